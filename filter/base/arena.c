@@ -1,0 +1,131 @@
+#include "gitbox/arena.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sysexits.h>
+#include <unistd.h>
+
+/* Each allocation is its own malloc(), so that the sanitizers still see every boundary. */
+struct arena_block {
+    struct arena_block *previous, *next;
+    max_align_t memory[];
+};
+
+void out_of_memory(void)
+{
+    (void)fputs("gitbox-filter: out of memory\n", stderr);
+    _exit(EX_TEMPFAIL);
+}
+
+void *arena_resize(struct arena *arena, void *memory, size_t size)
+{
+    struct arena_block *old = memory ? (struct arena_block *)memory - 1 : NULL;
+    struct arena_block *block = size < SIZE_MAX / 2 ? realloc(old, sizeof *block + size) : NULL;
+    if (!block)
+        out_of_memory();
+    if (!memory) {
+        block->previous = NULL;
+        block->next = arena->blocks;
+    }
+    if (block->previous)
+        block->previous->next = block;
+    else
+        arena->blocks = block;
+    if (block->next)
+        block->next->previous = block;
+    return block->memory;
+}
+
+void *arena_alloc(struct arena *arena, size_t size)
+{
+    return memset(arena_resize(arena, NULL, size), 0, size);
+}
+
+void arena_free(struct arena *arena)
+{
+    while (arena->blocks) {
+        struct arena_block *block = arena->blocks;
+        arena->blocks = block->next;
+        free(block);
+    }
+}
+
+char *arena_string(struct arena *arena, struct span bytes)
+{
+    struct buf copy = {arena};
+    buf_add(&copy, bytes);
+    return buf_string(&copy);
+}
+
+char *arena_vprintf(struct arena *arena, const char *format, va_list args)
+{
+    va_list measuring;
+    va_copy(measuring, args);
+    int len = vsnprintf(NULL, 0, format, measuring);
+    va_end(measuring);
+    if (len < 0)
+        out_of_memory();
+    char *string = arena_resize(arena, NULL, (size_t)len + 1);
+    if (vsnprintf(string, (size_t)len + 1, format, args) != len)
+        out_of_memory();
+    return string;
+}
+
+char *arena_printf(struct arena *arena, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    char *string = arena_vprintf(arena, format, args);
+    va_end(args);
+    return string;
+}
+
+void *arena_extend(struct arena *arena, void *items, size_t count, size_t item_size)
+{
+    /* The capacity is implied: an array is full when its count is a power of two. */
+    if ((count & (count - 1)) == 0)
+        items = arena_resize(arena, items, (count ? count * 2 : 1) * item_size);
+    memset((char *)items + count * item_size, 0, item_size);
+    return items;
+}
+
+void buf_reserve(struct buf *buf, size_t extra)
+{
+    size_t needed = buf->len + extra + 1;
+    if (buf->data && needed <= buf->capacity)
+        return;
+    buf->capacity = needed > buf->capacity * 2 ? needed : buf->capacity * 2;
+    buf->data = arena_resize(buf->arena, buf->data, buf->capacity);
+}
+
+void buf_add(struct buf *buf, struct span bytes)
+{
+    buf_reserve(buf, bytes.len);
+    if (bytes.len)
+        memcpy(buf->data + buf->len, bytes.data, bytes.len);
+    buf->len += bytes.len;
+}
+
+void buf_add_string(struct buf *buf, const char *string)
+{
+    buf_add(buf, span_of(string));
+}
+
+void buf_add_byte(struct buf *buf, char byte)
+{
+    buf_reserve(buf, 1);
+    buf->data[buf->len++] = byte;
+}
+
+char *buf_string(struct buf *buf)
+{
+    buf_reserve(buf, 0);
+    buf->data[buf->len] = '\0';
+    return buf->data;
+}
+
+struct span buf_span(struct buf *buf)
+{
+    return (struct span){buf_string(buf), buf->len};
+}

@@ -1,0 +1,80 @@
+#include "gitbox/lock.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "gitbox/file.h"
+#include "gitbox/patience.h"
+
+enum { STALE_SECONDS = 120 }; /* as Dovecot's */
+
+static int hold(int fd)
+{
+    while (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) != 0) {
+        if (errno != EWOULDBLOCK || !patience_wait()) {
+            file_close(fd, false);
+            return -1;
+        }
+    }
+    return fd;
+}
+
+int lock_directory(const char *path)
+{
+    return hold(open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+}
+
+int lock_file(const char *path)
+{
+    return hold(open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+}
+
+static bool is_stale(const char *path, const char *host)
+{
+    struct arena arena = {0};
+    struct stat status;
+    struct span owner;
+    int64_t pid;
+    bool old = stat(path, &status) == 0 && time(NULL) - status.st_mtime > STALE_SECONDS;
+    bool orphaned = file_read_text(&arena, path, &owner) && span_take_number(&owner, &pid) &&
+                    span_take(&owner, ":") && span_is(span_trim(owner), host) && pid > 0 &&
+                    pid <= INT_MAX && kill((pid_t)pid, 0) != 0 && errno == ESRCH;
+    arena_free(&arena);
+    return old || orphaned;
+}
+
+static bool link_when_free(const char *draft, const char *path, const char *host)
+{
+    while (link(draft, path) != 0) {
+        if (errno != EEXIST)
+            return false;
+        if (is_stale(path, host))
+            unlink(path);
+        if (!patience_wait()) {
+            errno = EWOULDBLOCK;
+            return false;
+        }
+    }
+    return true;
+}
+
+bool lock_dotfile(struct arena *arena, const char *path)
+{
+    char host[256] = "";
+    gethostname(host, sizeof host - 1);
+    /* The lock appears with its content, since an empty one would stall Dovecot for minutes. */
+    const char *owner = arena_printf(arena, "%ld:%s", (long)getpid(), host);
+    const char *draft = arena_printf(arena, "%s.%ld.tmp", path, (long)getpid());
+    int fd = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    bool ok = fd >= 0 && file_close(fd, file_write(fd, span_of(owner))) &&
+              link_when_free(draft, path, host);
+    int cause = errno;
+    unlink(draft);
+    errno = cause;
+    return ok;
+}

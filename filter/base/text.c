@@ -1,0 +1,126 @@
+#include "gitbox/text.h"
+
+#include <ctype.h>
+#include <unistr.h>
+#include <uniwidth.h>
+
+enum { REPLACEMENT = 0xFFFD, MAX_DURATION_COUNT = 1000000000 };
+
+static struct span take_character(struct span *text, ucs4_t *character)
+{
+    size_t len = (size_t)u8_mbtouc(character, (const uint8_t *)text->data, text->len);
+    struct span taken = span_head(*text, len);
+    *text = span_from(*text, len);
+    return taken;
+}
+
+/* Controls, and the bidirectional overrides that can make a line read as something else. */
+static bool is_unsafe(ucs4_t c)
+{
+    return c < ' ' || (c >= 0x7F && c <= 0x9F) || (c >= 0x2028 && c <= 0x202E) ||
+           (c >= 0x2066 && c <= 0x2069) || c == REPLACEMENT;
+}
+
+static char *printable(struct arena *arena, struct span bytes, bool keep_layout)
+{
+    struct buf clean = {arena};
+    buf_reserve(&clean, bytes.len);
+    while (bytes.len) {
+        ucs4_t c;
+        struct span encoded = take_character(&bytes, &c);
+        bool is_layout = c == '\n' || c == '\t';
+        if (!is_unsafe(c) || (is_layout && keep_layout))
+            buf_add(&clean, encoded);
+        else
+            buf_add_string(&clean, is_layout || c == '\r' ? " " : "\xEF\xBF\xBD");
+    }
+    return buf_string(&clean);
+}
+
+char *text_line(struct arena *arena, struct span bytes)
+{
+    return printable(arena, bytes, false);
+}
+
+char *text_block(struct arena *arena, struct span bytes)
+{
+    return printable(arena, bytes, true);
+}
+
+bool text_is_line(struct span bytes)
+{
+    while (bytes.len) {
+        ucs4_t c;
+        take_character(&bytes, &c);
+        if (is_unsafe(c))
+            return false;
+    }
+    return true;
+}
+
+char *text_token(struct arena *arena, struct span bytes)
+{
+    char *token = arena_string(arena, bytes);
+    for (size_t i = 0; i < bytes.len; i++)
+        if (!isgraph((unsigned char)token[i]))
+            token[i] = '_';
+    return token;
+}
+
+char *text_lower(struct arena *arena, struct span bytes)
+{
+    char *lower = arena_string(arena, bytes);
+    for (size_t i = 0; i < bytes.len; i++)
+        lower[i] = (char)tolower((unsigned char)lower[i]);
+    return lower;
+}
+
+static size_t columns_of(struct span text)
+{
+    return (size_t)u8_width((const uint8_t *)text.data, text.len, "UTF-8");
+}
+
+char *text_fit(struct arena *arena, const char *line, size_t columns)
+{
+    struct span rest = span_of(line);
+    const char *ellipsis = columns_of(rest) > columns && columns > 3 ? "..." : "";
+    struct buf fitted = {arena};
+    size_t used = span_of(ellipsis).len;
+    while (rest.len) {
+        ucs4_t c;
+        struct span character = take_character(&rest, &c);
+        if (used + columns_of(character) > columns)
+            break;
+        used += columns_of(character);
+        buf_add(&fitted, character);
+    }
+    return arena_printf(arena, "%s%s%*s", buf_string(&fitted), ellipsis, (int)(columns - used), "");
+}
+
+char *text_time(struct arena *arena, const char *format, time_t when)
+{
+    char text[64];
+    struct tm parts;
+    size_t len = gmtime_r(&when, &parts) ? strftime(text, sizeof text, format, &parts) : 0;
+    return arena_string(arena, (struct span){text, len});
+}
+
+bool text_duration(const char *text, time_t *seconds)
+{
+    static const struct {
+        const char *suffix;
+        time_t seconds;
+    } units[] = {{"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}, {"w", 604800}};
+
+    struct span rest = span_trim(span_of(text));
+    int64_t count;
+    if (!span_take_number(&rest, &count) || count > MAX_DURATION_COUNT)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(units); i++) {
+        if (span_is(span_trim(rest), units[i].suffix)) {
+            *seconds = (time_t)count * units[i].seconds;
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,65 @@
+/* Borrowed bytes. Mail may hold NULs, so it is always a pointer and a length. Nothing here
+ * allocates; a result points into its argument. */
+#ifndef GITBOX_SPAN_H
+#define GITBOX_SPAN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct span {
+    const char *data;
+    size_t len;
+};
+
+struct span span_of(const char *string);
+struct span span_between(const char *start, const char *end);
+const char *span_end(struct span s);
+
+/* The first `count` bytes, and all but those. A count past the end is the end. */
+struct span span_head(struct span s, size_t count);
+struct span span_from(struct span s, size_t count);
+
+struct span span_trim(struct span s);
+struct span span_trim_end(struct span s);
+bool span_is_blank(struct span s);
+
+bool span_equal(struct span a, struct span b);
+bool span_is(struct span s, const char *string);
+bool span_is_nocase(struct span s, const char *string);
+bool span_starts(struct span s, const char *prefix);
+bool span_starts_nocase(struct span s, const char *prefix);
+size_t span_count(struct span s, char byte);
+
+/* The first occurrence of `needle`, or NULL. */
+const char *span_find(struct span s, const char *needle);
+
+/* The last line that starts with `prefix`, or NULL. */
+const char *span_find_last_line(struct span s, const char *prefix);
+
+/* The last line of `s`, whether or not a newline ends it, without trailing white space. */
+struct span span_last_line(struct span s);
+
+/* The functions below consume what they recognise, and leave `*s` alone when they return false. */
+
+bool span_take(struct span *s, const char *prefix);
+bool span_take_suffix(struct span *s, const char *suffix);
+
+/* Up to 18 decimal digits; more are no number. */
+bool span_take_number(struct span *s, int64_t *number);
+
+/* The next line, without its "\n". False at the end. */
+bool span_take_line(struct span *s, struct span *line);
+
+/* The bytes before `delimiter`, which is consumed too; everything if there is none. */
+struct span span_take_until(struct span *s, char delimiter);
+
+/* The leading bytes that satisfy a predicate in the manner of isalpha(). */
+struct span span_take_while(struct span *s, int (*accepts)(int));
+
+void span_skip_blank_lines(struct span *s);
+
+/* Skips the byte order mark that Windows editors put before UTF-8. */
+void span_skip_bom(struct span *s);
+
+#endif

@@ -1,0 +1,159 @@
+/* Fields are found here rather than by libetpan, whose parser stops at the first odd line, cuts
+ * values at a NUL and allocates for every field of mail that we only pass through. */
+#include "gitbox/mail.h"
+
+#include <ctype.h>
+#include <libetpan/libetpan.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "gitbox/text.h"
+
+enum {
+    MAX_FIELD_TEXT = 8192,
+    MAX_ADDRESS = 320,
+    MAX_MESSAGE_ID = 900, /* so that a Supersedes line stays under 998 bytes */
+};
+
+static int is_name_byte(int c)
+{
+    return isgraph(c) && c != ':';
+}
+
+bool mail_begins_field(struct span bytes)
+{
+    bool named = span_take_while(&bytes, is_name_byte).len > 0;
+    span_take_while(&bytes, isblank);
+    return named && span_starts(bytes, ":");
+}
+
+bool mail_has_envelope(struct span bytes)
+{
+    return span_starts(bytes, "From ") && !mail_begins_field(bytes);
+}
+
+struct mail mail_split(struct span message)
+{
+    if (mail_has_envelope(message))
+        span_take_until(&message, '\n');
+    struct span rest = message, line;
+    while (span_take_line(&rest, &line))
+        if (line.len == 0 || span_is(line, "\r"))
+            return (struct mail){span_between(message.data, line.data), rest, true};
+    return (struct mail){message, rest, false};
+}
+
+bool mail_next_field(struct span *header, const char *name, struct span *value)
+{
+    struct span line;
+    while (span_take_line(header, &line)) {
+        if (!span_starts_nocase(line, name))
+            continue;
+        line = span_from(line, strlen(name));
+        span_take_while(&line, isblank);
+        if (!span_take(&line, ":"))
+            continue;
+        while (header->len && isblank((unsigned char)header->data[0]))
+            span_take_until(header, '\n');
+        *value = span_trim(span_between(line.data, header->data));
+        return true;
+    }
+    return false;
+}
+
+struct span mail_field(const struct mail *mail, const char *name)
+{
+    struct span header = mail->header, value = span_of("");
+    mail_next_field(&header, name, &value);
+    return value;
+}
+
+static int is_word_byte(int c)
+{
+    return isgraph(c) && c != '?';
+}
+
+static int is_charset_byte(int c)
+{
+    return isalnum(c) || c == '-' || c == '_';
+}
+
+/* Takes one well-formed =?charset?q?text?=. */
+static bool take_encoded_word(struct span *text)
+{
+    struct span rest = *text;
+    if (!span_take(&rest, "=?") || !span_take_while(&rest, is_charset_byte).len)
+        return false;
+    if (!span_starts_nocase(rest, "?q?") && !span_starts_nocase(rest, "?b?"))
+        return false;
+    rest = span_from(rest, 3);
+    span_take_while(&rest, is_word_byte);
+    if (!span_take(&rest, "?="))
+        return false;
+    *text = rest;
+    return true;
+}
+
+/* Takes adjacent encoded words. They are decoded together, as a character may straddle two. */
+static struct span take_encoded_run(struct span *text)
+{
+    const char *start = text->data;
+    for (struct span rest = *text; take_encoded_word(&rest); span_take_while(&rest, isspace))
+        *text = rest;
+    return span_between(start, text->data);
+}
+
+static void add_decoded(struct buf *out, struct span run)
+{
+    size_t index = 0;
+    char *decoded = NULL;
+    int status =
+        mailmime_encoded_phrase_parse("utf-8", run.data, run.len, &index, "utf-8", &decoded);
+    buf_add(out, status == MAILIMF_NO_ERROR && index == run.len ? span_of(decoded) : run);
+    free(decoded);
+}
+
+const char *mail_field_text(struct arena *arena, const struct mail *mail, const char *name)
+{
+    /* libetpan is given nothing but encoded words: it stops silently at a literal "=?". */
+    struct span rest = span_head(mail_field(mail, name), MAX_FIELD_TEXT);
+    struct buf text = {arena};
+    buf_reserve(&text, rest.len);
+    while (rest.len) {
+        struct span run = rest.data[0] == '=' ? take_encoded_run(&rest) : span_of("");
+        if (run.len) {
+            add_decoded(&text, run);
+            continue;
+        }
+        if (rest.data[0] != '\r' && rest.data[0] != '\n')
+            buf_add_byte(&text, rest.data[0]);
+        rest = span_from(rest, 1);
+    }
+    return text_line(arena, span_trim(buf_span(&text)));
+}
+
+const char *mail_sender(struct arena *arena, const struct mail *mail)
+{
+    /* GitBox has sent names such as `renovate[bot]` unquoted, which no parser accepts. */
+    const char *from = mail_field_text(arena, mail, "From");
+    const char *angle = strrchr(from, '<');
+    struct span address = span_head(span_of(angle ? angle : from), MAX_ADDRESS);
+
+    size_t index = 0;
+    struct mailimf_mailbox *mailbox;
+    if (mailimf_mailbox_parse(address.data, address.len, &index, &mailbox) != MAILIMF_NO_ERROR)
+        return "";
+    struct span spec = span_of(mailbox->mb_addr_spec);
+    const char *sender = text_lower(arena, span_take_while(&spec, isgraph));
+    mailimf_mailbox_free(mailbox);
+    return sender;
+}
+
+const char *mail_message_id(struct arena *arena, const struct mail *mail)
+{
+    struct span id = mail_field(mail, "Message-ID");
+    if (span_find(id, "<"))
+        span_take_until(&id, '<');
+    id = span_trim(span_take_until(&id, '>'));
+    return id.len > MAX_MESSAGE_ID ? "" : text_token(arena, id);
+}

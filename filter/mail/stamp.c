@@ -1,0 +1,140 @@
+#include "gitbox/stamp.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+
+#include "gitbox/file.h"
+#include "gitbox/mail.h"
+
+enum { FLUSH_AT = 65536 };
+
+/* A failure is remembered, and turns every later step into nothing. */
+struct copier {
+    struct spool *message;
+    uint64_t offset;
+    int fd;
+    struct buf pending;
+    bool to_lf;
+    int error;
+};
+
+/* The input at the current offset; empty at the end and after a failure. */
+static struct span look(struct copier *copier)
+{
+    struct span view = span_of("");
+    if (!copier->error && !spool_view(copier->message, copier->offset, &view))
+        copier->error = errno;
+    /* Never split a CRLF between two views. */
+    if (copier->offset + view.len < copier->message->size)
+        span_take_suffix(&view, "\r");
+    return view;
+}
+
+static void flush(struct copier *copier)
+{
+    if (!copier->error && !file_write(copier->fd, buf_span(&copier->pending)))
+        copier->error = errno;
+    copier->pending.len = 0;
+}
+
+static void emit(struct copier *copier, struct span bytes)
+{
+    for (const char *crlf; copier->to_lf && (crlf = span_find(bytes, "\r\n"));) {
+        buf_add(&copier->pending, span_between(bytes.data, crlf));
+        bytes = span_between(crlf + 1, span_end(bytes));
+    }
+    buf_add(&copier->pending, bytes);
+    if (copier->pending.len >= FLUSH_AT)
+        flush(copier);
+}
+
+/* Moves past one line of any length. Returns whether it ended in CRLF. */
+static bool pass_line(struct copier *copier, bool keep)
+{
+    for (struct span view; (view = look(copier)).len;) {
+        const char *newline = memchr(view.data, '\n', view.len);
+        struct span piece = newline ? span_between(view.data, newline + 1) : view;
+        if (keep)
+            emit(copier, piece);
+        copier->offset += piece.len;
+        if (newline)
+            return span_take_suffix(&piece, "\r\n");
+    }
+    return false;
+}
+
+static bool next_line_ends_in_crlf(struct copier *copier)
+{
+    uint64_t start = copier->offset;
+    bool crlf = pass_line(copier, false);
+    copier->offset = start;
+    return crlf;
+}
+
+static bool holds_nul(struct copier *copier)
+{
+    uint64_t start = copier->offset;
+    struct span view;
+    while ((view = look(copier)).len && !memchr(view.data, '\0', view.len))
+        copier->offset += view.len;
+    copier->offset = start;
+    return view.len > 0;
+}
+
+static void emit_headers(struct copier *copier, const char *headers, const char *line_end)
+{
+    struct span rest = span_of(headers), line;
+    while (span_take_line(&rest, &line)) {
+        emit(copier, line);
+        emit(copier, span_of(line_end));
+    }
+}
+
+static void copy_header(struct copier *copier)
+{
+    bool keep = true;
+    for (struct span view; (view = look(copier)).len;) {
+        if (span_starts(view, "\n") || span_starts(view, "\r\n"))
+            return;
+        if (!isblank((unsigned char)view.data[0]))
+            keep = !span_starts_nocase(view, "X-GitBox-");
+        pass_line(copier, keep);
+    }
+}
+
+static void copy_rest(struct copier *copier)
+{
+    for (struct span view; (view = look(copier)).len; copier->offset += view.len)
+        emit(copier, view);
+}
+
+bool stamp_write(int fd, struct spool *message, const char *headers, enum stamp_target target)
+{
+    struct arena arena = {0};
+    struct copier copier = {.message = message, .fd = fd, .pending = {&arena}};
+    if (mail_has_envelope(look(&copier)))
+        pass_line(&copier, target == STAMP_FOR_HOST);
+    bool crlf = next_line_ends_in_crlf(&copier);
+    copier.to_lf = crlf && target == STAMP_FOR_MAILDIR && !holds_nul(&copier);
+
+    emit_headers(&copier, headers, crlf ? "\r\n" : "\n");
+    copy_header(&copier);
+    copy_rest(&copier);
+    flush(&copier);
+    arena_free(&arena);
+    errno = copier.error;
+    return !copier.error;
+}
+
+const char *stamp_encode(struct arena *arena, const char *text)
+{
+    struct span unprintable = span_of(text);
+    span_take_while(&unprintable, isprint);
+    if (unprintable.len == 0)
+        return text;
+    struct buf word = {arena};
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++)
+        buf_add_string(&word, arena_printf(arena, isalnum(*c) ? "%c" : "=%02X", *c));
+    return arena_printf(arena, "=?utf-8?q?%s?=", buf_string(&word));
+}

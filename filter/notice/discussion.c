@@ -1,0 +1,57 @@
+/* GitHub Discussions, through GitBox. The text is not indented and comes before the link, so it can
+ * imitate any marker: only the last link line counts. */
+#include "sender.h"
+
+#include "gitbox/text.h"
+
+enum { MAX_TITLE = 1024 };
+
+static const char link_label[] = "GitHub link: ";
+
+enum { CREATED, EDITED, DELETED, REOPENED };
+
+static const struct phrase phrases[] = {
+    [CREATED] = {"created a discussion:", EVENT_OPENED, STATE_OPEN},
+    [EDITED] = {"edited a discussion:", EVENT_OPENED},
+    [DELETED] = {"deleted a discussion:", EVENT_CLOSED, STATE_CLOSED},
+    [REOPENED] = {"reopened a discussion:", EVENT_OPENED, STATE_OPEN},
+    {"closed a discussion:", EVENT_CLOSED, STATE_CLOSED},
+    {"added a comment to the discussion:", EVENT_COMMENT},
+    {"edited a comment on the discussion:", EVENT_COMMENT},
+    {"deleted a comment on the discussion:", EVENT_COMMENT, .is_removal = true},
+    /* Said of any comment on a closed discussion. */
+    {"closed the discussion with a comment:", EVENT_COMMENT, STATE_CLOSED},
+    {NULL},
+};
+
+bool discussion_begins(const struct reading *reading, struct span text)
+{
+    (void)reading;
+    struct lead lead;
+    return lead_take(&text, "GitHub user ", phrases, &lead);
+}
+
+bool discussion_read(const struct reading *reading, struct span text)
+{
+    struct lead lead;
+    if (!lead_take(&text, "GitHub user ", phrases, &lead))
+        return false;
+    struct span body = layout_before_last(text, link_label);
+    struct span tail = span_from(text, body.len);
+    struct link link;
+    if (!span_take(&tail, link_label) ||
+        !link_parse(reading->arena, span_take_until(&tail, '\n'), &link) ||
+        link.type != TYPE_DISCUSSION)
+        return false;
+
+    struct notice *notice = reading->notice;
+    lead_apply(reading, &lead, &link);
+    notice->title = text_line(reading->arena, span_head(span_trim(lead.rest), MAX_TITLE));
+    notice->text = layout_text(reading->arena, body, 0);
+    /* A reopening repeats the opening post too, but is news in itself. */
+    if (lead.phrase == &phrases[REOPENED])
+        notice->post = "";
+    if (lead.phrase == &phrases[CREATED] || lead.phrase == &phrases[EDITED])
+        notice->revisable = true;
+    return true;
+}

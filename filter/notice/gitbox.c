@@ -1,0 +1,97 @@
+/* GitBox's pull-request and issue notices since 2017:
+ *
+ *     USER VERB #N: [TITLE]
+ *     URL: LINK
+ *
+ *        text, indented by three
+ *
+ *     footer
+ *
+ * What people write is always indented, so a marker counts only in column 0. */
+#include "sender.h"
+
+#include "gitbox/text.h"
+
+enum { INDENT = 3, MAX_TITLE = 1024 };
+
+/* The first that fits wins, so the comments on code come before "commented on". */
+static const struct phrase phrases[] = {
+    {"opened a new ", EVENT_OPENED, STATE_OPEN},
+    {"closed ", EVENT_CLOSED, STATE_CLOSED},
+    {"merged ", EVENT_MERGED, STATE_MERGED},
+    {"commented on a change in ", EVENT_REVIEW},
+    {"commented on code in ", EVENT_REVIEW},
+    {"commented on ", EVENT_COMMENT},
+    {"edited a comment on ", EVENT_COMMENT},
+    {"removed a comment on ", EVENT_COMMENT, .is_removal = true},
+    {NULL},
+};
+
+/* Leaves the title, if the line has one, in `lead->rest`. */
+static bool take_lead(struct span *text, struct lead *lead)
+{
+    int64_t number;
+    if (!lead_take(text, "", phrases, lead))
+        return false;
+    struct span *rest = &lead->rest;
+    if (!span_take(rest, "pull request") && !span_take(rest, "PR") && !span_take(rest, "issue"))
+        return false;
+    span_take(rest, ",");
+    return span_take(rest, " #") && span_take_number(rest, &number) && span_take(rest, ":");
+}
+
+static bool take_link(struct arena *arena, struct span *text, struct link *link)
+{
+    struct span line = span_take_until(text, '\n');
+    return span_take(&line, "URL: ") && link_parse(arena, line, link);
+}
+
+/* A hunk can imitate the footer's first line, so the search is for its second, from the end. */
+static struct span without_footer(struct span text)
+{
+    struct span body =
+        layout_before_last(text, "This is an automated message from the Apache Git Service.");
+    if (body.len == text.len)
+        return layout_without_list_trailer(text);
+    struct span opener = span_last_line(body);
+    return span_starts(opener, "--") ? span_between(body.data, opener.data) : body;
+}
+
+/* Until 2019 the closing of a fork's pull request came with its whole diff. */
+static struct span without_fork_diff(struct span body)
+{
+    const char *diff = span_find(body, "\nThis is a PR merged from a forked repository.");
+    return diff ? span_between(body.data, diff) : body;
+}
+
+bool gitbox_begins(const struct reading *reading, struct span text)
+{
+    struct lead lead;
+    struct link link;
+    return take_lead(&text, &lead) && take_link(reading->arena, &text, &link);
+}
+
+bool gitbox_read(const struct reading *reading, struct span text)
+{
+    struct notice *notice = reading->notice;
+    struct lead lead;
+    struct link link;
+    if (!take_lead(&text, &lead) || !take_link(reading->arena, &text, &link))
+        return false;
+    lead_apply(reading, &lead, &link);
+    struct span title = span_head(span_trim(lead.rest), MAX_TITLE);
+    notice->title =
+        title.len ? text_line(reading->arena, title) : title_from_subject(reading, &link);
+
+    struct span body = without_footer(text);
+    if (notice->event == EVENT_REVIEW) {
+        review_read(reading, body);
+        return true;
+    }
+    if (!notice_is_writing(notice))
+        body = without_fork_diff(body);
+    notice->text = layout_text(reading->arena, body, INDENT);
+    if (notice->event == EVENT_OPENED && span_is(notice->text, "(no comment)"))
+        notice->text.len = 0;
+    return true;
+}

@@ -1,0 +1,177 @@
+/* GitHub's own notifications. The Message-ID says what happened, X-GitHub-Sender who did it, and
+ * the text part ends with a footer. Reply-To, List-Post and List-Unsubscribe hold personal tokens
+ * and are never read. */
+#include "sender.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "gitbox/text.h"
+
+enum { MAX_SENDER = 100 };
+
+/* What follows OWNER/REPO/pull/N in the Message-ID. */
+enum kind { KIND_OPENING, KIND_COMMENT, KIND_REVIEW, KIND_EVENT, KIND_OTHER };
+
+static const struct phrase review_phrases[] = {
+    {"approved this pull request.", EVENT_APPROVED},
+    {"requested changes on this pull request.", EVENT_CHANGES_REQUESTED},
+    {"commented on this pull request.", EVENT_REVIEW},
+    {NULL},
+};
+
+static const struct phrase request_phrases[] = {
+    {"requested your review on", EVENT_REVIEW_REQUESTED},
+    {"requested review from ", EVENT_REVIEW_REQUESTED},
+    {NULL},
+};
+
+/* These start the text, with no login before them. */
+static const struct phrase state_phrases[] = {
+    {"Merged #", EVENT_MERGED, STATE_MERGED},
+    {"Closed #", EVENT_CLOSED, STATE_CLOSED},
+    {"Reopened #", EVENT_OTHER, STATE_OPEN}, /* not "opened": its actor need not be the author */
+    {NULL},
+};
+
+static const struct phrase byline_phrases[] = {
+    {"left a comment (", EVENT_COMMENT},
+    {"created an issue (", EVENT_OPENED},
+    {NULL},
+};
+
+static const struct phrase plain_phrases[] = {
+    [KIND_OPENING] = {"", EVENT_OPENED, STATE_OPEN},
+    [KIND_COMMENT] = {"", EVENT_COMMENT},
+    [KIND_REVIEW] = {"", EVENT_REVIEW},
+    [KIND_EVENT] = {"", EVENT_OTHER},
+    [KIND_OTHER] = {"", EVENT_OTHER},
+};
+
+static enum kind kind_of(struct span tail)
+{
+    int64_t id;
+    if (tail.len == 0)
+        return KIND_OPENING;
+    if (span_starts(tail, "issue_event/"))
+        return KIND_EVENT;
+    bool is_review = span_take(&tail, "review/") || span_take(&tail, "r");
+    span_take(&tail, "c");
+    if (!span_take_number(&tail, &id) || tail.len)
+        return KIND_OTHER;
+    return is_review ? KIND_REVIEW : KIND_COMMENT;
+}
+
+static bool read_message_id(const struct reading *reading, struct link *link, enum kind *kind)
+{
+    struct span id = span_of(mail_message_id(reading->arena, reading->mail));
+    if (!span_take_suffix(&id, "@github.com"))
+        return false;
+    struct span owner = span_take_until(&id, '/');
+    struct span name = span_take_until(&id, '/');
+    *link = (struct link){.comment = ""};
+    link->repo = repo_normalise(reading->arena, span_between(owner.data, span_end(name)));
+    link->type = span_take(&id, "pull/") ? TYPE_PR : TYPE_ISSUE;
+    if (link->type == TYPE_ISSUE && !span_take(&id, "issues/") && !span_take(&id, "issue/"))
+        return false;
+    if (!link->repo || !span_take_number(&id, &link->number) || (id.len && !span_take(&id, "/")))
+        return false;
+    *kind = kind_of(id);
+    return true;
+}
+
+/* Cuts the footer off `*text`, and takes the comment id from its link to the thread. */
+static bool take_footer(struct arena *arena, struct span *text, struct link *link)
+{
+    struct span body = layout_before_last(*text, "-- \n");
+    if (body.len == text->len)
+        body = layout_before_last(*text, "--\n");
+    struct span footer = span_from(*text, body.len), line;
+    while (span_take_line(&footer, &line)) {
+        struct link found;
+        if (link_parse(arena, line, &found) && found.number == link->number &&
+            strcmp(found.repo, link->repo) == 0) {
+            link->comment = found.comment;
+            *text = body;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Takes the line that GitHub puts before what the person wrote, and tells the event by it. */
+static const struct phrase *take_phrase(struct span *text, enum kind kind)
+{
+    struct lead lead;
+    span_skip_blank_lines(text);
+    if (kind == KIND_REVIEW && lead_take(text, "", review_phrases, &lead))
+        return lead.phrase;
+    if (kind == KIND_EVENT && lead_take(text, "", request_phrases, &lead))
+        return lead.phrase;
+    for (const struct phrase *phrase = state_phrases; kind == KIND_EVENT && phrase->words; phrase++)
+        if (span_starts(*text, phrase->words))
+            return phrase;
+    if (kind == KIND_OPENING || kind == KIND_COMMENT)
+        lead_take(text, "", byline_phrases, &lead);
+    return &plain_phrases[kind];
+}
+
+/* A single comment on code quotes its hunk as one paragraph. */
+static void skip_hunk(struct span *text)
+{
+    span_skip_blank_lines(text);
+    const char *gap = span_find(*text, "\n\n");
+    if (span_starts(*text, ">") && gap)
+        *text = span_between(gap, span_end(*text));
+}
+
+/* "Re: [OWNER/REPO] TITLE (PR #N)" */
+static const char *read_title(const struct reading *reading, int64_t number)
+{
+    static const char *const kinds[] = {"PR ", "Issue ", ""};
+    struct span title = span_of(mail_field_text(reading->arena, reading->mail, "Subject"));
+    if (span_find(title, "]"))
+        span_take_until(&title, ']');
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (span_take_suffix(&title,
+                             arena_printf(reading->arena, "(%s#%" PRId64 ")", kinds[i], number)))
+            break;
+    return arena_string(reading->arena, span_trim(title));
+}
+
+bool github_begins(const struct reading *reading, struct span text)
+{
+    (void)text;
+    struct link link;
+    enum kind kind;
+    return read_message_id(reading, &link, &kind);
+}
+
+bool github_read(const struct reading *reading, struct span text)
+{
+    struct arena *arena = reading->arena;
+    struct lead lead = {.actor = mail_field(reading->mail, "X-GitHub-Sender")};
+    struct link link;
+    enum kind kind;
+    if (lead.actor.len == 0 || lead.actor.len > MAX_SENDER ||
+        !read_message_id(reading, &link, &kind) || !take_footer(arena, &text, &link))
+        return false;
+    lead.phrase = take_phrase(&text, kind);
+    lead_apply(reading, &lead, &link);
+
+    struct notice *notice = reading->notice;
+    if (kind == KIND_OPENING)
+        text = layout_before_last(text, "You can view, comment on, or merge this pull request");
+    if (span_starts(span_of(notice->comment), "discussion_r"))
+        skip_hunk(&text);
+    notice->text = layout_text(arena, text, 0);
+    notice->title = read_title(reading, link.number);
+    notice->reason = mail_field_text(arena, reading->mail, "X-GitHub-Reason");
+    notice->labels =
+        names_split(arena, mail_field_text(arena, reading->mail, "X-GitHub-Labels"), ';');
+    /* One review can be mailed as a comment and then as an approval, with the same words. */
+    if (span_starts(span_of(notice->comment), "pullrequestreview-"))
+        notice->revisable = false;
+    return true;
+}

@@ -1,0 +1,103 @@
+/* @-mentions in Markdown. Where the syntax is doubtful a mention counts, since a mention can only
+ * make mail more visible. */
+#include "gitbox/notice.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { MAX_MENTION = 140, MAX_CODE_SPAN = 1000 };
+
+static int is_login_byte(int c)
+{
+    return isalnum(c) || c == '-' || c == '_';
+}
+
+static int is_backtick(int c)
+{
+    return c == '`';
+}
+
+static int is_tilde(int c)
+{
+    return c == '~';
+}
+
+/* Takes an inline code span, or just its opening backticks if nothing closes it. */
+static void skip_code_span(struct span *line)
+{
+    size_t opened = span_take_while(line, is_backtick).len;
+    struct span rest = span_head(*line, MAX_CODE_SPAN);
+    for (const char *tick; (tick = span_find(rest, "`"));) {
+        rest = span_between(tick, span_end(rest));
+        if (span_take_while(&rest, is_backtick).len == opened) {
+            *line = span_between(rest.data, span_end(*line));
+            return;
+        }
+    }
+}
+
+static void take_mention(struct arena *arena, struct span *line, struct names *mentions)
+{
+    struct span name = span_take_while(line, is_login_byte);
+    struct span team = *line;
+    if (name.len && span_take(&team, "/") && span_take_while(&team, is_login_byte).len)
+        *line = team;
+    span_take(line, "[bot]");
+    if (name.len && line->data - name.data <= MAX_MENTION)
+        names_add(arena, mentions, arena_string(arena, span_between(name.data, line->data)));
+}
+
+static void scan_line(struct arena *arena, struct span line, struct names *mentions)
+{
+    for (char before = ' '; line.len;) {
+        char c = line.data[0];
+        if (c == '`') {
+            skip_code_span(&line);
+        } else {
+            line = span_from(line, 1);
+            /* Not in an address or a URL. */
+            if (c == '@' && !isalnum((unsigned char)before) && before != '/')
+                take_mention(arena, &line, mentions);
+        }
+        before = c;
+    }
+}
+
+/* The run of backticks or tildes with which `line` opens or closes a code block, or nothing. */
+static struct span fence_of(struct span line)
+{
+    struct span fence = span_take_while(&line, span_starts(line, "~") ? is_tilde : is_backtick);
+    return fence.len >= 3 && !span_find(line, "`") ? fence : span_of("");
+}
+
+static bool is_list_item(struct span line)
+{
+    bool numbered = span_take_while(&line, isdigit).len > 0;
+    return line.len >= 2 && line.data[0] && strchr(numbered ? ".)" : "-*+", line.data[0]) &&
+           line.data[1] == ' ';
+}
+
+void mentions_scan(struct arena *arena, struct span text, struct names *mentions)
+{
+    struct span line, open_fence = span_of("");
+    bool in_paragraph = false, in_list = false;
+    if (!span_find(text, "@"))
+        return;
+    while (span_take_line(&text, &line)) {
+        struct span content = span_trim(line), fence = fence_of(content);
+        bool indented = span_starts(line, "    ") || span_starts(line, "\t");
+        if (open_fence.len) {
+            if (fence.len == content.len &&
+                span_equal(span_head(fence, open_fence.len), open_fence))
+                open_fence.len = 0;
+        } else if (fence.len || content.len == 0) {
+            open_fence = fence;
+            in_paragraph = false;
+        } else if (!indented || in_paragraph || in_list) {
+            in_list = is_list_item(content) || (in_list && content.data != line.data);
+            in_paragraph = true;
+            if (!span_starts(content, ">"))
+                scan_line(arena, content, mentions);
+        }
+    }
+}

@@ -1,0 +1,82 @@
+/* The mirror bot that came before GitBox, until 2019. Everything after the lead line is indented
+ * by four, and conversation comments mostly have no id. */
+#include "sender.h"
+
+#include <ctype.h>
+
+#include "gitbox/text.h"
+
+enum { INDENT = 4, MAX_TITLE = 1024 };
+
+static const struct phrase phrases[] = {
+    {"opened a pull request:", EVENT_OPENED, STATE_OPEN},
+    {"reopened a pull request:", EVENT_OPENED, STATE_OPEN},
+    {"closed the pull request at:", EVENT_CLOSED, STATE_CLOSED},
+    {"commented on the issue:", EVENT_COMMENT},
+    {"commented on the pull request:", EVENT_COMMENT},
+    {"commented on a diff in the pull request:", EVENT_REVIEW},
+    {NULL},
+};
+
+static bool take_opening(struct arena *arena, struct span *text, struct lead *lead,
+                         struct link *link)
+{
+    if (!lead_take(text, "GitHub user ", phrases, lead))
+        return false;
+    span_skip_blank_lines(text);
+    return link_parse(arena, span_take_until(text, '\n'), link);
+}
+
+static struct span without_footer(struct span text)
+{
+    const char *rule = span_find(text, "\n---\n");
+    return rule ? span_between(text.data, rule) : layout_without_list_trailer(text);
+}
+
+static void read_description(const struct reading *reading, struct span *body)
+{
+    *body = layout_before_last(*body, "You can merge this pull request into a Git repository");
+    span_skip_blank_lines(body);
+    struct span title = span_head(span_trim(span_take_until(body, '\n')), MAX_TITLE);
+    reading->notice->title = text_line(reading->arena, title);
+}
+
+static void read_diff(const struct reading *reading, struct span *body)
+{
+    /* The first end marker, not the last: a comment can quote one, and a hunk hardly. */
+    static const char end_marker[] = "\n    --- End diff --";
+    struct span rest = *body;
+    span_take_while(&rest, isspace);
+    const char *end = span_find(rest, end_marker);
+    if (!end || !span_take(&rest, "--- Diff: "))
+        return;
+    struct span path = span_trim_end(span_take_until(&rest, '\n'));
+    span_take_suffix(&path, " ---");
+    layout_add_path(reading, path);
+    *body = span_between(end + sizeof end_marker - 1, span_end(*body));
+}
+
+bool mirror_begins(const struct reading *reading, struct span text)
+{
+    struct lead lead;
+    struct link link;
+    return take_opening(reading->arena, &text, &lead, &link);
+}
+
+bool mirror_read(const struct reading *reading, struct span text)
+{
+    struct lead lead;
+    struct link link;
+    if (!take_opening(reading->arena, &text, &lead, &link))
+        return false;
+    lead_apply(reading, &lead, &link);
+    reading->notice->title = title_from_subject(reading, &link);
+
+    struct span body = without_footer(text);
+    if (lead.phrase->event == EVENT_OPENED)
+        read_description(reading, &body);
+    if (lead.phrase->event == EVENT_REVIEW)
+        read_diff(reading, &body);
+    reading->notice->text = layout_text(reading->arena, body, INDENT);
+    return true;
+}

@@ -1,0 +1,67 @@
+/* What the recognisers share. A recogniser's `text` is the mail's decoded text, without CRs. */
+#ifndef GITBOX_SENDER_H
+#define GITBOX_SENDER_H
+
+#include "gitbox/notice.h"
+
+struct reading {
+    struct arena *arena;
+    const struct mail *mail;
+    struct notice *notice; /* starts empty; is thrown away if the recogniser returns false */
+    bool maybe_cut;        /* the text may stop anywhere */
+};
+
+/* Each sender has two functions. `begins` sees only the start of a large mail, and says whether the
+ * rest is worth loading. `read` fills in the notice, or returns false for ordinary mail. */
+bool gitbox_begins(const struct reading *reading, struct span text);
+bool gitbox_read(const struct reading *reading, struct span text);
+bool mirror_begins(const struct reading *reading, struct span text);
+bool mirror_read(const struct reading *reading, struct span text);
+bool discussion_begins(const struct reading *reading, struct span text);
+bool discussion_read(const struct reading *reading, struct span text);
+bool github_begins(const struct reading *reading, struct span text);
+bool github_read(const struct reading *reading, struct span text);
+bool jira_begins(const struct reading *reading, struct span text);
+bool jira_read(const struct reading *reading, struct span text);
+
+/* One way for a lead line to go on after the login. */
+struct phrase {
+    const char *words;
+    enum event event;
+    enum state state;
+    bool is_removal;
+};
+
+struct lead {
+    struct span actor;
+    const struct phrase *phrase;
+    struct span rest; /* of the line */
+};
+
+/* Takes the first line that is not blank, if it is PREFIX, a login, a space and one of `phrases`,
+ * which end with a NULL entry. The prefix compares without case. */
+bool lead_take(struct span *text, const char *prefix, const struct phrase *phrases,
+               struct lead *lead);
+
+/* Fills in all that a lead line and a link say. */
+void lead_apply(const struct reading *reading, const struct lead *lead, const struct link *link);
+
+/* Text as the person wrote it: up to `indent` spaces off each line, no trailing white space, and no
+ * blank lines at either end. */
+struct span layout_text(struct arena *arena, struct span lines, size_t indent);
+
+/* What comes before the last line that starts with `marker`; everything if there is none. */
+struct span layout_before_last(struct span text, const char *marker);
+
+/* `text` without the trailer that ezmlm appends. */
+struct span layout_without_list_trailer(struct span text);
+
+void layout_add_path(const struct reading *reading, struct span path);
+
+/* Reads the comments on code that follow a GitBox link. */
+void review_read(const struct reading *reading, struct span body);
+
+/* The title in the Subject of a GitBox mail about `link`. */
+const char *title_from_subject(const struct reading *reading, const struct link *link);
+
+#endif

@@ -1,0 +1,250 @@
+/* The ledger as a file: opening, transactions and durability.
+ *
+ * It uses SQLite's write-ahead log, in which a commit needs no sync and a power cut cannot damage
+ * the file. Each delivery is a new process, and SQLite would copy the log back, with its syncs,
+ * whenever the last one exits. So the log is left in place, and copied back by whichever process
+ * finds it long: at its start, where a crash cannot make a finished delivery look failed. */
+#include "sql.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "gitbox/complain.h"
+#include "gitbox/file.h"
+#include "gitbox/patience.h"
+
+/* Each process reads the whole log as it opens the ledger, so it must stay short. */
+enum { LONG_LOG_BYTES = 256 * 1024 };
+
+static int wait_for_lock(void *unused, int tries)
+{
+    (void)unused;
+    (void)tries;
+    return patience_wait();
+}
+
+static int sleep_patiently(sqlite3_vfs *vfs, int microseconds)
+{
+    (void)vfs;
+    patience_wait();
+    return microseconds;
+}
+
+/* SQLite waits for some of the log's locks by sleeping, for up to ten seconds, without asking the
+ * busy handler. This makes those sleeps count against our allowance too. */
+static const char *patient_vfs(void)
+{
+    static sqlite3_vfs vfs;
+    const sqlite3_vfs *standard = vfs.zName ? NULL : sqlite3_vfs_find(NULL);
+    if (standard) {
+        vfs = *standard;
+        vfs.zName = "gitbox";
+        vfs.xSleep = sleep_patiently;
+        sqlite3_vfs_register(&vfs, false);
+    }
+    return vfs.zName;
+}
+
+static bool connect(struct ledger *ledger, const char *name, int flags)
+{
+    int code = sqlite3_open_v2(name, &ledger->db, flags | SQLITE_OPEN_NOMUTEX, patient_vfs());
+    if (code != SQLITE_OK)
+        return sql_fail(ledger, code);
+    sqlite3_busy_handler(ledger->db, wait_for_lock, NULL);
+    sqlite3_db_config(ledger->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    return true;
+}
+
+static const char *beside(struct ledger *ledger, const char *suffix)
+{
+    return arena_printf(&ledger->arena, "%s%s", ledger->path, suffix);
+}
+
+/* Does not wait: if others are at work, a later process will do it. */
+static void shorten_log(struct ledger *ledger)
+{
+    struct stat log;
+    if (stat(beside(ledger, "-wal"), &log) != 0 || log.st_size < LONG_LOG_BYTES)
+        return;
+    sqlite3_busy_handler(ledger->db, NULL, NULL);
+    sqlite3_wal_checkpoint_v2(ledger->db, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+    sqlite3_busy_handler(ledger->db, wait_for_lock, NULL);
+}
+
+/* Changing the journal mode fails at once if the file is in use, without the busy handler. */
+static bool start_logging(struct ledger *ledger)
+{
+    int code;
+    do
+        code = sqlite3_exec(ledger->db, "PRAGMA page_size = 2048; PRAGMA journal_mode = WAL", NULL,
+                            NULL, NULL);
+    while (code == SQLITE_BUSY && patience_wait());
+    return code == SQLITE_OK || sql_fail(ledger, code);
+}
+
+static void open_for_writing(struct ledger *ledger)
+{
+    if (!file_make_directories(path_parent(&ledger->arena, ledger->path))) {
+        sql_refuse(ledger, strerror(errno), "check that its directory can be made");
+        return;
+    }
+    connect(ledger, ledger->path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
+    int format = schema_format(ledger);
+    if (ledger_ok(ledger) && !schema_is_current(format) && start_logging(ledger))
+        schema_migrate(ledger);
+    if (sql_script(ledger, "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST"))
+        shorten_log(ledger);
+}
+
+/* Even a reader rewrites the log's index, unless it is told to keep one of its own. */
+static void open_for_reading(struct ledger *ledger)
+{
+    struct buf uri = {&ledger->arena};
+    buf_add_string(&uri, "file:");
+    for (const unsigned char *c = (const unsigned char *)ledger->path; *c; c++)
+        buf_add_string(&uri, arena_printf(&ledger->arena, "%%%02X", *c));
+    if (file_exists(beside(ledger, "-shm")) && file_exists(beside(ledger, "-wal")))
+        buf_add_string(&uri, "?readonly_shm=1");
+    connect(ledger, buf_string(&uri), SQLITE_OPEN_READONLY | SQLITE_OPEN_URI);
+}
+
+static int copy_database(sqlite3 *to, sqlite3 *from)
+{
+    sqlite3_backup *backup = sqlite3_backup_init(to, "main", from, "main");
+    if (!backup)
+        return sqlite3_errcode(to);
+    int code = sqlite3_backup_step(backup, -1);
+    sqlite3_backup_finish(backup);
+    return code == SQLITE_DONE ? SQLITE_OK : code;
+}
+
+static void disconnect(struct ledger *ledger)
+{
+    ARRAY_EACH (prepared, &ledger->prepared)
+        sqlite3_finalize(prepared->statement);
+    ledger->prepared.count = 0;
+    sqlite3_close(ledger->db);
+    ledger->db = NULL;
+}
+
+/* Swaps the connection, if there is one, for a temporary copy of the current format. */
+static void move_to_scratch(struct ledger *ledger)
+{
+    sqlite3 *scratch = NULL;
+    int code = sqlite3_open("", &scratch);
+    if (code == SQLITE_OK && ledger->db)
+        code = copy_database(scratch, ledger->db);
+    if (code != SQLITE_OK)
+        sql_fail(ledger, code);
+    disconnect(ledger);
+    ledger->db = scratch;
+    sql_script(ledger, "PRAGMA journal_mode = OFF; PRAGMA cache_size = -16384");
+    schema_migrate(ledger);
+}
+
+struct ledger *ledger_open(const char *path, enum ledger_mode mode)
+{
+    struct arena arena = {0};
+    struct ledger *ledger = arena_alloc(&arena, sizeof *ledger);
+    ledger->path = arena_string(&arena, span_of(path));
+    ledger->arena = arena;
+    if (mode == LEDGER_WRITE) {
+        open_for_writing(ledger);
+        return ledger;
+    }
+    int format = 0;
+    if (mode != LEDGER_BLANK && (file_exists(path) || errno != ENOENT)) {
+        open_for_reading(ledger);
+        format = schema_format(ledger);
+    }
+    if (ledger_ok(ledger) && (mode != LEDGER_READ || !schema_is_current(format)))
+        move_to_scratch(ledger);
+    return ledger;
+}
+
+void ledger_close(struct ledger *ledger)
+{
+    if (!ledger)
+        return;
+    disconnect(ledger);
+    struct arena arena = ledger->arena;
+    arena_free(&arena);
+}
+
+bool ledger_ok(const struct ledger *ledger)
+{
+    return !ledger->failed;
+}
+
+bool ledger_begin(struct ledger *ledger)
+{
+    return sql_script(ledger, "BEGIN IMMEDIATE");
+}
+
+bool ledger_commit(struct ledger *ledger)
+{
+    if (sql_script(ledger, "COMMIT"))
+        return true;
+    if (ledger->db && !sqlite3_get_autocommit(ledger->db))
+        sqlite3_exec(ledger->db, "ROLLBACK", NULL, NULL, NULL);
+    return false;
+}
+
+bool ledger_sync(struct ledger *ledger)
+{
+    if (!ledger_ok(ledger))
+        return false;
+    /* No open log means a rollback journal, with which every commit is synced anyway. */
+    sqlite3_file *log = NULL;
+    int code = sqlite3_file_control(ledger->db, "main", SQLITE_FCNTL_JOURNAL_POINTER, &log);
+    if (code == SQLITE_OK && log && log->pMethods)
+        code = log->pMethods->xSync(log, SQLITE_SYNC_NORMAL);
+    return code == SQLITE_OK || sql_fail(ledger, code);
+}
+
+/* A sound ledger is copied and emptied in place, since deliveries may have it open. */
+static bool copy_aside(struct ledger *ledger, const char *aside)
+{
+    sqlite3 *copy = NULL;
+    int code = sqlite3_open(aside, &copy);
+    if (code == SQLITE_OK)
+        code = copy_database(copy, ledger->db);
+    sqlite3_close(copy);
+    return (code == SQLITE_OK || sql_fail(ledger, code)) && schema_empty_tables(ledger);
+}
+
+static bool rename_aside(const char *path, const char *aside)
+{
+    static const char *const suffixes[] = {"-wal", "-shm", ""};
+    struct arena arena = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < COUNT_OF(suffixes); i++) {
+        const char *from = arena_printf(&arena, "%s%s", path, suffixes[i]);
+        ok = rename(from, arena_printf(&arena, "%s%s", aside, suffixes[i])) == 0 ||
+             errno == ENOENT || complain_errno("set aside", from);
+    }
+    arena_free(&arena);
+    return ok;
+}
+
+bool ledger_set_aside(const char *path, const char *aside)
+{
+    struct ledger *ledger = ledger_open(path, LEDGER_WRITE);
+    bool copied = ledger_ok(ledger) && copy_aside(ledger, aside);
+    bool in_use = ledger->busy;
+    ledger_close(ledger);
+    return copied || (!in_use && rename_aside(path, aside));
+}
+
+bool ledger_prune(struct ledger *ledger, time_t before, int64_t *dropped)
+{
+    ledger_begin(ledger);
+    EXECUTE(ledger,
+            "DELETE FROM revisions WHERE copy IN"
+            " (SELECT seq FROM copies WHERE date < ? AND standing NOT IN ('', 'outdated'))",
+            INT(before));
+    *dropped = ledger_ok(ledger) ? sqlite3_changes(ledger->db) : 0;
+    return ledger_commit(ledger) && sql_script(ledger, "VACUUM; PRAGMA wal_checkpoint(TRUNCATE)");
+}

@@ -1,0 +1,83 @@
+/* The ledger's formats. Format N is what the first N migrations make, so a released migration is
+ * never edited: a change is a new one at the end. docs/ledger.md explains the columns. */
+#include "sql.h"
+
+enum { APPLICATION_ID = 0x47424F58 }; /* "GBOX" */
+
+static const char *const migrations[] = {
+    "CREATE TABLE threads (id INTEGER PRIMARY KEY, repo NOT NULL, number NOT NULL, type NOT NULL,"
+    " title NOT NULL, author NOT NULL, last_actor NOT NULL, state NOT NULL, state_date NOT NULL,"
+    " last_date NOT NULL, UNIQUE (repo, number));"
+
+    "CREATE TABLE facts (thread INTEGER, kind, value, made_by,"
+    " PRIMARY KEY (thread, kind, value, made_by)) WITHOUT ROWID;"
+
+    "CREATE TABLE copies (seq INTEGER PRIMARY KEY, id INTEGER NOT NULL UNIQUE,"
+    " thread INTEGER NOT NULL, actor NOT NULL COLLATE NOCASE, event NOT NULL, source NOT NULL,"
+    " post NOT NULL, message_id NOT NULL, date, confirmed, text_digest, extras_digest,"
+    " words_digest, words_length, verdict NOT NULL, ground, revision, supersedes NOT NULL,"
+    " standing NOT NULL, cover INTEGER, folded NOT NULL, folder NOT NULL, dir, base NOT NULL,"
+    " letters, tags NOT NULL, rules NOT NULL, finished, changed);"
+    "CREATE INDEX copies_by_post ON copies (thread, post);"
+
+    "CREATE TABLE revisions (copy INTEGER PRIMARY KEY, text NOT NULL);"
+
+    "CREATE VIEW comments AS SELECT thread, post, actor, source, max(revision) AS revision,"
+    " id AS current_copy, confirmed AS date FROM copies WHERE revision > 0"
+    " GROUP BY thread, post, actor, source;"
+
+    "CREATE TABLE pending (by_name INTEGER, copy INTEGER, since, PRIMARY KEY (by_name, copy))"
+    " WITHOUT ROWID;"
+
+    "CREATE TABLE swept (file INTEGER PRIMARY KEY);"
+
+    "CREATE TABLE moves (seq INTEGER PRIMARY KEY, run INTEGER NOT NULL, status NOT NULL, date,"
+    " copy INTEGER, from_dir NOT NULL, from_name NOT NULL, to_dir NOT NULL, flags,"
+    " keywords NOT NULL, was_folded NOT NULL, was_letters);"
+    "CREATE INDEX moves_by_status ON moves (status, run);",
+};
+
+static const int current_format = (int)COUNT_OF(migrations);
+
+bool schema_is_current(int format)
+{
+    return format == current_format;
+}
+
+int schema_format(struct ledger *ledger)
+{
+    int64_t format = EXECUTE(ledger, "PRAGMA user_version", NO_PARAMETERS);
+    /* An empty file is asked again in one statement: another process may be filling it now. */
+    bool ours = format ? EXECUTE(ledger, "PRAGMA application_id", NO_PARAMETERS) == APPLICATION_ID
+                       : EXECUTE(ledger,
+                                 "SELECT application_id = ? OR NOT EXISTS (SELECT 1 FROM"
+                                 " sqlite_master) FROM pragma_application_id",
+                                 INT(APPLICATION_ID));
+    if (!ours || format < 0)
+        sql_refuse(ledger, "it is another program's database", "name another file with --state");
+    else if (format > current_format)
+        sql_refuse(ledger, "it is of a newer format", "upgrade gitbox-filter");
+    return (int)format;
+}
+
+bool schema_migrate(struct ledger *ledger)
+{
+    ledger_begin(ledger);
+    /* Read again under the lock: another process may have been first. */
+    for (int format = schema_format(ledger); ledger_ok(ledger) && format < current_format; format++)
+        sql_script(ledger, arena_printf(&ledger->arena,
+                                        "%s PRAGMA application_id = %d; PRAGMA user_version = %d",
+                                        migrations[format], APPLICATION_ID, format + 1));
+    return ledger_commit(ledger);
+}
+
+bool schema_empty_tables(struct ledger *ledger)
+{
+    struct buf script = {&ledger->arena};
+    struct rows rows =
+        QUERY(ledger, "SELECT name FROM sqlite_master WHERE type = 'table'", NO_PARAMETERS);
+    while (sql_next(&rows))
+        buf_add_string(&script, arena_printf(&ledger->arena, "DELETE FROM \"%s\";",
+                                             sql_text(&rows, &ledger->arena)));
+    return ledger_begin(ledger) && sql_script(ledger, buf_string(&script)) && ledger_commit(ledger);
+}

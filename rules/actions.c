@@ -1,0 +1,85 @@
+/* The actions. Each is a function of one value, and a row of the table at the end. */
+#include "schema.h"
+
+#include "gitbox/template.h"
+
+static struct template_values values_of(const struct situation *situation)
+{
+    return (struct template_values){
+        situation->notice, config_canonical_repo(situation->config, situation->notice->repo),
+        situation->thread->author};
+}
+
+struct folder rules_folder(struct arena *arena, const struct situation *situation,
+                           const char *template)
+{
+    const struct config *config = situation->config;
+    struct template_values values = values_of(situation);
+    bool dots_on_disk = config->layout == LAYOUT_FS;
+    const char *name = template_expand(arena, template, &values,
+                                       dots_on_disk ? TEMPLATE_FOLDER_WITH_DOTS : TEMPLATE_FOLDER);
+    const char *for_host = dots_on_disk && config->separator == '.'
+                               ? template_expand(arena, template, &values, TEMPLATE_FOLDER)
+                               : name;
+    return (struct folder){name, folder_dir(arena, config->layout, name),
+                           folder_host(arena, config->prefix, config->separator, for_host)};
+}
+
+static void name_folder(const struct acting *acting, const struct value *value)
+{
+    if (acting->outcome->folder_by_rule)
+        return;
+    acting->outcome->folder = rules_folder(acting->arena, acting->situation, value->text);
+    acting->outcome->folder_by_rule = true;
+}
+
+static void add_tag(const struct acting *acting, const struct value *value)
+{
+    struct template_values values = values_of(acting->situation);
+    const char *tag = template_expand(acting->arena, value->text, &values, TEMPLATE_TAG);
+    names_add_once(acting->arena, &acting->outcome->tags, tag);
+    if (!template_has_variables(value->text))
+        names_add_once(acting->arena, &acting->outcome->keywords, tag);
+}
+
+static void mark_seen(const struct acting *acting, const struct value *value)
+{
+    acting->outcome->seen |= value->number != 0;
+}
+
+static void mark_flagged(const struct acting *acting, const struct value *value)
+{
+    acting->outcome->flag |= value->number != 0;
+}
+
+static void fold(const struct acting *acting, const struct value *value)
+{
+    acting->outcome->fold |= value->number != 0;
+}
+
+static void stop(const struct acting *acting, const struct value *value)
+{
+    acting->outcome->stop |= value->number != 0;
+}
+
+static void keep_latest(const struct acting *acting, const struct value *value)
+{
+    (void)value;
+    acting->outcome->keep_latest = true;
+}
+
+static const char *const keep_choices[] = {"latest", NULL};
+
+const struct key rule_keys[] = {
+    {"name", VALUE_TEXT},
+    {"when", VALUE_GROUP, ONE_OR_MORE, .members = condition_keys},
+    {"unless", VALUE_GROUP, ONE_OR_MORE, .members = condition_keys},
+    {"folder", VALUE_FOLDER, .apply = name_folder},
+    {"tags", VALUE_TAG, ANY_NUMBER, .apply = add_tag},
+    {"seen", VALUE_BOOL, .apply = mark_seen},
+    {"flag", VALUE_BOOL, .apply = mark_flagged},
+    {"fold", VALUE_BOOL, .apply = fold},
+    {"stop", VALUE_BOOL, .apply = stop},
+    {"keep", VALUE_CHOICE, .choices = keep_choices, .apply = keep_latest},
+    {NULL},
+};

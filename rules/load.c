@@ -1,0 +1,159 @@
+/* From text to a tree of checked values. The only user of libconfig. */
+#include "schema.h"
+
+#include <libconfig.h>
+#include <string.h>
+
+void loader_error(struct loader *loader, int line, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const char *what = arena_vprintf(loader->arena, format, args);
+    va_end(args);
+    names_add(loader->arena, &loader->config->errors,
+              arena_printf(loader->arena, "%s:%d: %s", loader->config->path, line, what));
+}
+
+static struct group load_group(struct loader *loader, const config_setting_t *setting,
+                               const struct key *keys);
+
+static int setting_type_for(enum value_type type, const char **description)
+{
+    static const struct {
+        enum value_type value;
+        int setting;
+        const char *description;
+    } types[] = {
+        {VALUE_NUMBER, CONFIG_TYPE_INT, "a whole number, without quotes"},
+        {VALUE_BOOL, CONFIG_TYPE_BOOL, "true or false, without quotes"},
+        {VALUE_GROUP, CONFIG_TYPE_GROUP, "a group in { }"},
+        {VALUE_DURATION, CONFIG_TYPE_STRING, "a duration in quotes, such as \"14d\""},
+    };
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        if (types[i].value == type) {
+            *description = types[i].description;
+            return types[i].setting;
+        }
+    }
+    *description = "a string in double quotes";
+    return CONFIG_TYPE_STRING;
+}
+
+static void load_value(struct loader *loader, const config_setting_t *setting, struct entry *entry)
+{
+    const struct key *key = entry->key;
+    const char *description;
+    int type = setting_type_for(key->type, &description);
+    /* libconfig gives the last scalar of a list the line of the closing bracket. */
+    int line =
+        config_setting_is_group(setting) ? (int)config_setting_source_line(setting) : entry->line;
+    if (config_setting_type(setting) != type) {
+        loader_error(loader, line, "`%s` must be %s%s", entry->name, description,
+                     key->count == ONE ? "" : ", or a list of them");
+        return;
+    }
+
+    struct value value = {.text = "", .line = line};
+    if (type == CONFIG_TYPE_GROUP) {
+        value.group = load_group(loader, setting, key->members);
+    } else if (type == CONFIG_TYPE_BOOL) {
+        value.number = config_setting_get_bool(setting);
+    } else if (type == CONFIG_TYPE_INT) {
+        value.number = config_setting_get_int(setting);
+    } else {
+        const char *written = config_setting_get_string(setting);
+        value.text = arena_string(loader->arena, span_of(written));
+        const char *problem = value_compile(loader, key, &value);
+        if (problem) {
+            loader_error(loader, line, "`%s`: \"%s\" %s", entry->name, written, problem);
+            return;
+        }
+    }
+    *ARRAY_PUSH(loader->arena, &entry->values) = value;
+}
+
+static void load_values(struct loader *loader, const config_setting_t *setting, struct entry *entry)
+{
+    bool is_list = config_setting_is_list(setting) || config_setting_is_array(setting);
+    if (!is_list || entry->key->count == ONE) {
+        load_value(loader, setting, entry);
+        return;
+    }
+    int length = config_setting_length(setting);
+    if (length == 0 && entry->key->count == ONE_OR_MORE)
+        loader_error(loader, entry->line, "`%s` must not be an empty list", entry->name);
+    for (int i = 0; i < length; i++)
+        load_value(loader, config_setting_get_elem(setting, (unsigned)i), entry);
+}
+
+static const struct key *find_key(const struct key *keys, const char *name)
+{
+    for (const struct key *key = keys; key->name; key++)
+        if (strcmp(key->name, name) == 0 || strcmp(key->name, "*") == 0)
+            return key;
+    return NULL;
+}
+
+static void report_unknown(struct loader *loader, const struct entry *entry, const struct key *keys)
+{
+    struct names known = {0};
+    for (const struct key *key = keys; key->name; key++)
+        names_add(loader->arena, &known, key->name);
+    if (keys == rule_keys && find_key(condition_keys, entry->name))
+        loader_error(loader, entry->line, "`%s` is a condition; put it inside when = { }",
+                     entry->name);
+    else if (keys == condition_keys && find_key(rule_keys, entry->name))
+        loader_error(loader, entry->line, "`%s` is no condition; put it after the closing }",
+                     entry->name);
+    else
+        loader_error(loader, entry->line, "unknown key `%s`; did you mean `%s`?", entry->name,
+                     name_nearest(&known, entry->name));
+}
+
+static struct group load_group(struct loader *loader, const config_setting_t *setting,
+                               const struct key *keys)
+{
+    struct group group = {0};
+    for (int i = 0; i < config_setting_length(setting); i++) {
+        const config_setting_t *member = config_setting_get_elem(setting, (unsigned)i);
+        const char *name = arena_string(loader->arena, span_of(config_setting_name(member)));
+        struct entry entry = {find_key(keys, name), name,
+                              .line = (int)config_setting_source_line(member)};
+        if (!entry.key) {
+            report_unknown(loader, &entry, keys);
+            continue;
+        }
+        load_values(loader, member, &entry);
+        loader->config->needs_facts |= entry.key->needs_facts;
+        *ARRAY_PUSH(loader->arena, &group) = entry;
+    }
+    return group;
+}
+
+static void report_syntax_error(struct loader *loader, const config_t *parsed, struct slip hint)
+{
+    int line = config_error_line(parsed);
+    if (hint.line && hint.line <= line)
+        loader_error(loader, hint.line, "%s: %s", config_error_text(parsed), hint.what);
+    else
+        loader_error(loader, line, "%s", config_error_text(parsed));
+}
+
+struct group schema_load(struct loader *loader, struct span text, const struct key *keys)
+{
+    struct group group = {0};
+    struct slips slips = syntax_scan(text);
+    if (slips.hazard.line) {
+        loader_error(loader, slips.hazard.line, "%s", slips.hazard.what);
+        return group;
+    }
+    config_t parsed;
+    config_init(&parsed);
+    /* libconfig 1.5 cannot end on a comment without a newline. */
+    if (config_read_string(&parsed, arena_printf(loader->arena, "%s\n", text.data)))
+        group = load_group(loader, config_root_setting(&parsed), keys);
+    else
+        report_syntax_error(loader, &parsed, slips.hint);
+    config_destroy(&parsed);
+    return group;
+}

@@ -1,0 +1,119 @@
+#include "gitbox/marks.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "gitbox/complain.h"
+#include "gitbox/file.h"
+#include "gitbox/lock.h"
+#include "gitbox/notice.h"
+
+const char *const mark_names[] = {"", "mute", "follow", NULL};
+
+static const char *marks_path(struct arena *arena, const struct config *config)
+{
+    return path_join(arena, path_parent(arena, config->path), "threads");
+}
+
+static bool read_marks(struct arena *arena, const char *path, struct span *text)
+{
+    *text = span_of("");
+    return file_read_text(arena, path, text) || errno == ENOENT || errno == ENOTDIR;
+}
+
+/* A blank line or a comment gives MARK_NONE. */
+static bool parse_line(struct arena *arena, const struct config *config, struct span line,
+                       struct marked_thread *thread)
+{
+    *thread = (struct marked_thread){MARK_NONE, ""};
+    line = span_trim(line);
+    if (line.len == 0 || span_starts(line, "#"))
+        return true;
+    int mark = name_index(mark_names, arena_string(arena, span_take_while(&line, isgraph)));
+    span_take_while(&line, isspace);
+    struct span reference = span_take_while(&line, isgraph);
+    span_take_while(&line, isspace);
+    struct link link;
+    if (mark <= MARK_NONE || !link_parse_reference(arena, reference, &link) ||
+        (line.len && !span_starts(line, "#")))
+        return false;
+    *thread = (struct marked_thread){(enum mark)mark, config_canonical_repo(config, link.repo),
+                                     link.number};
+    return true;
+}
+
+struct marks marks_load(struct arena *arena, const struct config *config)
+{
+    struct marks marks = {0};
+    const char *path = marks_path(arena, config);
+    struct span text, line;
+    const char *problem = !read_marks(arena, path, &text) ? strerror(errno)
+                          : span_count(text, '\0') ? "it holds NUL bytes; save UTF-16 as UTF-8"
+                                                   : NULL;
+    if (problem)
+        names_add(arena, &marks.errors, arena_printf(arena, "%s: %s", path, problem));
+    for (int number = 1; !problem && span_take_line(&text, &line); number++) {
+        struct marked_thread thread;
+        if (!parse_line(arena, config, line, &thread))
+            names_add(arena, &marks.errors,
+                      arena_printf(arena, "%s:%d: expected \"mute REPO#N\" or \"follow REPO#N\"",
+                                   path, number));
+        else if (thread.mark != MARK_NONE)
+            *ARRAY_PUSH(arena, &marks.threads) = thread;
+    }
+    return marks;
+}
+
+static bool is_thread(const struct marked_thread *thread, const char *repo, int64_t number)
+{
+    return thread->number == number && strcmp(thread->repo, repo) == 0;
+}
+
+enum mark marks_find(const struct marks *marks, const struct config *config, const char *repo,
+                     int64_t number)
+{
+    enum mark mark = MARK_NONE;
+    repo = config_canonical_repo(config, repo);
+    ARRAY_EACH (thread, &marks->threads)
+        if (is_thread(thread, repo, number))
+            mark = thread->mark;
+    return mark;
+}
+
+static bool rewrite(struct arena *arena, const struct config *config, const char *path,
+                    const struct marked_thread *thread)
+{
+    struct span text, line;
+    if (!read_marks(arena, path, &text))
+        return complain_errno("read", path);
+    if (span_count(text, '\0'))
+        return complain("%s holds NUL bytes; save UTF-16 as UTF-8", path);
+    const char *repo = config_canonical_repo(config, thread->repo);
+    struct buf out = {arena};
+    while (span_take_line(&text, &line)) {
+        struct marked_thread listed;
+        if (parse_line(arena, config, line, &listed) && is_thread(&listed, repo, thread->number))
+            continue;
+        buf_add(&out, line);
+        buf_add_byte(&out, '\n');
+    }
+    if (thread->mark != MARK_NONE)
+        buf_add_string(&out, arena_printf(arena, "%s %s#%" PRId64 "\n", mark_names[thread->mark],
+                                          repo, thread->number));
+    return file_replace(path, buf_span(&out), 0) || complain_errno("write", path);
+}
+
+bool marks_store(struct arena *arena, const struct config *config,
+                 const struct marked_thread *thread)
+{
+    const char *path = marks_path(arena, config), *directory = path_parent(arena, path);
+    int lock = file_make_directories(directory) ? lock_directory(directory) : -1;
+    if (lock < 0)
+        return complain_errno("write in", directory);
+    bool ok = rewrite(arena, config, path, thread);
+    close(lock);
+    return ok;
+}

@@ -1,0 +1,90 @@
+#include "gitbox/pattern.h"
+
+#include <ctype.h>
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+enum { MATCH_LIMIT = 1000000, HEAP_LIMIT_KIB = 16384, STEP_LIMIT = 20000000 };
+
+struct pattern {
+    pcre2_code *code;
+};
+
+static void *allocate(size_t size, void *arena)
+{
+    return arena_resize(arena, NULL, size);
+}
+
+static void leave_to_arena(void *memory, void *arena)
+{
+    (void)memory;
+    (void)arena;
+}
+
+static const struct pattern *compile(struct arena *arena, const char *source, uint32_t options,
+                                     const char **problem)
+{
+    pcre2_general_context *memory = pcre2_general_context_create(allocate, leave_to_arena, arena);
+    int error;
+    PCRE2_SIZE offset;
+    struct pattern *pattern = arena_alloc(arena, sizeof *pattern);
+    pattern->code = pcre2_compile((PCRE2_SPTR)source, PCRE2_ZERO_TERMINATED,
+                                  options | PCRE2_MATCH_INVALID_UTF | PCRE2_AUTO_CALLOUT, &error,
+                                  &offset, pcre2_compile_context_create(memory));
+    if (pattern->code)
+        return pattern;
+    PCRE2_UCHAR message[200] = "";
+    pcre2_get_error_message(error, message, sizeof message);
+    *problem = arena_printf(arena, "%s, at character %zu", (const char *)message, offset);
+    return NULL;
+}
+
+const struct pattern *pattern_compile(struct arena *arena, const char *source, const char **problem)
+{
+    return compile(arena, source, PCRE2_UTF | PCRE2_UCP | PCRE2_CASELESS, problem);
+}
+
+const struct pattern *pattern_compile_glob(struct arena *arena, const char *glob,
+                                           const char **problem)
+{
+    struct buf source = {arena};
+    for (struct span rest = span_of(glob); rest.len;) {
+        if (span_take(&rest, "**/")) {
+            buf_add_string(&source, "(?:.*/)?");
+        } else if (span_take(&rest, "**")) {
+            buf_add_string(&source, ".*");
+        } else if (span_take(&rest, "*")) {
+            buf_add_string(&source, "[^/]*");
+        } else {
+            buf_add_string(&source, ispunct((unsigned char)rest.data[0]) ? "\\" : "");
+            buf_add_byte(&source, rest.data[0]);
+            rest = span_from(rest, 1);
+        }
+    }
+    return compile(arena, buf_string(&source), PCRE2_UTF | PCRE2_ANCHORED | PCRE2_ENDANCHORED,
+                   problem);
+}
+
+/* PCRE2's own limit starts afresh at each position of the subject. This one does not. */
+static int count_step(pcre2_callout_block *block, void *steps)
+{
+    (void)block;
+    return ++*(long *)steps > STEP_LIMIT ? PCRE2_ERROR_MATCHLIMIT : 0;
+}
+
+enum match pattern_match(const struct pattern *pattern, struct span subject)
+{
+    long steps = 0;
+    pcre2_match_data *data = pcre2_match_data_create(1, NULL);
+    pcre2_match_context *context = pcre2_match_context_create(NULL);
+    if (!data || !context)
+        out_of_memory();
+    pcre2_set_match_limit(context, MATCH_LIMIT);
+    pcre2_set_heap_limit(context, HEAP_LIMIT_KIB);
+    pcre2_set_callout(context, count_step, &steps);
+    int result = pcre2_match(pattern->code, (PCRE2_SPTR)(subject.len ? subject.data : ""),
+                             subject.len, 0, 0, data, context);
+    pcre2_match_context_free(context);
+    pcre2_match_data_free(data);
+    return result >= 0 ? MATCH_YES : result == PCRE2_ERROR_NOMATCH ? MATCH_NO : MATCH_GAVE_UP;
+}

@@ -1,0 +1,104 @@
+/* The configuration is described by tables of keys, and loaded into a tree of checked values.
+ * A new setting, condition or action is a row in one of those tables. */
+#ifndef GITBOX_SCHEMA_H
+#define GITBOX_SCHEMA_H
+
+#include "gitbox/pattern.h"
+#include "gitbox/rules.h"
+
+enum value_type {
+    VALUE_TEXT,   /* one line */
+    VALUE_PROSE,  /* any number of lines */
+    VALUE_LOGIN,  /* a login or team, with * and "@me" */
+    VALUE_REPO,   /* with *; stored in lower case and without "incubator-" */
+    VALUE_CHOICE, /* `number` is the position among the key's choices */
+    VALUE_NUMBER,
+    VALUE_BOOL,     /* in `number` */
+    VALUE_DURATION, /* in `number`, as seconds */
+    VALUE_GLOB,
+    VALUE_PATTERN,
+    VALUE_FOLDER,
+    VALUE_TAG,
+    VALUE_GROUP,
+};
+
+struct group {
+    struct entry *items;
+    size_t count;
+};
+
+struct value {
+    const char *text;
+    int64_t number;
+    const struct pattern *pattern;
+    struct group group;
+    int line;
+};
+
+struct entry {
+    const struct key *key;
+    const char *name;
+    ARRAY_OF(struct value) values;
+    int line;
+};
+
+struct acting {
+    struct arena *arena;
+    const struct situation *situation;
+    struct outcome *outcome;
+};
+
+/* A table of these ends with a NULL name. The name "*" accepts any. */
+struct key {
+    const char *name;
+    enum value_type type;
+    enum { ONE, ONE_OR_MORE, ANY_NUMBER } count;
+    const char *const *choices;
+    const struct key *members;
+
+    /* A condition holds if this says so of any of its values. */
+    enum match (*holds)(const struct situation *, const struct value *);
+    bool needs_facts;
+
+    /* An action is applied for each of its values. */
+    void (*apply)(const struct acting *, const struct value *);
+};
+
+extern const struct key condition_keys[], rule_keys[], test_keys[];
+
+/* Look-ups in a loaded group. An entry that is absent has no values. */
+const struct entry *group_entry(const struct group *group, const char *name);
+const char *group_text(const struct group *group, const char *name, const char *otherwise);
+int64_t group_number(const struct group *group, const char *name, int64_t otherwise);
+struct names group_names(struct arena *arena, const struct group *group, const char *name);
+
+/* A rule's or a test's name, or "line N". */
+const char *value_title(struct arena *arena, const struct value *value);
+
+struct loader {
+    struct arena *arena;
+    struct config *config;
+    int uses_me_at; /* the first line that says "@me", or 0 */
+};
+
+void loader_error(struct loader *loader, int line, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Parses NUL-terminated `text` against `keys`, noting every error that can be found. */
+struct group schema_load(struct loader *loader, struct span text, const struct key *keys);
+
+/* Checks and compiles the string in `value`. Returns what is wrong with it, or NULL. */
+const char *value_compile(struct loader *loader, const struct key *key, struct value *value);
+
+struct slip {
+    int line; /* 0 for none */
+    const char *what;
+};
+
+struct slips {
+    struct slip hazard; /* something that libconfig would misread without a word */
+    struct slip hint;   /* a likely cause, should libconfig report a syntax error */
+};
+
+struct slips syntax_scan(struct span text);
+
+#endif

@@ -1,0 +1,158 @@
+/* The top level of the configuration. */
+#include "schema.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+
+#include "gitbox/file.h"
+#include "gitbox/template.h"
+
+static const struct key alias_keys[] = {{"from", VALUE_REPO}, {"to", VALUE_REPO}, {NULL}};
+static const struct key trust_keys[] = {{"*", VALUE_PATTERN, ONE_OR_MORE}, {NULL}};
+
+static const struct key setting_keys[] = {
+    {"me", VALUE_LOGIN, ANY_NUMBER},
+    {"bots", VALUE_LOGIN, ANY_NUMBER},
+    {"aliases", VALUE_GROUP, ANY_NUMBER, .members = alias_keys},
+    {"sources", VALUE_CHOICE, ONE_OR_MORE, .choices = source_names},
+    {"trust", VALUE_GROUP, ANY_NUMBER, .members = trust_keys},
+    {"maildir", VALUE_TEXT},
+    {"layout", VALUE_CHOICE, .choices = layout_names},
+    {"folder", VALUE_FOLDER},
+    {"folded", VALUE_TEXT},
+    {"separator", VALUE_TEXT},
+    {"prefix", VALUE_TEXT},
+    {"keywords", VALUE_BOOL},
+    {"log", VALUE_TEXT},
+    {"doveadm", VALUE_TEXT, ONE_OR_MORE},
+    {"rules", VALUE_GROUP, ANY_NUMBER, .members = rule_keys},
+    {"tests", VALUE_GROUP, ANY_NUMBER, .members = test_keys},
+    {NULL},
+};
+
+/* Hosts start a filter in directories of their own choosing, so no path may be relative. */
+static const char *read_path(struct loader *loader, const struct group *top, const char *name,
+                             const char *otherwise)
+{
+    const char *text = group_text(top, name, otherwise);
+    if (!text || text[0] == '/')
+        return text;
+    const char *home = path_home();
+    if (span_starts(span_of(text), "~/"))
+        return path_join(loader->arena, home ? home : "/nonexistent", text + 2);
+    loader_error(loader, group_entry(top, name)->line, "`%s` must start with / or ~/", name);
+    return text;
+}
+
+static void read_spelling(struct loader *loader, const struct group *top)
+{
+    struct config *config = loader->config;
+    const char *separator = group_text(top, "separator", ".");
+    if (strlen(separator) != 1 || !ispunct((unsigned char)*separator) || strchr("-_", *separator))
+        loader_error(loader, group_entry(top, "separator")->line,
+                     "`separator` must be one character, such as \".\" or \"/\"");
+    config->separator = *separator;
+    config->prefix = group_text(top, "prefix", "");
+    if (*config->prefix && config->prefix[strlen(config->prefix) - 1] != *separator)
+        loader_error(loader, group_entry(top, "prefix")->line,
+                     "`prefix` must end with the `separator`, as \"INBOX%s\"", separator);
+}
+
+static void read_folded(struct loader *loader, const struct group *top)
+{
+    struct config *config = loader->config;
+    const char *name = group_text(top, "folded", "GitBox/Folded");
+    if (!*name)
+        return;
+    config->folded =
+        (struct folder){name, folder_dir(loader->arena, config->layout, name),
+                        folder_host(loader->arena, config->prefix, config->separator, name)};
+    const char *problem = template_has_variables(name) ? "takes no variables"
+                          : !*config->folded.dir ? "cannot be INBOX; \"\" leaves mail in place"
+                                                 : folder_check(name);
+    if (problem)
+        loader_error(loader, group_entry(top, "folded")->line, "`folded` %s", problem);
+}
+
+static void read_alias(struct loader *loader, const struct value *value)
+{
+    struct config *config = loader->config;
+    struct alias alias = {
+        repo_normalise(loader->arena, span_of(group_text(&value->group, "from", ""))),
+        repo_normalise(loader->arena, span_of(group_text(&value->group, "to", ""))),
+    };
+    if (!alias.from || !alias.to)
+        loader_error(loader, value->line, "an alias needs a repository in `from` and in `to`");
+    else if (strcmp(alias.from, alias.to) == 0)
+        return; /* "incubator-x" to "x", which is built in */
+    else if (strcmp(config_canonical_repo(config, alias.from), alias.from) != 0)
+        loader_error(loader, value->line, "%s has an alias already", alias.from);
+    else if (strcmp(config_canonical_repo(config, alias.to), alias.from) == 0)
+        loader_error(loader, value->line, "the aliases of %s go round in a circle", alias.from);
+    else
+        *ARRAY_PUSH(loader->arena, &config->aliases) = alias;
+}
+
+static void read_people(struct loader *loader, const struct group *top)
+{
+    struct config *config = loader->config;
+    config->me = group_names(loader->arena, top, "me");
+    config->bots = group_names(loader->arena, top, "bots");
+    if (names_has(&config->me, "@me"))
+        loader_error(loader, group_entry(top, "me")->line, "`me` must name your GitHub login");
+    else if (loader->uses_me_at && config->me.count == 0)
+        loader_error(loader, loader->uses_me_at, "\"@me\" needs the setting me = [\"LOGIN\"];");
+}
+
+static void read_settings(struct loader *loader, const struct group *top)
+{
+    struct config *config = loader->config;
+    read_people(loader, top);
+    ARRAY_EACH (value, &group_entry(top, "aliases")->values)
+        read_alias(loader, value);
+    ARRAY_EACH (value, &group_entry(top, "sources")->values)
+        config->sources |= 1U << value->number;
+    if (!config->sources)
+        config->sources = 1U << SOURCE_GITBOX;
+
+    config->maildir = read_path(loader, top, "maildir", "~/Maildir");
+    config->log = read_path(loader, top, "log", NULL);
+    config->layout = (enum layout)group_number(top, "layout", LAYOUT_MAILDIRPP);
+    config->folder = group_text(top, "folder", NULL);
+    config->keywords = group_number(top, "keywords", false);
+    config->doveadm = group_names(loader->arena, top, "doveadm");
+    if (config->doveadm.count == 0)
+        names_add(loader->arena, &config->doveadm, "doveadm");
+    read_spelling(loader, top);
+    read_folded(loader, top);
+
+    config->trust = group_entry(top, "trust");
+    config->tests = group_entry(top, "tests");
+    config->rules = group_entry(top, "rules");
+    ARRAY_EACH (rule, &config->rules->values)
+        config->needs_reports |= group_entry(&rule->group, "keep")->values.count > 0;
+}
+
+struct config *config_parse(struct arena *arena, const char *path, struct span text)
+{
+    struct config *config = arena_alloc(arena, sizeof *config);
+    config->path = path;
+    struct loader loader = {arena, config};
+    struct group top = {0};
+    if (text.len)
+        top =
+            schema_load(&loader, (struct span){arena_string(arena, text), text.len}, setting_keys);
+    read_settings(&loader, &top);
+    return config;
+}
+
+struct config *config_load(struct arena *arena, const char *path, bool must_exist)
+{
+    struct span text = span_of("");
+    int error = file_read_text(arena, path, &text) ? 0 : errno;
+    struct config *config = config_parse(arena, path, text);
+    if (error && (must_exist || (error != ENOENT && error != ENOTDIR)))
+        names_add(arena, &config->errors, arena_printf(arena, "%s: %s", path, strerror(error)));
+    return config;
+}

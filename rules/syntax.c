@@ -1,0 +1,155 @@
+/* A pass over the configuration's tokens before libconfig sees them. libconfig misreads a few slips
+ * in silence, and calls all others "syntax error". */
+#include "schema.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { MAX_NESTING = 32, MAX_DIGITS = 9 };
+
+struct scan {
+    struct span rest;
+    int line;
+    char previous; /* the last token: its punctuation, '"' for a string, or 'w' for a word */
+    int previous_line;
+    char open[MAX_NESTING + 1];
+    int depth;
+    struct slips slips;
+};
+
+static void note(struct slip *slip, int line, const char *what)
+{
+    if (!slip->line)
+        *slip = (struct slip){line, what};
+}
+
+static void advance(struct scan *scan, size_t count)
+{
+    scan->line += (int)span_count(span_head(scan->rest, count), '\n');
+    scan->rest = span_from(scan->rest, count);
+}
+
+static bool in_list(const struct scan *scan)
+{
+    return scan->open[scan->depth] == '[' || scan->open[scan->depth] == '(';
+}
+
+static bool skip_space_or_comment(struct scan *scan)
+{
+    struct span rest = scan->rest;
+    if (span_starts(rest, "#") || span_starts(rest, "//")) {
+        span_take_until(&rest, '\n');
+    } else if (span_take(&rest, "/*")) {
+        const char *end = span_find(rest, "*/");
+        if (!end)
+            note(&scan->slips.hazard, scan->line, "this /* comment is never closed");
+        rest = span_between(end ? end + 2 : span_end(rest), span_end(rest));
+    } else if (!span_take_while(&rest, isspace).len) {
+        return false;
+    }
+    advance(scan, scan->rest.len - rest.len);
+    return true;
+}
+
+static void scan_string(struct scan *scan)
+{
+    const struct span text = scan->rest;
+    if (scan->previous == '"' && in_list(scan))
+        note(&scan->slips.hazard, scan->line, "a comma is missing between two strings");
+    size_t end = 1;
+    while (end < text.len && text.data[end] != '"' && text.data[end] != '\n') {
+        if (span_starts_nocase(span_from(text, end), "\\x00"))
+            note(&scan->slips.hazard, scan->line, "a string cannot hold \\x00");
+        end += text.data[end] == '\\' ? 2 : 1;
+    }
+    if (!span_starts(span_from(text, end), "\""))
+        note(&scan->slips.hazard, scan->line, "this string has no closing quote on its line");
+    advance(scan, end + 1);
+}
+
+static int is_word_byte(int c)
+{
+    return isalnum(c) || c == '_' || c == '-';
+}
+
+static void scan_word(struct scan *scan)
+{
+    static const char *const other_truths[] = {"yes", "no", "on", "off"};
+    struct span word = span_take_while(&scan->rest, is_word_byte);
+    struct span digits = word;
+    if (scan->previous != '=' && scan->previous != ':' && !in_list(scan))
+        return;
+    span_take(&digits, "-");
+    if (span_take_while(&digits, isdigit).len) {
+        if (word.len > MAX_DIGITS)
+            note(&scan->slips.hazard, scan->line, "this number is too large");
+        else if (word.len > 1 && word.data[0] == '0')
+            note(&scan->slips.hazard, scan->line, "write this number without a leading zero");
+        else if (digits.len)
+            note(&scan->slips.hint, scan->line, "a duration is a string, as in \"14d\"");
+        return;
+    }
+    for (size_t i = 0; i < COUNT_OF(other_truths); i++)
+        if (span_is_nocase(word, other_truths[i]))
+            note(&scan->slips.hint, scan->line, "write true or false");
+    if (!span_is_nocase(word, "true") && !span_is_nocase(word, "false"))
+        note(&scan->slips.hint, scan->line, "a string needs \"double quotes\"");
+}
+
+static void scan_bracket(struct scan *scan, char c)
+{
+    if (strchr("[({", c)) {
+        if (c == '{' && scan->open[scan->depth] == '[')
+            note(&scan->slips.hint, scan->line, "a list of groups takes ( ), not [ ]");
+        if (c == '{' && scan->previous == '}' && in_list(scan))
+            note(&scan->slips.hint, scan->previous_line, "a comma is missing between two groups");
+        if (scan->depth == MAX_NESTING)
+            note(&scan->slips.hazard, scan->line, "brackets are nested too deeply");
+        else
+            scan->open[++scan->depth] = c;
+        return;
+    }
+    if (c != '}' && scan->previous == ',')
+        note(&scan->slips.hint, scan->previous_line, "remove the comma after the list's last item");
+    scan->depth -= scan->depth > 0;
+}
+
+static void scan_punctuation(struct scan *scan, char c)
+{
+    if (strchr("[({})]", c))
+        scan_bracket(scan, c);
+    else if (span_starts(scan->rest, "@include"))
+        note(&scan->slips.hazard, scan->line, "@include is not supported");
+    else if (c == '\'' || span_starts(scan->rest, "\xE2\x80"))
+        note(&scan->slips.hint, scan->line, "a string needs plain \"double quotes\"");
+    else if (span_starts(scan->rest, "\xC2\xA0"))
+        note(&scan->slips.hint, scan->line, "there is a no-break space; type a plain one");
+    else if (c == ';' && in_list(scan))
+        note(&scan->slips.hint, scan->line, "the items of a list are separated by commas");
+    advance(scan, 1);
+}
+
+struct slips syntax_scan(struct span text)
+{
+    struct scan scan = {.rest = text, .line = 1};
+    if (memchr(text.data, '\0', text.len))
+        note(&scan.slips.hazard, 1, "the file holds NUL bytes; if it is UTF-16, save it as UTF-8");
+    while (scan.rest.len && !scan.slips.hazard.line) {
+        if (skip_space_or_comment(&scan))
+            continue;
+        char c = scan.rest.data[0];
+        if (c == '"') {
+            scan_string(&scan);
+        } else if (is_word_byte((unsigned char)c)) {
+            scan_word(&scan);
+            c = 'w';
+        } else {
+            scan_punctuation(&scan, c);
+        }
+        scan.previous = c;
+        scan.previous_line = scan.line;
+    }
+    if (scan.depth)
+        note(&scan.slips.hint, scan.previous_line, "a bracket is still open at the end");
+    return scan.slips;
+}

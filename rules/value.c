@@ -1,0 +1,101 @@
+/* Checks and compiles the strings of a configuration. Each function returns what is wrong, as the
+ * end of a sentence that starts with the string, or NULL. */
+#include "schema.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "gitbox/template.h"
+#include "gitbox/text.h"
+
+static int is_login_byte(int c)
+{
+    return isalnum(c) || (c && strchr("-_*[]/.", c));
+}
+
+static const char *compile_login(struct loader *loader, struct value *value)
+{
+    if (strcmp(value->text, "@me") == 0) {
+        loader->uses_me_at = loader->uses_me_at ? loader->uses_me_at : value->line;
+        return NULL;
+    }
+    value->text += value->text[0] == '@';
+    struct span rest = span_of(value->text);
+    if (span_take_while(&rest, is_login_byte).len && rest.len == 0)
+        return NULL;
+    return "is not a GitHub login; several go in a list, as [\"alice\", \"bob\"]";
+}
+
+static int is_repo_byte(int c)
+{
+    return isalnum(c) || (c && strchr("-_*/.", c));
+}
+
+static const char *compile_repo(struct arena *arena, struct value *value)
+{
+    struct span name = span_of(text_lower(arena, span_of(value->text))), rest = name;
+    span_take_while(&rest, is_repo_byte);
+    if (name.len == 0 || rest.len || span_count(name, '/') > 1)
+        return "is not a repository; write it as \"tvm\" or \"apache/tvm\"";
+    const char *owner = span_take(&name, "apache/") ? "apache/" : "";
+    if (!span_is(name, "incubator-*"))
+        span_take(&name, "incubator-");
+    value->text = arena_printf(arena, "%s%s", owner, name.data);
+    return NULL;
+}
+
+static const char *compile_choice(struct arena *arena, const struct key *key, struct value *value)
+{
+    struct names choices = names_of(key->choices);
+    value->number = name_index(key->choices, value->text);
+    if (value->number < 0)
+        return arena_printf(arena, "is not one of: %s", names_join(arena, &choices, ", "));
+    value->text = key->choices[value->number];
+    return NULL;
+}
+
+static const char *compile_duration(struct value *value)
+{
+    time_t seconds;
+    if (!text_duration(value->text, &seconds))
+        return "is not a duration such as \"90m\", \"12h\", \"14d\" or \"2w\"";
+    value->number = seconds;
+    return NULL;
+}
+
+static const char *compile_pattern(struct arena *arena, enum value_type type, struct value *value)
+{
+    const char *problem;
+    value->pattern = type == VALUE_GLOB ? pattern_compile_glob(arena, value->text, &problem)
+                                        : pattern_compile(arena, value->text, &problem);
+    return value->pattern ? NULL : arena_printf(arena, "is not a pattern: %s", problem);
+}
+
+const char *value_compile(struct loader *loader, const struct key *key, struct value *value)
+{
+    struct arena *arena = loader->arena;
+    if (key->type != VALUE_PROSE && !text_is_line(span_of(value->text)))
+        return "holds a control character or is not UTF-8; a backslash is written \\\\";
+    if (key->type != VALUE_PROSE && key->type != VALUE_PATTERN)
+        value->text = arena_string(arena, span_trim(span_of(value->text)));
+
+    switch (key->type) {
+    case VALUE_LOGIN:
+        return compile_login(loader, value);
+    case VALUE_REPO:
+        return compile_repo(arena, value);
+    case VALUE_CHOICE:
+        return compile_choice(arena, key, value);
+    case VALUE_DURATION:
+        return compile_duration(value);
+    case VALUE_GLOB:
+    case VALUE_PATTERN:
+        return compile_pattern(arena, key->type, value);
+    case VALUE_FOLDER:
+        return template_check(arena, value->text, TEMPLATE_FOLDER);
+    case VALUE_TAG:
+        return template_check(arena, value->text, TEMPLATE_TAG);
+    default:
+        return NULL;
+    }
+}

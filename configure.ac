@@ -1,0 +1,104 @@
+AC_PREREQ([2.69])
+AC_INIT([gitbox-filter], [1.0.0])
+AC_CONFIG_SRCDIR([filter/pipeline.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Werror])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AC_SYS_LARGEFILE
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_PROG_LN_S
+AC_CHECK_FUNCS([syncfs])
+
+dnl GITBOX_TRY_FLAGS(VARIABLE, FLAG...): appends each flag that the compiler and linker accept.
+AC_DEFUN([GITBOX_TRY_FLAGS], [
+  for flag in $2; do
+    AC_MSG_CHECKING([whether $CC accepts $flag])
+    saved_CFLAGS=$CFLAGS
+    CFLAGS="$CFLAGS -Werror $HARDENING_CFLAGS $flag"
+    AC_LINK_IFELSE([AC_LANG_SOURCE([[#include <string.h>
+                                     int main(void) { return 0; }]])],
+                   [$1="$$1 $flag"; AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no])])
+    CFLAGS=$saved_CFLAGS
+  done
+  AC_SUBST([$1])])
+
+GITBOX_TRY_FLAGS([WARNING_CFLAGS],
+  [-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wvla -Wstrict-prototypes \
+   -Wmissing-prototypes -Wno-missing-field-initializers -Wno-format-nonliteral \
+   -Wno-missing-braces])
+GITBOX_TRY_FLAGS([HARDENING_CFLAGS],
+  [-fPIE -fstack-protector-strong -fstack-clash-protection -fcf-protection -D_FORTIFY_SOURCE=2])
+GITBOX_TRY_FLAGS([HARDENING_LDFLAGS],
+  [-pie -Wl,-z,relro -Wl,-z,now -Wl,-z,noexecstack -Wl,--as-needed])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
+
+dnl The program starts once for each message, and loading shared libraries is most of a start.
+dnl libetpan's is the worst: it brings in TLS, SASL and Berkeley DB.
+AC_ARG_ENABLE([static-deps],
+  [AS_HELP_STRING([--disable-static-deps],
+                  [link shared libraries even where static archives exist, as distributions do])],
+  [], [enable_static_deps=yes])
+
+dnl GITBOX_LIBRARY(NAME, HEADER, PROGRAM, PACKAGE): links NAME, or notes that PACKAGE is missing.
+dnl pkg-config is not asked, since Debian's libetpan.pc turns PIE off.
+AC_DEFUN([GITBOX_LIBRARY], [
+  AC_MSG_CHECKING([for lib$1])
+  saved_LIBS=$LIBS saved_CFLAGS=$CFLAGS found=no
+  CFLAGS="$CFLAGS $HARDENING_CFLAGS $HARDENING_LDFLAGS"
+  for choice in "-l:lib$1.a" "-l$1"; do
+    AS_CASE([$enable_static_deps$choice], [no-l:*], [continue])
+    LIBS="$choice $saved_LIBS"
+    AC_LINK_IFELSE([AC_LANG_PROGRAM([[#define PCRE2_CODE_UNIT_WIDTH 8
+                                      #include <$2>]], [[$3;]])], [found=$choice; break])
+    LIBS=$saved_LIBS
+  done
+  CFLAGS=$saved_CFLAGS
+  AC_MSG_RESULT([$found])
+  AS_IF([test "$found" = no], [missing="$missing lib$1 (Debian: $4)"])])
+
+missing=
+AC_SEARCH_LIBS([log], [m])
+AC_SEARCH_LIBS([dlopen], [dl])
+AC_SEARCH_LIBS([pthread_create], [pthread])
+AC_SEARCH_LIBS([iconv_open], [iconv])
+GITBOX_LIBRARY([etpan], [libetpan/libetpan.h],
+  [mailmime_encoded_phrase_parse(0, 0, 0, 0, 0, 0); mailmime_content_parse(0, 0, 0, 0);
+   mailmime_part_parse(0, 0, 0, 0, 0, 0)], [libetpan-dev])
+GITBOX_LIBRARY([config], [libconfig.h], [config_init(0)], [libconfig-dev])
+GITBOX_LIBRARY([sqlite3], [sqlite3.h], [sqlite3_open(0, 0)], [libsqlite3-dev])
+GITBOX_LIBRARY([pcre2-8], [pcre2.h], [pcre2_match_data_create(PCRE2_MATCH_INVALID_UTF, 0)],
+  [libpcre2-dev])
+GITBOX_LIBRARY([xxhash], [xxhash.h], [return !XXH3_64bits_withSeed("", 0, 0)], [libxxhash-dev])
+GITBOX_LIBRARY([unistring], [uniwidth.h], [return uc_width(0, "")], [libunistring-dev])
+GITBOX_LIBRARY([jansson], [jansson.h], [json_sprintf("x")], [libjansson-dev])
+
+AC_ARG_ENABLE([tests], [AS_HELP_STRING([--disable-tests], [build without cmocka])])
+AS_IF([test "$enable_tests" != no],
+  [AC_CHECK_LIB([cmocka], [_cmocka_run_group_tests], [:],
+                [missing="$missing libcmocka (Debian: libcmocka-dev; or --disable-tests)"])])
+AM_CONDITIONAL([WITH_TESTS], [test "$enable_tests" != no])
+AS_IF([test -n "$missing"], [AC_MSG_ERROR([missing:$missing])])
+
+AC_ARG_VAR([PYTHON], [a Python 3 with pytest, for the tests and the benchmark])
+AC_MSG_CHECKING([for a Python with pytest])
+for candidate in "$PYTHON" python3 /usr/bin/python3 /usr/local/bin/python3; do
+  AS_IF(["$candidate" -c 'import pytest' 2>/dev/null], [PYTHON=$candidate; break])
+done
+AC_MSG_RESULT([${PYTHON:-none; make check will need one}])
+: "${PYTHON:=python3}"
+
+AC_ARG_WITH([sieve-dir],
+  [AS_HELP_STRING([--with-sieve-dir=DIR],
+                  [where to link the program for Sieve @<:@PREFIX/lib/dovecot@:>@])],
+  [sievedir=$withval], [sievedir='${prefix}/lib/dovecot'])
+AC_SUBST([sievedir])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

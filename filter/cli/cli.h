@@ -1,0 +1,160 @@
+/* The command line. Commands return a status from sysexits.h; nothing else in the program chooses
+ * one. They print with stdio, and main() checks that all of it was written. */
+#ifndef GITBOX_CLI_H
+#define GITBOX_CLI_H
+
+#include <jansson.h>
+#include <stdio.h>
+#include <sysexits.h>
+
+#include "gitbox/bulk.h"
+#include "gitbox/complain.h"
+#include "gitbox/pipeline.h"
+#include "gitbox/reports.h"
+#include "gitbox/text.h"
+
+enum option_id {
+    OPT_CONFIG,
+    OPT_STATE,
+    OPT_MAILDIR,
+    OPT_NOTICES_ONLY,
+    OPT_ME,
+    OPT_PRESET,
+    OPT_SOURCES,
+    OPT_AGENT,
+    OPT_LEARN,
+    OPT_REFILE,
+    OPT_DRY_RUN,
+    OPT_YES,
+    OPT_NEW,
+    OPT_UNDO,
+    OPT_REBUILD,
+    OPT_MINE,
+    OPT_SINCE,
+    OPT_REPO,
+    OPT_OLDER_THAN,
+    OPT_JSON,
+    OPT_HELP,
+    OPTION_COUNT,
+};
+#define OPTION(id) (1U << (id))
+
+struct invocation {
+    struct arena *arena;
+    const struct command *command;
+    const char *option[OPTION_COUNT]; /* NULL if not given; "" for a switch */
+    struct names arguments;
+    struct session session; /* ready once cli_start() has been called */
+};
+
+struct command {
+    const char *name;
+    int (*run)(struct invocation *);
+    const char *arguments; /* for the usage line */
+    size_t max_arguments;
+    unsigned options; /* besides the common ones */
+    const char *summary;
+    bool in_mail_path; /* it exits 0 or EX_TEMPFAIL, and nothing else */
+};
+
+int run_filter(struct invocation *);
+int run_deliver(struct invocation *);
+int run_retire(struct invocation *);
+int run_explain(struct invocation *);
+int run_check(struct invocation *);
+int run_init(struct invocation *);
+int run_import(struct invocation *);
+int run_sweep(struct invocation *);
+int run_history(struct invocation *);
+int run_threads(struct invocation *);
+int run_stats(struct invocation *);
+int run_mark(struct invocation *);
+int run_tags(struct invocation *);
+int run_prune(struct invocation *);
+
+/* options.c. `argv[0]` is the command's name. Reports its own failure. */
+bool options_parse(struct invocation *call, int argc, char **argv);
+void options_print_help(const struct command *command);
+
+/* start.c */
+
+const char *cli_config_path(const struct invocation *call);
+
+/* Loads the configuration and prepares the session. If there are errors it reports them, leaves a
+ * session with the default configuration, and returns false. */
+bool cli_start(struct invocation *call);
+
+/* The same, and opens the ledger. Returns EX_OK or the status to exit with. */
+int cli_start_with_ledger(struct invocation *call, enum ledger_mode mode);
+
+/* Complains, points to --help and returns EX_USAGE. */
+int cli_usage_error(const struct invocation *call, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Reads a duration option into the time that long ago; absent, it leaves `*then` alone. */
+bool cli_time_ago(const struct invocation *call, enum option_id id, time_t *then);
+
+/* input.c */
+
+/* Reads the first message of a file, or of standard input for "-". Returns a status. */
+int cli_read_message(struct invocation *call, const char *path, struct spool *message);
+
+/* A thread or comment that the user names in `text`, or, for NULL, by a piped message. */
+struct target {
+    struct link link;
+    const char *post;
+};
+int cli_read_target(struct invocation *call, const char *text, struct target *target);
+int cli_mbox_status(enum mbox_status status);
+
+/* output.c */
+
+enum colour { PLAIN, BOLD, DIM, GREEN, RED, YELLOW };
+
+/* `text` in a colour, if standard output is a terminal and NO_COLOR is not set. */
+const char *paint(struct arena *arena, enum colour colour, const char *text);
+
+bool output_is_terminal(void);
+
+/* The terminal's width, or 80. */
+size_t output_columns(void);
+
+/* Prints words from column `indent` on, wrapped to the terminal, and ends the line. */
+void print_wrapped(const char *text, size_t indent);
+
+/* "1 mail", "2 mails" */
+const char *counted(struct arena *arena, int64_t count, const char *noun);
+
+/* Prints and releases a JSON value, which may be NULL for want of memory. */
+void print_json(json_t *value, const char *after);
+
+/* An object of `fields`, which end with a NULL name. It takes their values over. */
+struct field {
+    const char *name;
+    json_t *value;
+};
+json_t *json_fields(const struct field *fields);
+
+/* A string made printable, or null for NULL and "". */
+json_t *json_text(const char *text);
+json_t *json_names(const struct names *names);
+json_t *json_time(time_t when);
+
+/* summary.c: the end of `import` and `sweep`. */
+json_t *summary_json(struct arena *arena, struct summary *summary);
+void summary_print_folders(struct arena *arena, struct summary *summary);
+int summary_status(const struct summary *summary, bool completed);
+
+/* threads.c: all threads, each once under its repository's name after aliases. */
+struct thread_list cli_threads(struct invocation *call);
+
+/* worddiff.c: `after`, with [-removed-] and {+added+} words. */
+const char *word_diff(struct arena *arena, const char *before, const char *after, bool colour);
+
+/* Files from the source tree, built in by embed.sh. The table ends with a NULL name. */
+struct embedded {
+    const char *name;
+    const char *const *lines; /* without newlines; NULL-terminated */
+};
+extern const struct embedded embedded_files[];
+
+#endif

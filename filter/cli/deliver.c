@@ -1,0 +1,27 @@
+#include "cli.h"
+
+#include <unistd.h>
+
+#include "gitbox/delivery.h"
+
+static bool deliver(struct invocation *call, struct spool *message)
+{
+    const struct notice *notice = NULL;
+    if (cli_start(call))
+        notice = pipeline_recognise(call->arena, &call->session, message, time(NULL)).notice;
+    else if (!call->option[OPT_MAILDIR] || call->option[OPT_NOTICES_ONLY])
+        return complain("handing the message back until the configuration is mended");
+    else
+        complain("storing the message as ordinary mail");
+    if (!notice && call->option[OPT_NOTICES_ONLY])
+        return false;
+    return delivery_store(call->arena, &call->session, message, notice);
+}
+
+int run_deliver(struct invocation *call)
+{
+    struct spool message = spool_new(call->arena);
+    bool ok = spool_drain(&message, STDIN_FILENO) && deliver(call, &message);
+    spool_close(&message);
+    return ok ? EX_OK : EX_TEMPFAIL;
+}

@@ -1,0 +1,21 @@
+#include "cli.h"
+
+#include <unistd.h>
+
+#include "gitbox/delivery.h"
+
+int run_filter(struct invocation *call)
+{
+    struct spool message = spool_new(call->arena);
+    bool ok = spool_drain(&message, STDIN_FILENO);
+    if (ok) {
+        const struct notice *notice = NULL;
+        if (cli_start(call))
+            notice = pipeline_recognise(call->arena, &call->session, &message, time(NULL)).notice;
+        else
+            complain("passing the message on as ordinary mail");
+        ok = delivery_filter(call->arena, &call->session, &message, notice, STDOUT_FILENO);
+    }
+    spool_close(&message);
+    return ok ? EX_OK : EX_TEMPFAIL;
+}

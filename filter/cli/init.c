@@ -1,0 +1,152 @@
+#include "cli.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "gitbox/file.h"
+
+static const char *const preset_names[] = {"contributor", "reviewer", "maintainer", "archiver",
+                                           NULL};
+static const char *const agent_names[] = {"procmail", "sieve", "maildrop", NULL};
+
+/* In the order of agent_names. */
+static const struct agent {
+    const char *sign; /* a file in the home directory that shows it to be in use */
+    const char *where, *recipe, *for_administrator;
+} agents[] = {
+    {".procmailrc", "With procmail, put this above your list rules in ~/.procmailrc",
+     "deliver.procmailrc"},
+    {".dovecot.sieve", "With Dovecot, put this above your list rules in your Sieve script",
+     "filter.sieve", "dovecot-2.3.conf"},
+    {".mailfilter", "With maildrop, put this above your list rules in ~/.mailfilter",
+     "deliver.mailfilter"},
+};
+
+static const char *const *embedded_lines(const char *name)
+{
+    const struct embedded *file = embedded_files;
+    while (file[1].name && strcmp(file->name, name) != 0)
+        file++;
+    return file->lines;
+}
+
+static const char *quoted_list(struct arena *arena, const char *with_commas)
+{
+    struct names items = names_split(arena, with_commas, ',');
+    return arena_printf(arena, "[\"%s\"]", names_join(arena, &items, "\", \""));
+}
+
+/* A preset is a whole configuration; only its `me` and `sources` lines are filled in. */
+static struct span fill_in(const struct invocation *call, const char *preset)
+{
+    struct arena *arena = call->arena;
+    const char *me = call->option[OPT_ME], *sources = call->option[OPT_SOURCES];
+    struct buf text = {arena};
+    const char *const *lines = embedded_lines(arena_printf(arena, "%s.conf", preset));
+    for (; *lines; lines++) {
+        const char *line = *lines;
+        if (span_starts(span_of(line), "me = "))
+            line = arena_printf(arena, "me = %s;", quoted_list(arena, me));
+        if (sources && span_starts(span_of(line), "# sources = "))
+            line = arena_printf(arena, "sources = %s;", quoted_list(arena, sources));
+        buf_add_string(&text, arena_printf(arena, "%s\n", line));
+    }
+    return buf_span(&text);
+}
+
+static void print_file(const char *introduction, const char *name)
+{
+    printf("\n%s:\n\n", introduction);
+    const char *const *lines = embedded_lines(name);
+    while (**lines == '#' || !**lines)
+        lines++;
+    for (; *lines; lines++)
+        printf("%s%s\n", **lines ? "    " : "", *lines);
+}
+
+static bool is_in_use(struct arena *arena, const struct agent *agent)
+{
+    return path_home() && file_exists(path_join(arena, path_home(), agent->sign));
+}
+
+static void print_recipes(const struct invocation *call)
+{
+    const char *chosen = call->option[OPT_AGENT];
+    bool any_in_use = false;
+    for (size_t i = 0; i < COUNT_OF(agents); i++)
+        any_in_use |= is_in_use(call->arena, &agents[i]);
+    for (size_t i = 0; i < COUNT_OF(agents); i++) {
+        if (chosen ? name_index(agent_names, chosen) != (int)i
+                   : any_in_use && !is_in_use(call->arena, &agents[i]))
+            continue;
+        print_file(agents[i].where, agents[i].recipe);
+        if (agents[i].for_administrator)
+            print_file("A Dovecot administrator must enable it first", agents[i].for_administrator);
+    }
+}
+
+static int is_list_byte(int c)
+{
+    return isalnum(c) || (c && strchr("-_[]@, ", c));
+}
+
+static bool is_choice(const struct invocation *call, const char *what, const char *const *choices,
+                      const char *value)
+{
+    struct names names = names_of(choices);
+    if (!value || names_has(&names, value))
+        return true;
+    cli_usage_error(call, "%s is no %s; choose from %s", value, what,
+                    names_join(call->arena, &names, ", "));
+    return false;
+}
+
+static bool has_valid_options(const struct invocation *call, const char *preset)
+{
+    const char *me = call->option[OPT_ME], *sources = call->option[OPT_SOURCES];
+    struct span odd = span_of(me ? me : "");
+    span_take_while(&odd, is_list_byte);
+    if (odd.len || (!me && strcmp(preset, "archiver") != 0)) {
+        cli_usage_error(call, "give your GitHub login, as in --me octocat");
+        return false;
+    }
+    struct names listed = names_split(call->arena, sources ? sources : "", ',');
+    ARRAY_EACH (source, &listed)
+        if (!is_choice(call, "source", source_names, *source))
+            return false;
+    return is_choice(call, "preset", preset_names, preset) &&
+           is_choice(call, "agent", agent_names, call->option[OPT_AGENT]);
+}
+
+static bool write_new(struct arena *arena, const char *path, struct span text)
+{
+    if (file_make_directories(path_parent(arena, path)) && file_put(path, O_EXCL, text))
+        return true;
+    if (errno == EEXIST)
+        return complain("%s exists already, and is left as it is", path);
+    complain_errno("write", path);
+    unlink(path);
+    return false;
+}
+
+int run_init(struct invocation *call)
+{
+    const char *named = call->option[OPT_PRESET];
+    const char *preset = named ? text_lower(call->arena, span_of(named)) : preset_names[0];
+    if (!has_valid_options(call, preset))
+        return EX_USAGE;
+    const char *path = cli_config_path(call);
+    struct span text = fill_in(call, preset);
+    const struct config *config = config_parse(call->arena, path, text);
+    if (config->errors.count)
+        return cli_usage_error(call, "that would not load: %s", config->errors.items[0]);
+    if (!write_new(call->arena, path, text))
+        return EX_CANTCREAT;
+    printf("Wrote the %s preset to %s\n", preset, path);
+    print_recipes(call);
+    printf("\nAfter any change to the configuration, run `gitbox-filter check`.\n");
+    return EX_OK;
+}

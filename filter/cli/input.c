@@ -1,0 +1,56 @@
+/* The message or thread that a reader hands to a command. */
+#include "cli.h"
+
+#include <string.h>
+#include <unistd.h>
+
+int cli_mbox_status(enum mbox_status status)
+{
+    return status == MBOX_OK ? EX_OK : status == MBOX_NOT_MAIL ? EX_DATAERR : EX_NOINPUT;
+}
+
+int cli_read_message(struct invocation *call, const char *path, struct spool *message)
+{
+    if (strcmp(path, "-") == 0 && isatty(STDIN_FILENO))
+        return cli_usage_error(call, "give %s, or pipe a message in", call->command->arguments);
+    struct mbox file;
+    int status = cli_mbox_status(mbox_open(call->arena, path, &file));
+    if (status == EX_OK && !mbox_next(&file, message))
+        status = EX_IOERR;
+    if (status == EX_OK && mbox_has_more(&file))
+        complain("%s holds several messages; only the first is used", file.name);
+    mbox_close(&file);
+    return status;
+}
+
+static int read_piped_target(struct invocation *call, struct target *target)
+{
+    struct spool message = spool_new(call->arena);
+    int status = cli_read_message(call, "-", &message);
+    /* The reader has chosen this message, so neither `sources` nor `trust` has a say. */
+    struct recognition found = {0};
+    if (status == EX_OK)
+        found = notice_recognise(call->arena, &message, ~0U, time(NULL));
+    spool_close(&message);
+    if (status == EX_OK && !found.notice) {
+        complain("this message is not a notice: %s", found.why_not);
+        return EX_DATAERR;
+    }
+    if (found.notice) {
+        const struct notice *notice = found.notice;
+        *target = (struct target){{notice->repo, notice->number, notice->type, notice->comment},
+                                  notice->post};
+    }
+    return status;
+}
+
+int cli_read_target(struct invocation *call, const char *text, struct target *target)
+{
+    if (!text || strcmp(text, "-") == 0)
+        return read_piped_target(call, target);
+    if (!link_parse_reference(call->arena, span_of(text), &target->link))
+        return cli_usage_error(call, "%s is neither a GitHub link nor a thread like tvm#9126",
+                               text);
+    target->post = *target->link.comment ? target->link.comment : POST_OPENING;
+    return EX_OK;
+}

@@ -1,0 +1,150 @@
+#include "cli.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define JSON OPTION(OPT_JSON)
+#define ANY SIZE_MAX
+
+static const struct command commands[] = {
+    {"filter", run_filter, "", 0, 0, "add headers to a message, for the host to file it by", true},
+    {"deliver", run_deliver, "", 0, OPTION(OPT_NOTICES_ONLY), "store a message in the Maildir",
+     true},
+    {"retire", run_retire, "", 0, 0, "fold superseded copies through doveadm"},
+    {"explain", run_explain, "[FILE]", 1, JSON, "show what becomes of a message, and why"},
+    {"check", run_check, "", 0, JSON, "validate the configuration and run its tests"},
+    {"init", run_init, "", 0,
+     OPTION(OPT_ME) | OPTION(OPT_PRESET) | OPTION(OPT_SOURCES) | OPTION(OPT_AGENT),
+     "write a first configuration"},
+    {"import", run_import, "[FILE...]", ANY, OPTION(OPT_LEARN) | JSON,
+     "store mbox files or single messages in the Maildir"},
+    {"sweep", run_sweep, "[FOLDER...]", ANY,
+     OPTION(OPT_REFILE) | OPTION(OPT_DRY_RUN) | OPTION(OPT_YES) | OPTION(OPT_NEW) |
+         OPTION(OPT_UNDO) | OPTION(OPT_REBUILD) | JSON,
+     "tidy the mail that is already in the Maildir"},
+    {"history", run_history, "[URL]", 1, JSON, "show how a comment was edited"},
+    {"threads", run_threads, "", 0, OPTION(OPT_MINE) | OPTION(OPT_SINCE) | OPTION(OPT_REPO) | JSON,
+     "list pull requests, issues and discussions"},
+    {"stats", run_stats, "", 0, JSON, "show what was folded, and who makes the noise"},
+    {"mute", run_mark, "[THREAD...]", ANY, 0, "fold a thread's mail, unless it mentions you"},
+    {"unmute", run_mark, "[THREAD...]", ANY, 0, "stop muting a thread"},
+    {"follow", run_mark, "[THREAD...]", ANY, 0, "count a thread as one that involves you"},
+    {"unfollow", run_mark, "[THREAD...]", ANY, 0, "stop following a thread"},
+    {"tags", run_tags, "", 0, OPTION(OPT_SINCE) | JSON, "print lines for notmuch tag --batch"},
+    {"prune", run_prune, "", 0, OPTION(OPT_OLDER_THAN) | JSON,
+     "drop old revisions' texts and compact the ledger"},
+};
+
+static void print_overview(FILE *out)
+{
+    (void)fputs("usage: gitbox-filter COMMAND [-c FILE] [--state FILE] [--maildir DIR] ...\n\n"
+                "Collapses and routes the mail that Apache's GitBox sends.\n\n",
+                out);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        (void)fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].summary);
+    (void)fputs("\nSee `gitbox-filter COMMAND --help`, `gitbox-filter --version` and\n"
+                "gitbox-filter(1).\n",
+                out);
+}
+
+static const struct command *find_command(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (strcmp(commands[i].name, name) == 0)
+            return &commands[i];
+    return NULL;
+}
+
+/* A mistake in a recipe must defer mail, never bounce it. */
+static int unknown_command(struct arena *arena, int argc, char **argv)
+{
+    struct names names = {0};
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        names_add(arena, &names, commands[i].name);
+    const struct command *meant = NULL;
+    for (int i = 2; argv[1][0] == '-' && i < argc && !meant; i++)
+        meant = find_command(argv[i]);
+    if (meant) {
+        complain("the command comes first: gitbox-filter %s %s ...", meant->name, argv[1]);
+    } else {
+        meant = find_command(name_nearest(&names, argv[1]));
+        complain("unknown command `%s`; did you mean `%s`?", argv[1], meant->name);
+    }
+    return meant->in_mail_path ? EX_TEMPFAIL : EX_USAGE;
+}
+
+static int run_command(struct arena *arena, const struct command *command, int argc, char **argv)
+{
+    struct invocation call = {arena, command};
+    if (command->in_mail_path)
+        (void)signal(SIGPIPE, SIG_IGN);
+    if (!options_parse(&call, argc, argv)) {
+        struct spool unread = spool_new(arena);
+        if (command->in_mail_path && !isatty(STDIN_FILENO))
+            spool_drain(&unread, STDIN_FILENO);
+        spool_close(&unread);
+        return command->in_mail_path ? EX_TEMPFAIL : EX_USAGE;
+    }
+    if (call.option[OPT_HELP]) {
+        options_print_help(command);
+        return EX_OK;
+    }
+    int status = command->run(&call);
+    session_close(&call.session);
+    return status;
+}
+
+static int dispatch(struct arena *arena, int argc, char **argv)
+{
+    static const char *const help[] = {"--help", "-h", "help", NULL};
+    if (argc < 2) {
+        print_overview(stderr);
+        return EX_USAGE;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        printf("gitbox-filter %s\n", PACKAGE_VERSION);
+        return EX_OK;
+    }
+    if (name_index(help, argv[1]) >= 0) {
+        const struct command *topic = argc > 2 ? find_command(argv[2]) : NULL;
+        if (topic)
+            options_print_help(topic);
+        else
+            print_overview(stdout);
+        return EX_OK;
+    }
+    const struct command *command = find_command(argv[1]);
+    return command ? run_command(arena, command, argc - 1, argv + 1)
+                   : unknown_command(arena, argc, argv);
+}
+
+/* A closed standard descriptor would be reused for a file, and get output meant for the host. Its
+ * stand-in is open the wrong way round, so that using it still fails. */
+static bool occupy_standard_descriptors(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 &&
+            open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) != fd)
+            return false;
+    return true;
+}
+
+int main(int argc, char **argv)
+{
+    if (!occupy_standard_descriptors())
+        return EX_TEMPFAIL;
+    umask(077);
+    (void)signal(SIGXFSZ, SIG_IGN); /* a size limit is then an error like any other */
+
+    struct arena arena = {0};
+    int status = dispatch(&arena, argc, argv);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == EX_OK) {
+        complain_errno("write", "standard output");
+        status = EX_IOERR;
+    }
+    arena_free(&arena);
+    return status;
+}

@@ -1,0 +1,114 @@
+#include "cli.h"
+
+#include <getopt.h>
+#include <string.h>
+
+enum { FIRST_CODE = 256 }; /* past all short options */
+
+static const unsigned common_options =
+    OPTION(OPT_CONFIG) | OPTION(OPT_STATE) | OPTION(OPT_MAILDIR) | OPTION(OPT_HELP);
+
+static const struct {
+    const char *name, *value, *help;
+} options[OPTION_COUNT] = {
+    [OPT_CONFIG] = {"config", "FILE", "or -c; default ~/.config/gitbox-filter/config"},
+    [OPT_STATE] = {"state", "FILE", "default ~/.local/state/gitbox-filter/ledger.db"},
+    [OPT_MAILDIR] = {"maildir", "DIR", "default: the setting `maildir`, or ~/Maildir"},
+    [OPT_NOTICES_ONLY] = {"notices-only", NULL, "hand ordinary mail back, by exiting 75"},
+    [OPT_ME] = {"me", "LOGIN", "your GitHub login"},
+    [OPT_PRESET] = {"preset", "NAME", "contributor (default), reviewer, maintainer or archiver"},
+    [OPT_SOURCES] = {"sources", "LIST", "the senders to recognise, as gitbox,github,jira"},
+    [OPT_AGENT] = {"agent", "NAME", "print the recipe for procmail, sieve or maildrop"},
+    [OPT_LEARN] = {"learn", NULL, "store nothing; only learn about the threads"},
+    [OPT_REFILE] = {"refile", NULL, "also move mail to the folders that the rules name"},
+    [OPT_DRY_RUN] = {"dry-run", NULL, "print the plan and change nothing"},
+    [OPT_YES] = {"yes", NULL, "do not ask first"},
+    [OPT_NEW] = {"new", NULL, "look only at files that no sweep has seen"},
+    [OPT_UNDO] = {"undo", NULL, "reverse the last run, or the one whose number follows"},
+    [OPT_REBUILD] = {"rebuild", NULL, "set the ledger aside and make a new one from the mail"},
+    [OPT_MINE] = {"mine", NULL, "only threads that involve you"},
+    [OPT_SINCE] = {"since", "AGE", "only what has changed within, say, 7d"},
+    [OPT_REPO] = {"repo", "NAME", "only this repository"},
+    [OPT_OLDER_THAN] = {"older-than", "AGE", "how old a text must be, as 180d"},
+    [OPT_JSON] = {"json", NULL, "report as JSON"},
+    [OPT_HELP] = {"help", NULL, "show this text"},
+};
+
+static bool takes(const struct command *command, int id)
+{
+    return (command->options | common_options) & OPTION(id);
+}
+
+void options_print_help(const struct command *command)
+{
+    printf("usage: gitbox-filter %s [OPTION...]%s%s\n\n%s: %s\n\n", command->name,
+           *command->arguments ? " " : "", command->arguments, command->name, command->summary);
+    for (int id = 0; id < OPTION_COUNT; id++)
+        if (takes(command, id))
+            printf("  --%s %-*s %s\n", options[id].name, 14 - (int)strlen(options[id].name),
+                   options[id].value ? options[id].value : "", options[id].help);
+}
+
+static void report_unknown(const struct invocation *call, const char *word)
+{
+    struct names known = {0};
+    for (int id = 0; id < OPTION_COUNT; id++)
+        if (takes(call->command, id))
+            names_add(call->arena, &known, options[id].name);
+    cli_usage_error(call, "unknown option %s; did you mean --%s?", word,
+                    name_nearest(&known, word + strspn(word, "-")));
+}
+
+bool options_parse(struct invocation *call, int argc, char **argv)
+{
+    struct option accepted[OPTION_COUNT + 1] = {0};
+    for (int id = 0, count = 0; id < OPTION_COUNT; id++)
+        if (takes(call->command, id))
+            accepted[count++] = (struct option){options[id].name,
+                                                options[id].value ? required_argument : no_argument,
+                                                NULL, FIRST_CODE + id};
+
+    for (int code; (code = getopt_long(argc, argv, ":c:h", accepted, NULL)) != -1;) {
+        int id = code == 'c' ? OPT_CONFIG : code == 'h' ? OPT_HELP : code - FIRST_CODE;
+        if (code == '?') {
+            report_unknown(call, argv[optind - 1]);
+            return false;
+        }
+        if (code == ':' || (options[id].value && !*optarg)) {
+            cli_usage_error(call, "%s needs a value",
+                            code == ':' ? argv[optind - 1] : options[id].name);
+            return false;
+        }
+        call->option[id] = options[id].value ? optarg : "";
+    }
+    for (int i = optind; i < argc; i++)
+        names_add(call->arena, &call->arguments, argv[i]);
+    if (call->arguments.count <= call->command->max_arguments)
+        return true;
+    cli_usage_error(call, "unexpected argument %s",
+                    call->arguments.items[call->command->max_arguments]);
+    return false;
+}
+
+int cli_usage_error(const struct invocation *call, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    complain("%s", arena_vprintf(call->arena, format, args));
+    va_end(args);
+    complain("see `gitbox-filter %s --help`", call->command->name);
+    return EX_USAGE;
+}
+
+bool cli_time_ago(const struct invocation *call, enum option_id id, time_t *then)
+{
+    time_t seconds;
+    if (!call->option[id])
+        return true;
+    if (!text_duration(call->option[id], &seconds)) {
+        cli_usage_error(call, "--%s takes an age such as 12h, 7d or 2w", options[id].name);
+        return false;
+    }
+    *then = time(NULL) - seconds;
+    return true;
+}

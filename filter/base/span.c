@@ -75,6 +75,15 @@ bool span_starts_nocase(struct span s, const char *prefix)
     return span_is_nocase(span_head(s, strlen(prefix)), prefix);
 }
 
+bool span_has_line(struct span s, const char *wanted)
+{
+    struct span line;
+    while (span_take_line(&s, &line))
+        if (span_is(line, wanted))
+            return true;
+    return false;
+}
+
 size_t span_count(struct span s, char byte)
 {
     size_t count = 0;

@@ -22,7 +22,7 @@ struct import {
     int failures_in_a_row;
 
     struct batch batch;
-    bool in_batch;
+    bool in_batch, pause_failed;
     struct arena batch_arena;
     ARRAY_OF(struct staged) staged;
 };
@@ -171,26 +171,35 @@ static bool take_message(struct arena *arena, struct import *import, struct spoo
         import->summary->failed++;
         import->failures_in_a_row++;
     }
-    /* The lock is not held while a slow pipe is awaited. */
-    if ((batch_is_due(&import->batch) || mbox_may_block(file)) && !end_batch(import))
+    if (batch_is_due(&import->batch) && !end_batch(import))
         return false;
     return ledger_ok(import->batch.ledger) && import->failures_in_a_row < MAX_FAILURES_IN_A_ROW;
+}
+
+/* The ledger's lock is not held while a slow pipe is awaited. */
+static void pause_import(void *context)
+{
+    struct import *import = context;
+    if (import->in_batch && !end_batch(import))
+        import->pause_failed = true;
 }
 
 static bool import_file(struct import *import, struct mbox *file)
 {
     bool ok = true;
+    file->before_waiting = pause_import;
+    file->context = import;
     for (size_t number = 1; ok && mbox_has_more(file) && !progress_interrupted(); number++) {
         struct arena arena = {0};
         struct spool message = spool_new(&arena);
         if (mbox_next(file, &message))
-            ok = take_message(&arena, import, &message, file, number);
+            ok = !import->pause_failed && take_message(&arena, import, &message, file, number);
         spool_close(&message);
         arena_free(&arena);
         progress_show("Importing", file->size ? file->consumed : number, file->size);
     }
     import->summary->failed += file->failed && !progress_interrupted();
-    return ok;
+    return ok && !import->pause_failed;
 }
 
 bool import_files(struct session *session, struct mbox *(*next_file)(void *), void *context,

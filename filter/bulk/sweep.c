@@ -103,6 +103,12 @@ static void account_for(struct arena *arena, struct sweep *sweep, struct item *i
         judge_unknown(arena, sweep, item);
 }
 
+static void note_seen(struct arena *arena, struct sweep *sweep, struct item *item)
+{
+    (void)arena;
+    journal_see(sweep->session->ledger, survey_key(item));
+}
+
 /* Under --new, a new file may have displaced files that were seen before. */
 static void tidy_covered_and_displaced(struct arena *arena, struct sweep *sweep, struct item *item)
 {
@@ -115,13 +121,8 @@ static void tidy_covered_and_displaced(struct arena *arena, struct sweep *sweep,
         old->id = copy->id;
         old->at_home = strcmp(copy->dir, old->dir) == 0;
         tidy_covered(arena, sweep, old);
+        note_seen(arena, sweep, old);
     }
-}
-
-static void note_seen(struct arena *arena, struct sweep *sweep, struct item *item)
-{
-    (void)arena;
-    journal_see(sweep->session->ledger, survey_key(item));
 }
 
 static void reverse(struct items *items)

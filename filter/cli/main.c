@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -76,11 +77,39 @@ static int unknown_command(struct arena *arena, int argc, char **argv)
     return meant->in_mail_path ? EX_TEMPFAIL : EX_USAGE;
 }
 
+static bool mail_in_hand;
+
+static void defer_mail(int signal_number)
+{
+    static const char message[] = "gitbox-filter: crashed; the mail server should try again\n";
+    (void)signal_number;
+    ssize_t written = write(STDERR_FILENO, message, sizeof message - 1);
+    (void)written;
+    _exit(EX_TEMPFAIL);
+}
+
+static void defer_mail_in_hand(void)
+{
+    if (mail_in_hand)
+        defer_mail(0);
+}
+
+/* Any other status can make a server bounce. libconfig, for one, crashes or calls exit(2) when it
+ * runs out of memory. */
+static void guard_exit_status(void)
+{
+    static const int crashes[] = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL};
+    for (size_t i = 0; i < COUNT_OF(crashes); i++)
+        (void)signal(crashes[i], defer_mail);
+    (void)signal(SIGPIPE, SIG_IGN);
+    mail_in_hand = atexit(defer_mail_in_hand) == 0;
+}
+
 static int run_command(struct arena *arena, const struct command *command, int argc, char **argv)
 {
     struct invocation call = {arena, command};
     if (command->in_mail_path)
-        (void)signal(SIGPIPE, SIG_IGN);
+        guard_exit_status();
     if (!options_parse(&call, argc, argv)) {
         struct spool unread = spool_new(arena);
         if (command->in_mail_path && !isatty(STDIN_FILENO))
@@ -141,6 +170,7 @@ int main(int argc, char **argv)
 
     struct arena arena = {0};
     int status = dispatch(&arena, argc, argv);
+    mail_in_hand = false;
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == EX_OK) {
         complain_errno("write", "standard output");
         status = EX_IOERR;

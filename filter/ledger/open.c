@@ -16,7 +16,7 @@
 #include "gitbox/patience.h"
 
 /* Each process reads the whole log as it opens the ledger, so it must stay short. */
-enum { LONG_LOG_BYTES = 256 * 1024 };
+enum { LONG_LOG_BYTES = 256 * 1024, LOG_HEADER_BYTES = 32 };
 
 static int wait_for_lock(void *unused, int tries)
 {
@@ -90,7 +90,10 @@ static void open_for_writing(struct ledger *ledger)
         sql_refuse(ledger, strerror(errno), "check that its directory can be made");
         return;
     }
-    connect(ledger, ledger->path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
+    /* SQLite settles for reading if it must, and would say so only after the verdict. */
+    if (connect(ledger, ledger->path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE) &&
+        sqlite3_db_readonly(ledger->db, "main") == 1)
+        sql_fail(ledger, SQLITE_READONLY);
     int format = schema_format(ledger);
     if (ledger_ok(ledger) && !schema_is_current(format) && start_logging(ledger))
         schema_migrate(ledger);
@@ -98,15 +101,21 @@ static void open_for_writing(struct ledger *ledger)
         shorten_log(ledger);
 }
 
-/* Even a reader rewrites the log's index, unless it is told to keep one of its own. */
+/* Even a reader rewrites the log's index, unless it is told to keep one of its own. That does not
+ * work on what a crash can leave, which takes a connection that may write to repair. */
 static void open_for_reading(struct ledger *ledger)
 {
+    struct stat log;
+    if (stat(beside(ledger, "-wal"), &log) != 0 || log.st_size == LOG_HEADER_BYTES ||
+        !file_exists(beside(ledger, "-shm"))) {
+        connect(ledger, ledger->path, SQLITE_OPEN_READWRITE);
+        return;
+    }
     struct buf uri = {&ledger->arena};
     buf_add_string(&uri, "file:");
     for (const unsigned char *c = (const unsigned char *)ledger->path; *c; c++)
         buf_add_string(&uri, arena_printf(&ledger->arena, "%%%02X", *c));
-    if (file_exists(beside(ledger, "-shm")) && file_exists(beside(ledger, "-wal")))
-        buf_add_string(&uri, "?readonly_shm=1");
+    buf_add_string(&uri, "?readonly_shm=1");
     connect(ledger, buf_string(&uri), SQLITE_OPEN_READONLY | SQLITE_OPEN_URI);
 }
 

@@ -45,8 +45,12 @@ time_t mail_parse_date(struct span value)
     size_t index = 0;
     struct mailimf_date_time *date;
     value = span_head(value, MAX_DATE_TEXT);
-    if (has_long_number(value) ||
-        mailimf_date_time_parse(value.data, value.len, &index, &date) != MAILIMF_NO_ERROR)
+    if (has_long_number(value))
+        return 0;
+    int status = mailimf_date_time_parse(value.data, value.len, &index, &date);
+    if (status == MAILIMF_ERROR_MEMORY)
+        out_of_memory(); /* to take it for undated would make old mail the latest */
+    if (status != MAILIMF_NO_ERROR)
         return 0;
     time_t when = to_time(date);
     mailimf_date_time_free(date);

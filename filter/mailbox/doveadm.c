@@ -67,12 +67,19 @@ static bool run(const struct doveadm *doveadm, const char *const *arguments, str
     return true;
 }
 
+/* doveadm takes a plain name on trust, or fails on it. Only a pattern makes it look. */
+static const char *pattern_for(const struct doveadm *doveadm, const char *mailbox)
+{
+    return arena_printf(doveadm->arena, "%s*", mailbox);
+}
+
 static bool has_mailbox(const struct doveadm *doveadm, const char *mailbox, bool *exists)
 {
     struct span output;
-    if (!run(doveadm, (const char *[]){"mailbox", "list", mailbox, NULL}, &output))
+    const char *arguments[] = {"mailbox", "list", pattern_for(doveadm, mailbox), NULL};
+    if (!run(doveadm, arguments, &output))
         return false;
-    *exists = output.len > 0;
+    *exists = span_has_line(output, mailbox);
     return true;
 }
 
@@ -81,8 +88,7 @@ bool doveadm_find(const struct doveadm *doveadm, const char *mailbox, const char
 {
     struct arena *arena = doveadm->arena;
     struct span output, line;
-    /* As a pattern, so that a mailbox which is not there is no error. */
-    const char *pattern = arena_printf(arena, "%s*", mailbox);
+    const char *pattern = pattern_for(doveadm, mailbox);
     const char *arguments[] = {"-f",      "tab",   "fetch",  "mailbox mailbox-guid uid flags",
                                "mailbox", pattern, "header", "X-GitBox-Copy",
                                copy,      NULL};

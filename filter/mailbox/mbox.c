@@ -10,8 +10,20 @@
 #include "gitbox/complain.h"
 #include "gitbox/file.h"
 #include "gitbox/mail.h"
+#include "gitbox/progress.h"
 
 enum { BUFFER_SIZE = 1 << 18, LOOKAHEAD = 1 << 16, MAX_SEPARATOR = 1000, PIPE_GRACE_MS = 20 };
+
+static ssize_t read_more(struct mbox *mbox, char *into, size_t room)
+{
+    struct pollfd input = {mbox->fd, POLLIN};
+    if (mbox->before_waiting && poll(&input, 1, PIPE_GRACE_MS) == 0)
+        mbox->before_waiting(mbox->context);
+    ssize_t got = progress_interrupted() ? -1 : file_read_some(mbox->fd, into, room);
+    if (got < 0 && !progress_interrupted())
+        complain_errno("read", mbox->name);
+    return got;
+}
 
 /* Keeps LOOKAHEAD bytes ahead, if the input has that many. */
 static void fill(struct mbox *mbox)
@@ -22,10 +34,8 @@ static void fill(struct mbox *mbox)
     memmove(buffer, mbox->ahead.data, mbox->ahead.len);
     mbox->ahead.data = buffer;
     while (mbox->ahead.len < BUFFER_SIZE / 2 && !mbox->at_end) {
-        ssize_t got =
-            file_read_some(mbox->fd, buffer + mbox->ahead.len, BUFFER_SIZE - mbox->ahead.len);
-        if (got < 0)
-            mbox->failed = !complain_errno("read", mbox->name);
+        ssize_t got = read_more(mbox, buffer + mbox->ahead.len, BUFFER_SIZE - mbox->ahead.len);
+        mbox->failed |= got < 0;
         mbox->at_end = got <= 0;
         mbox->ahead.len += got > 0 ? (size_t)got : 0;
     }
@@ -145,12 +155,6 @@ void mbox_close(struct mbox *mbox)
 bool mbox_has_more(const struct mbox *mbox)
 {
     return mbox->ahead.len && !mbox->failed;
-}
-
-bool mbox_may_block(const struct mbox *mbox)
-{
-    struct pollfd input = {mbox->fd, POLLIN};
-    return !mbox->size && !mbox->at_end && poll(&input, 1, PIPE_GRACE_MS) == 0;
 }
 
 /* Whether the next line is the empty one that an mbox writer puts after each message. */

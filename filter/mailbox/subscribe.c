@@ -9,15 +9,6 @@
 
 static const char version_2[] = "V\t2\n\n";
 
-static bool has_line(struct span text, const char *wanted)
-{
-    struct span line;
-    while (span_take_line(&text, &line))
-        if (span_is(line, wanted))
-            return true;
-    return false;
-}
-
 static bool add_subscription(struct arena *arena, const struct maildir *maildir, const char *path,
                              const char *dir)
 {
@@ -32,7 +23,7 @@ static bool add_subscription(struct arena *arena, const struct maildir *maildir,
                             : maildir->layout == LAYOUT_FS ? "/"
                                                            : ".";
     const char *name = names_join(arena, &levels, separator);
-    if (has_line(text, name))
+    if (span_has_line(text, name))
         return true;
     struct buf grown = {arena};
     buf_add(&grown, text);

@@ -5,7 +5,7 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { MAX_MENTION = 140, MAX_CODE_SPAN = 1000 };
+enum { MAX_MENTION = 140, MAX_MENTIONS = 10000, MAX_CODE_SPAN = 1000 };
 
 static int is_login_byte(int c)
 {
@@ -43,7 +43,7 @@ static void take_mention(struct arena *arena, struct span *line, struct names *m
     if (name.len && span_take(&team, "/") && span_take_while(&team, is_login_byte).len)
         *line = team;
     span_take(line, "[bot]");
-    if (name.len && line->data - name.data <= MAX_MENTION)
+    if (name.len && line->data - name.data <= MAX_MENTION && mentions->count < MAX_MENTIONS)
         names_add(arena, mentions, arena_string(arena, span_between(name.data, line->data)));
 }
 

@@ -11,6 +11,8 @@ struct mbox {
     uint64_t size; /* 0 if it is not known */
     uint64_t consumed;
     bool failed;
+    void (*before_waiting)(void *context); /* if set, called when a pipe has run dry */
+    void *context;
 
     struct buf buffer; /* private, as is the rest */
     struct span ahead;
@@ -27,9 +29,6 @@ void mbox_close(struct mbox *mbox);
 /* Appends the next message to an empty spool, without its "From " line and with quoting undone.
  * False at the end, and after a failure, which sets `failed`. */
 bool mbox_next(struct mbox *mbox, struct spool *message);
-
-/* Whether reading on could mean waiting for another program. */
-bool mbox_may_block(const struct mbox *mbox);
 
 /* Whether another message follows. */
 bool mbox_has_more(const struct mbox *mbox);

@@ -29,6 +29,7 @@ bool span_is(struct span s, const char *string);
 bool span_is_nocase(struct span s, const char *string);
 bool span_starts(struct span s, const char *prefix);
 bool span_starts_nocase(struct span s, const char *prefix);
+bool span_has_line(struct span s, const char *wanted);
 size_t span_count(struct span s, char byte);
 
 /* The first occurrence of `needle`, or NULL. */

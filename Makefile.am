@@ -167,4 +167,6 @@ embedded.c: filter/cli/embed.sh $(embedded)
 	$(AM_V_GEN)(cd $(srcdir) && $(SHELL) filter/cli/embed.sh $(embedded)) >$@.tmp && mv $@.tmp $@
 
 CLEANFILES = embedded.c
-EXTRA_DIST = LICENSE filter/cli/embed.sh
+EXTRA_DIST = LICENSE filter/cli/embed.sh contrib
+
+include tests/Makefile.inc

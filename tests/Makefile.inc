@@ -1,0 +1,43 @@
+## Tests, fuzzers and the benchmark. docs/architecture.md says what each kind is for.
+
+if WITH_TESTS
+check_PROGRAMS = units
+endif
+units_SOURCES = tests/unit/main.c tests/unit/units.h tests/unit/base.c tests/unit/folder.c \
+	tests/unit/mail.c tests/unit/verdict.c
+units_LDADD = libgitbox.a -lcmocka
+
+## Built without the program's flags: it must be a plain shared object, even beside the sanitizers.
+build_faults = $(CC) -D_GNU_SOURCE -std=c11 $(WARNING_CFLAGS) -shared -fPIC -o $@ \
+	$(srcdir)/tests/reliability/faults.c -ldl
+
+faults.so: tests/reliability/faults.c
+	$(AM_V_CC)$(build_faults)
+
+faults-without-allocator.so: tests/reliability/faults.c
+	$(AM_V_CC)$(build_faults) -DWITHOUT_ALLOCATOR
+
+SUITES = tests/scenarios tests/reliability tests/hosts
+in_tests = cd $(srcdir) && GITBOX_BUILD=$(abs_builddir) PYTHONDONTWRITEBYTECODE=1
+
+check-local: gitbox-filter$(EXEEXT) units$(EXEEXT) faults.so faults-without-allocator.so
+	./units$(EXEEXT)
+	$(in_tests) $(PYTHON) -m pytest -q -rs $(PYTEST_FLAGS) $(SUITES)
+
+fuzzers: libgitbox.a
+	for target in mail notice template; do \
+	    $(COMPILE) $(LDFLAGS) -fsanitize=fuzzer -o fuzz-$$target \
+	        $(srcdir)/tests/fuzz/$$target.c libgitbox.a $(LIBS) || exit; \
+	done
+
+bench: gitbox-filter$(EXEEXT)
+	$(in_tests) PYTHONPATH=tests $(PYTHON) -m bench $(BENCH_FLAGS)
+
+.PHONY: fuzzers bench
+
+CLEANFILES += faults.so faults-without-allocator.so fuzz-mail fuzz-notice fuzz-template
+EXTRA_DIST += pytest.ini tests/bench tests/build tests/conftest.py tests/corpus tests/fuzz tests/hosts \
+	tests/ledgers tests/reliability tests/scenarios tests/support
+
+dist-hook:
+	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +

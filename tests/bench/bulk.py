@@ -1,0 +1,67 @@
+"""Whole mailboxes. The slow peers get a sample, and all are compared by the time per message."""
+import os
+import shutil
+import statistics
+from pathlib import Path
+
+from bench import traffic
+from bench.timing import Contender, scratch_homes
+from support import mails as m
+from support.home import PROGRAM, Home
+
+LARGE, SMALL, SAMPLE, ROUNDS = 100_000, 10_000, 2000, 3
+
+
+def write_mbox(home: Home, mails: list[bytes], count: int) -> Path:
+    with open(home.path / "mbox", "wb") as file:
+        file.writelines(m.enveloped(mail) + b"\n" for mail in traffic.multiply(mails, count))
+    return home.path / "mbox"
+
+
+def start_afresh(home: Home, keep_mail: bool) -> None:
+    shutil.rmtree(home.ledger.parent, ignore_errors=True)
+    shutil.rmtree(home.maildir / (".notmuch" if keep_mail else ""), ignore_errors=True)
+    (home.path / "urls.cache").unlink(missing_ok=True)
+    home.folder("")
+    os.sync()
+
+
+def measure(entries: list[tuple[Contender, int]], keep_mail: bool) -> None:
+    """The entries are ours on the large mailbox, ours on the small one, and any peer."""
+    for _ in range(ROUNDS):
+        for contender, _ in entries:
+            start_afresh(contender.home, keep_mail)
+            contender.run(contender.home.path / "mbox")
+    each = [statistics.median(contender.seconds) / count for contender, count in entries]
+    ours = entries[0][0]
+    start_afresh(ours.home, keep_mail)
+    print(f"{ours.name}, {LARGE:,} messages: {each[0] * LARGE:.1f} s,",
+          f"{each[0] * LARGE / (each[1] * SMALL):.1f} times {SMALL:,}, target about 10;",
+          f"{ours.peak_megabytes(ours.home.path / 'mbox'):.0f} MB, target 100")
+    for (peer, _), seconds in zip(entries[2:], each[2:]):
+        print(f"{ours.name}: {each[0] * 1000:.3f} ms each; {peer.name}: {seconds * 1000:.2f} ms;",
+              f"ratio {each[0] / seconds:.3f}, target 0.1", flush=True)
+
+
+def mailboxes(mails: list[bytes], peers: Path) -> None:
+    with scratch_homes(3) as homes:
+        counts = [LARGE, SMALL, SAMPLE]
+        for home, count in zip(homes, counts):
+            write_mbox(home, mails, count)
+            home.run("init", "--me", "alice")
+        recipe = peers / "keep-first.procmailrc"
+        importers = [Contender("import", home, [PROGRAM, "import"]) for home in homes[:2]]
+        if recipe.exists():
+            importers.append(Contender("formail -s procmail", homes[2], [
+                "formail", "-s", "procmail", "-m", f"BASE={homes[2].path}", recipe]))
+        measure(list(zip(importers, counts)), keep_mail=False)
+
+        for home, count in zip(homes, counts):
+            start_afresh(home, keep_mail=False)
+            for n, mail in enumerate(traffic.multiply(mails, count)):
+                (home.maildir / f"cur/{n}.old.host:2,S").write_bytes(mail)
+        (homes[2].path / ".notmuch-config").write_text(f"[database]\npath={homes[2].maildir}\n")
+        sweepers = [Contender("sweep --dry-run", home, [PROGRAM, "sweep", "--dry-run"])
+                    for home in homes[:2]]
+        sweepers.append(Contender("notmuch new", homes[2], ["notmuch", "new", "--quiet"]))
+        measure(list(zip(sweepers, counts)), keep_mail=True)

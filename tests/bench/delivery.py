@@ -1,0 +1,120 @@
+"""One message at a time."""
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from bench.timing import Contender, compare, race, scratch_homes
+from support import mails as m
+from support.home import PROGRAM, Home
+from support.hosts import AS_USER, DOVECOT, USER, Dovecot
+
+TWENTY_RULES = [
+    rule.replace("N", str(n)) for n in range(5) for rule in (
+        'when = { title = "\\\\b(HDFS|ABFS)-N\\\\d+"; }; tags = "tN";',
+        'when = { repo = "repoN"; actor = ["a", "b"]; }; folder = "A/{repo}";',
+        'when = { reviewed_path = "srcN/**/*.c"; }; flag = true;',
+        'when = { involved = true; number = N; }; unless = { bot = true; }; seen = true;')]
+
+
+def ordinary_mail(mails: list[bytes], peers: Path) -> None:
+    with scratch_homes(1) as (home,):
+        home.rules(*TWENTY_RULES)
+        ours = Contender("filter, ordinary mail, 20 rules", home, [PROGRAM, "filter"])
+        peer = Contender("formail -A", home, ["formail", "-A", "X-Tag: x"])
+        race([ours, peer], [mail.replace(b"git@apache.org", b"a@example.org") for mail in mails])
+        compare(ours, peer, "1.5")
+
+
+def procmail_peer(home: Home, recipe: Path) -> list[object]:
+    return ["procmail", "-m", f"BASE={home.path}", recipe]
+
+
+def maildrop_peer(home: Home, recipe: Path) -> list[object]:
+    private = Path(shutil.copyfile(recipe, home.path / "mailfilter"))
+    private.chmod(0o600)
+    return ["maildrop", private, home.path]
+
+
+def sieve_peer(home: Home, recipe: Path) -> list[object]:
+    shutil.copyfile(recipe, home.path / "main.sieve")
+    drop = ["setpriv", f"--reuid={USER.pw_uid}", f"--regid={USER.pw_gid}", "--clear-groups"]
+    return [*(drop if AS_USER else []), "env", f"USER={USER.pw_name}", f"{DOVECOT}/dovecot-lda",
+            "-c", Dovecot(home).conf]
+
+
+RECIPES = [("keep-first.procmailrc", procmail_peer, "1"), ("keep-first.mailfilter", maildrop_peer, "1"),
+           ("keep-first.sieve", sieve_peer, "1"), ("keep-latest.procmailrc", procmail_peer, "0.4")]
+
+
+def notices(mails: list[bytes], peers: Path) -> None:
+    with scratch_homes(2 + len(RECIPES)) as (own, plain, *homes):
+        ours = Contender("deliver", own, [PROGRAM, "deliver"])
+        rivals = [(Contender("mdeliver", plain, ["mdeliver", plain.maildir]), "3")]
+        rivals += [(Contender(name, home, command(home, peers / name)), target)
+                   for (name, command, target), home in zip(RECIPES, homes)
+                   if (peers / name).exists()]
+        race([ours] + [rival for rival, _ in rivals], mails)
+        for rival, target in rivals:
+            compare(ours, rival, target)
+        (own.path / "mail").write_bytes(b"Message-ID: <new@x>\n" + max(mails, key=len))
+        print(f"deliver, the largest notice: {ours.peak_megabytes(own.path / 'mail'):.1f} MB,",
+              "target 8")
+
+
+AGE_LEDGER = """
+    CREATE TEMP TABLE n AS WITH RECURSIVE c(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM c
+        WHERE i < 1000000) SELECT i FROM c;
+    INSERT INTO threads SELECT i + 1, repo, 100000 + i, type, title, author, last_actor, state,
+        state_date, last_date FROM n, threads WHERE i <= 100000 AND id = 1;
+    INSERT INTO facts SELECT 2 + i % 100000, 'participant', 'login' || (i % 7), '' FROM n
+        WHERE i <= 300000;
+    INSERT INTO copies SELECT i + 1, random(), 2 + i % 100000, actor, event, source,
+        'issuecomment-' || i, message_id, date, confirmed, random(), 0, random(), words_length,
+        verdict, ground, revision, supersedes, standing, cover, folded, folder, dir, base, letters,
+        tags, rules, finished, changed FROM n, copies WHERE seq = 1;
+    INSERT INTO revisions SELECT i + 1, randomblob(300) FROM n;
+"""
+
+
+def age(home: Home) -> None:
+    with closing(sqlite3.connect(home.ledger)) as database:
+        database.executescript(AGE_LEDGER)
+    for n in range(100_000):
+        (home.maildir / f"cur/{n}.old.host:2,S").touch()
+
+
+def aged(mails: list[bytes], peers: Path) -> None:
+    with scratch_homes(2) as homes:
+        for home in homes:
+            home.configure('folder = "INBOX";')
+            home.deliver(m.comment("first"))
+        age(homes[0])
+
+        def measure(work: str, batch: list[bytes]) -> None:
+            old = Contender(f"{work}, 1,000,000 comments", homes[0], [PROGRAM, "deliver"])
+            young = Contender("empty", homes[1], [PROGRAM, "deliver"])
+            race([old, young], batch)
+            compare(old, young, "1.25")
+
+        measure("deliver", mails)
+        for home in homes:
+            home.deliver(*(m.comment("one", id=n, number=n) for n in range(300)))
+            for path in (home.maildir / "new").iterdir():
+                path.rename(home.maildir / f"cur/{path.name}:2,S")
+        measure("retire a read copy", [m.comment("two", 1, id=n, number=n) for n in range(300)])
+
+
+def sizes(mails: list[bytes], peers: Path) -> None:
+    shapes = {"text": lambda n: m.comment("a line for @bob\n" * 60 * n),
+              "quoted-printable": lambda n: m.as_quoted_printable(m.comment("é a line\n" * 70 * n)),
+              "collated": lambda n: m.review(["text"] * 10 * n)}
+    for shape, build in shapes.items():
+        with scratch_homes(1) as (home,):
+            large = Contender(f"filter, {shape}, 20 MB", home, [PROGRAM, "filter"])
+            small = Contender("2 MB", home, [PROGRAM, "filter"])
+            for contender, kilobytes in [(large, 20_000), (small, 2000)] * 5:
+                shutil.rmtree(home.ledger.parent, ignore_errors=True)
+                (home.path / "mail").write_bytes(build(kilobytes))
+                contender.run(home.path / "mail")
+            compare(large, small, "about 10")

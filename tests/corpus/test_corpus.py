@@ -1,0 +1,134 @@
+"""Real list mail, which is not part of this repository. GITBOX_CORPUS names a directory of mboxrd
+files, each with a .tsv that has a row for each message: thread, event, actor, comment and place."""
+import csv
+import os
+import random
+import re
+from collections import defaultdict
+from pathlib import Path
+
+import pytest
+
+from support.faults import NO_SYNCS
+from support.home import ADDED, FOLDED
+from support.hosts import Dovecot, Procmail
+from support.mails import mbox
+
+CORPUS = Path(os.environ["GITBOX_CORPUS"])
+NAMES = sorted(path.stem for path in CORPUS.glob("*.mbox"))
+
+
+def load(name):
+    separator = re.compile(rb"^From \S+ .*\d\d:\d\d:\d\d \d{4}\n", re.M)
+    chunks = separator.split((CORPUS / f"{name}.mbox").read_bytes())[1:]
+    with open(CORPUS / f"{name}.tsv") as table:
+        return [{**row, "mail": re.sub(rb"(?m)^>(?=>*From )", b"", chunk[:-1])}
+                for row, chunk in zip(csv.DictReader(table, delimiter="\t"), chunks, strict=True)]
+
+
+def mails(rows):
+    return [row["mail"] for row in rows]
+
+
+def visible(rows):
+    return sorted(row["mail"] for row in rows if row["place"] != "folded")
+
+
+def shuffled(items, seed=1):
+    return random.Random(seed).sample(items, len(items))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_procmail(home, name):
+    rows = load(name)
+    Procmail(home, "deliver.procmailrc").deliver(*mails(rows))
+    assert (home.visible(), len(home.paths())) == (visible(rows), len(rows))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_sieve(home, name):
+    rows = load(name)
+    dovecot = Dovecot(home, "filter.sieve", settings='folder = "GitBox/{repo}";')
+    dovecot.deliver(*mails(rows))
+    seen = [(data[ADDED.match(data).end():], mailbox, flags)
+            for mailbox, flags, data in dovecot.messages()]
+    assert sorted(seen) == sorted(
+        (row["mail"].replace(b"\r\n", b"\n"), "GitBox.Folded", {"\\Seen"})
+        if row["place"] == "folded" else
+        (row["mail"].replace(b"\r\n", b"\n"), "GitBox." + re.split("[/#]", row["thread"])[1], set())
+        for row in rows)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_import(home, name):
+    rows = load(name)
+    for _ in range(2):
+        home.run("import", CORPUS / f"{name}.mbox")
+        assert (home.visible(), len(home.paths())) == (visible(rows), len(rows))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_sweep(home, name):
+    rows = load(name)
+    home.place(*shuffled(mails(rows)))
+    before = home.snapshot(home.maildir)
+    home.sweep()
+    assert home.visible() == visible(rows)
+    home.sweep("--undo")
+    assert home.snapshot(home.maildir) == before
+
+
+@pytest.mark.parametrize("order", ["as sent", "reversed", "shuffled"])
+@pytest.mark.parametrize("way", ["deliver", "sweep"])
+def test_one_report_for_each_pull_request(new_home, order, way):
+    rows = load("hadoop-2025")
+    ordered = {"as sent": list, "reversed": lambda x: x[::-1], "shuffled": shuffled}[order](rows)
+    plain, kept = new_home(), new_home()
+    kept.rules('when = { bot = true; }; keep = "latest";')
+    for home in (plain, kept):
+        if way == "sweep":
+            home.place(*mails(ordered))
+            home.sweep()
+        for mail in mails(ordered) * (way == "deliver"):
+            home.run("deliver", input=mail, env=NO_SYNCS)
+    reports = sorted((row for row in rows if row["actor"] == "hadoop-yetus"),
+                     key=lambda row: int(row["comment"].split("-")[1]))
+    newest = {row["thread"]: row["mail"] for row in reports}
+    assert (len(newest), len(reports)) == (79, 282)
+    assert set(kept.visible()) == set(plain.visible()) - set(mails(reports)) | set(newest.values())
+
+
+def prose(mail):
+    """What people wrote, without hunks, code and quotations."""
+    text = re.sub(rb"(?ms)^##########$.*?^Review Comment:$", b"", mail.split(b"\nURL: ", 1)[1])
+    return re.sub(rb"(?ms)^ *```.*?^ *```|`[^`\n]*`|^ *>[^\n]*", b"", text)
+
+
+def test_rules_pick_what_an_independent_count_picks(home):
+    rows, me = load("hadoop-2025"), "steveloughran"
+    home.configure(f"""me = "{me}"; rules = (
+        {{ when = {{ author = "slfan1989"; }}; tags = "author"; }},
+        {{ when = {{ reviewer = "anujmodi2021"; }}; tags = "reviewer"; }},
+        {{ when = {{ reviewed_path = "hadoop-tools/**"; }}; tags = "path"; }},
+        {{ when = {{ involved = true; }}; tags = "involved"; }});""")
+    home.run("import", input=mbox(mails(rows)))
+    picked = {stored.mail: set(stored.headers.get("Tags", "").split()) for stored in home.stored()}
+
+    known = defaultdict(set)
+    for row in rows:
+        if row["verdict"] not in ("new", "revised"):
+            continue
+        tags, actor, event = known[row["thread"]], row["actor"], row["event"]
+        facts = {
+            "author": (event, actor) == ("opened", "slfan1989"),
+            "own": (event, actor) == ("opened", "anujmodi2021"),
+            "reviewer": (event, actor) == ("review", "anujmodi2021") and "own" not in tags,
+            "path": b"\n##########\nhadoop-tools/" in row["mail"],
+            "involved": (actor == me and event not in ("closed", "merged")) or (
+                actor not in ("hadoop-yetus", "Copilot") and b"@" + me.encode() in prose(row["mail"]))}
+        tags.update(tag for tag, holds in facts.items() if holds)
+        assert picked[row["mail"]] == tags - {"own"}
+    counts = {tag: sum(tag in tags for tags in picked.values())
+              for tag in ("author", "reviewer", "path", "involved")}
+    print(counts)
+    assert min(counts.values()) > 50 and FOLDED in {stored.dir for stored in home.stored()}

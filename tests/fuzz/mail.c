@@ -1,0 +1,58 @@
+/* The mail reader, and writing a message out again. */
+#include "fuzz.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "gitbox/file.h"
+#include "gitbox/mail.h"
+#include "gitbox/stamp.h"
+#include "gitbox/text.h"
+
+enum { NOW = 2000000000 };
+
+static struct span pass_through(struct arena *arena, struct span bytes)
+{
+    static FILE *file;
+    file = file ? file : tmpfile();
+    REQUIRE(file);
+    int fd = fileno(file);
+    struct spool message = spool_new(arena);
+    struct buf out = {arena};
+    REQUIRE(ftruncate(fd, 0) == 0 && lseek(fd, 0, SEEK_SET) == 0);
+    REQUIRE(spool_append(&message, bytes) && stamp_write(fd, &message, "", STAMP_FOR_HOST));
+    REQUIRE(lseek(fd, 0, SEEK_SET) == 0 && file_read_rest(fd, &out, bytes.len));
+    spool_close(&message);
+    return buf_span(&out);
+}
+
+static void check_stamping(struct arena *arena, struct span bytes)
+{
+    struct span out = pass_through(arena, bytes);
+    struct mail before = mail_split(bytes), after = mail_split(out);
+    struct span header = before.header, line;
+    bool has_ours = false;
+    while (span_take_line(&header, &line))
+        has_ours |= span_starts_nocase(line, "X-GitBox-");
+    REQUIRE(has_ours || span_equal(out, bytes));
+    REQUIRE(span_equal(before.body, after.body));
+    while (span_take_line(&after.header, &line))
+        REQUIRE(!span_starts_nocase(line, "X-GitBox-"));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct arena arena = {0};
+    struct span bytes = {(const char *)data, size}, text;
+    struct mail mail = mail_split(bytes);
+    REQUIRE(text_is_line(span_of(mail_sender(&arena, &mail))) ||
+            !text_is_line(mail_field(&mail, "From")));
+    REQUIRE(!strpbrk(mail_field_text(&arena, &mail, "Subject"), "\r\n\t\033"));
+    REQUIRE(!strpbrk(mail_message_id(&arena, &mail), " >\r\n"));
+    REQUIRE(mail_date(&mail, NOW) > 0 && mail_date(&mail, NOW) <= NOW);
+    if (mail_text(&arena, &mail, &text) == MAIL_TEXT_FOUND)
+        REQUIRE(!span_find(text, "\r"));
+    check_stamping(&arena, bytes);
+    arena_free(&arena);
+    return 0;
+}

@@ -1,0 +1,26 @@
+-- A ledger of format 1, after an opening, a comment and its edit. Never edit this file.
+PRAGMA journal_mode = WAL;
+PRAGMA application_id = 1195528024;
+PRAGMA user_version = 1;
+PRAGMA foreign_keys=OFF;
+BEGIN TRANSACTION;
+CREATE TABLE threads (id INTEGER PRIMARY KEY, repo NOT NULL, number NOT NULL, type NOT NULL, title NOT NULL, author NOT NULL, last_actor NOT NULL, state NOT NULL, state_date NOT NULL, last_date NOT NULL, UNIQUE (repo, number));
+INSERT INTO threads VALUES(1,'apache/kite',7,'pr','Tune it','alice','alice','open',1700000000,1700000002);
+CREATE TABLE facts (thread INTEGER, kind, value, made_by, PRIMARY KEY (thread, kind, value, made_by)) WITHOUT ROWID;
+INSERT INTO facts VALUES(1,'mention','me','alice');
+INSERT INTO facts VALUES(1,'participant','alice','');
+CREATE TABLE copies (seq INTEGER PRIMARY KEY, id INTEGER NOT NULL UNIQUE, thread INTEGER NOT NULL, actor NOT NULL COLLATE NOCASE, event NOT NULL, source NOT NULL, post NOT NULL, message_id NOT NULL, date, confirmed, text_digest, extras_digest, words_digest, words_length, verdict NOT NULL, ground, revision, supersedes NOT NULL, standing NOT NULL, cover INTEGER, folded NOT NULL, folder NOT NULL, dir, base NOT NULL, letters, tags NOT NULL, rules NOT NULL, finished, changed);
+INSERT INTO copies VALUES(1,7824681554742950190,1,'alice','opened','gitbox','opening','0@x',1700000000,1700000000,7374928541001835529,0,-6495965175631132534,11,'new','no_id',0,'','',0,'','GitBox.kite','.GitBox.kite','1700000000.G6c96da6ac701392e.gitbox',0,'','',1,1798229950);
+INSERT INTO copies VALUES(2,2712269501485208985,1,'alice','comment','gitbox','issuecomment-100','1@x',1700000001,1700000001,-3130984293369702963,0,882118994841148580,6,'new','unknown_comment',1,'','superseded',7382338033757488545,'superseded','GitBox.Folded','.GitBox.Folded','1700000001.G25a3eabdcb26d599.gitbox',262144,'','',1,1798229950);
+INSERT INTO copies VALUES(3,7382338033757488545,1,'alice','comment','gitbox','issuecomment-100','2@x',1700000002,1700000002,7783733899253356939,0,7783733899253356939,3,'revised','changed',2,'1@x','',0,'','GitBox.kite','.GitBox.kite','1700000002.G6673555411f885a1.gitbox',0,'','',1,1798229950);
+CREATE TABLE revisions (copy INTEGER PRIMARY KEY, text NOT NULL);
+INSERT INTO revisions VALUES(1,X'506c65617365206c6f6f6b2e');
+INSERT INTO revisions VALUES(2,X'6f6e6520406d65');
+INSERT INTO revisions VALUES(3,X'74776f');
+CREATE TABLE pending (by_name INTEGER, copy INTEGER, since, PRIMARY KEY (by_name, copy)) WITHOUT ROWID;
+CREATE TABLE swept (file INTEGER PRIMARY KEY);
+CREATE TABLE moves (seq INTEGER PRIMARY KEY, run INTEGER NOT NULL, status NOT NULL, date, copy INTEGER, from_dir NOT NULL, from_name NOT NULL, to_dir NOT NULL, flags, keywords NOT NULL, was_folded NOT NULL, was_letters);
+CREATE INDEX copies_by_post ON copies (thread, post);
+CREATE VIEW comments AS SELECT thread, post, actor, source, max(revision) AS revision, id AS current_copy, confirmed AS date FROM copies WHERE revision > 0 GROUP BY thread, post, actor, source;
+CREATE INDEX moves_by_status ON moves (status, run);
+COMMIT;

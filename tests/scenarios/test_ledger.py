@@ -1,0 +1,76 @@
+"""The ledger when it cannot be used, and its formats."""
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from support.home import SOURCE, added_headers
+from support.hosts import hand_over, install_program, run_as_user
+from support.mails import comment, opened
+
+
+def execute(home, script):
+    home.ledger.parent.mkdir(parents=True, exist_ok=True)
+    with closing(sqlite3.connect(home.ledger)) as database:
+        database.executescript(script)
+
+
+def damage(home):
+    execute(home, "PRAGMA wal_checkpoint")
+    home.ledger.write_bytes(b"not a database" * 500)
+
+
+def damage_inside(home):
+    execute(home, "PRAGMA wal_checkpoint")
+    data = home.ledger.read_bytes()
+    home.ledger.write_bytes(data[:2048] + b"\xff" * (len(data) - 2048))
+
+
+@pytest.mark.parametrize("command", ["filter", "deliver"])
+@pytest.mark.parametrize("spoil, advice", [
+    (damage, "--rebuild"), (damage_inside, "--rebuild"),
+    (lambda home: execute(home, "PRAGMA user_version = 99"), "upgrade"),
+    (lambda home: execute(home, "PRAGMA application_id = 0"), "another program")])
+def test_mail_is_shown_and_the_file_left_alone(home, command, spoil, advice):
+    home.rules('when = { actor = "alice"; }; tags = "a";', 'when = { author = "*"; }; tags = "b";')
+    home.deliver(opened(), comment("a"))
+    spoil(home)
+    before = home.ledger.read_bytes()
+    repeat = comment("a", 1)
+    result = home.run(command, input=repeat)
+    headers = home.find(repeat).headers if command == "deliver" else added_headers(result.stdout)
+    assert (headers["Verdict"], headers["Tags"]) == ("new", "a")
+    assert advice in result.err and len(result.err.splitlines()) == 1
+    assert home.ledger.read_bytes() == before
+
+
+def test_an_unwritable_ledger(home):
+    home.deliver(comment("a"))
+    install_program(home)
+    hand_over(home)
+    for path in home.ledger.parent.iterdir():
+        path.chmod(0o400)
+    result = run_as_user(home, "gitbox-filter", "deliver", input=comment("a", 1))
+    assert b"permissions" in result.stderr and len(home.visible()) == 2
+
+
+@pytest.mark.parametrize("spoil", [damage, damage_inside, lambda home: None])
+def test_a_rebuild_keeps_the_old_file(home, spoil):
+    home.deliver(comment("a"))
+    spoil(home)
+    home.sweep("--rebuild")
+    assert home.ledger.with_name("ledger.db.old1").stat().st_size
+    assert home.filter(comment("b", 1))["Verdict"] == "revised"
+
+
+@pytest.mark.parametrize("dump", sorted((SOURCE / "tests/ledgers").glob("*.sql")), ids=lambda p: p.stem)
+def test_every_released_format_opens_whole(home, dump):
+    """Also pins the digests: a ledger is of no use if a message's identity changes."""
+    execute(home, dump.read_text())
+    home.rules('when = { author = "alice"; involved = true; }; tags = "mine";')
+    assert home.json("explain", input=comment("one @me", 1, message_id="1@x"))["delivered"]
+    assert [r["text"] for r in home.json("history", input=comment("x"))["revisions"]] == [
+        "one @me", "two"]
+    assert home.filter(comment("two", 3))["Verdict"] == "duplicate"
+    headers = home.filter(comment("three", 4))
+    assert (headers["Revision"], headers["Supersedes"], headers["Tags"]) == ("3", "<2@x>", "mine")

@@ -1,0 +1,35 @@
+"""Running the program under tests/reliability/faults.c."""
+import shutil
+import sqlite3
+from contextlib import closing
+
+from support.home import BUILD, SANITIZED
+
+LIBRARY = BUILD / ("faults-without-allocator.so" if SANITIZED else "faults.so")
+
+
+def fault(kind, at=0, lasts=False):
+    env = {"LD_PRELOAD": str(LIBRARY), "FAULT": str(kind), "FAULT_AT": str(at)}
+    return {**env, "FAULT_LASTS": "1"} if lasts else env
+
+
+NO_SYNCS = fault("none")
+
+
+def trace(home, *arguments, kind="none", input=b""):
+    """The (call, path) of each place at which a fault of this kind can strike."""
+    file = home.path / "trace"
+    home.run(*arguments, input=input, env={**fault(kind), "FAULT_TRACE": str(file)})
+    calls = [tuple(line.split(" ", 1)) for line in file.read_text().splitlines()]
+    file.unlink()
+    return calls
+
+
+def restore(home, saved):
+    shutil.rmtree(home.path)
+    shutil.copytree(saved.path, home.path)
+
+
+def ledger_is_sound(home):
+    with closing(sqlite3.connect(home.ledger)) as database:
+        return database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]

@@ -1,0 +1,42 @@
+#include "units.h"
+
+#include "gitbox/maildir.h"
+
+static void names_are_in_modified_utf7(void **state)
+{
+    (void)state;
+    assert_string_equal(folder_utf7(scratch, "台北/日本語"), "&U,BTFw-/&ZeVnLIqe-");
+    assert_string_equal(folder_utf7(scratch, "R&D é"), "R&-D &AOk-");
+    assert_string_equal(folder_utf7(scratch, "\xF0\x9F\x98\x80"), "&2D3eAA-");
+}
+
+static void special_folders_are_known_at_the_top_only(void **state)
+{
+    (void)state;
+    assert_true(folder_is_special("trash"));
+    assert_true(folder_is_special("[Gmail]/Sent Mail"));
+    assert_true(folder_is_special("INBOX.Junk.2020"));
+    assert_false(folder_is_special("GitBox/spam"));
+    assert_false(folder_is_special("Sentry"));
+    assert_false(folder_is_special("INBOX"));
+}
+
+static void a_base_outlasts_flags_and_uids(void **state)
+{
+    (void)state;
+    assert_string_equal(mailfile_base(scratch, "cur/1.x,U=12,S=3:2,FSa"), "1.x,S=3");
+    assert_string_equal(mailfile_base(scratch, "new/1.x"), "1.x");
+    uint64_t letters = mailfile_letters("cur/1.x:2,zSaF");
+    assert_string_equal(mailfile_name(scratch, "1.x", letters), "cur/1.x:2,FSaz");
+    assert_string_equal(mailfile_name(scratch, "1.x", 0), "new/1.x");
+}
+
+int folder_tests(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(names_are_in_modified_utf7),
+        cmocka_unit_test(special_folders_are_known_at_the_top_only),
+        cmocka_unit_test(a_base_outlasts_flags_and_uids),
+    };
+    return cmocka_run_group_tests_name("folder", tests, NULL, NULL);
+}

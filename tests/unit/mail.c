@@ -1,0 +1,86 @@
+/* Mostly the input that libetpan gets wrong if it is given it. */
+#include "units.h"
+
+#include "gitbox/mail.h"
+
+static struct span text_of(const char *message)
+{
+    struct mail mail = mail_split(span_of(message));
+    struct span text;
+    assert_int_equal(mail_text(scratch, &mail, &text), MAIL_TEXT_FOUND);
+    return text;
+}
+
+static void fields_are_found_wherever_they_are(void **state)
+{
+    (void)state;
+    struct mail mail = mail_split(span_of("From x\nnot a field\nSubjects: no\nsubject : a\r\n\tb\n"
+                                          "Subject: second\nLast: unended"));
+    assert_string_equal(mail_field_text(scratch, &mail, "Subject"), "a b");
+    assert_span(mail_field(&mail, "Last"), "unended");
+    assert_span(mail_field(&mail, "From"), "");
+}
+
+static void text_around_encoded_words_is_kept(void **state)
+{
+    (void)state;
+    struct mail mail = mail_split(span_of("A: id=?  \"=?latin1?q?=E9?=\" =?x?z?y?= end\n"));
+    assert_string_equal(mail_field_text(scratch, &mail, "A"), "id=?  \"é\" =?x?z?y?= end");
+}
+
+static void dates_are_checked(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *text;
+        time_t time;
+    } cases[] = {
+        {"Sun, 09 Sep 2001 01:46:40 +0000", 1000000000},
+        {"9 Sep 01 07:16:40 +0530 (IST)", 1000000000},
+        {"8 Sep 2001 22:16:40 -0330", 1000000000},
+        {"9 Sep 2001 01:46:40 UTC", 1000000000},
+        {"99 Sep 2001 01:46:40 +0000", 0},
+        {"9 Sep 2001 77:46:40 +0000", 0},
+        {"4294967305 Sep 2001 01:46:40 +0000", 0},
+        {"yesterday", 0},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_int_equal(mail_parse_date(span_of(cases[i].text)), cases[i].time);
+}
+
+static void bad_escapes_stay_as_they_are(void **state)
+{
+    (void)state;
+    assert_span(text_of("Content-Transfer-Encoding: quoted-printable\n\na=ZZ b= \nc=3D\n=4"),
+                "a=ZZ bc=\n=4");
+}
+
+static void base64_ends_at_a_footer(void **state)
+{
+    (void)state;
+    assert_span(text_of("Content-Transfer-Encoding: BASE64\n\nYWJj\n-- \nfooter\n"), "abc");
+    assert_span(text_of("Content-Transfer-Encoding: base64\n\nYQ==\nfooter\n"), "a");
+}
+
+static void odd_multiparts_are_walked(void **state)
+{
+    (void)state;
+    assert_span(text_of("Content-Type: multipart/mixed; boundary=b\n\n--b\n--b\n\n--bb\n--b--\n"),
+                "--bb\n");
+    struct mail no_delimiter = mail_split(span_of("Content-Type: multipart/x; boundary=b\n\ntext"));
+    struct span text;
+    assert_int_equal(mail_text(scratch, &no_delimiter, &text), MAIL_TEXT_NONE);
+}
+
+int mail_tests(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(fields_are_found_wherever_they_are),
+        cmocka_unit_test(text_around_encoded_words_is_kept),
+        cmocka_unit_test(dates_are_checked),
+        cmocka_unit_test(bad_escapes_stay_as_they_are),
+        cmocka_unit_test(base64_ends_at_a_footer),
+        cmocka_unit_test(odd_multiparts_are_walked),
+    };
+    return cmocka_run_group_tests_name("mail", tests, NULL, NULL);
+}

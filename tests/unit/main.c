@@ -1,0 +1,11 @@
+#include "units.h"
+
+static struct arena arena;
+struct arena *const scratch = &arena;
+
+int main(void)
+{
+    int failed = base_tests() + mail_tests() + folder_tests() + verdict_tests();
+    arena_free(scratch);
+    return failed != 0;
+}

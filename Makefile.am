@@ -1,6 +1,6 @@
 AM_CPPFLAGS = -include config.h -I$(srcdir)/include
 AM_CFLAGS = -std=c11 $(WARNING_CFLAGS) $(HARDENING_CFLAGS)
-AM_LDFLAGS = $(HARDENING_LDFLAGS)
+AM_LDFLAGS = $(HARDENING_LDFLAGS) $(LEAN_LDFLAGS)
 ARFLAGS = cr
 
 # Everything but the command line, so that unit tests and fuzzers can link it.

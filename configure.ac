@@ -19,7 +19,7 @@ AC_DEFUN([GITBOX_TRY_FLAGS], [
   for flag in $2; do
     AC_MSG_CHECKING([whether $CC accepts $flag])
     saved_CFLAGS=$CFLAGS
-    CFLAGS="$CFLAGS -Werror $HARDENING_CFLAGS $flag"
+    CFLAGS="$CFLAGS -Werror -Wl,--fatal-warnings $HARDENING_CFLAGS $flag"
     AC_LINK_IFELSE([AC_LANG_SOURCE([[#include <string.h>
                                      int main(void) { return 0; }]])],
                    [$1="$$1 $flag"; AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no])])
@@ -34,7 +34,9 @@ GITBOX_TRY_FLAGS([WARNING_CFLAGS],
 GITBOX_TRY_FLAGS([HARDENING_CFLAGS],
   [-fPIE -fstack-protector-strong -fstack-clash-protection -fcf-protection -D_FORTIFY_SOURCE=2])
 GITBOX_TRY_FLAGS([HARDENING_LDFLAGS],
-  [-pie -Wl,-z,relro -Wl,-z,now -Wl,-z,noexecstack -Wl,--as-needed])
+  [-pie -Wl,-z,relro -Wl,-z,now -Wl,-z,noexecstack])
+dnl These mean fewer pages to touch at each start.
+GITBOX_TRY_FLAGS([LEAN_LDFLAGS], [-Wl,--as-needed -Wl,--gc-sections -Wl,-z,pack-relative-relocs])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])

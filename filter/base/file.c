@@ -12,7 +12,7 @@
 
 #include "gitbox/progress.h"
 
-enum { READ_SIZE = 16384, MAX_TEXT_FILE = 4 << 20 };
+enum { READ_SIZE = 2048, MAX_TEXT_FILE = 4 << 20 };
 
 bool file_write(int fd, struct span bytes)
 {
@@ -38,7 +38,7 @@ bool file_read_rest(int fd, struct buf *into, size_t limit)
 {
     while (into->len <= limit) {
         buf_reserve(into, READ_SIZE);
-        ssize_t got = file_read_some(fd, into->data + into->len, READ_SIZE);
+        ssize_t got = file_read_some(fd, into->data + into->len, into->capacity - into->len - 1);
         if (got <= 0)
             return got == 0;
         into->len += (size_t)got;

@@ -6,32 +6,6 @@
 
 enum { MAX_DIGITS = 18 }; /* always fits in an int64_t */
 
-struct span span_of(const char *string)
-{
-    return (struct span){string, strlen(string)};
-}
-
-struct span span_between(const char *start, const char *end)
-{
-    return (struct span){start, (size_t)(end - start)};
-}
-
-const char *span_end(struct span s)
-{
-    return s.len ? s.data + s.len : s.data;
-}
-
-struct span span_head(struct span s, size_t count)
-{
-    return (struct span){s.data, count < s.len ? count : s.len};
-}
-
-struct span span_from(struct span s, size_t count)
-{
-    struct span head = span_head(s, count);
-    return (struct span){span_end(head), s.len - head.len};
-}
-
 struct span span_trim_end(struct span s)
 {
     while (s.len && isspace((unsigned char)s.data[s.len - 1]))
@@ -50,24 +24,9 @@ bool span_is_blank(struct span s)
     return span_trim_end(s).len == 0;
 }
 
-bool span_equal(struct span a, struct span b)
-{
-    return a.len == b.len && (a.len == 0 || memcmp(a.data, b.data, a.len) == 0);
-}
-
-bool span_is(struct span s, const char *string)
-{
-    return span_equal(s, span_of(string));
-}
-
 bool span_is_nocase(struct span s, const char *string)
 {
     return s.len == strlen(string) && (s.len == 0 || strncasecmp(s.data, string, s.len) == 0);
-}
-
-bool span_starts(struct span s, const char *prefix)
-{
-    return span_is(span_head(s, strlen(prefix)), prefix);
 }
 
 bool span_starts_nocase(struct span s, const char *prefix)
@@ -112,14 +71,6 @@ struct span span_last_line(struct span s)
     while (start && s.data[start - 1] != '\n')
         start--;
     return span_trim_end(span_from(s, start));
-}
-
-bool span_take(struct span *s, const char *prefix)
-{
-    if (!span_starts(*s, prefix))
-        return false;
-    *s = span_from(*s, strlen(prefix));
-    return true;
 }
 
 bool span_take_suffix(struct span *s, const char *suffix)

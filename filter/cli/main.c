@@ -168,13 +168,12 @@ int main(int argc, char **argv)
     umask(077);
     (void)signal(SIGXFSZ, SIG_IGN); /* a size limit is then an error like any other */
 
-    struct arena arena = {0};
+    static struct arena arena; /* exiting frees it faster than arena_free() would */
     int status = dispatch(&arena, argc, argv);
     mail_in_hand = false;
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == EX_OK) {
         complain_errno("write", "standard output");
         status = EX_IOERR;
     }
-    arena_free(&arena);
     return status;
 }

@@ -37,6 +37,8 @@ static int sleep_patiently(sqlite3_vfs *vfs, int microseconds)
 static const char *patient_vfs(void)
 {
     static sqlite3_vfs vfs;
+    if (!vfs.zName)
+        sqlite3_config(SQLITE_CONFIG_SINGLETHREAD);
     const sqlite3_vfs *standard = vfs.zName ? NULL : sqlite3_vfs_find(NULL);
     if (standard) {
         vfs = *standard;

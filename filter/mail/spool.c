@@ -9,7 +9,7 @@
 #include "gitbox/complain.h"
 #include "gitbox/file.h"
 
-enum { WINDOW = 65536, MIN_VIEW = 4096 };
+enum { CHUNK = 16384, WINDOW = 65536, MIN_VIEW = 4096 };
 
 struct spool spool_new(struct arena *arena)
 {
@@ -57,7 +57,7 @@ bool spool_append(struct spool *spool, struct span bytes)
 
 bool spool_drain(struct spool *spool, int fd)
 {
-    char chunk[WINDOW];
+    char chunk[CHUNK];
     bool kept = true;
     ssize_t got;
     while ((got = file_read_some(fd, chunk, sizeof chunk)) > 0)

@@ -62,8 +62,11 @@ struct span notice_words(struct arena *arena, struct span public_text)
 {
     struct buf words = {arena};
     buf_reserve(&words, public_text.len);
-    for (size_t i = 0; i < public_text.len; i++)
-        if (!isspace((unsigned char)public_text.data[i]))
-            words.data[words.len++] = public_text.data[i];
+    size_t len = 0;
+    for (size_t i = 0; i < public_text.len; i++) {
+        words.data[len] = public_text.data[i];
+        len += !isspace((unsigned char)public_text.data[i]);
+    }
+    words.len = len;
     return buf_span(&words);
 }

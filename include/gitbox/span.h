@@ -6,28 +6,29 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 struct span {
     const char *data;
     size_t len;
 };
 
-struct span span_of(const char *string);
-struct span span_between(const char *start, const char *end);
-const char *span_end(struct span s);
+static inline struct span span_of(const char *string);
+static inline struct span span_between(const char *start, const char *end);
+static inline const char *span_end(struct span s);
 
 /* The first `count` bytes, and all but those. A count past the end is the end. */
-struct span span_head(struct span s, size_t count);
-struct span span_from(struct span s, size_t count);
+static inline struct span span_head(struct span s, size_t count);
+static inline struct span span_from(struct span s, size_t count);
 
 struct span span_trim(struct span s);
 struct span span_trim_end(struct span s);
 bool span_is_blank(struct span s);
 
-bool span_equal(struct span a, struct span b);
-bool span_is(struct span s, const char *string);
+static inline bool span_equal(struct span a, struct span b);
+static inline bool span_is(struct span s, const char *string);
 bool span_is_nocase(struct span s, const char *string);
-bool span_starts(struct span s, const char *prefix);
+static inline bool span_starts(struct span s, const char *prefix);
 bool span_starts_nocase(struct span s, const char *prefix);
 bool span_has_line(struct span s, const char *wanted);
 size_t span_count(struct span s, char byte);
@@ -43,7 +44,7 @@ struct span span_last_line(struct span s);
 
 /* The functions below consume what they recognise, and leave `*s` alone when they return false. */
 
-bool span_take(struct span *s, const char *prefix);
+static inline bool span_take(struct span *s, const char *prefix);
 bool span_take_suffix(struct span *s, const char *suffix);
 
 /* Up to 18 decimal digits; more are no number. */
@@ -62,5 +63,56 @@ void span_skip_blank_lines(struct span *s);
 
 /* Skips the byte order mark that Windows editors put before UTF-8. */
 void span_skip_bom(struct span *s);
+
+/* Inline, so that the length of a literal is known at compile time. */
+
+static inline struct span span_of(const char *string)
+{
+    return (struct span){string, strlen(string)};
+}
+
+static inline struct span span_between(const char *start, const char *end)
+{
+    return (struct span){start, (size_t)(end - start)};
+}
+
+static inline const char *span_end(struct span s)
+{
+    return s.len ? s.data + s.len : s.data;
+}
+
+static inline struct span span_head(struct span s, size_t count)
+{
+    return (struct span){s.data, count < s.len ? count : s.len};
+}
+
+static inline struct span span_from(struct span s, size_t count)
+{
+    struct span head = span_head(s, count);
+    return (struct span){span_end(head), s.len - head.len};
+}
+
+static inline bool span_equal(struct span a, struct span b)
+{
+    return a.len == b.len && (a.len == 0 || memcmp(a.data, b.data, a.len) == 0);
+}
+
+static inline bool span_is(struct span s, const char *string)
+{
+    return span_equal(s, span_of(string));
+}
+
+static inline bool span_starts(struct span s, const char *prefix)
+{
+    return span_is(span_head(s, strlen(prefix)), prefix);
+}
+
+static inline bool span_take(struct span *s, const char *prefix)
+{
+    if (!span_starts(*s, prefix))
+        return false;
+    *s = span_from(*s, strlen(prefix));
+    return true;
+}
 
 #endif

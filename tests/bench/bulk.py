@@ -10,11 +10,13 @@ from support import mails as m
 from support.home import PROGRAM, Home
 
 LARGE, SMALL, SAMPLE, ROUNDS = 100_000, 10_000, 2000, 3
+# formail splits an mbox only before headers that it knows.
+TRACE = b"Return-Path: <git@apache.org>\nDelivered-To: me@example.org\n"
 
 
 def write_mbox(home: Home, mails: list[bytes], count: int) -> Path:
     with open(home.path / "mbox", "wb") as file:
-        file.writelines(m.enveloped(mail) + b"\n" for mail in traffic.multiply(mails, count))
+        file.writelines(m.enveloped(TRACE + mail) + b"\n" for mail in traffic.multiply(mails, count))
     return home.path / "mbox"
 
 
@@ -29,9 +31,10 @@ def start_afresh(home: Home, keep_mail: bool) -> None:
 def measure(entries: list[tuple[Contender, int]], keep_mail: bool) -> None:
     """The entries are ours on the large mailbox, ours on the small one, and any peer."""
     for _ in range(ROUNDS):
-        for contender, _ in entries:
+        for contender, count in entries:
             start_afresh(contender.home, keep_mail)
             contender.run(contender.home.path / "mbox")
+            contender.must_have_stored(count)
     each = [statistics.median(contender.seconds) / count for contender, count in entries]
     ours = entries[0][0]
     start_afresh(ours.home, keep_mail)

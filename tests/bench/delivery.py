@@ -56,6 +56,7 @@ def notices(mails: list[bytes], peers: Path) -> None:
                    if (peers / name).exists()]
         race([ours] + [rival for rival, _ in rivals], mails)
         for rival, target in rivals:
+            rival.must_have_stored(len(mails))
             compare(ours, rival, target)
         (own.path / "mail").write_bytes(b"Message-ID: <new@x>\n" + max(mails, key=len))
         print(f"deliver, the largest notice: {ours.peak_megabytes(own.path / 'mail'):.1f} MB,",

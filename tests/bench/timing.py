@@ -44,6 +44,11 @@ class Contender:
             raise SystemExit(f"{self.name} failed")
         return self.seconds[-1]
 
+    def must_have_stored(self, count: int) -> None:
+        """A peer that does not do the work would look fast."""
+        if len(self.home.paths()) != count:
+            raise SystemExit(f"{self.name} did not store all {count} messages")
+
     def peak_megabytes(self, input: Path = Path(os.devnull)) -> float:
         with open(input) as stdin:
             result = subprocess.run(["/usr/bin/time", "-f", "%M", *map(str, self.command)],

@@ -10,6 +10,7 @@
 #include "gitbox/file.h"
 #include "gitbox/lock.h"
 #include "gitbox/notice.h"
+#include "gitbox/text.h"
 
 const char *const mark_names[] = {"", "mute", "follow", NULL};
 
@@ -18,10 +19,13 @@ static const char *marks_path(struct arena *arena, const struct config *config)
     return path_join(arena, path_parent(arena, config->path), "threads");
 }
 
-static bool read_marks(struct arena *arena, const char *path, struct span *text)
+/* Returns why the file cannot be used, or NULL. */
+static const char *read_marks(struct arena *arena, const char *path, struct span *text)
 {
     *text = span_of("");
-    return file_read_text(arena, path, text) || errno == ENOENT || errno == ENOTDIR;
+    if (!file_read_text(arena, path, text) && errno != ENOENT && errno != ENOTDIR)
+        return strerror(errno);
+    return text_file_problem(*text);
 }
 
 /* A blank line or a comment gives MARK_NONE. */
@@ -50,9 +54,7 @@ struct marks marks_load(struct arena *arena, const struct config *config)
     struct marks marks = {0};
     const char *path = marks_path(arena, config);
     struct span text, line;
-    const char *problem = !read_marks(arena, path, &text) ? strerror(errno)
-                          : span_count(text, '\0') ? "it holds NUL bytes; save UTF-16 as UTF-8"
-                                                   : NULL;
+    const char *problem = read_marks(arena, path, &text);
     if (problem)
         names_add(arena, &marks.errors, arena_printf(arena, "%s: %s", path, problem));
     for (int number = 1; !problem && span_take_line(&text, &line); number++) {
@@ -87,10 +89,9 @@ static bool rewrite(struct arena *arena, const struct config *config, const char
                     const struct marked_thread *thread)
 {
     struct span text, line;
-    if (!read_marks(arena, path, &text))
-        return complain_errno("read", path);
-    if (span_count(text, '\0'))
-        return complain("%s holds NUL bytes; save UTF-16 as UTF-8", path);
+    const char *problem = read_marks(arena, path, &text);
+    if (problem)
+        return complain("%s: %s", path, problem);
     const char *repo = config_canonical_repo(config, thread->repo);
     struct buf out = {arena};
     while (span_take_line(&text, &line)) {

@@ -5,6 +5,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "gitbox/text.h"
+
 enum { MAX_NESTING = 32, MAX_DIGITS = 9 };
 
 struct scan {
@@ -124,6 +126,10 @@ static void scan_punctuation(struct scan *scan, char c)
         note(&scan->slips.hint, scan->line, "a string needs plain \"double quotes\"");
     else if (span_starts(scan->rest, "\xC2\xA0"))
         note(&scan->slips.hint, scan->line, "there is a no-break space; type a plain one");
+    else if (c & 0x80)
+        note(&scan->slips.hint, scan->line, "outside quotes and comments, only ASCII is allowed");
+    else if (c == ';' && scan->previous == '=')
+        note(&scan->slips.hint, scan->line, "a value is missing");
     else if (c == ';' && in_list(scan))
         note(&scan->slips.hint, scan->line, "the items of a list are separated by commas");
     advance(scan, 1);
@@ -132,8 +138,9 @@ static void scan_punctuation(struct scan *scan, char c)
 struct slips syntax_scan(struct span text)
 {
     struct scan scan = {.rest = text, .line = 1};
-    if (memchr(text.data, '\0', text.len))
-        note(&scan.slips.hazard, 1, "the file holds NUL bytes; if it is UTF-16, save it as UTF-8");
+    const char *problem = text_file_problem(text);
+    if (problem)
+        note(&scan.slips.hazard, 1, problem);
     while (scan.rest.len && !scan.slips.hazard.line) {
         if (skip_space_or_comment(&scan))
             continue;

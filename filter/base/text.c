@@ -58,6 +58,15 @@ bool text_is_line(struct span bytes)
     return true;
 }
 
+const char *text_file_problem(struct span content)
+{
+    if (span_count(content, '\0'))
+        return "it holds NUL bytes; if it is UTF-16, save it as UTF-8";
+    if (span_find(span_trim(span_take_until(&content, '\n')), "\r"))
+        return "its lines end in CR alone; save it with LF or CRLF";
+    return NULL;
+}
+
 char *text_token(struct arena *arena, struct span bytes)
 {
     char *token = arena_string(arena, bytes);

@@ -25,6 +25,8 @@ struct import {
     bool in_batch, pause_failed;
     struct arena batch_arena;
     ARRAY_OF(struct staged) staged;
+
+    ARRAY_OF(uint64_t) stored; /* for each of the summary's `filed`, the copy's id or 0 */
 };
 
 /* What mutt, Dovecot and Thunderbird note in an mbox of the reader's flags. */
@@ -72,6 +74,7 @@ static bool stage(struct arena *arena, struct import *import, struct spool *mess
                         keep_file(&import->batch_arena, &staged.file)};
     names_add(session->arena, &import->summary->filed,
               plan ? arena_string(session->arena, span_of(plan->folder.name)) : "INBOX");
+    *ARRAY_PUSH(session->arena, &import->stored) = plan ? plan->copy.id : 0;
     import->summary->folded += plan && plan->folded;
     return true;
 }
@@ -202,6 +205,19 @@ static bool import_file(struct import *import, struct mbox *file)
     return ok && !import->pause_failed;
 }
 
+/* Later messages may have retired earlier ones, and the summary is to say where mail is now. */
+static void account_for_retirements(const struct import *import)
+{
+    const struct session *session = import->session;
+    struct arena arena = {0};
+    for (size_t i = 0; i < import->stored.count; i++) {
+        const struct copy *copy = ledger_copy(session->ledger, &arena, import->stored.items[i]);
+        if (copy && copy->dir && session_is_folded_dir(session, copy->dir))
+            import->summary->filed.items[i] = session->config->folded.name;
+        arena_free(&arena);
+    }
+}
+
 bool import_files(struct session *session, struct mbox *(*next_file)(void *), void *context,
                   bool learn, struct summary *summary)
 {
@@ -212,5 +228,7 @@ bool import_files(struct session *session, struct mbox *(*next_file)(void *), vo
     bool ok = true;
     for (struct mbox *file; ok && !progress_interrupted() && (file = next_file(context));)
         ok = import_file(&import, file);
-    return (!import.in_batch || end_batch(&import)) && ok;
+    ok = (!import.in_batch || end_batch(&import)) && ok;
+    account_for_retirements(&import);
+    return ok;
 }

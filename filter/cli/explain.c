@@ -1,5 +1,10 @@
 #include "explain.h"
 
+struct span explain_own_text(struct arena *arena, const struct notice *notice)
+{
+    return span_head(notice_public_text(arena, notice), notice->text.len);
+}
+
 /* The second file of a message that came twice is not the ledger's copy, and says so itself. */
 static enum occasion occasion_of(struct arena *arena, struct spool *message,
                                  const struct notice *notice)

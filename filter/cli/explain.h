@@ -11,6 +11,9 @@ struct explanation {
     const struct copy *cover; /* of a message that has been delivered before, or NULL */
 };
 
+/* The notice's public text, without the extras. */
+struct span explain_own_text(struct arena *arena, const struct notice *notice);
+
 void explain_as_text(struct arena *arena, const struct explanation *explanation);
 void explain_as_json(struct arena *arena, const struct explanation *explanation);
 

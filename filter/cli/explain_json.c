@@ -3,7 +3,7 @@
 static json_t *notice_json(struct arena *arena, const struct plan *plan)
 {
     const struct notice *notice = plan->notice;
-    struct span text = span_head(notice_public_text(arena, notice), notice->text.len);
+    struct span text = explain_own_text(arena, notice);
     const struct field fields[] = {
         {"source", json_text(source_names[notice->source])},
         {"thread", json_text(plan->thread_name)},

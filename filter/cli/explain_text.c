@@ -33,9 +33,8 @@ static const char *distinct(struct arena *arena, const struct names *names)
     return names_join(arena, &shown, ", ");
 }
 
-static const char *excerpt(struct arena *arena, const struct notice *notice)
+static const char *excerpt(struct arena *arena, struct span text)
 {
-    struct span text = span_head(notice_public_text(arena, notice), notice->text.len);
     const char *line = text_line(arena, span_head(text, MAX_EXCERPT));
     return arena_string(
         arena, span_trim(span_of(text_fit(arena, line, output_columns() - LABEL_WIDTH - 1))));
@@ -64,7 +63,8 @@ static void print_notice(struct arena *arena, const struct plan *plan)
     row(arena, "Labels", distinct(arena, &notice->labels));
     row(arena, "Paths", distinct(arena, &notice->paths));
     row(arena, "Mentions", distinct(arena, &notice->mentions));
-    row(arena, "Text", notice->text.len ? excerpt(arena, notice) : "(none)");
+    row(arena, "Text",
+        notice->text.len ? excerpt(arena, explain_own_text(arena, notice)) : "(none)");
     if (notice->extras.count)
         row(arena, "Extras", counted(arena, (int64_t)notice->extras.count, "more comment"));
 }
@@ -88,7 +88,7 @@ static void print_verdict(struct arena *arena, const struct explanation *explana
     if (explanation->earlier)
         row(arena, "Earlier", describe_copy(arena, explanation->earlier));
     else if (*explanation->plan->copy.supersedes)
-        row(arena, "Earlier", arena_printf(arena, "<%s>", explanation->plan->copy.supersedes));
+        row(arena, "Earlier", excerpt(arena, span_of(explanation->plan->copy.supersedes)));
 }
 
 static const char *describe_trial(struct arena *arena, const struct trial *trial)

@@ -70,8 +70,7 @@ static void print_summary(const struct invocation *call, struct summary *summary
     if (call->option[OPT_LEARN])
         printf(". Nothing was stored.\n");
     else
-        printf(", %zu folded, %zu there already.%s\n", summary->folded, summary->skipped,
-               summary->filed.count ? " First filed in:" : "");
+        printf(", %zu folded, %zu there already.\n", summary->folded, summary->skipped);
     summary_print_folders(arena, summary);
 }
 

@@ -49,7 +49,7 @@ static const char *patient_vfs(void)
     return vfs.zName;
 }
 
-static bool connect(struct ledger *ledger, const char *name, int flags)
+static bool open_database(struct ledger *ledger, const char *name, int flags)
 {
     int code = sqlite3_open_v2(name, &ledger->db, flags | SQLITE_OPEN_NOMUTEX, patient_vfs());
     if (code != SQLITE_OK)
@@ -93,7 +93,7 @@ static void open_for_writing(struct ledger *ledger)
         return;
     }
     /* SQLite settles for reading if it must, and would say so only after the verdict. */
-    if (connect(ledger, ledger->path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE) &&
+    if (open_database(ledger, ledger->path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE) &&
         sqlite3_db_readonly(ledger->db, "main") == 1)
         sql_fail(ledger, SQLITE_READONLY);
     int format = schema_format(ledger);
@@ -110,7 +110,7 @@ static void open_for_reading(struct ledger *ledger)
     struct stat log;
     if (stat(beside(ledger, "-wal"), &log) != 0 || log.st_size == LOG_HEADER_BYTES ||
         !file_exists(beside(ledger, "-shm"))) {
-        connect(ledger, ledger->path, SQLITE_OPEN_READWRITE);
+        open_database(ledger, ledger->path, SQLITE_OPEN_READWRITE);
         return;
     }
     struct buf uri = {&ledger->arena};
@@ -118,7 +118,7 @@ static void open_for_reading(struct ledger *ledger)
     for (const unsigned char *c = (const unsigned char *)ledger->path; *c; c++)
         buf_add_string(&uri, arena_printf(&ledger->arena, "%%%02X", *c));
     buf_add_string(&uri, "?readonly_shm=1");
-    connect(ledger, buf_string(&uri), SQLITE_OPEN_READONLY | SQLITE_OPEN_URI);
+    open_database(ledger, buf_string(&uri), SQLITE_OPEN_READONLY | SQLITE_OPEN_URI);
 }
 
 static int copy_database(sqlite3 *to, sqlite3 *from)
@@ -131,7 +131,7 @@ static int copy_database(sqlite3 *to, sqlite3 *from)
     return code == SQLITE_DONE ? SQLITE_OK : code;
 }
 
-static void disconnect(struct ledger *ledger)
+static void close_database(struct ledger *ledger)
 {
     ARRAY_EACH (prepared, &ledger->prepared)
         sqlite3_finalize(prepared->statement);
@@ -149,7 +149,7 @@ static void move_to_scratch(struct ledger *ledger)
         code = copy_database(scratch, ledger->db);
     if (code != SQLITE_OK)
         sql_fail(ledger, code);
-    disconnect(ledger);
+    close_database(ledger);
     ledger->db = scratch;
     sql_script(ledger, "PRAGMA journal_mode = OFF; PRAGMA cache_size = -16384");
     schema_migrate(ledger);
@@ -179,7 +179,7 @@ void ledger_close(struct ledger *ledger)
 {
     if (!ledger)
         return;
-    disconnect(ledger);
+    close_database(ledger);
     struct arena arena = ledger->arena;
     arena_free(&arena);
 }

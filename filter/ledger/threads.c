@@ -78,6 +78,8 @@ int64_t threads_record(struct ledger *ledger, const struct notice *notice, bool 
     struct arena arena = {0};
     struct thread thread;
     int64_t id = read_thread(ledger, &arena, notice->repo, notice->number, &thread);
+    if (!id)
+        thread.type = notice->type;
     if (learn) {
         struct thread told = thread_of_notice(&arena, notice);
         thread_merge(&arena, &thread, &told);

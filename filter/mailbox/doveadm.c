@@ -43,6 +43,7 @@ static bool succeeds(pid_t pid)
 static bool run(const struct doveadm *doveadm, const char *const *arguments, struct span *output)
 {
     struct names argv = {0};
+    *output = span_of("");
     ARRAY_EACH (word, doveadm->command)
         names_add(doveadm->arena, &argv, *word);
     for (const char *const *word = arguments; *word; word++)

@@ -42,7 +42,7 @@ uint64_t mailfile_letters(const char *name)
 {
     const char *info = strstr(name, ":2,");
     uint64_t letters = 0;
-    for (const char *c = info ? info + strlen(":2,") : ""; isalpha((unsigned char)*c); c++)
+    for (const char *c = info ? info + strlen(":2,") : ""; *c >= 'A' && isalpha(*c & 0xFF); c++)
         letters |= LETTER(*c);
     return letters;
 }

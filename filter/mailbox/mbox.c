@@ -11,6 +11,7 @@
 #include "gitbox/file.h"
 #include "gitbox/mail.h"
 #include "gitbox/progress.h"
+#include "gitbox/text.h"
 
 enum { BUFFER_SIZE = 1 << 18, LOOKAHEAD = 1 << 16, MAX_SEPARATOR = 1000, PIPE_GRACE_MS = 20 };
 
@@ -98,20 +99,20 @@ static bool is_message(struct span text)
     return false;
 }
 
-static const char *what_else(struct span start)
+static const char *what_else(struct span start, const char *text_problem)
 {
     static const struct {
         const char *magic, *what;
     } kinds[] = {
         {"\x1F\x8B", "it is compressed; unpack it with gunzip"},
         {"PK\x03\x04", "it is a zip archive; unpack it"},
-        {"\xFF\xFE", "it is UTF-16; save the message as it came, or as UTF-8"},
-        {"\xFE\xFF", "it is UTF-16; save the message as it came, or as UTF-8"},
         {"\xD0\xCF\x11\xE0", "it is an Outlook file; save the message as .eml"},
     };
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (span_starts(start, kinds[i].magic))
             return kinds[i].what;
+    if (text_problem)
+        return text_problem;
     return start.len ? "it starts with neither a \"From \" line nor a mail header" : "it is empty";
 }
 
@@ -139,9 +140,11 @@ enum mbox_status mbox_open(struct arena *arena, const char *path, struct mbox *m
     mbox->is_patch_series = is_patch_separator(mbox->ahead);
     mbox->is_mbox = is_separator(mbox, mbox->ahead) ||
                     (mail_has_envelope(mbox->ahead) && is_message(mbox->ahead));
-    if (mbox->is_mbox || is_message(mbox->ahead))
+    struct span rest = mbox->ahead;
+    const char *problem = text_file_problem(span_take_until(&rest, '\n'));
+    if (!problem && (mbox->is_mbox || is_message(mbox->ahead)))
         return MBOX_OK;
-    complain("%s is not mail: %s", mbox->name, what_else(mbox->ahead));
+    complain("%s is not mail: %s", mbox->name, what_else(mbox->ahead, problem));
     return MBOX_NOT_MAIL;
 }
 

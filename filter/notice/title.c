@@ -49,7 +49,7 @@ static void skip_through_number(struct arena *arena, struct span *subject, int64
 static void drop_repo(struct arena *arena, struct span *subject, const char *repo)
 {
     struct span rest = *subject;
-    char opener = span_take_suffix(&rest, "]") ? '[' : span_take_suffix(&rest, ")") ? '(' : '\0';
+    int opener = span_take_suffix(&rest, "]") ? '[' : span_take_suffix(&rest, ")") ? '(' : '\0';
     size_t start = rest.len;
     while (start && rest.data[start - 1] != opener)
         start--;

@@ -16,6 +16,9 @@ char *text_block(struct arena *arena, struct span bytes);
 /* Whether text_line() would change nothing. */
 bool text_is_line(struct span bytes);
 
+/* Why the content of a file cannot be read as lines of text, or NULL. */
+const char *text_file_problem(struct span content);
+
 /* Visible ASCII; any other byte, space included, becomes "_". */
 char *text_token(struct arena *arena, struct span bytes);
 

@@ -169,4 +169,41 @@ embedded.c: filter/cli/embed.sh $(embedded)
 CLEANFILES = embedded.c
 EXTRA_DIST = LICENSE filter/cli/embed.sh contrib
 
+dist_man_MANS = docs/gitbox-filter.1 docs/gitbox-filter.conf.5
+dist_doc_DATA = README.md
+manualdir = $(docdir)/docs
+dist_manual_DATA = docs/architecture.md docs/contract.md docs/cookbook.md docs/formats.md \
+	docs/hosts.md docs/install.md docs/ledger.md docs/mailboxes.md docs/performance.md \
+	docs/reliability.md docs/rules.md
+
+bashcompletiondir = $(datadir)/bash-completion/completions
+bashcompletion_DATA = contrib/completions/gitbox-filter
+zshcompletion_DATA = contrib/completions/_gitbox-filter
+
+recipe_dirs = fetchmail getmail maildrop mbsync mutt notmuch postfix procmail sieve
+sieve_dirs = sieve-filter sieve-pipe
+
+install-data-local:
+	for dir in $(recipe_dirs); do \
+	    $(MKDIR_P) "$(DESTDIR)$(pkgdatadir)/$$dir" && \
+	    $(INSTALL_DATA) $(srcdir)/contrib/$$dir/* "$(DESTDIR)$(pkgdatadir)/$$dir" || exit; \
+	done
+	chmod 755 "$(DESTDIR)$(pkgdatadir)/notmuch/post-new"
+
+## Sieve runs only programs that are in its own directories.
+install-exec-hook:
+	for dir in $(sieve_dirs); do \
+	    $(MKDIR_P) "$(DESTDIR)$(sievedir)/$$dir" && \
+	    rm -f "$(DESTDIR)$(sievedir)/$$dir/gitbox-filter" && \
+	    $(LN_S) "$(bindir)/gitbox-filter" "$(DESTDIR)$(sievedir)/$$dir/gitbox-filter" || exit; \
+	done
+
+uninstall-local:
+	for dir in $(sieve_dirs); do rm -f "$(DESTDIR)$(sievedir)/$$dir/gitbox-filter"; done
+	for dir in $(recipe_dirs); do \
+	    for file in $(srcdir)/contrib/$$dir/*; do \
+	        rm -f "$(DESTDIR)$(pkgdatadir)/$$dir/$${file##*/}"; \
+	    done; \
+	done
+
 include tests/Makefile.inc

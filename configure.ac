@@ -88,19 +88,17 @@ AS_IF([test "$enable_tests" != no],
 AM_CONDITIONAL([WITH_TESTS], [test "$enable_tests" != no])
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([missing:$missing])])
 
-AC_ARG_VAR([PYTHON], [a Python 3 with pytest, for the tests and the benchmark])
-AC_MSG_CHECKING([for a Python with pytest])
-for candidate in "$PYTHON" python3 /usr/bin/python3 /usr/local/bin/python3; do
-  AS_IF(["$candidate" -c 'import pytest' 2>/dev/null], [PYTHON=$candidate; break])
-done
-AC_MSG_RESULT([${PYTHON:-none; make check will need one}])
-: "${PYTHON:=python3}"
-
 AC_ARG_WITH([sieve-dir],
   [AS_HELP_STRING([--with-sieve-dir=DIR],
                   [where to link the program for Sieve @<:@PREFIX/lib/dovecot@:>@])],
   [sievedir=$withval], [sievedir='${prefix}/lib/dovecot'])
 AC_SUBST([sievedir])
+
+AC_ARG_WITH([zsh-completion-dir],
+  [AS_HELP_STRING([--with-zsh-completion-dir=DIR],
+                  [where zsh looks for completions @<:@DATADIR/zsh/site-functions@:>@])],
+  [zshcompletiondir=$withval], [zshcompletiondir='${datadir}/zsh/site-functions'])
+AC_SUBST([zshcompletiondir])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

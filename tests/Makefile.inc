@@ -17,6 +17,8 @@ faults.so: tests/reliability/faults.c
 faults-without-allocator.so: tests/reliability/faults.c
 	$(AM_V_CC)$(build_faults) -DWITHOUT_ALLOCATOR
 
+## Debian's pytest serves /usr/bin/python3, which need not be the first on the PATH.
+PYTHON = $$(python3 -c 'import pytest' 2>/dev/null && echo python3 || echo /usr/bin/python3)
 SUITES = tests/scenarios tests/reliability tests/hosts
 in_tests = cd $(srcdir) && GITBOX_BUILD=$(abs_builddir) PYTHONDONTWRITEBYTECODE=1
 
@@ -37,7 +39,7 @@ bench: gitbox-filter$(EXEEXT)
 
 CLEANFILES += faults.so faults-without-allocator.so fuzz-mail fuzz-notice fuzz-template
 EXTRA_DIST += pytest.ini tests/bench tests/build tests/conftest.py tests/corpus tests/fuzz tests/hosts \
-	tests/ledgers tests/reliability tests/scenarios tests/support
+	tests/ledgers tests/reliability tests/run tests/scenarios tests/support
 
 dist-hook:
 	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +

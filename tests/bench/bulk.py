@@ -16,7 +16,8 @@ TRACE = b"Return-Path: <git@apache.org>\nDelivered-To: me@example.org\n"
 
 def write_mbox(home: Home, mails: list[bytes], count: int) -> Path:
     with open(home.path / "mbox", "wb") as file:
-        file.writelines(m.enveloped(TRACE + mail) + b"\n" for mail in traffic.multiply(mails, count))
+        file.writelines(m.enveloped(TRACE + mail) + b"\n"
+                        for mail in traffic.multiply(mails, count))
     return home.path / "mbox"
 
 

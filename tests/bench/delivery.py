@@ -43,7 +43,8 @@ def sieve_peer(home: Home, recipe: Path) -> list[object]:
             "-c", Dovecot(home).conf]
 
 
-RECIPES = [("keep-first.procmailrc", procmail_peer, "1"), ("keep-first.mailfilter", maildrop_peer, "1"),
+RECIPES = [("keep-first.procmailrc", procmail_peer, "1"),
+           ("keep-first.mailfilter", maildrop_peer, "1"),
            ("keep-first.sieve", sieve_peer, "1"), ("keep-latest.procmailrc", procmail_peer, "0.4")]
 
 

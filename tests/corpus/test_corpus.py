@@ -125,7 +125,8 @@ def test_rules_pick_what_an_independent_count_picks(home):
             "reviewer": (event, actor) == ("review", "anujmodi2021") and "own" not in tags,
             "path": b"\n##########\nhadoop-tools/" in row["mail"],
             "involved": (actor == me and event not in ("closed", "merged")) or (
-                actor not in ("hadoop-yetus", "Copilot") and b"@" + me.encode() in prose(row["mail"]))}
+                actor not in ("hadoop-yetus", "Copilot")
+                and b"@" + me.encode() in prose(row["mail"]))}
         tags.update(tag for tag, holds in facts.items() if holds)
         assert picked[row["mail"]] == tags - {"own"}
     counts = {tag: sum(tag in tags for tags in picked.values())

@@ -66,7 +66,8 @@ def test_undo_before_the_next_sync_restores_the_uid(home, account):
     assert account.places() == UNTOUCHED
 
 
-@pytest.mark.parametrize("settings, options", [("", []), ('folded = ""; folder = "X";', ["--refile"])])
+@pytest.mark.parametrize("settings, options",
+                         [("", []), ('folded = ""; folder = "X";', ["--refile"])])
 def test_a_move_out_of_sight_is_refused(home, account, settings, options):
     account.configure(settings)
     before = home.snapshot(home.maildir)

@@ -97,7 +97,8 @@ def test_the_order_of_work(home):
              for call, path in trace(home, "deliver", input=EDIT)]
     steps = [("sync", ".GitBox.kite/tmp/"), ("rename", ".GitBox.kite/new/"),
              ("sync", ".GitBox.kite/new"), ("write", f"{home.ledger}-wal"),
-             ("sync", f"{home.ledger}-wal"), ("rename", f"{FOLDED}/cur/"), ("sync", f"{FOLDED}/cur")]
+             ("sync", f"{home.ledger}-wal"), ("rename", f"{FOLDED}/cur/"),
+             ("sync", f"{FOLDED}/cur")]
     firsts = [next(n for n, (call, path) in enumerate(calls) if call == c and path.startswith(p))
               for c, p in steps]
     assert firsts == sorted(firsts)

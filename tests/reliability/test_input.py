@@ -89,7 +89,8 @@ def run_limited(home, mail):
 @pytest.mark.parametrize("limit, build", [
     ("32 MiB", lambda: comment("x" * 33 * MIB)),
     ("1 MiB", lambda: comment("x").replace(b"To:", b"A: b\n" * MIB + b"To:")),
-    ("16", lambda: in_multipart(comment("x"), 17)), ("16", lambda: in_multipart(comment("x"), 3000))])
+    ("16", lambda: in_multipart(comment("x"), 17)),
+    ("16", lambda: in_multipart(comment("x"), 3000))])
 def test_a_notice_past_a_limit_is_ordinary(home, limit, build):
     mail = build()
     result = run_limited(home, mail)
@@ -110,7 +111,8 @@ def test_a_notice_within_the_limits_fits_in_dovecots_address_space(home, build):
     assert result.err == ""
 
 
-NASTY = ["../../x", "a/b.c", "';DROP/**/TABLE/**/copies;--", "\x1b[31m\x9b\u202e\x07", "$(id)`id`%s",
+NASTY = ["../../x", "a/b.c", "';DROP/**/TABLE/**/copies;--", "\x1b[31m\x9b\u202e\x07",
+         "$(id)`id`%s",
          "\\Deleted", "a\0b", "\udcff", "=?utf-8?q?=0AX-Evil:_1?=", "é" * 45, "-x", ".", "a\x0bb"]
 
 

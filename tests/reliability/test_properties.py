@@ -39,7 +39,8 @@ def history(rng, id, other_senders):
             sent.append(Sent(github_comment(text, at, id), id, [text]))
         if rng.random() < 0.15:
             build = rng.choice([comment, removal])
-            sent.append(Sent(build("", at + 5, id=id, actor="bob" if is_review else "alice"), id, []))
+            sent.append(Sent(build("", at + 5, id=id, actor="bob" if is_review else "alice"), id,
+                             []))
     return sent, texts[-1]
 
 

@@ -12,7 +12,8 @@ PRESETS = sorted(path.stem for path in (SOURCE / "rules/presets").glob("*.conf")
     ('rules = ({ when = { reveiwer = "a"; }; });', "did you mean `reviewer`"),
     ('rules = ({ repo = "a"; });', "inside when"),
     ("rules = ({ when = { seen = true; }; });", "no condition"),
-    ('rules = ({ seen = "true"; });', "true or false"), ("rules = ({ seen = 1; });", "true or false"),
+    ('rules = ({ seen = "true"; });', "true or false"),
+    ("rules = ({ seen = 1; });", "true or false"),
     ('rules = ({ when = { number = "7"; }; });', "whole number"),
     ("rules = ({ when = { number = 4294967297; }; });", "too large"),
     ("rules = ({ when = { number = 0600; }; });", "leading zero"),
@@ -36,6 +37,7 @@ PRESETS = sorted(path.stem for path in (SOURCE / "rules/presets").glob("*.conf")
     ("rules = [{ seen = true; }];", "( ), not [ ]"), ("rules = ({} {});", "comma is missing"),
     ('me = ["a" "b"];', "comma is missing"), ('folder = "a;', "closing quote"),
     ("/* rules", "never closed"), ('@include "/"', "not supported"), ("rules = (", "still open"),
+    ("földer = 1;", "only ASCII"), ("folder = ;", "value is missing"),
     ("keywords\u00a0= true;", "no-break space"), (b'folder = "caf\xe9";', "not UTF-8")])
 def test_errors_name_file_line_and_cause(home, text, complaint):
     home.configure(b"# one\n\n" + (text if isinstance(text, bytes) else text.encode()))
@@ -67,9 +69,12 @@ def test_files_as_people_save_them(home, text):
     assert home.stored()[0].dir == ".&AMk-t&AOk- 1"
 
 
-def test_utf16_is_named(home):
-    home.configure(CLEAN.encode("utf-16"))
-    assert "UTF-16" in home.run("check", status=78).err
+@pytest.mark.parametrize("file", ["config", "threads"])
+@pytest.mark.parametrize("data, cause", [("# a\n".encode("utf-16"), "UTF-16"), (b"# a\rb", "CR")])
+def test_a_file_that_is_not_lines_of_text_is_named(home, file, data, cause):
+    home.configure("")
+    (home.config.parent / file).write_bytes(data)
+    assert cause in home.run("check", status=78).err
 
 
 def test_a_bad_configuration_in_the_mail_path(home):

@@ -96,7 +96,8 @@ SHAPES = {
     "an odd header line": lambda mail: b"A: b\nno colon here\n" + mail,
     "folded subject": lambda mail: mail.replace(b"Tune it", b"Tune\n it"),
     "encoded subject": lambda mail: mail.replace(
-        b"Re: [PR] Tune it [kite]", b"=?utf-8?q?Re=3A_=5BPR=5D_Tu?=\n =?UTF-8?B?bmUgaXQgW2tpdGVd?="),
+        b"Re: [PR] Tune it [kite]",
+        b"=?utf-8?q?Re=3A_=5BPR=5D_Tu?=\n =?UTF-8?B?bmUgaXQgW2tpdGVd?="),
     "encoded sender": lambda mail: mail.replace(b"GitBox <", b"=?utf-8?q?bob_=28via?= <"),
     "unquoted sender": lambda mail: mail.replace(b"GitBox <", b"ci[bot] (via GitHub) <"),
 }
@@ -110,7 +111,8 @@ def test_the_same_notice_in_any_shape(home, shape):
 
 
 @pytest.mark.parametrize("subject, title", [
-    ("[GitHub] [kite] alice commented on pull request #7: Fix #12: [x] Re: y", "Fix #12: [x] Re: y"),
+    ("[GitHub] [kite] alice commented on pull request #7: Fix #12: [x] Re: y",
+     "Fix #12: [x] Re: y"),
     ("Re: [PR] [I] Fix #7: a [b] [incubator-kite]", "[I] Fix #7: a [b]"),
     ("[PR] Use (other)", "Use (other)"), ("[GH] Tune it (kite)", "Tune it"),
     ("[dev] Re: [PR] Tune it [kite]", "Tune it"), ("Commented: PR kite/#7: Tune it", "Tune it"),
@@ -157,7 +159,8 @@ def test_a_review_in_no_known_layout_counts_whole(home):
 
 
 @pytest.mark.parametrize("headers", [
-    "", "Content-Type: text/plain; charset=us-ascii\n", "Content-Type: text/plain; charset=euc-jp\n",
+    "", "Content-Type: text/plain; charset=us-ascii\n",
+    "Content-Type: text/plain; charset=euc-jp\n",
     "Content-Transfer-Encoding: quoted-printable\n"])
 def test_undecodable_texts_stay_different(home, headers):
     texts = ["\udcff =ZZ \0 a", "\udcfe =ZZ \0 a", "\udcfe =YY \0 a", "\udcfe =YY \0 b"]

@@ -29,6 +29,7 @@ def test_mbox_dialects(home, data):
     assert [home.find(mail).dir for mail in MAILS] == [FOLDED, ".GitBox.kite", "", FOLDED]
     assert [home.find(mail).path.stat().st_mtime - T0 for mail in MAILS] == [0, 1, 5, 2]
     assert [summary[key] for key in ("read", "notices", "folded")] == [4, 3, 2]
+    assert summary["filed"] == {"GitBox/Folded": 2, "GitBox/kite": 1, "INBOX": 1}
 
 
 def test_a_pasted_patch_is_no_separator(home):
@@ -83,7 +84,7 @@ def test_learning_stores_nothing_and_hides_nothing(home):
 @pytest.mark.parametrize("data, cause", [
     (b"", "empty"), (gzip.compress(MBOX), "gunzip"), (MBOX.decode().encode("utf-16"), "UTF-16"),
     (b"name: value\n", "mail header"), (b"From the start\nof a story\n", "mail header"),
-    (b"<html>", "mail header")], ids=range(6))
+    (b"<html>", "mail header"), (LETTER.replace(b"\n", b"\r"), "CR alone")], ids=range(7))
 def test_what_is_not_mail_stops_all(home, data, cause):
     result = home.run("import", write(home, MBOX), write(home, data, "bad"), status=65)
     assert "bad is not mail" in result.err and cause in result.err

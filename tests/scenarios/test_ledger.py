@@ -63,7 +63,8 @@ def test_a_rebuild_keeps_the_old_file(home, spoil):
     assert home.filter(comment("b", 1))["Verdict"] == "revised"
 
 
-@pytest.mark.parametrize("dump", sorted((SOURCE / "tests/ledgers").glob("*.sql")), ids=lambda p: p.stem)
+@pytest.mark.parametrize("dump", sorted((SOURCE / "tests/ledgers").glob("*.sql")),
+                         ids=lambda p: p.stem)
 def test_every_released_format_opens_whole(home, dump):
     """Also pins the digests: a ledger is of no use if a message's identity changes."""
     execute(home, dump.read_text())

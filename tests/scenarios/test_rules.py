@@ -46,7 +46,8 @@ def test_conditions_that_remember(home, order, when, holds):
     assert ("Tags" in home.filter(comment("now", 9, 999, "erin"))) == holds
 
 
-@pytest.mark.parametrize("earlier", [opened(actor="me"), comment("hi @me"), review("x", actor="me")])
+@pytest.mark.parametrize("earlier",
+                         [opened(actor="me"), comment("hi @me"), review("x", actor="me")])
 def test_involved(home, earlier):
     home.rules('when = { involved = true; }; tags = "mine";')
     assert "Tags" in home.filter(earlier)

@@ -19,7 +19,8 @@ def test_a_sweep_only_moves_and_can_be_undone(home):
     home.place(FIRST, dir=".Old", flags="FS")
     before = home.snapshot(home.maildir)
     summary = home.sweep()
-    assert where(home, *MAILS) == [(FOLDED, "FS"), ("", "F"), (FOLDED, "S"), (FOLDED, "S"), ("", "")]
+    assert where(home, *MAILS) == [(FOLDED, "FS"), ("", "F"), (FOLDED, "S"), (FOLDED, "S"),
+                                   ("", "")]
     assert [summary[key] for key in ("read", "notices", "folded", "filed", "run")] == [
         5, 4, 3, {"GitBox/Folded": 3}, 1]
     assert sorted(home.snapshot(home.maildir).values()) == sorted(before.values())

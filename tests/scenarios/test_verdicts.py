@@ -14,7 +14,8 @@ STORIES = {
     "no id": ([opened(message_id="r@x"), ended("closed", 1), opened(at=2, message_id="r@x")],
               "new* new* new*"),
     "an edit of an unknown comment": ([comment("a", verb="edited a comment on")], "new*"),
-    "the same text": ([comment("a"), comment("a", 1), comment("a", -1)], "new* duplicate duplicate"),
+    "the same text": ([comment("a"), comment("a", 1), comment("a", -1)],
+                      "new* duplicate duplicate"),
     "no text": ([comment("a"), comment("", 5), comment("b", 1)], "new duplicate revised*"),
     "text after none": ([comment("", 5), comment("a")], "new revised*"),
     "an older text": ([comment("b", 1), comment("a")], "new* stale"),
@@ -104,7 +105,8 @@ def test_filter_names_no_folder_of_its_own_accord(home):
 @pytest.mark.parametrize("round", range(5))
 def test_eight_edits_at_once(home, round):
     mails = [comment(f"wording {n}", n) for n in range(8)]
-    processes = [home.start("deliver", stdin=subprocess.PIPE, stderr=subprocess.PIPE) for _ in mails]
+    processes = [home.start("deliver", stdin=subprocess.PIPE, stderr=subprocess.PIPE)
+                 for _ in mails]
     for process, mail in zip(processes, mails):
         process.stdin.write(mail)
     for process in processes:

@@ -41,16 +41,6 @@ static bool make_subdirectory(struct arena *arena, const struct maildir *maildir
     return mkdir(path, 0700) == 0 || errno == EEXIST || complain_errno("create", path);
 }
 
-/* Mail is safe in the folder even if this fails. */
-static void announce_folder(struct arena *arena, const struct maildir *maildir, const char *dir)
-{
-    /* Courier and maildrop look for the quota one level up where this file exists. */
-    const char *marker = maildir_path(arena, maildir, dir, "maildirfolder");
-    if (maildir->layout == LAYOUT_MAILDIRPP && !file_put(marker, 0, span_of("")))
-        complain_errno("create", marker);
-    maildir_subscribe(arena, maildir, dir);
-}
-
 bool maildir_create(struct arena *arena, struct maildir *maildir, const char *dir)
 {
     bool is_inbox = strcmp(dir, maildir->inbox) == 0;
@@ -66,7 +56,7 @@ bool maildir_create(struct arena *arena, struct maildir *maildir, const char *di
         !make_subdirectory(arena, maildir, dir, "new"))
         return false;
     if (!is_inbox)
-        announce_folder(arena, maildir, dir);
+        maildir_subscribe(arena, maildir, dir);
     /* Last, since its absence is what tells a retry that the folder is unfinished. */
     return make_subdirectory(arena, maildir, dir, "tmp") &&
            (file_sync_directory(path) || complain_errno("sync", path));

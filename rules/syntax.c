@@ -39,6 +39,8 @@ static bool in_list(const struct scan *scan)
 static bool skip_space_or_comment(struct scan *scan)
 {
     struct span rest = scan->rest;
+    if (span_take(&scan->rest, " "))
+        return true;
     if (span_starts(rest, "#") || span_starts(rest, "//")) {
         span_take_until(&rest, '\n');
     } else if (span_take(&rest, "/*")) {
@@ -60,7 +62,7 @@ static void scan_string(struct scan *scan)
         note(&scan->slips.hazard, scan->line, "a comma is missing between two strings");
     size_t end = 1;
     while (end < text.len && text.data[end] != '"' && text.data[end] != '\n') {
-        if (span_starts_nocase(span_from(text, end), "\\x00"))
+        if (text.data[end] == '\\' && span_starts_nocase(span_from(text, end), "\\x00"))
             note(&scan->slips.hazard, scan->line, "a string cannot hold \\x00");
         end += text.data[end] == '\\' ? 2 : 1;
     }

@@ -25,6 +25,7 @@ static char *printable(struct arena *arena, struct span bytes, bool keep_layout)
 {
     struct buf clean = {arena};
     buf_reserve(&clean, bytes.len);
+    buf_add(&clean, span_take_while(&bytes, isprint));
     while (bytes.len) {
         ucs4_t c;
         struct span encoded = take_character(&bytes, &c);
@@ -49,6 +50,7 @@ char *text_block(struct arena *arena, struct span bytes)
 
 bool text_is_line(struct span bytes)
 {
+    span_take_while(&bytes, isprint);
     while (bytes.len) {
         ucs4_t c;
         take_character(&bytes, &c);
@@ -60,7 +62,7 @@ bool text_is_line(struct span bytes)
 
 const char *text_file_problem(struct span content)
 {
-    if (span_count(content, '\0'))
+    if (content.len && memchr(content.data, '\0', content.len))
         return "it holds NUL bytes; if it is UTF-16, save it as UTF-8";
     if (span_find(span_trim(span_take_until(&content, '\n')), "\r"))
         return "its lines end in CR alone; save it with LF or CRLF";

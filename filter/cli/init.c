@@ -147,6 +147,8 @@ int run_init(struct invocation *call)
         return EX_CANTCREAT;
     printf("Wrote the %s preset to %s\n", preset, path);
     print_recipes(call);
-    printf("\nAfter any change to the configuration, run `gitbox-filter check`.\n");
+    printf("\n`deliver` files notices under ~/Maildir, unless you set `maildir`. After a\n"
+           "change to the configuration, run `gitbox-filter check`. For the mail that you\n"
+           "have already, try `gitbox-filter sweep --dry-run`.\n");
     return EX_OK;
 }

@@ -38,6 +38,7 @@ libgitbox_a_SOURCES = \
 	filter/ledger/sql.h \
 	filter/ledger/threads.c \
 	filter/ledger/threads.h \
+	filter/ledger/upkeep.c \
 	filter/mail/body.c \
 	filter/mail/date.c \
 	filter/mail/header.c \

@@ -89,6 +89,13 @@ struct item *survey_find(const struct sweep *sweep, const char *base, const char
     return any;
 }
 
+struct item *survey_find_copy(const struct sweep *sweep, const struct copy *copy)
+{
+    /* Another folder's file can have the same name, and be another message. */
+    struct item *item = *copy->base ? survey_find(sweep, copy->base, copy->dir) : NULL;
+    return item && (!item->examined || item->id == copy->id) ? item : NULL;
+}
+
 const struct notice *survey_read(struct arena *arena, struct sweep *sweep, struct item *item)
 {
     struct mailfile file = item->file;

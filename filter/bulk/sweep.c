@@ -76,7 +76,7 @@ static void judge_unknown(struct arena *arena, struct sweep *sweep, struct item 
 static void recognise_known(struct arena *arena, struct sweep *sweep, struct item *item,
                             struct copy *copy)
 {
-    struct item *recorded = *copy->base ? survey_find(sweep, copy->base, copy->dir) : NULL;
+    struct item *recorded = survey_find_copy(sweep, copy);
     if (recorded && recorded != item) {
         item->original = recorded;
         return;
@@ -115,7 +115,7 @@ static void tidy_covered_and_displaced(struct arena *arena, struct sweep *sweep,
     tidy_covered(arena, sweep, item);
     struct copies displaced = ledger_displaced_by(sweep->session->ledger, arena, item->id);
     ARRAY_EACH (copy, &displaced) {
-        struct item *old = *copy->base ? survey_find(sweep, copy->base, copy->dir) : NULL;
+        struct item *old = survey_find_copy(sweep, copy);
         if (!old || !old->in_scope || old->examined)
             continue;
         old->id = copy->id;

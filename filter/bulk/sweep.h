@@ -51,6 +51,9 @@ bool survey_list(struct sweep *sweep);
 /* The file with this base, in `dir` if there are several; or NULL. */
 struct item *survey_find(const struct sweep *sweep, const char *base, const char *dir);
 
+/* The file of a recorded copy, wherever it is now; or NULL. */
+struct item *survey_find_copy(const struct sweep *sweep, const struct copy *copy);
+
 /* Reads a file, and notes its id and date. NULL for ordinary mail and for a file that is gone or
  * unreadable; only the last is a failure, which is reported and counted. */
 const struct notice *survey_read(struct arena *arena, struct sweep *sweep, struct item *item);

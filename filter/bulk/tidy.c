@@ -111,11 +111,12 @@ static bool is_on_disk(struct arena *arena, const struct sweep *sweep, const str
            !(mailfile_letters(file.name) & FLAG_TRASHED);
 }
 
-/* The file of a cover, if the reader can see it there. */
-static struct item *find_in_sight(struct arena *arena, const struct sweep *sweep,
-                                  const struct copy *cover)
+/* The file of a copy's cover, if the reader can see it there. */
+static struct item *find_cover(struct arena *arena, const struct sweep *sweep,
+                               const struct copy *copy)
 {
-    struct item *item = cover && *cover->base ? survey_find(sweep, cover->base, cover->dir) : NULL;
+    const struct copy *cover = ledger_copy(sweep->session->ledger, arena, copy->cover);
+    struct item *item = cover ? survey_find_copy(sweep, cover) : NULL;
     if (!item || session_is_folded_dir(sweep->session, item->dir) ||
         (cover->folded && strcmp(cover->dir, item->dir) == 0))
         return NULL;
@@ -170,10 +171,7 @@ void tidy_covered(struct arena *arena, struct sweep *sweep, struct item *item)
         return;
     }
     bool filed_by_rule = copy->standing == CAUSE_REPEAT && !plan.folded;
-    struct item *cover =
-        filed_by_rule
-            ? NULL
-            : find_in_sight(arena, sweep, ledger_copy(sweep->session->ledger, arena, copy->cover));
+    struct item *cover = filed_by_rule ? NULL : find_cover(arena, sweep, copy);
     if (!cover) {
         file_and_label(arena, sweep, item, &plan);
         return;

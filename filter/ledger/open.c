@@ -7,11 +7,9 @@
 #include "sql.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#include "gitbox/complain.h"
 #include "gitbox/file.h"
 #include "gitbox/patience.h"
 
@@ -37,9 +35,10 @@ static int sleep_patiently(sqlite3_vfs *vfs, int microseconds)
 static const char *patient_vfs(void)
 {
     static sqlite3_vfs vfs;
-    if (!vfs.zName)
-        sqlite3_config(SQLITE_CONFIG_SINGLETHREAD);
-    const sqlite3_vfs *standard = vfs.zName ? NULL : sqlite3_vfs_find(NULL);
+    if (vfs.zName)
+        return vfs.zName;
+    sqlite3_config(SQLITE_CONFIG_SINGLETHREAD); /* before any other use of SQLite */
+    const sqlite3_vfs *standard = sqlite3_vfs_find(NULL);
     if (standard) {
         vfs = *standard;
         vfs.zName = "gitbox";
@@ -121,16 +120,6 @@ static void open_for_reading(struct ledger *ledger)
     open_database(ledger, buf_string(&uri), SQLITE_OPEN_READONLY | SQLITE_OPEN_URI);
 }
 
-static int copy_database(sqlite3 *to, sqlite3 *from)
-{
-    sqlite3_backup *backup = sqlite3_backup_init(to, "main", from, "main");
-    if (!backup)
-        return sqlite3_errcode(to);
-    int code = sqlite3_backup_step(backup, -1);
-    sqlite3_backup_finish(backup);
-    return code == SQLITE_DONE ? SQLITE_OK : code;
-}
-
 static void close_database(struct ledger *ledger)
 {
     ARRAY_EACH (prepared, &ledger->prepared)
@@ -146,7 +135,7 @@ static void move_to_scratch(struct ledger *ledger)
     sqlite3 *scratch = NULL;
     int code = sqlite3_open("", &scratch);
     if (code == SQLITE_OK && ledger->db)
-        code = copy_database(scratch, ledger->db);
+        code = sql_copy_database(scratch, ledger->db);
     if (code != SQLITE_OK)
         sql_fail(ledger, code);
     close_database(ledger);
@@ -213,49 +202,4 @@ bool ledger_sync(struct ledger *ledger)
     if (code == SQLITE_OK && log && log->pMethods)
         code = log->pMethods->xSync(log, SQLITE_SYNC_NORMAL);
     return code == SQLITE_OK || sql_fail(ledger, code);
-}
-
-/* A sound ledger is copied and emptied in place, since deliveries may have it open. */
-static bool copy_aside(struct ledger *ledger, const char *aside)
-{
-    sqlite3 *copy = NULL;
-    int code = sqlite3_open(aside, &copy);
-    if (code == SQLITE_OK)
-        code = copy_database(copy, ledger->db);
-    sqlite3_close(copy);
-    return (code == SQLITE_OK || sql_fail(ledger, code)) && schema_empty_tables(ledger);
-}
-
-static bool rename_aside(const char *path, const char *aside)
-{
-    static const char *const suffixes[] = {"-wal", "-shm", ""};
-    struct arena arena = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < COUNT_OF(suffixes); i++) {
-        const char *from = arena_printf(&arena, "%s%s", path, suffixes[i]);
-        ok = rename(from, arena_printf(&arena, "%s%s", aside, suffixes[i])) == 0 ||
-             errno == ENOENT || complain_errno("set aside", from);
-    }
-    arena_free(&arena);
-    return ok;
-}
-
-bool ledger_set_aside(const char *path, const char *aside)
-{
-    struct ledger *ledger = ledger_open(path, LEDGER_WRITE);
-    bool copied = ledger_ok(ledger) && copy_aside(ledger, aside);
-    bool in_use = ledger->busy;
-    ledger_close(ledger);
-    return copied || (!in_use && rename_aside(path, aside));
-}
-
-bool ledger_prune(struct ledger *ledger, time_t before, int64_t *dropped)
-{
-    ledger_begin(ledger);
-    EXECUTE(ledger,
-            "DELETE FROM revisions WHERE copy IN"
-            " (SELECT seq FROM copies WHERE date < ? AND standing NOT IN ('', 'outdated'))",
-            INT(before));
-    *dropped = ledger_ok(ledger) ? sqlite3_changes(ledger->db) : 0;
-    return ledger_commit(ledger) && sql_script(ledger, "VACUUM; PRAGMA wal_checkpoint(TRUNCATE)");
 }

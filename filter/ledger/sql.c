@@ -129,3 +129,13 @@ int sql_choice(struct rows *rows, const char *const *names)
     int index = text ? name_index(names, text) : 0;
     return index < 0 ? 0 : index;
 }
+
+int sql_copy_database(sqlite3 *to, sqlite3 *from)
+{
+    sqlite3_backup *backup = sqlite3_backup_init(to, "main", from, "main");
+    if (!backup)
+        return sqlite3_errcode(to);
+    int code = sqlite3_backup_step(backup, -1);
+    sqlite3_backup_finish(backup);
+    return code == SQLITE_DONE ? SQLITE_OK : code;
+}

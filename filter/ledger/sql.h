@@ -72,6 +72,9 @@ int sql_choice(struct rows *rows, const char *const *names);
 /* Runs statements that have no parameters. */
 bool sql_script(struct ledger *ledger, const char *sql);
 
+/* Replaces the whole of one database with another. Returns SQLite's result code. */
+int sql_copy_database(sqlite3 *to, sqlite3 *from);
+
 /* Marks the ledger as failed, and reports it if it is the first time. Return false. */
 bool sql_fail(struct ledger *ledger, int code);
 bool sql_refuse(struct ledger *ledger, const char *what, const char *advice);

@@ -1,8 +1,10 @@
 """A failure or a kill at every call that changes a file, and then a retry."""
 import errno
+import json
 import os
 import resource
 import signal
+import subprocess
 import time
 
 import pytest
@@ -183,6 +185,17 @@ def test_sweep(home, new_home, name, then):
         else:
             assert home.run("sweep", "--undo", env=NO_SYNCS, status=None).returncode in (0, 66)
             assert [path.relative_to(home.path) for path in home.paths()] == names
+
+
+def test_ctrl_c_stops_a_sweep_cleanly(home):
+    home.place(*BATCH)
+    sweep = home.start("sweep", "--json", env=fault("stop", 1), stdout=subprocess.PIPE)
+    os.waitpid(sweep.pid, os.WUNTRACED)
+    sweep.send_signal(signal.SIGINT)
+    sweep.send_signal(signal.SIGCONT)
+    assert json.load(sweep.stdout)["interrupted"] and sweep.wait() == 75
+    home.sweep("--new")
+    assert home.visible() == BATCH_VISIBLE
 
 
 def test_undo(home, new_home):

@@ -20,6 +20,17 @@ def rename_at_random(home, stop):
                 pass
 
 
+def test_readers_and_deliveries_do_not_trip_each_other(home):
+    def work(n):
+        if n % 2:
+            return home.run(["stats", "tags", "threads"][n % 3]).err
+        return home.run("deliver", input=comment(f"wording {n}", n), env=NO_SYNCS).err
+
+    with ThreadPoolExecutor(3) as pool:
+        assert set(pool.map(work, range(600))) == {""}
+    assert len(home.visible()) == 1
+
+
 def test_sixteen_deliveries_at_once_beside_a_client(home):
     comments = 100 if SANITIZED else 1000
     edits = [[comment(f"wording {at}", at, id, repo=f"k{id % 5}", number=id % 50)

@@ -68,6 +68,15 @@ def test_nothing_is_folded_for_a_copy_that_is_out_of_sight(home, fate):
     assert where(home, FIRST, REPEAT) == [("", ""), ("", "")]
 
 
+def test_another_file_of_the_same_name_stands_for_nothing(home):
+    home.deliver(EDIT)
+    path = home.find(EDIT).path
+    path.unlink()
+    (home.folder("") / "new" / path.name).write_bytes(LETTER)
+    home.place(REPEAT)
+    assert home.sweep()["moves"] == 0
+
+
 def test_a_sweep_after_deliver_changes_nothing_nor_does_a_rebuild(home):
     home.rules('when = { bot = true; }; keep = "latest"; flag = true; tags = "a";',
                settings="keywords = true;")

@@ -115,6 +115,10 @@ static bool is_on_disk(struct arena *arena, const struct sweep *sweep, const str
 static struct item *find_cover(struct arena *arena, const struct sweep *sweep,
                                const struct copy *copy)
 {
+    /* A comment can return to an earlier wording in a mail that was once folded as a duplicate.
+     * Judged anew, that mail is the latest, and this copy is all that shows its text. */
+    if (ledger_has_folded_equal(sweep->session->ledger, copy->id))
+        return NULL;
     const struct copy *cover = ledger_copy(sweep->session->ledger, arena, copy->cover);
     struct item *item = cover ? survey_find_copy(sweep, cover) : NULL;
     if (!item || session_is_folded_dir(sweep->session, item->dir) ||

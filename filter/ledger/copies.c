@@ -163,6 +163,16 @@ struct copies ledger_displaced_by(struct ledger *ledger, struct arena *arena, ui
     return displaced;
 }
 
+bool ledger_has_folded_equal(struct ledger *ledger, uint64_t id)
+{
+    return EXECUTE(ledger,
+                   "SELECT 1 FROM copies AS own JOIN copies AS other USING (thread, post, actor)"
+                   " WHERE own.id = ? AND other.standing = '' AND other.folded != ''"
+                   " AND (own.text_digest = other.text_digest"
+                   " OR own.words_digest = other.words_digest)",
+                   INT(id)) != 0;
+}
+
 void ledger_add_pending(struct ledger *ledger, uint64_t id)
 {
     EXECUTE(ledger,

@@ -70,6 +70,9 @@ void ledger_displace(struct ledger *ledger, uint64_t id, enum cause cause, uint6
 /* The copies that `id` has displaced, and that are not folded. */
 struct copies ledger_displaced_by(struct ledger *ledger, struct arena *arena, uint64_t id);
 
+/* Whether a copy of the same comment and text stands for itself, and yet is folded. */
+bool ledger_has_folded_equal(struct ledger *ledger, uint64_t id);
+
 /* A retirement that is decided, but not yet carried out. */
 struct pending {
     uint64_t copy;

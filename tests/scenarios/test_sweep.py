@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from support.home import FOLDED
-from support.mails import comment, ended, opened, ordinary, removal
+from support.mails import comment, ended, opened, ordinary, removal, review
 from support.terminal import in_terminal
 
 FIRST, EDIT, REPEAT, GONE, LETTER = MAILS = (
@@ -75,6 +75,14 @@ def test_another_file_of_the_same_name_stands_for_nothing(home):
     (home.folder("") / "new" / path.name).write_bytes(LETTER)
     home.place(REPEAT)
     assert home.sweep()["moves"] == 0
+
+
+def test_a_rebuild_keeps_the_only_visible_copy_of_a_restored_wording(home):
+    restored, between = review("a", 2), review(["b", "extra"], 1)
+    first = review("a")
+    home.deliver(first, restored, between)
+    assert home.sweep("--rebuild")["moves"] == 0
+    assert home.visible() == sorted([first, between])
 
 
 def test_a_sweep_after_deliver_changes_nothing_nor_does_a_rebuild(home):

@@ -14,7 +14,7 @@
 #include "gitbox/patience.h"
 
 /* Each process reads the whole log as it opens the ledger, so it must stay short. */
-enum { LONG_LOG_BYTES = 256 * 1024, LOG_HEADER_BYTES = 32 };
+enum { LONG_LOG_BYTES = 256 * 1024 };
 
 static int wait_for_lock(void *unused, int tries)
 {
@@ -102,24 +102,6 @@ static void open_for_writing(struct ledger *ledger)
         shorten_log(ledger);
 }
 
-/* Even a reader rewrites the log's index, unless it is told to keep one of its own. That does not
- * work on what a crash can leave, which takes a connection that may write to repair. */
-static void open_for_reading(struct ledger *ledger)
-{
-    struct stat log;
-    if (stat(beside(ledger, "-wal"), &log) != 0 || log.st_size == LOG_HEADER_BYTES ||
-        !file_exists(beside(ledger, "-shm"))) {
-        open_database(ledger, ledger->path, SQLITE_OPEN_READWRITE);
-        return;
-    }
-    struct buf uri = {&ledger->arena};
-    buf_add_string(&uri, "file:");
-    for (const unsigned char *c = (const unsigned char *)ledger->path; *c; c++)
-        buf_add_string(&uri, arena_printf(&ledger->arena, "%%%02X", *c));
-    buf_add_string(&uri, "?readonly_shm=1");
-    open_database(ledger, buf_string(&uri), SQLITE_OPEN_READONLY | SQLITE_OPEN_URI);
-}
-
 static void close_database(struct ledger *ledger)
 {
     ARRAY_EACH (prepared, &ledger->prepared)
@@ -127,6 +109,30 @@ static void close_database(struct ledger *ledger)
     ledger->prepared.count = 0;
     sqlite3_close(ledger->db);
     ledger->db = NULL;
+}
+
+/* Even a reader rewrites the log's index, unless it is told to leave it alone. Then it cannot start
+ * a transaction while the index needs repair: after a crash, or for a moment whenever a delivery
+ * opens the ledger. So it starts one here, where failure has a remedy, and keeps it to the end. */
+static bool open_snapshot(struct ledger *ledger)
+{
+    struct buf uri = {&ledger->arena};
+    buf_add_string(&uri, "file:");
+    for (const unsigned char *c = (const unsigned char *)ledger->path; *c; c++)
+        buf_add_string(&uri, arena_printf(&ledger->arena, "%%%02X", *c));
+    buf_add_string(&uri, "?readonly_shm=1");
+    if (open_database(ledger, buf_string(&uri), SQLITE_OPEN_READONLY | SQLITE_OPEN_URI) &&
+        sqlite3_exec(ledger->db, "BEGIN; PRAGMA user_version", NULL, NULL, NULL) == SQLITE_OK)
+        return true;
+    close_database(ledger);
+    return false;
+}
+
+/* Without a log, a lasting transaction would lock deliveries out. */
+static void open_for_reading(struct ledger *ledger)
+{
+    if (!file_exists(beside(ledger, "-wal")) || !open_snapshot(ledger))
+        open_database(ledger, ledger->path, SQLITE_OPEN_READWRITE);
 }
 
 /* Swaps the connection, if there is one, for a temporary copy of the current format. */

@@ -1,10 +1,17 @@
+import fcntl
+import json
 import random
+import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from support.faults import NO_SYNCS, ledger_is_sound
 from support.home import SANITIZED
-from support.mails import comment, ordinary
+from support.mails import comment, mbox, ordinary
+
+INDEX_IN_USE_BYTE = 128  # of the -shm file, in SQLite's format
 
 
 def rename_at_random(home, stop):
@@ -29,6 +36,29 @@ def test_readers_and_deliveries_do_not_trip_each_other(home):
     with ThreadPoolExecutor(3) as pool:
         assert set(pool.map(work, range(600))) == {""}
     assert len(home.visible()) == 1
+
+
+@pytest.mark.parametrize("command", ["stats", "tags", "threads", "history", "explain",
+                                     "sweep --dry-run"])
+def test_a_reader_that_starts_while_a_delivery_opens_the_ledger(home, command):
+    home.deliver(comment("one"), comment("two", 1))
+    expected = home.run(*command.split(), input=comment("one")).stdout
+    # The first process to open the ledger claims the log's index, empties it, and then rebuilds it.
+    with open(f"{home.ledger}-shm", "r+b") as index:
+        fcntl.lockf(index, fcntl.LOCK_SH, 1, INDEX_IN_USE_BYTE)
+        index.truncate(0)
+        result = home.run(*command.split(), input=comment("one"))
+    assert (result.stdout, result.err) == (expected, "")
+
+
+def test_a_reader_that_waits_for_its_pager_holds_up_no_delivery(home):
+    home.run("import", input=mbox([comment("x", number=n) for n in range(1, 1000)]), env=NO_SYNCS)
+    reader = home.start("threads", "--json", stdout=subprocess.PIPE, bufsize=0)
+    first = reader.stdout.read(1)
+    for n in range(40):
+        assert home.run("deliver", input=comment(f"wording {n}", n + 1), env=NO_SYNCS).err == ""
+    assert reader.poll() is None
+    assert len(json.loads(first + reader.stdout.read())) == 999 and reader.wait() == 0
 
 
 def test_sixteen_deliveries_at_once_beside_a_client(home):

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from support.home import Home
+from support.processes import adopt_orphans, await_children
 
 
 @pytest.fixture
@@ -17,9 +18,12 @@ def new_home():
         made[-1].chmod(0o755)
         return Home(made[-1])
 
+    adopt_orphans()
     yield make
+    killed = await_children()
     for path in made:
         shutil.rmtree(path)
+    assert not killed, "the test left processes running"
 
 
 @pytest.fixture

@@ -1,9 +1,10 @@
 /* A preloaded library that makes one of the program's calls fail.
  *
- *   FAULT_AT=N       the Nth call that changes a file (or with "nomem", the Nth allocation)
- *   FAULT=KIND       an errno number, "short", "kill" (before it), "stop", or "nomem"
- *   FAULT_LASTS=1    all later ones fail too
- *   FAULT_TRACE=FILE gets a line for each such call: its name and its file
+ *   FAULT_AT=N        the Nth call that changes a file (or with "nomem", the Nth allocation)
+ *   FAULT=KIND        an errno number, "short", "kill" (before it), "stop", or "nomem"
+ *   FAULT_LASTS=1     all later ones fail too
+ *   FAULT_TRACE=FILE  gets a line for each such call: its name and its file
+ *   FAULT_SLEEPS=FILE gets a line for each sleep: the nanoseconds asked for
  */
 #include <dlfcn.h>
 #include <errno.h>
@@ -15,6 +16,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #define REAL(name) (__extension__(__typeof__(&(name))) dlsym(RTLD_NEXT, #name))
@@ -23,6 +25,14 @@ static bool is_fault(const char *kind)
 {
     const char *fault = getenv("FAULT");
     return fault && strcmp(fault, kind) == 0;
+}
+
+static void append(const char *file, const char *line, int len)
+{
+    int out = open(file, O_WRONLY | O_APPEND | O_CREAT, 0600);
+    if (syscall(SYS_write, out, line, len) != len)
+        abort();
+    close(out);
 }
 
 static void trace(const char *call, int fd, const char *path)
@@ -34,11 +44,15 @@ static void trace(const char *call, int fd, const char *path)
     if (!path && (snprintf(link, sizeof link, "/proc/self/fd/%d", fd) < 0 ||
                   readlink(link, target, sizeof target - 1) < 0))
         abort();
-    int len = snprintf(line, sizeof line, "%s %s\n", call, path ? path : target);
-    int out = open(file, O_WRONLY | O_APPEND | O_CREAT, 0600);
-    if (syscall(SYS_write, out, line, len) != len)
-        abort();
-    close(out);
+    append(file, line, snprintf(line, sizeof line, "%s %s\n", call, path ? path : target));
+}
+
+static void trace_sleep(long long nanoseconds)
+{
+    const char *file = getenv("FAULT_SLEEPS");
+    char line[32];
+    if (file)
+        append(file, line, snprintf(line, sizeof line, "%lld\n", nanoseconds));
 }
 
 static bool is_due(void)
@@ -114,6 +128,19 @@ int link(const char *from, const char *to)
 int mkdir(const char *path, mode_t mode)
 {
     return fails("mkdir", -1, path, NULL) ? -1 : REAL(mkdir)(path, mode);
+}
+
+int nanosleep(const struct timespec *span, struct timespec *left)
+{
+    trace_sleep(span->tv_sec * 1000000000LL + span->tv_nsec);
+    return REAL(nanosleep)(span, left);
+}
+
+/* SQLite's own way to wait. */
+int usleep(useconds_t microseconds)
+{
+    trace_sleep(microseconds * 1000LL);
+    return REAL(usleep)(microseconds);
 }
 
 #ifndef WITHOUT_ALLOCATOR

@@ -5,7 +5,6 @@ import os
 import resource
 import signal
 import subprocess
-import time
 
 import pytest
 
@@ -147,13 +146,12 @@ def test_a_stopped_holder_of_the_ledger_holds_up_no_mail(home, new_home, wanted)
     with open(home.path / "mail") as mail:
         holder = home.start("deliver", stdin=mail, env=fault("stop", at))
     os.waitpid(holder.pid, os.WUNTRACED)
-    start = time.monotonic()
-    result = home.run("deliver", input=REPEAT, env=NO_SYNCS)
-    waited = time.monotonic() - start
+    sleeps = home.path / "sleeps"  # a clock would also count what else the machine is doing
+    result = home.run("deliver", input=REPEAT, env={**NO_SYNCS, "FAULT_SLEEPS": str(sleeps)})
     holder.send_signal(signal.SIGCONT)
     assert holder.wait() == 0 and "stopped process" in result.err
     assert home.visible() == sorted([EDIT, REPEAT])
-    assert waited < 4 + (2 if SANITIZED else 0.9)  # the contract's limit, and time to start
+    assert 0 < sum(map(int, sleeps.read_text().split())) / 1e9 < 4
 
 
 BATCH = [FIRST, ordinary(), EDIT, comment("two", 2), comment("other", id=1), comment("three", 3)]

@@ -1,8 +1,8 @@
 import subprocess
-import time
 
 from support.hosts import CONTRIB, install_program, need, user_env
 from support.mails import comment
+from support.processes import wait_until
 
 
 def test_tags_and_macros(home):
@@ -15,11 +15,11 @@ def test_tags_and_macros(home):
         return subprocess.check_output(["tmux", "-S", home.path / "tmux", *arguments], text=True,
                                        env={**user_env(home), "SHELL": "/bin/sh"})
 
+    def screen():
+        return tmux("capture-pane", "-p")
+
     def await_screen(text):
-        deadline = time.monotonic() + 30
-        while text not in (screen := tmux("capture-pane", "-p")):
-            assert time.monotonic() < deadline, screen
-            time.sleep(0.05)
+        assert wait_until(lambda: text in screen(), 30), screen()
 
     tmux("new-session", "-d", "-x", "80", "-y", "24", "mutt", "-n", "-F", CONTRIB / "mutt/muttrc",
          "-e", f"set folder={home.maildir} nowait_key", "-f", home.maildir / ".GitBox.kite")

@@ -1,13 +1,13 @@
 """A private Postfix that listens on no port and can send nothing."""
 import os
 import subprocess
-import time
 
 import pytest
 
 from support.home import FOLDED
 from support.hosts import CONTRIB, USER, hand_over, install_program, lacking, need
 from support.mails import comment, ordinary
+from support.processes import wait_until
 
 SERVICES = """
 pickup unix n - n 1 1 pickup
@@ -61,10 +61,7 @@ class Postfix:
         before = len(self.statuses())
         subprocess.run(["/usr/sbin/sendmail", "-C", self.etc, "-i", "-f", "", USER.pw_name],
                        input=mail, check=True)
-        deadline = time.monotonic() + 60
-        while len(self.statuses()) == before:
-            assert time.monotonic() < deadline, self.log.read_text()
-            time.sleep(0.05)
+        assert wait_until(lambda: len(self.statuses()) != before, 60), self.log.read_text()
         return self.statuses()[-1]
 
 

@@ -1,4 +1,4 @@
-"""Waiting for everything that a test started.
+"""Waiting for the processes that a test started.
 
 Some programs return while a process of theirs still writes: tmux leaves less to save its history,
 mbsync its tunnel, and Postfix's master its daemons.
@@ -12,6 +12,16 @@ from contextlib import suppress
 from pathlib import Path
 
 PR_SET_CHILD_SUBREAPER = 36
+
+
+def wait_until(condition, seconds):
+    """Returns whether it came true in time."""
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() >= deadline:
+            return False
+        time.sleep(0.01)
+    return True
 
 
 def adopt_orphans():
@@ -41,9 +51,7 @@ def children():
 
 def await_children(seconds=60):
     """Kills those that outstay `seconds`, or they would hold up later tests, and names them."""
-    deadline = time.monotonic() + seconds
-    while any_child_runs() and time.monotonic() < deadline:
-        time.sleep(0.01)
+    wait_until(lambda: not any_child_runs(), seconds)
     killed = []
     while any_child_runs() and (stragglers := children()):
         for pid in stragglers:

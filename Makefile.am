@@ -1,4 +1,4 @@
-AM_CPPFLAGS = -include config.h -I$(srcdir)/include
+AM_CPPFLAGS = -include config.h -I$(srcdir)/filter -I$(srcdir)
 AM_CFLAGS = -std=c11 $(WARNING_CFLAGS) $(HARDENING_CFLAGS)
 AM_LDFLAGS = $(HARDENING_LDFLAGS) $(LEAN_LDFLAGS)
 ARFLAGS = cr
@@ -6,33 +6,37 @@ ARFLAGS = cr
 # Everything but the command line, so that unit tests and fuzzers can link it.
 noinst_LIBRARIES = libgitbox.a
 libgitbox_a_SOURCES = \
-	filter/announce.c \
 	filter/base/arena.c \
+	filter/base/arena.h \
 	filter/base/complain.c \
+	filter/base/complain.h \
 	filter/base/digest.c \
+	filter/base/digest.h \
 	filter/base/file.c \
+	filter/base/file.h \
 	filter/base/lock.c \
+	filter/base/lock.h \
 	filter/base/names.c \
+	filter/base/names.h \
 	filter/base/patience.c \
+	filter/base/patience.h \
 	filter/base/progress.c \
+	filter/base/progress.h \
 	filter/base/span.c \
+	filter/base/span.h \
 	filter/base/text.c \
-	filter/bulk/batch.c \
-	filter/bulk/holdings.c \
-	filter/bulk/holdings.h \
-	filter/bulk/import.c \
-	filter/bulk/mover.c \
-	filter/bulk/survey.c \
-	filter/bulk/sweep.c \
-	filter/bulk/sweep.h \
-	filter/bulk/tidy.c \
-	filter/bulk/undo.c \
-	filter/copy.c \
-	filter/delivery.c \
+	filter/base/text.h \
+	filter/decide/copy.c \
+	filter/decide/copy.h \
+	filter/decide/verdict.c \
+	filter/decide/verdict.h \
 	filter/ledger/copies.c \
 	filter/ledger/journal.c \
+	filter/ledger/journal.h \
+	filter/ledger/ledger.h \
 	filter/ledger/open.c \
 	filter/ledger/reports.c \
+	filter/ledger/reports.h \
 	filter/ledger/schema.c \
 	filter/ledger/sql.c \
 	filter/ledger/sql.h \
@@ -41,20 +45,18 @@ libgitbox_a_SOURCES = \
 	filter/ledger/upkeep.c \
 	filter/mail/body.c \
 	filter/mail/date.c \
+	filter/mail/folder.c \
+	filter/mail/folder.h \
 	filter/mail/header.c \
+	filter/mail/labels.c \
+	filter/mail/labels.h \
+	filter/mail/mail.h \
+	filter/mail/mbox.c \
+	filter/mail/mbox.h \
 	filter/mail/spool.c \
+	filter/mail/spool.h \
 	filter/mail/stamp.c \
-	filter/mailbox/doveadm.c \
-	filter/mailbox/folder.c \
-	filter/mailbox/internal.h \
-	filter/mailbox/keywords.c \
-	filter/mailbox/labels.c \
-	filter/mailbox/listing.c \
-	filter/mailbox/maildir.c \
-	filter/mailbox/mailfile.c \
-	filter/mailbox/mbox.c \
-	filter/mailbox/move.c \
-	filter/mailbox/subscribe.c \
+	filter/mail/stamp.h \
 	filter/notice/discussion.c \
 	filter/notice/gitbox.c \
 	filter/notice/github.c \
@@ -64,64 +66,62 @@ libgitbox_a_SOURCES = \
 	filter/notice/mentions.c \
 	filter/notice/mirror.c \
 	filter/notice/notice.c \
+	filter/notice/notice.h \
 	filter/notice/recognise.c \
 	filter/notice/review.c \
 	filter/notice/sender.h \
+	filter/notice/thread.c \
+	filter/notice/thread.h \
 	filter/notice/title.c \
-	filter/pipeline.c \
-	filter/retire.c \
-	filter/retire_hosted.c \
-	filter/session.c \
-	filter/thread.c \
-	filter/verdict.c \
-	include/gitbox/arena.h \
-	include/gitbox/bulk.h \
-	include/gitbox/complain.h \
-	include/gitbox/config.h \
-	include/gitbox/copy.h \
-	include/gitbox/delivery.h \
-	include/gitbox/digest.h \
-	include/gitbox/doveadm.h \
-	include/gitbox/file.h \
-	include/gitbox/folder.h \
-	include/gitbox/journal.h \
-	include/gitbox/labels.h \
-	include/gitbox/ledger.h \
-	include/gitbox/lock.h \
-	include/gitbox/mail.h \
-	include/gitbox/maildir.h \
-	include/gitbox/marks.h \
-	include/gitbox/mbox.h \
-	include/gitbox/names.h \
-	include/gitbox/notice.h \
-	include/gitbox/patience.h \
-	include/gitbox/pattern.h \
-	include/gitbox/pipeline.h \
-	include/gitbox/progress.h \
-	include/gitbox/reports.h \
-	include/gitbox/retire.h \
-	include/gitbox/rules.h \
-	include/gitbox/span.h \
-	include/gitbox/spool.h \
-	include/gitbox/stamp.h \
-	include/gitbox/template.h \
-	include/gitbox/text.h \
-	include/gitbox/thread.h \
-	include/gitbox/verdict.h \
+	filter/store/doveadm.c \
+	filter/store/doveadm.h \
+	filter/store/maildir/internal.h \
+	filter/store/maildir/keywords.c \
+	filter/store/maildir/listing.c \
+	filter/store/maildir/maildir.c \
+	filter/store/maildir/maildir.h \
+	filter/store/maildir/mailfile.c \
+	filter/store/maildir/move.c \
+	filter/store/maildir/subscribe.c \
+	filter/work/announce.c \
+	filter/work/batch.c \
+	filter/work/bulk.h \
+	filter/work/delivery.c \
+	filter/work/delivery.h \
+	filter/work/holdings.c \
+	filter/work/holdings.h \
+	filter/work/import.c \
+	filter/work/mover.c \
+	filter/work/pipeline.c \
+	filter/work/pipeline.h \
+	filter/work/retire.c \
+	filter/work/retire.h \
+	filter/work/retire_hosted.c \
+	filter/work/session.c \
+	filter/work/survey.c \
+	filter/work/sweep.c \
+	filter/work/sweep.h \
+	filter/work/tidy.c \
+	filter/work/undo.c \
 	rules/actions.c \
 	rules/conditions.c \
+	rules/config.h \
 	rules/engine.c \
 	rules/group.c \
 	rules/identity.c \
 	rules/load.c \
 	rules/marks.c \
+	rules/marks.h \
 	rules/pattern.c \
+	rules/pattern.h \
 	rules/reach.c \
+	rules/rules.h \
 	rules/schema.h \
 	rules/selftest.c \
 	rules/settings.c \
 	rules/syntax.c \
 	rules/template.c \
+	rules/template.h \
 	rules/value.c
 
 bin_PROGRAMS = gitbox-filter

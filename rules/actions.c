@@ -1,7 +1,7 @@
 /* The actions. Each is a function of one value, and a row of the table at the end. */
-#include "schema.h"
+#include "rules/schema.h"
 
-#include "gitbox/template.h"
+#include "rules/template.h"
 
 static struct template_values values_of(const struct situation *situation)
 {

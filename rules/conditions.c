@@ -1,5 +1,5 @@
 /* The conditions. Each is a function of one value, and a row of the table at the end. */
-#include "schema.h"
+#include "rules/schema.h"
 
 #include <string.h>
 #include <strings.h>

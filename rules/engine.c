@@ -1,5 +1,5 @@
 /* Tries the rules in order, and adds up the actions of those that match. */
-#include "schema.h"
+#include "rules/schema.h"
 
 const char *const trial_names[] = {"matched", "failed",  "excepted", "skipped",
                                    "gave_up", "stopped", NULL};

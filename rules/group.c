@@ -1,4 +1,4 @@
-#include "schema.h"
+#include "rules/schema.h"
 
 #include <string.h>
 

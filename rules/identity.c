@@ -1,5 +1,5 @@
 /* Who is who, by the configuration: the user, robots, renamed repositories, trusted mail. */
-#include "schema.h"
+#include "rules/schema.h"
 
 #include <string.h>
 

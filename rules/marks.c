@@ -1,4 +1,4 @@
-#include "gitbox/marks.h"
+#include "rules/marks.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -6,11 +6,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "gitbox/complain.h"
-#include "gitbox/file.h"
-#include "gitbox/lock.h"
-#include "gitbox/notice.h"
-#include "gitbox/text.h"
+#include "base/complain.h"
+#include "base/file.h"
+#include "base/lock.h"
+#include "base/text.h"
+#include "notice/notice.h"
 
 const char *const mark_names[] = {"", "mute", "follow", NULL};
 

@@ -1,6 +1,6 @@
 /* Finds rules that can never apply. It compares conditions as written, so it may miss one, but
  * never blames a rule wrongly. */
-#include "schema.h"
+#include "rules/schema.h"
 
 #include <string.h>
 

@@ -3,8 +3,8 @@
 #ifndef GITBOX_SCHEMA_H
 #define GITBOX_SCHEMA_H
 
-#include "gitbox/pattern.h"
-#include "gitbox/rules.h"
+#include "rules/pattern.h"
+#include "rules/rules.h"
 
 enum value_type {
     VALUE_TEXT,   /* one line */

@@ -1,9 +1,9 @@
 /* The configuration's own `tests`: a notice in a few fields, and what should become of it. */
-#include "schema.h"
+#include "rules/schema.h"
 
 #include <string.h>
 
-#include "gitbox/text.h"
+#include "base/text.h"
 
 static const struct key notice_keys[] = {
     {"repo", VALUE_REPO},

@@ -1,12 +1,12 @@
 /* The top level of the configuration. */
-#include "schema.h"
+#include "rules/schema.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <string.h>
 
-#include "gitbox/file.h"
-#include "gitbox/template.h"
+#include "base/file.h"
+#include "rules/template.h"
 
 static const struct key alias_keys[] = {{"from", VALUE_REPO}, {"to", VALUE_REPO}, {NULL}};
 static const struct key trust_keys[] = {{"*", VALUE_PATTERN, ONE_OR_MORE}, {NULL}};

@@ -1,11 +1,11 @@
 /* A pass over the configuration's tokens before libconfig sees them. libconfig misreads a few slips
  * in silence, and calls all others "syntax error". */
-#include "schema.h"
+#include "rules/schema.h"
 
 #include <ctype.h>
 #include <string.h>
 
-#include "gitbox/text.h"
+#include "base/text.h"
 
 enum { MAX_NESTING = 32, MAX_DIGITS = 9 };
 

@@ -1,11 +1,11 @@
-#include "gitbox/template.h"
+#include "rules/template.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
-#include "gitbox/folder.h"
-#include "gitbox/text.h"
+#include "base/text.h"
+#include "mail/folder.h"
 
 enum { MAX_VALUE = 100 };
 

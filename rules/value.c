@@ -1,12 +1,12 @@
 /* Checks and compiles the strings of a configuration. Each function returns what is wrong, as the
  * end of a sentence that starts with the string, or NULL. */
-#include "schema.h"
+#include "rules/schema.h"
 
 #include <ctype.h>
 #include <string.h>
 
-#include "gitbox/template.h"
-#include "gitbox/text.h"
+#include "base/text.h"
+#include "rules/template.h"
 
 static int is_login_byte(int c)
 {

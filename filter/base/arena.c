@@ -1,4 +1,4 @@
-#include "gitbox/arena.h"
+#include "base/arena.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,11 +1,11 @@
-#include "gitbox/complain.h"
+#include "base/complain.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "gitbox/progress.h"
-#include "gitbox/text.h"
+#include "base/progress.h"
+#include "base/text.h"
 
 bool complain(const char *format, ...)
 {

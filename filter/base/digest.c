@@ -1,4 +1,4 @@
-#include "gitbox/digest.h"
+#include "base/digest.h"
 
 #include <xxhash.h>
 

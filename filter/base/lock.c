@@ -1,4 +1,4 @@
-#include "gitbox/lock.h"
+#include "base/lock.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "gitbox/file.h"
-#include "gitbox/patience.h"
+#include "base/file.h"
+#include "base/patience.h"
 
 enum { STALE_SECONDS = 120 }; /* as Dovecot's */
 

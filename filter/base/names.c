@@ -1,4 +1,4 @@
-#include "gitbox/names.h"
+#include "base/names.h"
 
 #include <ctype.h>
 #include <stdlib.h>

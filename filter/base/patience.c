@@ -1,4 +1,4 @@
-#include "gitbox/patience.h"
+#include "base/patience.h"
 
 #include <time.h>
 

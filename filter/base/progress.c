@@ -1,11 +1,11 @@
-#include "gitbox/progress.h"
+#include "base/progress.h"
 
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#include "gitbox/patience.h"
+#include "base/patience.h"
 
 enum { REDRAW_MS = 100 };
 

@@ -1,4 +1,4 @@
-#include "gitbox/span.h"
+#include "base/span.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "gitbox/text.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <unistr.h>

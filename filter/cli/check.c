@@ -1,6 +1,6 @@
-#include "cli.h"
+#include "cli/cli.h"
 
-#include "gitbox/file.h"
+#include "base/file.h"
 
 struct findings {
     struct names errors, warnings, failures;

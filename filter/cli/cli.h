@@ -7,11 +7,11 @@
 #include <stdio.h>
 #include <sysexits.h>
 
-#include "gitbox/bulk.h"
-#include "gitbox/complain.h"
-#include "gitbox/pipeline.h"
-#include "gitbox/reports.h"
-#include "gitbox/text.h"
+#include "base/complain.h"
+#include "base/text.h"
+#include "ledger/reports.h"
+#include "work/bulk.h"
+#include "work/pipeline.h"
 
 enum option_id {
     OPT_CONFIG,

@@ -1,8 +1,8 @@
-#include "cli.h"
+#include "cli/cli.h"
 
 #include <unistd.h>
 
-#include "gitbox/delivery.h"
+#include "work/delivery.h"
 
 static bool deliver(struct invocation *call, struct spool *message)
 {

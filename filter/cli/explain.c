@@ -1,4 +1,4 @@
-#include "explain.h"
+#include "cli/explain.h"
 
 struct span explain_own_text(struct arena *arena, const struct notice *notice)
 {

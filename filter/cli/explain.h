@@ -2,7 +2,7 @@
 #ifndef GITBOX_EXPLAIN_H
 #define GITBOX_EXPLAIN_H
 
-#include "cli.h"
+#include "cli/cli.h"
 
 struct explanation {
     const struct plan *plan;

@@ -1,4 +1,4 @@
-#include "explain.h"
+#include "cli/explain.h"
 
 static json_t *notice_json(struct arena *arena, const struct plan *plan)
 {

@@ -1,8 +1,8 @@
-#include "cli.h"
+#include "cli/cli.h"
 
 #include <unistd.h>
 
-#include "gitbox/delivery.h"
+#include "work/delivery.h"
 
 int run_filter(struct invocation *call)
 {

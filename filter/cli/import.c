@@ -1,9 +1,9 @@
-#include "cli.h"
+#include "cli/cli.h"
 
 #include <string.h>
 #include <unistd.h>
 
-#include "gitbox/progress.h"
+#include "base/progress.h"
 
 struct input {
     const char *path;

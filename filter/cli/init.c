@@ -1,4 +1,4 @@
-#include "cli.h"
+#include "cli/cli.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "gitbox/file.h"
+#include "base/file.h"
 
 static const char *const preset_names[] = {"contributor", "reviewer", "maintainer", "archiver",
                                            NULL};

@@ -1,5 +1,5 @@
 /* The message or thread that a reader hands to a command. */
-#include "cli.h"
+#include "cli/cli.h"
 
 #include <string.h>
 #include <unistd.h>

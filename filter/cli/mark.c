@@ -1,5 +1,5 @@
 /* mute, unmute, follow and unfollow. */
-#include "cli.h"
+#include "cli/cli.h"
 
 static int mark_thread(struct invocation *call, const struct link *link)
 {

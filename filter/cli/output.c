@@ -1,5 +1,5 @@
 /* Text for a terminal, and JSON. */
-#include "cli.h"
+#include "cli/cli.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "cli.h"
+#include "cli/cli.h"
 
 int run_prune(struct invocation *call)
 {

@@ -1,9 +1,9 @@
 /* From the options and the environment to a session. */
-#include "cli.h"
+#include "cli/cli.h"
 
 #include <stdlib.h>
 
-#include "gitbox/file.h"
+#include "base/file.h"
 
 static const char *under_home(struct arena *arena, const char *path)
 {

@@ -1,9 +1,9 @@
-#include "cli.h"
+#include "cli/cli.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "gitbox/progress.h"
+#include "base/progress.h"
 
 enum { MAX_FOLDERS_SHOWN = 20 };
 

@@ -1,14 +1,14 @@
-#include "cli.h"
+#include "cli/cli.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "gitbox/file.h"
-#include "gitbox/journal.h"
-#include "gitbox/lock.h"
-#include "gitbox/progress.h"
+#include "base/file.h"
+#include "base/lock.h"
+#include "base/progress.h"
+#include "ledger/journal.h"
 
 struct job {
     struct invocation *call;

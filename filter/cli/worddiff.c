@@ -1,5 +1,5 @@
 /* A diff by words, on the longest common subsequence. */
-#include "cli.h"
+#include "cli/cli.h"
 
 #include <ctype.h>
 

@@ -1,5 +1,5 @@
 /* Copies, their texts, and the retirements that they wait for. */
-#include "threads.h"
+#include "ledger/threads.h"
 
 enum { MAX_KEPT_TEXT = 1 << 20, MAX_PENDING_BY_NAME = 1000 };
 

@@ -1,6 +1,6 @@
-#include "gitbox/journal.h"
+#include "ledger/journal.h"
 
-#include "sql.h"
+#include "ledger/sql.h"
 
 static const char *const status_names[] = {"planned", "done", "undone", "dropped", NULL};
 

@@ -4,14 +4,14 @@
  * the file. Each delivery is a new process, and SQLite would copy the log back, with its syncs,
  * whenever the last one exits. So the log is left in place, and copied back by whichever process
  * finds it long: at its start, where a crash cannot make a finished delivery look failed. */
-#include "sql.h"
+#include "ledger/sql.h"
 
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#include "gitbox/file.h"
-#include "gitbox/patience.h"
+#include "base/file.h"
+#include "base/patience.h"
 
 /* Each process reads the whole log as it opens the ledger, so it must stay short. */
 enum { LONG_LOG_BYTES = 256 * 1024 };

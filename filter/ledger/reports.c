@@ -1,8 +1,8 @@
-#include "gitbox/reports.h"
+#include "ledger/reports.h"
 
 #include <stdlib.h>
 
-#include "threads.h"
+#include "ledger/threads.h"
 
 static int by_date(const void *a, const void *b)
 {

@@ -1,6 +1,6 @@
 /* The ledger's formats. Format N is what the first N migrations make, so a released migration is
  * never edited: a change is a new one at the end. docs/ledger.md explains the columns. */
-#include "sql.h"
+#include "ledger/sql.h"
 
 enum { APPLICATION_ID = 0x47424F58 }; /* "GBOX" */
 

@@ -1,6 +1,6 @@
-#include "sql.h"
+#include "ledger/sql.h"
 
-#include "gitbox/complain.h"
+#include "base/complain.h"
 
 bool sql_refuse(struct ledger *ledger, const char *what, const char *advice)
 {

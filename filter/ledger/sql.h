@@ -4,7 +4,7 @@
 
 #include <sqlite3.h>
 
-#include "gitbox/ledger.h"
+#include "ledger/ledger.h"
 
 struct prepared {
     const char *sql;

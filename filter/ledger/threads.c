@@ -1,5 +1,5 @@
 /* Threads and their facts. */
-#include "threads.h"
+#include "ledger/threads.h"
 
 /* Returns the thread's row, or 0 if it has none. */
 static int64_t read_thread(struct ledger *ledger, struct arena *arena, const char *repo,

@@ -2,7 +2,7 @@
 #ifndef GITBOX_LEDGER_THREADS_H
 #define GITBOX_LEDGER_THREADS_H
 
-#include "sql.h"
+#include "ledger/sql.h"
 
 struct thread_rows {
     struct thread thread;  /* all of them, merged */

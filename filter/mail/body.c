@@ -1,13 +1,13 @@
 /* Finds and decodes the text. The MIME tree is walked here because libetpan's walker has no depth
  * limit and overflows on odd boundaries; its decoders get only input that they read correctly. */
-#include "gitbox/mail.h"
+#include "mail/mail.h"
 
 #include <ctype.h>
 #include <libetpan/libetpan.h>
 #include <string.h>
 #include <strings.h>
 
-#include "gitbox/names.h"
+#include "base/names.h"
 
 enum { MAX_CONTENT_TYPE = 1000, MAX_PARTS = 100 };
 

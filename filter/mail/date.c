@@ -1,4 +1,4 @@
-#include "gitbox/mail.h"
+#include "mail/mail.h"
 
 #include <libetpan/libetpan.h>
 #include <stdlib.h>

@@ -1,13 +1,13 @@
 /* Fields are found here rather than by libetpan, whose parser stops at the first odd line, cuts
  * values at a NUL and allocates for every field of mail that we only pass through. */
-#include "gitbox/mail.h"
+#include "mail/mail.h"
 
 #include <ctype.h>
 #include <libetpan/libetpan.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "gitbox/text.h"
+#include "base/text.h"
 
 enum {
     MAX_FIELD_TEXT = 8192,

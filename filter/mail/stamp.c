@@ -1,11 +1,11 @@
-#include "gitbox/stamp.h"
+#include "mail/stamp.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <string.h>
 
-#include "gitbox/file.h"
-#include "gitbox/mail.h"
+#include "base/file.h"
+#include "mail/mail.h"
 
 enum { FLUSH_AT = 65536 };
 

@@ -1,8 +1,8 @@
 /* GitHub Discussions, through GitBox. The text is not indented and comes before the link, so it can
  * imitate any marker: only the last link line counts. */
-#include "sender.h"
+#include "notice/sender.h"
 
-#include "gitbox/text.h"
+#include "base/text.h"
 
 enum { MAX_TITLE = 1024 };
 

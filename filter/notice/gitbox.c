@@ -8,9 +8,9 @@
  *     footer
  *
  * What people write is always indented, so a marker counts only in column 0. */
-#include "sender.h"
+#include "notice/sender.h"
 
-#include "gitbox/text.h"
+#include "base/text.h"
 
 enum { INDENT = 3, MAX_TITLE = 1024 };
 

@@ -1,13 +1,13 @@
 /* GitHub's own notifications. The Message-ID says what happened, X-GitHub-Sender who did it, and
  * the text part ends with a footer. Reply-To, List-Post and List-Unsubscribe hold personal tokens
  * and are never read. */
-#include "sender.h"
+#include "notice/sender.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
-#include "gitbox/text.h"
+#include "base/text.h"
 
 enum { MAX_SENDER = 100 };
 

@@ -1,9 +1,9 @@
 /* The pieces of layout that several senders have in common. */
-#include "sender.h"
+#include "notice/sender.h"
 
 #include <string.h>
 
-#include "gitbox/text.h"
+#include "base/text.h"
 
 enum { MAX_LOGIN = 100, MAX_PATH = 4096 };
 

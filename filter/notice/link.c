@@ -1,10 +1,10 @@
-#include "gitbox/notice.h"
+#include "notice/notice.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
-#include "gitbox/text.h"
+#include "base/text.h"
 
 enum { MAX_NAME = 100 }; /* GitHub's limit for a repository */
 

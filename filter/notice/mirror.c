@@ -1,10 +1,10 @@
 /* The mirror bot that came before GitBox, until 2019. Everything after the lead line is indented
  * by four, and conversation comments mostly have no id. */
-#include "sender.h"
+#include "notice/sender.h"
 
 #include <ctype.h>
 
-#include "gitbox/text.h"
+#include "base/text.h"
 
 enum { INDENT = 4, MAX_TITLE = 1024 };
 

@@ -1,4 +1,4 @@
-#include "gitbox/notice.h"
+#include "notice/notice.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,11 +1,11 @@
 /* Offers a message to each sender's recogniser, and completes the notice with what all share. */
-#include "sender.h"
+#include "notice/sender.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-#include "gitbox/digest.h"
-#include "gitbox/text.h"
+#include "base/digest.h"
+#include "base/text.h"
 
 enum { PREVIEW_SIZE = NOTICE_MAX_HEADER + 65536, MAX_LIST_ID = 255 };
 

@@ -2,7 +2,7 @@
 #ifndef GITBOX_SENDER_H
 #define GITBOX_SENDER_H
 
-#include "gitbox/notice.h"
+#include "notice/notice.h"
 
 struct reading {
     struct arena *arena;

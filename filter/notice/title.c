@@ -1,9 +1,9 @@
 /* The title is all that is taken from a Subject, which projects may lay out as they like. */
-#include "sender.h"
+#include "notice/sender.h"
 
 #include <inttypes.h>
 
-#include "gitbox/text.h"
+#include "base/text.h"
 
 static void skip_replies(struct span *subject)
 {

@@ -4,10 +4,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "gitbox/file.h"
-#include "gitbox/mail.h"
-#include "gitbox/stamp.h"
-#include "gitbox/text.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "mail/mail.h"
+#include "mail/stamp.h"
 
 enum { NOW = 2000000000 };
 

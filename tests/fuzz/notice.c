@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "gitbox/notice.h"
-#include "gitbox/text.h"
+#include "base/text.h"
+#include "notice/notice.h"
 
 static const struct notice *recognise(struct arena *arena, struct span bytes, const char *prefix)
 {

@@ -3,9 +3,9 @@
 
 #include <string.h>
 
-#include "gitbox/folder.h"
-#include "gitbox/template.h"
-#include "gitbox/text.h"
+#include "base/text.h"
+#include "mail/folder.h"
+#include "rules/template.h"
 
 static void check_folder(struct arena *arena, const char *template,
                          const struct template_values *values, enum template_use use)

@@ -1,8 +1,8 @@
 #include "units.h"
 
-#include "gitbox/digest.h"
-#include "gitbox/names.h"
-#include "gitbox/text.h"
+#include "base/digest.h"
+#include "base/names.h"
+#include "base/text.h"
 
 static void spans_reach_past_a_nul(void **state)
 {

@@ -1,7 +1,7 @@
 /* Mostly the input that libetpan gets wrong if it is given it. */
 #include "units.h"
 
-#include "gitbox/mail.h"
+#include "mail/mail.h"
 
 static struct span text_of(const char *message)
 {

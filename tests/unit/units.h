@@ -8,7 +8,7 @@
 
 #include <cmocka.h>
 
-#include "gitbox/arena.h"
+#include "base/arena.h"
 
 /* For all tests; main() frees it. */
 extern struct arena *const scratch;

@@ -1,7 +1,7 @@
 /* The verdict table, row by row. Texts and extras are small numbers, with 0 for none. */
 #include "units.h"
 
-#include "gitbox/verdict.h"
+#include "decide/verdict.h"
 
 struct said {
     uint64_t text, extras;

@@ -1,0 +1,14 @@
+/* Messages on standard error, one line each, with control characters removed. A failure is
+ * reported once, where its cause is known. All of these leave errno alone, and the ones that return
+ * bool return false, so that a function can end with `return complain(...)`. */
+#ifndef GITBOX_COMPLAIN_H
+#define GITBOX_COMPLAIN_H
+
+#include "base/arena.h"
+
+bool complain(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* "cannot ACTION PATH: " and the text for errno. */
+bool complain_errno(const char *action, const char *path);
+
+#endif

@@ -1,0 +1,135 @@
+#include "mail/folder.h"
+
+#include <string.h>
+#include <strings.h>
+#include <unistr.h>
+
+const char *const layout_names[] = {"maildir++", "fs", NULL};
+
+static bool is_inbox(const char *name)
+{
+    return strcasecmp(name, "INBOX") == 0;
+}
+
+const char *folder_check(const char *name)
+{
+    struct span whole = span_of(name);
+    if (whole.len == 0)
+        return "is empty";
+    if (strchr("/.~-", name[0]))
+        return "must not start with / . ~ or -: it is a name inside the Maildir, not a path";
+    if (strpbrk(name, "*%?\\\"`"))
+        return "must not hold any of * % ? \\ \" `";
+    if (span_find(whole, "//") || span_find(whole, "..") || span_find(whole, "/.") ||
+        span_find(whole, "./") || strchr("/.", name[whole.len - 1]))
+        return "has an empty level";
+    return NULL;
+}
+
+static char *replace_byte(struct arena *arena, const char *text, char from, char to)
+{
+    char *copy = arena_string(arena, span_of(text));
+    for (char *c = copy; *c; c++)
+        if (*c == from)
+            *c = to;
+    return copy;
+}
+
+const char *folder_dir(struct arena *arena, enum layout layout, const char *name)
+{
+    if (is_inbox(name))
+        return "";
+    const char *encoded = folder_utf7(arena, name);
+    if (layout == LAYOUT_FS)
+        return encoded;
+    return arena_printf(arena, ".%s", replace_byte(arena, encoded, '/', '.'));
+}
+
+const char *folder_host(struct arena *arena, const char *prefix, char separator, const char *name)
+{
+    if (is_inbox(name))
+        return "INBOX";
+    return arena_printf(arena, "%s%s", prefix, replace_byte(arena, name, '/', separator));
+}
+
+const char *folder_of_dir(struct arena *arena, enum layout layout, const char *dir)
+{
+    if (!*dir)
+        return "INBOX";
+    return layout == LAYOUT_FS || dir[0] != '.' ? dir : replace_byte(arena, dir + 1, '.', '/');
+}
+
+bool folder_level_is_reserved(struct span level)
+{
+    static const char *const names[] = {"cur", "new", "tmp", "maildirsize", "subscriptions"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (span_is(level, names[i]))
+            return true;
+    return span_starts(level, "dovecot-") || span_starts(level, "dovecot.");
+}
+
+bool folder_is_special(const char *name)
+{
+    static const char *const levels[] = {
+        "Trash",      "Bin",        "Deleted",       "Deleted Items", "Deleted Messages",
+        "Junk",       "Junk Email", "Junk E-mail",   "Spam",          "Sent",
+        "Sent Items", "Sent Mail",  "Sent Messages", "Drafts",        "Draft",
+    };
+    /* Only at the top, so that a repository called "spam" does not hide its folder. */
+    static const char *const parents[] = {"INBOX", "[Gmail]", "[Google Mail]"};
+    struct span level = {name, strcspn(name, "/.")};
+    for (size_t i = 0; i < COUNT_OF(parents); i++)
+        if (span_is_nocase(level, parents[i]) && name[level.len])
+            return folder_is_special(name + level.len + 1);
+    for (size_t i = 0; i < COUNT_OF(levels); i++)
+        if (span_is_nocase(level, levels[i]))
+            return true;
+    return false;
+}
+
+struct sextets {
+    struct buf *out;
+    uint32_t bits;
+    int count;
+};
+
+static void add_bits(struct sextets *sextets, uint32_t bits, int count)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+,";
+    sextets->bits = sextets->bits << count | bits;
+    for (sextets->count += count; sextets->count >= 6; sextets->count -= 6)
+        buf_add_byte(sextets->out, digits[sextets->bits >> (sextets->count - 6) & 0x3F]);
+}
+
+/* Takes a run of characters outside ASCII and adds it as base64 of UTF-16. */
+static void add_shifted(struct buf *out, struct span *text)
+{
+    struct sextets sextets = {out};
+    buf_add_byte(out, '&');
+    while (text->len && (unsigned char)text->data[0] >= 0x80) {
+        ucs4_t character;
+        uint16_t units[2];
+        int taken = u8_mbtouc(&character, (const uint8_t *)text->data, text->len);
+        *text = span_from(*text, (size_t)taken);
+        int count = u16_uctomb(units, character, 2);
+        for (int i = 0; i < count; i++)
+            add_bits(&sextets, units[i], 16);
+    }
+    add_bits(&sextets, 0, (6 - sextets.count) % 6);
+    buf_add_byte(out, '-');
+}
+
+const char *folder_utf7(struct arena *arena, const char *utf8)
+{
+    struct buf out = {arena};
+    buf_reserve(&out, strlen(utf8));
+    for (struct span rest = span_of(utf8); rest.len;) {
+        if ((unsigned char)rest.data[0] >= 0x80) {
+            add_shifted(&out, &rest);
+            continue;
+        }
+        buf_add(&out, rest.data[0] == '&' ? span_of("&-") : span_head(rest, 1));
+        rest = span_from(rest, 1);
+    }
+    return buf_string(&out);
+}

@@ -1,0 +1,113 @@
+/* A notice: what a forge's robot said in one mail. Everything in it belongs to the arena that it
+ * was recognised in. Strings are printable UTF-8 and never NULL; spans may hold any bytes. */
+#ifndef GITBOX_NOTICE_H
+#define GITBOX_NOTICE_H
+
+#include <time.h>
+
+#include "base/names.h"
+#include "mail/mail.h"
+#include "mail/spool.h"
+
+/* In rising rank: of two mails that say the same, the higher stays. */
+enum source { SOURCE_JIRA, SOURCE_GITBOX, SOURCE_GITHUB };
+enum thread_type { TYPE_PR, TYPE_ISSUE, TYPE_DISCUSSION };
+enum event {
+    EVENT_OPENED,
+    EVENT_CLOSED,
+    EVENT_MERGED,
+    EVENT_COMMENT,
+    EVENT_REVIEW,
+    EVENT_APPROVED,
+    EVENT_CHANGES_REQUESTED,
+    EVENT_REVIEW_REQUESTED,
+    EVENT_OTHER,
+};
+/* Of two notices with one date, the later state in this order wins. */
+enum state { STATE_UNKNOWN, STATE_OPEN, STATE_CLOSED, STATE_MERGED };
+
+/* The spellings of the above, NULL-terminated. The ledger stores them. */
+extern const char *const source_names[], *const type_names[], *const event_names[],
+                                                                  *const state_names[];
+
+/* The `post` of a thread's opening text, which has no comment id. */
+#define POST_OPENING "opening"
+
+/* A later comment of a collated review. */
+struct extra {
+    struct span path, hunk, text;
+};
+
+struct notice {
+    enum source source;
+    const char *repo; /* "apache/tvm": lower case, without "incubator-", before aliases */
+    int64_t number;
+    enum thread_type type;
+    enum event event;
+    enum state state; /* if this notice says */
+    const char *actor;
+    const char *comment; /* the link's anchor, or "" */
+    const char *post;    /* what it is a copy of: the comment, POST_OPENING, or "" */
+    bool revisable;      /* another notice of the same post is an edit or a repeat */
+    bool is_removal;
+    struct span text;
+    ARRAY_OF(struct extra) extras;
+
+    const char *title, *list, *message_id, *reason;
+    struct names paths, mentions, labels;
+    time_t date;
+    time_t stated_date; /* the Date header's, unchecked against the arrival; or 0 */
+
+    uint64_t id;                         /* the same for a retry of this message, and only then */
+    uint64_t text_digest, extras_digest; /* 0 where there is none */
+    struct span words;                   /* see notice_words() */
+};
+
+enum { NOTICE_MAX_HEADER = SPOOL_MEMORY, NOTICE_MAX_SIZE = 32 << 20 };
+
+struct recognition {
+    struct notice *notice; /* NULL for ordinary mail */
+    const char *why_not;   /* then the reason, for people */
+    bool past_limit;       /* it may be a notice, but is too large to read */
+};
+
+/* `sources` has bit 1 << source set for each sender to recognise. `now` bounds the date. A message
+ * that cannot be read is ordinary. */
+struct recognition notice_recognise(struct arena *arena, struct spool *message, unsigned sources,
+                                    time_t now);
+
+/* Whether the actor wrote something, as opposed to pressing a button. */
+bool notice_is_writing(const struct notice *notice);
+
+/* The text and those of the extras, with NOTICE_SEPARATOR between, and GitHub's personal reply and
+ * unsubscribe tokens blanked. This is the only form in which text may be kept or shown. */
+#define NOTICE_SEPARATOR '\036'
+struct span notice_public_text(struct arena *arena, const struct notice *notice);
+
+/* Public text without white space: the form in which different senders' copies compare. */
+struct span notice_words(struct arena *arena, struct span public_text);
+
+/* Adds the logins and teams that Markdown `text` @-mentions outside code and quotations. */
+void mentions_scan(struct arena *arena, struct span text, struct names *mentions);
+
+/* A link to a thread on GitHub. */
+struct link {
+    const char *repo;
+    int64_t number;
+    enum thread_type type;
+    const char *comment; /* "" unless the anchor names a comment */
+};
+
+/* Reads https://github.com/OWNER/REPO/(pull|issues|discussions)/N[/...][#ANCHOR]. */
+bool link_parse(struct arena *arena, struct span url, struct link *link);
+
+/* Reads a thread as people name it: a link, "apache/tvm#9126" or "tvm#9126". */
+bool link_parse_reference(struct arena *arena, struct span text, struct link *link);
+
+/* "apache/tvm" for "Apache/incubator-tvm" or "tvm"; NULL if GitHub allows no such name. */
+const char *repo_normalise(struct arena *arena, struct span name);
+
+/* "tvm" for "apache/tvm". */
+const char *repo_short_name(const char *repo);
+
+#endif

@@ -1,0 +1,55 @@
+/* The configuration, checked and compiled. It belongs to the arena that it was loaded in. */
+#ifndef GITBOX_CONFIG_H
+#define GITBOX_CONFIG_H
+
+#include "base/names.h"
+#include "mail/folder.h"
+#include "mail/mail.h"
+
+struct alias {
+    const char *from, *to;
+};
+
+struct config {
+    const char *path;
+    struct names errors; /* "FILE:LINE: what"; if there are any, the rest is not to be used */
+
+    struct names me, bots;
+    ARRAY_OF(struct alias) aliases;
+    unsigned sources; /* bit 1 << source for each that is on */
+
+    const char *maildir;
+    enum layout layout;
+    const char *folder;   /* a template, or NULL */
+    struct folder folded; /* its name is NULL if folded mail stays in place */
+    char separator;
+    const char *prefix;
+    bool keywords;
+    const char *log; /* or NULL */
+    struct names doveadm;
+
+    const struct entry *rules, *trust, *tests; /* private to rules/; never NULL */
+    bool needs_facts, needs_reports;           /* what the rules ask of the ledger */
+};
+
+/* Reads `path`. A missing file gives the defaults, unless it `must_exist`. */
+struct config *config_load(struct arena *arena, const char *path, bool must_exist);
+
+/* The same for text in hand; `path` is for messages and for relative file names. */
+struct config *config_parse(struct arena *arena, const char *path, struct span text);
+
+/* Whether this is a robot: a "[bot]" login, a well-known one, or one in `bots`. */
+bool config_is_bot(const struct config *config, const char *login);
+bool config_is_me(const struct config *config, const char *login);
+
+/* A repository's name after aliases. */
+const char *config_canonical_repo(const struct config *config, const char *repo);
+
+/* All names of a repository, the canonical one first. */
+struct names config_repo_spellings(struct arena *arena, const struct config *config,
+                                   const char *repo);
+
+/* Whether the mail meets `trust`. All mail does if that is not set. */
+bool config_trusts(struct arena *arena, const struct config *config, const struct mail *mail);
+
+#endif

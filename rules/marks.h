@@ -1,0 +1,33 @@
+/* The threads that the user has muted or follows. They live in a text file beside the
+ * configuration, so that they outlast the ledger: a line "mute apache/tvm#9126" for each. */
+#ifndef GITBOX_MARKS_H
+#define GITBOX_MARKS_H
+
+#include "rules/config.h"
+
+enum mark { MARK_NONE, MARK_MUTE, MARK_FOLLOW };
+extern const char *const mark_names[];
+
+struct marked_thread {
+    enum mark mark;
+    const char *repo; /* after aliases */
+    int64_t number;
+};
+
+struct marks {
+    ARRAY_OF(struct marked_thread) threads;
+    struct names errors; /* "FILE:LINE: what" for each line that is ignored */
+};
+
+/* A missing file is an empty one. The result belongs to the arena. */
+struct marks marks_load(struct arena *arena, const struct config *config);
+
+enum mark marks_find(const struct marks *marks, const struct config *config, const char *repo,
+                     int64_t number);
+
+/* Replaces the thread's line, or removes it for MARK_NONE. Other lines stay as they are. Reports
+ * its own failure. */
+bool marks_store(struct arena *arena, const struct config *config,
+                 const struct marked_thread *thread);
+
+#endif

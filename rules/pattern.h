@@ -1,0 +1,23 @@
+/* PCRE2 patterns and globs, with a bound on the work that a match may take. A pattern belongs to
+ * the arena that it was compiled in. */
+#ifndef GITBOX_PATTERN_H
+#define GITBOX_PATTERN_H
+
+#include "base/arena.h"
+
+struct pattern;
+
+/* Ignores case unless the pattern says (?-i). On failure returns NULL and sets `*problem`. */
+const struct pattern *pattern_compile(struct arena *arena, const char *source,
+                                      const char **problem);
+
+/* `*` stays within a level of a path and `**` crosses levels. Case counts. */
+const struct pattern *pattern_compile_glob(struct arena *arena, const char *glob,
+                                           const char **problem);
+
+enum match { MATCH_NO, MATCH_YES, MATCH_GAVE_UP };
+
+/* `subject` need not be valid UTF-8. */
+enum match pattern_match(const struct pattern *pattern, struct span subject);
+
+#endif

@@ -24,27 +24,45 @@ libgitbox_a_SOURCES = \
 	filter/base/progress.h \
 	filter/base/span.c \
 	filter/base/span.h \
+	filter/base/table.c \
+	filter/base/table.h \
 	filter/base/text.c \
 	filter/base/text.h \
 	filter/decide/copy.c \
 	filter/decide/copy.h \
+	filter/decide/headers.c \
+	filter/decide/headers.h \
+	filter/decide/plan.c \
+	filter/decide/plan.h \
+	filter/decide/settle.c \
+	filter/decide/settle.h \
+	filter/decide/step.c \
+	filter/decide/step.h \
 	filter/decide/verdict.c \
 	filter/decide/verdict.h \
+	filter/ledger/agenda.c \
+	filter/ledger/backlog.c \
+	filter/ledger/backlog.h \
 	filter/ledger/copies.c \
+	filter/ledger/facts.c \
+	filter/ledger/filing.c \
+	filter/ledger/internal.h \
 	filter/ledger/journal.c \
 	filter/ledger/journal.h \
 	filter/ledger/ledger.h \
 	filter/ledger/open.c \
-	filter/ledger/reports.c \
-	filter/ledger/reports.h \
+	filter/ledger/queries.c \
+	filter/ledger/queries.h \
 	filter/ledger/schema.c \
 	filter/ledger/sql.c \
 	filter/ledger/sql.h \
 	filter/ledger/threads.c \
-	filter/ledger/threads.h \
+	filter/ledger/transaction.c \
 	filter/ledger/upkeep.c \
 	filter/mail/body.c \
 	filter/mail/date.c \
+	filter/mail/fingerprint.c \
+	filter/mail/fingerprint.h \
 	filter/mail/folder.c \
 	filter/mail/folder.h \
 	filter/mail/header.c \
@@ -53,6 +71,8 @@ libgitbox_a_SOURCES = \
 	filter/mail/mail.h \
 	filter/mail/mbox.c \
 	filter/mail/mbox.h \
+	filter/mail/place.c \
+	filter/mail/place.h \
 	filter/mail/spool.c \
 	filter/mail/spool.h \
 	filter/mail/stamp.c \
@@ -73,35 +93,61 @@ libgitbox_a_SOURCES = \
 	filter/notice/thread.c \
 	filter/notice/thread.h \
 	filter/notice/title.c \
+	filter/report/explain.c \
+	filter/report/explain.h \
+	filter/report/explain_json.c \
+	filter/report/explain_text.c \
+	filter/report/history.c \
+	filter/report/output.c \
+	filter/report/output.h \
+	filter/report/preview.c \
+	filter/report/report.h \
+	filter/report/stats.c \
+	filter/report/summary.c \
+	filter/report/tags.c \
+	filter/report/threads.c \
+	filter/report/worddiff.c \
 	filter/store/doveadm.c \
-	filter/store/doveadm.h \
-	filter/store/maildir/internal.h \
+	filter/store/maildir/find.c \
+	filter/store/maildir/folders.c \
 	filter/store/maildir/keywords.c \
-	filter/store/maildir/listing.c \
-	filter/store/maildir/maildir.c \
 	filter/store/maildir/maildir.h \
 	filter/store/maildir/mailfile.c \
 	filter/store/maildir/move.c \
+	filter/store/maildir/put.c \
+	filter/store/maildir/store.c \
 	filter/store/maildir/subscribe.c \
-	filter/work/announce.c \
-	filter/work/batch.c \
-	filter/work/bulk.h \
-	filter/work/delivery.c \
-	filter/work/delivery.h \
+	filter/store/memory.c \
+	filter/store/memory.h \
+	filter/store/rehearsal.c \
+	filter/store/store.h \
+	filter/work/adopt.c \
+	filter/work/apply.c \
+	filter/work/apply.h \
+	filter/work/finder.c \
+	filter/work/finder.h \
 	filter/work/holdings.c \
 	filter/work/holdings.h \
 	filter/work/import.c \
-	filter/work/mover.c \
-	filter/work/pipeline.c \
-	filter/work/pipeline.h \
+	filter/work/import.h \
+	filter/work/intake.c \
+	filter/work/intake.h \
+	filter/work/planner.c \
+	filter/work/planner.h \
+	filter/work/receive.c \
+	filter/work/receive.h \
+	filter/work/recover.c \
 	filter/work/retire.c \
 	filter/work/retire.h \
-	filter/work/retire_hosted.c \
+	filter/work/review.c \
 	filter/work/session.c \
+	filter/work/session.h \
+	filter/work/summary.c \
+	filter/work/summary.h \
 	filter/work/survey.c \
+	filter/work/survey.h \
 	filter/work/sweep.c \
 	filter/work/sweep.h \
-	filter/work/tidy.c \
 	filter/work/undo.c \
 	rules/actions.c \
 	rules/conditions.c \
@@ -126,31 +172,21 @@ libgitbox_a_SOURCES = \
 
 bin_PROGRAMS = gitbox-filter
 gitbox_filter_SOURCES = \
+	filter/cli/ask.c \
 	filter/cli/check.c \
 	filter/cli/cli.h \
 	filter/cli/deliver.c \
-	filter/cli/explain.c \
-	filter/cli/explain.h \
-	filter/cli/explain_json.c \
-	filter/cli/explain_text.c \
 	filter/cli/filter.c \
-	filter/cli/history.c \
 	filter/cli/import.c \
 	filter/cli/init.c \
 	filter/cli/input.c \
 	filter/cli/main.c \
 	filter/cli/mark.c \
 	filter/cli/options.c \
-	filter/cli/output.c \
 	filter/cli/prune.c \
 	filter/cli/retire.c \
 	filter/cli/start.c \
-	filter/cli/stats.c \
-	filter/cli/summary.c \
-	filter/cli/sweep.c \
-	filter/cli/tags.c \
-	filter/cli/threads.c \
-	filter/cli/worddiff.c
+	filter/cli/sweep.c
 nodist_gitbox_filter_SOURCES = embedded.c
 gitbox_filter_LDADD = libgitbox.a
 

@@ -15,22 +15,30 @@ struct folder rules_folder(struct arena *arena, const struct situation *situatio
 {
     const struct config *config = situation->config;
     struct template_values values = values_of(situation);
-    bool dots_on_disk = config->layout == LAYOUT_FS;
+    bool dots_on_disk = config->spelling.layout == LAYOUT_FS;
     const char *name = template_expand(arena, template, &values,
                                        dots_on_disk ? TEMPLATE_FOLDER_WITH_DOTS : TEMPLATE_FOLDER);
-    const char *for_host = dots_on_disk && config->separator == '.'
+    const char *for_host = dots_on_disk && config->spelling.separator == '.'
                                ? template_expand(arena, template, &values, TEMPLATE_FOLDER)
                                : name;
-    return (struct folder){name, folder_dir(arena, config->layout, name),
-                           folder_host(arena, config->prefix, config->separator, for_host)};
+    return (struct folder){name, folder_host(arena, &config->spelling, for_host)};
+}
+
+bool outcome_name_folder(const struct acting *acting, const char *template)
+{
+    struct folder folder = rules_folder(acting->arena, acting->situation, template);
+    if (acting->outcome->in_doubt &&
+        (config_is_folded(acting->arena, acting->situation->config, folder.name) ||
+         role_discards(folder_role(folder.name))))
+        return false;
+    acting->outcome->folder = folder;
+    return true;
 }
 
 static void name_folder(const struct acting *acting, const struct value *value)
 {
-    if (acting->outcome->folder_by_rule)
-        return;
-    acting->outcome->folder = rules_folder(acting->arena, acting->situation, value->text);
-    acting->outcome->folder_by_rule = true;
+    if (!acting->outcome->folder_by_rule)
+        acting->outcome->folder_by_rule = outcome_name_folder(acting, value->text);
 }
 
 static void add_tag(const struct acting *acting, const struct value *value)
@@ -76,10 +84,10 @@ const struct key rule_keys[] = {
     {"unless", VALUE_GROUP, ONE_OR_MORE, .members = condition_keys},
     {"folder", VALUE_FOLDER, .apply = name_folder},
     {"tags", VALUE_TAG, ANY_NUMBER, .apply = add_tag},
-    {"seen", VALUE_BOOL, .apply = mark_seen},
+    {"seen", VALUE_BOOL, .apply = mark_seen, .hides = true},
     {"flag", VALUE_BOOL, .apply = mark_flagged},
-    {"fold", VALUE_BOOL, .apply = fold},
+    {"fold", VALUE_BOOL, .apply = fold, .hides = true},
     {"stop", VALUE_BOOL, .apply = stop},
-    {"keep", VALUE_CHOICE, .choices = keep_choices, .apply = keep_latest},
+    {"keep", VALUE_CHOICE, .choices = keep_choices, .apply = keep_latest, .hides = true},
     {NULL},
 };

@@ -97,28 +97,42 @@ static enum match has_mention(const struct situation *s, const struct value *val
     return any_name_fits(s, value, &s->notice->mentions);
 }
 
-static enum match has_path(const struct situation *s, const struct value *value)
+static enum match search_paths(const struct notice *notice, const struct pattern *pattern,
+                               struct allowance *allowance)
 {
     enum match match = MATCH_NO;
-    ARRAY_EACH (path, &s->notice->paths)
+    ARRAY_EACH (path, &notice->paths)
         if (match == MATCH_NO)
-            match = pattern_match(value->pattern, span_of(*path));
+            match = pattern_match(pattern, span_of(*path), allowance);
     return match;
+}
+
+static enum match search_title(const struct notice *notice, const struct pattern *pattern,
+                               struct allowance *allowance)
+{
+    return pattern_match(pattern, span_of(notice->title), allowance);
+}
+
+static enum match search_text(const struct notice *notice, const struct pattern *pattern,
+                              struct allowance *allowance)
+{
+    enum match match = pattern_match(pattern, notice->text, allowance);
+    ARRAY_EACH (extra, &notice->extras)
+        if (match == MATCH_NO)
+            match = pattern_match(pattern, extra->text, allowance);
+    return match;
+}
+
+static enum match was_found(const struct situation *s, const struct value *value)
+{
+    return s->answers[value->answer];
 }
 
 static enum match in_title(const struct situation *s, const struct value *value)
 {
-    const char *title = *s->notice->title ? s->notice->title : s->thread->title;
-    return pattern_match(value->pattern, span_of(title));
-}
-
-static enum match in_text(const struct situation *s, const struct value *value)
-{
-    enum match match = pattern_match(value->pattern, s->notice->text);
-    ARRAY_EACH (extra, &s->notice->extras)
-        if (match == MATCH_NO)
-            match = pattern_match(value->pattern, extra->text);
-    return match;
+    return *s->notice->title
+               ? was_found(s, value)
+               : pattern_match(value->pattern, span_of(s->thread->title), s->allowance);
 }
 
 static enum match is_author(const struct situation *s, const struct value *value)
@@ -126,41 +140,74 @@ static enum match is_author(const struct situation *s, const struct value *value
     return match_if(name_fits(s, value, s->thread->author));
 }
 
+struct question {
+    const struct situation *situation;
+    const struct value *value;
+    enum match (*of_fact)(const struct situation *, const struct value *, const struct fact *);
+    enum match answer;
+};
+
+static bool answers(const struct fact *fact, void *context)
+{
+    struct question *question = context;
+    question->answer = question->of_fact(question->situation, question->value, fact);
+    return question->answer != MATCH_NO;
+}
+
+static enum match any_fact(struct question question)
+{
+    thread_has_fact(question.situation->thread, question.value, answers, &question);
+    return question.answer;
+}
+
+static enum match is_reviewer(const struct situation *s, const struct value *value,
+                              const struct fact *fact)
+{
+    return match_if(fact->kind == FACT_REVIEWER && name_fits(s, value, fact->value) &&
+                    strcasecmp(fact->value, s->thread->author) != 0);
+}
+
 static enum match has_reviewer(const struct situation *s, const struct value *value)
 {
-    ARRAY_EACH (fact, &s->thread->facts)
-        if (fact->kind == FACT_REVIEWER && name_fits(s, value, fact->value) &&
-            strcasecmp(fact->value, s->thread->author) != 0)
-            return MATCH_YES;
-    return MATCH_NO;
+    return any_fact((struct question){s, value, is_reviewer});
+}
+
+static enum match is_participant(const struct situation *s, const struct value *value,
+                                 const struct fact *fact)
+{
+    return match_if(fact->kind == FACT_PARTICIPANT && name_fits(s, value, fact->value));
 }
 
 static enum match has_participant(const struct situation *s, const struct value *value)
 {
-    ARRAY_EACH (fact, &s->thread->facts)
-        if (fact->kind == FACT_PARTICIPANT && name_fits(s, value, fact->value))
-            return MATCH_YES;
-    return MATCH_NO;
+    return any_fact((struct question){s, value, is_participant});
+}
+
+static enum match is_reviewed_path(const struct situation *s, const struct value *value,
+                                   const struct fact *fact)
+{
+    return fact->kind == FACT_PATH
+               ? pattern_match(value->pattern, span_of(fact->value), s->allowance)
+               : MATCH_NO;
 }
 
 static enum match has_reviewed_path(const struct situation *s, const struct value *value)
 {
-    enum match match = MATCH_NO;
-    ARRAY_EACH (fact, &s->thread->facts)
-        if (fact->kind == FACT_PATH && match == MATCH_NO)
-            match = pattern_match(value->pattern, span_of(fact->value));
-    return match;
+    return any_fact((struct question){s, value, is_reviewed_path});
+}
+
+static bool involves_me(const struct fact *fact, void *context)
+{
+    const struct config *config = *(const struct config **)context;
+    bool names_me = (fact->kind == FACT_PARTICIPANT || fact->kind == FACT_MENTION) &&
+                    config_is_me(config, fact->value);
+    return fact->kind == FACT_REVIEW_REQUEST ||
+           (names_me && !(*fact->by && config_is_bot(config, fact->by)));
 }
 
 bool rules_involved(const struct config *config, const struct thread *thread)
 {
-    ARRAY_EACH (fact, &thread->facts) {
-        bool names_me = fact->kind == FACT_PARTICIPANT ||
-                        (fact->kind == FACT_MENTION && !config_is_bot(config, fact->by));
-        if (fact->kind == FACT_REVIEW_REQUEST || (names_me && config_is_me(config, fact->value)))
-            return true;
-    }
-    return false;
+    return thread_has_fact(thread, config, involves_me, &config);
 }
 
 bool rules_person_mentions_me(const struct config *config, const struct notice *notice)
@@ -199,15 +246,16 @@ const struct key condition_keys[] = {
     {"reason", VALUE_TEXT, ONE_OR_MORE, .holds = is_reason},
     {"label", VALUE_TEXT, ONE_OR_MORE, .holds = has_label},
     {"mentions", VALUE_LOGIN, ONE_OR_MORE, .holds = has_mention},
-    {"path", VALUE_GLOB, ONE_OR_MORE, .holds = has_path},
-    {"title", VALUE_PATTERN, ONE_OR_MORE, .holds = in_title},
-    {"text", VALUE_PATTERN, ONE_OR_MORE, .holds = in_text},
-    {"author", VALUE_LOGIN, ONE_OR_MORE, .holds = is_author},
-    {"reviewer", VALUE_LOGIN, ONE_OR_MORE, .holds = has_reviewer, .needs_facts = true},
-    {"participant", VALUE_LOGIN, ONE_OR_MORE, .holds = has_participant, .needs_facts = true},
-    {"reviewed_path", VALUE_GLOB, ONE_OR_MORE, .holds = has_reviewed_path, .needs_facts = true},
-    {"involved", VALUE_BOOL, ONE, .holds = is_involved, .needs_facts = true},
-    {"state", VALUE_CHOICE, ONE_OR_MORE, .choices = state_names, .holds = is_state},
-    {"idle", VALUE_DURATION, ONE, .holds = is_idle},
+    {"path", VALUE_GLOB, ONE_OR_MORE, .holds = was_found, .search = search_paths},
+    {"title", VALUE_PATTERN, ONE_OR_MORE, .holds = in_title, .search = search_title},
+    {"text", VALUE_PATTERN, ONE_OR_MORE, .holds = was_found, .search = search_text},
+    {"author", VALUE_LOGIN, ONE_OR_MORE, .holds = is_author, .needs = NEEDS_THREAD},
+    {"reviewer", VALUE_LOGIN, ONE_OR_MORE, .holds = has_reviewer, .needs = NEEDS_FACTS},
+    {"participant", VALUE_LOGIN, ONE_OR_MORE, .holds = has_participant, .needs = NEEDS_FACTS},
+    {"reviewed_path", VALUE_GLOB, ONE_OR_MORE, .holds = has_reviewed_path, .needs = NEEDS_FACTS},
+    {"involved", VALUE_BOOL, ONE, .holds = is_involved, .needs = NEEDS_FACTS | NEEDS_MARKS},
+    {"state", VALUE_CHOICE, ONE_OR_MORE, .choices = state_names, .holds = is_state,
+     .needs = NEEDS_THREAD},
+    {"idle", VALUE_DURATION, ONE, .holds = is_idle, .needs = NEEDS_THREAD},
     {NULL},
 };

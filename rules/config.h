@@ -10,6 +10,9 @@ struct alias {
     const char *from, *to;
 };
 
+/* What a condition asks about beyond the notice in hand. */
+enum { NEEDS_THREAD = 1, NEEDS_FACTS = 2, NEEDS_MARKS = 4 };
+
 struct config {
     const char *path;
     struct names errors; /* "FILE:LINE: what"; if there are any, the rest is not to be used */
@@ -19,17 +22,17 @@ struct config {
     unsigned sources; /* bit 1 << source for each that is on */
 
     const char *maildir;
-    enum layout layout;
-    const char *folder;   /* a template, or NULL */
-    struct folder folded; /* its name is NULL if folded mail stays in place */
-    char separator;
-    const char *prefix;
+    struct spelling spelling;
+    const char *folder; /* a template, or NULL */
+    const char *folded; /* or NULL, if folded mail stays in place */
     bool keywords;
     const char *log; /* or NULL */
     struct names doveadm;
 
     const struct entry *rules, *trust, *tests; /* private to rules/; never NULL */
-    bool needs_facts, needs_reports;           /* what the rules ask of the ledger */
+    ARRAY_OF(struct pattern_use) patterns;     /* likewise */
+    unsigned needs;                            /* a set of NEEDS_ bits, for all rules */
+    bool has_keep;
 };
 
 /* Reads `path`. A missing file gives the defaults, unless it `must_exist`. */
@@ -41,6 +44,13 @@ struct config *config_parse(struct arena *arena, const char *path, struct span t
 /* Whether this is a robot: a "[bot]" login, a well-known one, or one in `bots`. */
 bool config_is_bot(const struct config *config, const char *login);
 bool config_is_me(const struct config *config, const char *login);
+
+/* Whether this is the folded folder, under any name that gives the same directory. */
+bool config_is_folded(struct arena *arena, const struct config *config, const char *folder);
+
+/* "apache/tvm#9126", after aliases. */
+const char *config_thread_name(struct arena *arena, const struct config *config, const char *repo,
+                               int64_t number);
 
 /* A repository's name after aliases. */
 const char *config_canonical_repo(const struct config *config, const char *repo);

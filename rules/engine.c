@@ -1,65 +1,86 @@
 /* Tries the rules in order, and adds up the actions of those that match. */
 #include "rules/schema.h"
 
+/* With the time for `trust`, these make a second for all patterns on one mail. The second is for
+ * those that look at what the ledger knows: its paths, and its title for a notice without one. */
+enum { SEARCH_MILLISECONDS = 800, THREAD_MILLISECONDS = 100 };
+
 const char *const trial_names[] = {"matched", "failed",  "excepted", "skipped",
                                    "gave_up", "stopped", NULL};
 
-static enum match test_condition(const struct situation *situation, const struct entry *condition)
+const enum match *rules_search(struct arena *arena, const struct config *config,
+                               const struct notice *notice)
+{
+    ARRAY_OF(enum match) answers = {0};
+    int64_t left = SEARCH_MILLISECONDS;
+    ARRAY_EACH (use, &config->patterns) {
+        /* Only half, so that one pattern that runs away leaves time for the others. */
+        struct allowance allowance = {left / 2};
+        *ARRAY_PUSH(arena, &answers) = use->key->search(notice, use->pattern, &allowance);
+        left -= allowance.used / 1000000;
+    }
+    return answers.items;
+}
+
+static enum match test_condition(const struct acting *acting, const struct entry *condition)
 {
     enum match match = MATCH_NO;
     ARRAY_EACH (value, &condition->values)
-        if (match == MATCH_NO)
-            match = condition->key->holds(situation, value);
+        if (match != MATCH_YES)
+            match = match_either(match, condition->key->holds(acting->situation, value));
+    acting->outcome->in_doubt |= (condition->key->needs & acting->situation->lacks) != 0;
     return match;
 }
 
-/* Unless all hold, `*culprit` names the first that does not. */
-static enum match test_group(const struct situation *situation, const struct group *group,
+/* Unless all hold, `*culprit` names the condition that decides. */
+static enum match test_group(const struct acting *acting, const struct group *group,
                              const char **culprit)
 {
+    enum match all = MATCH_YES;
     ARRAY_EACH (condition, group) {
-        enum match match = test_condition(situation, condition);
-        if (match != MATCH_YES) {
-            *culprit = condition->name;
-            return match;
-        }
+        enum match match =
+            all == MATCH_NO ? all : match_both(all, test_condition(acting, condition));
+        *culprit = match != all ? condition->name : *culprit;
+        all = match;
     }
-    return MATCH_YES;
+    return all;
 }
 
-static struct trial try_when(struct arena *arena, const struct situation *situation,
-                             const struct entry *when)
+static struct trial try_when(const struct acting *acting, const struct entry *when)
 {
-    bool is_repeat = verdict_is_repeat(situation->verdict);
+    const struct situation *situation = acting->situation;
+    bool is_exempt = verdict_is_repeat(situation->verdict) && !situation->stands_in;
     struct names culprits = {0};
+    const char *undecided = NULL;
     ARRAY_EACH (alternative, &when->values) {
         const char *culprit = "";
-        if (is_repeat && !group_entry(&alternative->group, "verdict")->values.count)
+        if (is_exempt && !group_entry(&alternative->group, "verdict")->values.count)
             continue;
-        enum match match = test_group(situation, &alternative->group, &culprit);
-        if (match != MATCH_NO)
-            return (struct trial){NULL, match == MATCH_YES ? TRIAL_MATCHED : TRIAL_GAVE_UP,
-                                  culprit};
-        names_add_once(arena, &culprits, culprit);
+        enum match match = test_group(acting, &alternative->group, &culprit);
+        if (match == MATCH_YES)
+            return (struct trial){NULL, TRIAL_MATCHED, ""};
+        undecided = match == MATCH_GAVE_UP ? culprit : undecided;
+        names_add_once(acting->arena, &culprits, culprit);
     }
+    if (undecided)
+        return (struct trial){NULL, TRIAL_GAVE_UP, undecided};
     if (culprits.count)
-        return (struct trial){NULL, TRIAL_FAILED, names_join(arena, &culprits, ", ")};
-    return (struct trial){NULL, is_repeat ? TRIAL_SKIPPED : TRIAL_MATCHED, ""};
+        return (struct trial){NULL, TRIAL_FAILED, names_join(acting->arena, &culprits, ", ")};
+    return (struct trial){NULL, is_exempt ? TRIAL_SKIPPED : TRIAL_MATCHED, ""};
 }
 
-static struct trial try_rule(struct arena *arena, const struct situation *situation,
-                             const struct group *rule)
+static struct trial try_rule(const struct acting *acting, const struct group *rule)
 {
-    struct trial trial = try_when(arena, situation, group_entry(rule, "when"));
+    struct trial trial = try_when(acting, group_entry(rule, "when"));
     if (trial.result != TRIAL_MATCHED)
         return trial;
     ARRAY_EACH (exception, &group_entry(rule, "unless")->values) {
         const char *culprit = "";
-        enum match match = test_group(situation, &exception->group, &culprit);
+        enum match match = test_group(acting, &exception->group, &culprit);
         if (match == MATCH_YES)
             return (struct trial){NULL, TRIAL_EXCEPTED, ""};
         if (match == MATCH_GAVE_UP)
-            return (struct trial){NULL, TRIAL_GAVE_UP, culprit};
+            trial = (struct trial){NULL, TRIAL_GAVE_UP, culprit};
     }
     return trial;
 }
@@ -67,7 +88,7 @@ static struct trial try_rule(struct arena *arena, const struct situation *situat
 static void act(const struct acting *acting, const struct group *rule)
 {
     ARRAY_EACH (entry, rule)
-        if (entry->key->apply)
+        if (entry->key->apply && !(entry->key->hides && acting->outcome->in_doubt))
             ARRAY_EACH (value, &entry->values)
                 entry->key->apply(acting, value);
 }
@@ -75,22 +96,23 @@ static void act(const struct acting *acting, const struct group *rule)
 struct outcome rules_apply(struct arena *arena, const struct situation *situation)
 {
     struct outcome outcome = {0};
+    struct allowance allowance = {THREAD_MILLISECONDS};
+    struct situation metered = *situation;
+    metered.allowance = &allowance;
+    const struct acting acting = {arena, &metered, &outcome};
     ARRAY_EACH (rule, &situation->config->rules->values) {
         struct trial trial = outcome.stop ? (struct trial){NULL, TRIAL_STOPPED, ""}
-                                          : try_rule(arena, situation, &rule->group);
+                                          : try_rule(&acting, &rule->group);
         trial.rule = value_title(arena, rule);
         *ARRAY_PUSH(arena, &outcome.trials) = trial;
+        /* The rule that was skipped might have kept this mail from the later ones. */
+        outcome.in_doubt |= trial.result == TRIAL_GAVE_UP;
         if (trial.result == TRIAL_MATCHED)
-            act(&(struct acting){arena, situation, &outcome}, &rule->group);
+            act(&acting, &rule->group);
     }
     if (!outcome.folder_by_rule && situation->config->folder)
-        outcome.folder = rules_folder(arena, situation, situation->config->folder);
+        outcome_name_folder(&acting, situation->config->folder);
     return outcome;
-}
-
-bool outcome_folds(const struct outcome *outcome, enum verdict verdict)
-{
-    return outcome->fold || (verdict_is_repeat(verdict) && !outcome->folder_by_rule);
 }
 
 struct names outcome_rules(struct arena *arena, const struct outcome *outcome)

@@ -69,6 +69,11 @@ static void load_value(struct loader *loader, const config_setting_t *setting, s
             return;
         }
     }
+    if (key->search) {
+        value.answer = loader->config->patterns.count;
+        *ARRAY_PUSH(loader->arena, &loader->config->patterns) =
+            (struct pattern_use){key, value.pattern};
+    }
     *ARRAY_PUSH(loader->arena, &entry->values) = value;
 }
 
@@ -124,7 +129,7 @@ static struct group load_group(struct loader *loader, const config_setting_t *se
             continue;
         }
         load_values(loader, member, &entry);
-        loader->config->needs_facts |= entry.key->needs_facts;
+        loader->config->needs |= entry.key->needs;
         *ARRAY_PUSH(loader->arena, &group) = entry;
     }
     return group;

@@ -3,8 +3,12 @@
 #include <ctype.h>
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
+#include <time.h>
 
-enum { MATCH_LIMIT = 1000000, HEAP_LIMIT_KIB = 16384, STEP_LIMIT = 20000000 };
+enum { MATCH_LIMIT = 1000000, HEAP_LIMIT_KIB = 16384 };
+
+/* Work is counted in characters passed, to know when to look at the clock. */
+enum { WORK_OF_A_STEP = 256, WORK_BETWEEN_LOOKS = 256 * WORK_OF_A_STEP };
 
 struct pattern {
     pcre2_code *code;
@@ -65,26 +69,64 @@ const struct pattern *pattern_compile_glob(struct arena *arena, const char *glob
                    problem);
 }
 
-/* PCRE2's own limit starts afresh at each position of the subject. This one does not. */
-static int count_step(pcre2_callout_block *block, void *steps)
+static bool may_go_on(struct allowance *allowance, size_t work)
 {
-    (void)block;
-    return ++*(long *)steps > STEP_LIMIT ? PCRE2_ERROR_MATCHLIMIT : 0;
+    allowance->unclocked_work += work;
+    if (allowance->unclocked_work >= WORK_BETWEEN_LOOKS) {
+        struct timespec clock = {0};
+        clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &clock);
+        int64_t now = (int64_t)clock.tv_sec * 1000000000 + clock.tv_nsec;
+        allowance->started = allowance->started ? allowance->started : now;
+        allowance->used = now - allowance->started;
+        allowance->unclocked_work = 0;
+    }
+    return allowance->used / 1000000 < allowance->milliseconds;
 }
 
-enum match pattern_match(const struct pattern *pattern, struct span subject)
+struct meter {
+    struct allowance *allowance;
+    size_t position;
+};
+
+/* PCRE2's own limit starts afresh at each position of the subject, and takes no account of a step
+ * that runs over all the rest of it. */
+static int count_step(pcre2_callout_block *block, void *context)
 {
-    long steps = 0;
+    struct meter *meter = context;
+    size_t from = meter->position, to = block->current_position;
+    meter->position = to;
+    return may_go_on(meter->allowance, WORK_OF_A_STEP + (to > from ? to - from : from - to))
+               ? 0
+               : PCRE2_ERROR_MATCHLIMIT;
+}
+
+enum match pattern_match(const struct pattern *pattern, struct span subject,
+                         struct allowance *allowance)
+{
+    if (!may_go_on(allowance, WORK_OF_A_STEP + subject.len))
+        return MATCH_GAVE_UP;
+    struct meter meter = {allowance};
     pcre2_match_data *data = pcre2_match_data_create(1, NULL);
     pcre2_match_context *context = pcre2_match_context_create(NULL);
     if (!data || !context)
         out_of_memory();
     pcre2_set_match_limit(context, MATCH_LIMIT);
     pcre2_set_heap_limit(context, HEAP_LIMIT_KIB);
-    pcre2_set_callout(context, count_step, &steps);
+    pcre2_set_callout(context, count_step, &meter);
     int result = pcre2_match(pattern->code, (PCRE2_SPTR)(subject.len ? subject.data : ""),
                              subject.len, 0, 0, data, context);
     pcre2_match_context_free(context);
     pcre2_match_data_free(data);
+    may_go_on(allowance, subject.len); /* it may have skipped through all of it without a step */
     return result >= 0 ? MATCH_YES : result == PCRE2_ERROR_NOMATCH ? MATCH_NO : MATCH_GAVE_UP;
+}
+
+enum match match_either(enum match a, enum match b)
+{
+    return a == MATCH_NO || b == MATCH_YES ? b : a;
+}
+
+enum match match_both(enum match a, enum match b)
+{
+    return a == MATCH_YES || b == MATCH_NO ? b : a;
 }

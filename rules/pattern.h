@@ -17,7 +17,19 @@ const struct pattern *pattern_compile_glob(struct arena *arena, const char *glob
 
 enum match { MATCH_NO, MATCH_YES, MATCH_GAVE_UP };
 
-/* `subject` need not be valid UTF-8. */
-enum match pattern_match(const struct pattern *pattern, struct span subject);
+/* The processor time that some matches may take together. Start with `{milliseconds}`. */
+struct allowance {
+    int64_t milliseconds;
+    int64_t started, used; /* in nanoseconds; little work never starts the clock */
+    size_t unclocked_work;
+};
+
+/* Gives up once the allowance is spent. `subject` need not be valid UTF-8. */
+enum match pattern_match(const struct pattern *pattern, struct span subject,
+                         struct allowance *allowance);
+
+/* "Or" and "and", where giving up leaves the answer open. */
+enum match match_either(enum match a, enum match b);
+enum match match_both(enum match a, enum match b);
 
 #endif

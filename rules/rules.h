@@ -2,18 +2,27 @@
 #ifndef GITBOX_RULES_H
 #define GITBOX_RULES_H
 
-#include "decide/copy.h"
 #include "notice/thread.h"
 #include "rules/config.h"
+#include "rules/pattern.h"
+
+/* Runs every pattern that looks at a notice's own text, title or paths. That is the slow part of
+ * the rules, and needs nothing but the notice, so it is done before any lock is taken. */
+const enum match *rules_search(struct arena *arena, const struct config *config,
+                               const struct notice *notice);
 
 /* All that a rule may ask about. */
 struct situation {
     const struct config *config;
     const struct notice *notice;
+    const enum match *answers;   /* from rules_search() */
     const struct thread *thread; /* the notice in hand included */
     enum verdict verdict;
+    bool stands_in; /* it is a repeat that must be shown, so it meets all rules */
     bool followed;
+    unsigned lacks; /* NEEDS_ bits for what could not be read */
     time_t now;
+    struct allowance *allowance; /* private to rules/ */
 };
 
 enum trial_result {
@@ -32,19 +41,22 @@ struct trial {
     const char *condition; /* or "" */
 };
 
+struct folder {
+    const char *name; /* NULL for no folder */
+    const char *host; /* as the host spells it */
+};
+
 struct outcome {
-    struct folder folder; /* by a rule, else by the `folder` setting; its name may be NULL */
+    struct folder folder; /* by a rule, else by the `folder` setting */
     bool folder_by_rule;
     struct names tags;
     struct names keywords; /* the tags without variables: a folder has room for only 26 */
     bool seen, flag, fold, keep_latest, stop;
+    bool in_doubt; /* a rule could not be tried properly, so none from there on hid the mail */
     ARRAY_OF(struct trial) trials;
 };
 
 struct outcome rules_apply(struct arena *arena, const struct situation *situation);
-
-/* Whether the outcome sends mail with this verdict to the folded folder. */
-bool outcome_folds(const struct outcome *outcome, enum verdict verdict);
 
 /* The names of the rules that matched. */
 struct names outcome_rules(struct arena *arena, const struct outcome *outcome);
@@ -62,7 +74,17 @@ size_t rules_count(const struct config *config);
 /* "FILE:LINE: what" for each rule that can never apply. */
 struct names rules_unreachable(struct arena *arena, const struct config *config);
 
-/* Runs the configuration's `tests`. Returns "FILE:LINE: what" for each expectation not met. */
-struct names rules_run_tests(struct arena *arena, const struct config *config, size_t *count);
+/* What becomes of a notice, in the terms of a test's `expect`. */
+struct fate {
+    const char *folder; /* or NULL */
+    struct names tags;
+    bool seen, flag, fold, keep_latest;
+};
+
+/* Runs the configuration's `tests`, asking `foresee` for the fate of each. Returns
+ * "FILE:LINE: what" for each expectation not met. */
+struct names rules_run_tests(struct arena *arena, const struct config *config,
+                             struct fate (*foresee)(struct arena *, const struct situation *),
+                             size_t *count);
 
 #endif

@@ -31,6 +31,7 @@ struct value {
     const char *text;
     int64_t number;
     const struct pattern *pattern;
+    size_t answer; /* the position of its pattern in `config->patterns` */
     struct group group;
     int line;
 };
@@ -40,6 +41,12 @@ struct entry {
     const char *name;
     ARRAY_OF(struct value) values;
     int line;
+};
+
+/* A pattern that rules_search() runs, and the condition that says on what. */
+struct pattern_use {
+    const struct key *key;
+    const struct pattern *pattern;
 };
 
 struct acting {
@@ -58,13 +65,21 @@ struct key {
 
     /* A condition holds if this says so of any of its values. */
     enum match (*holds)(const struct situation *, const struct value *);
-    bool needs_facts;
+    unsigned needs; /* a set of NEEDS_ bits */
+
+    /* Runs a condition's pattern on the notice, ahead of the rules; `holds` gets the answer. */
+    enum match (*search)(const struct notice *, const struct pattern *, struct allowance *);
 
     /* An action is applied for each of its values. */
     void (*apply)(const struct acting *, const struct value *);
+    bool hides; /* then it is left out where the rules are in doubt */
 };
 
 extern const struct key condition_keys[], rule_keys[], test_keys[];
+
+/* Gives the outcome a folder, unless the rules are in doubt and mail would be out of sight there.
+ */
+bool outcome_name_folder(const struct acting *acting, const char *template);
 
 /* Look-ups in a loaded group. An entry that is absent has no values. */
 const struct entry *group_entry(const struct group *group, const char *name);

@@ -84,6 +84,9 @@ static struct notice make_notice(const struct bench *bench, time_t now)
         .type = (enum thread_type)group_number(given, "type", TYPE_PR),
         .event = (enum event)group_number(given, "event", EVENT_COMMENT),
         .actor = resolve_me(bench, group_text(given, "actor", "someone")),
+        .comment = "",
+        .post = "",
+        .message_id = "",
         .text = span_of(group_text(given, "text", "")),
         .title = group_text(given, "title", ""),
         .list = group_text(given, "list", ""),
@@ -130,34 +133,30 @@ static const char *list_text(struct arena *arena, const struct names *names)
 }
 
 static const char *expected_text(struct arena *arena, const struct group *expect,
-                                 const struct entry *entry, const struct outcome *outcome)
+                                 const struct entry *entry, const struct fate *fate)
 {
     if (entry->key->type == VALUE_BOOL)
         return truth(group_number(expect, entry->name, false));
     if (entry->key->count == ONE)
         return arena_printf(arena, "\"%s\"", group_text(expect, entry->name, ""));
     struct names tags = group_names(arena, expect, entry->name);
-    bool same = tags.count == outcome->tags.count; /* in any order */
-    ARRAY_EACH (tag, &outcome->tags)
+    bool same = tags.count == fate->tags.count; /* in any order */
+    ARRAY_EACH (tag, &fate->tags)
         same = same && names_has(&tags, *tag);
-    return list_text(arena, same ? &outcome->tags : &tags);
+    return list_text(arena, same ? &fate->tags : &tags);
 }
 
-static const char *actual_text(struct arena *arena, const char *key,
-                               const struct situation *situation, const struct outcome *outcome)
+static const char *actual_text(struct arena *arena, const char *key, const struct fate *fate)
 {
-    bool folds = outcome_folds(outcome, situation->verdict);
-    const struct folder *folded = &situation->config->folded;
-    const char *folder = folds && folded->name ? folded->name : outcome->folder.name;
     const struct {
         const char *key, *text;
     } results[] = {
-        {"folder", arena_printf(arena, "\"%s\"", folder ? folder : "")},
-        {"tags", list_text(arena, &outcome->tags)},
-        {"seen", truth(outcome->seen || folds)},
-        {"flag", truth(outcome->flag)},
-        {"fold", truth(folds)},
-        {"keep", outcome->keep_latest ? "\"latest\"" : "\"\""},
+        {"folder", arena_printf(arena, "\"%s\"", fate->folder ? fate->folder : "")},
+        {"tags", list_text(arena, &fate->tags)},
+        {"seen", truth(fate->seen)},
+        {"flag", truth(fate->flag)},
+        {"fold", truth(fate->fold)},
+        {"keep", fate->keep_latest ? "\"latest\"" : "\"\""},
     };
     for (size_t i = 0; i < COUNT_OF(results); i++)
         if (strcmp(results[i].key, key) == 0)
@@ -165,31 +164,35 @@ static const char *actual_text(struct arena *arena, const char *key,
     return "";
 }
 
-static void run_test(struct arena *arena, const struct config *config, const struct value *test,
-                     struct names *failures)
+static struct situation make_situation(const struct bench *bench)
 {
-    const struct bench bench = {arena, config, subgroup(&test->group, "notice")};
+    struct notice *notice = arena_alloc(bench->arena, sizeof *notice);
+    struct thread *thread = arena_alloc(bench->arena, sizeof *thread);
     time_t now = time(NULL);
-    struct notice notice = make_notice(&bench, now);
-    struct thread thread = make_thread(&bench, &notice);
-    const struct situation situation = {
-        config,
-        &notice,
-        &thread,
-        (enum verdict)group_number(bench.given, "verdict", VERDICT_NEW),
-        group_number(bench.given, "followed", false),
-        now,
+    *notice = make_notice(bench, now);
+    *thread = make_thread(bench, notice);
+    return (struct situation){
+        .config = bench->config,
+        .notice = notice,
+        .answers = rules_search(bench->arena, bench->config, notice),
+        .thread = thread,
+        .verdict = (enum verdict)group_number(bench->given, "verdict", VERDICT_NEW),
+        .followed = group_number(bench->given, "followed", false),
+        .now = now,
     };
-    struct outcome outcome = rules_apply(arena, &situation);
+}
 
+static void compare(struct arena *arena, const struct config *config, const struct value *test,
+                    const struct fate *fate, struct names *failures)
+{
     const struct group *expect = subgroup(&test->group, "expect");
     const char *where = arena_printf(arena, "%s:%d: test \"%s\"", config->path, test->line,
                                      value_title(arena, test));
     if (expect->count == 0)
         names_add(arena, failures, arena_printf(arena, "%s expects nothing", where));
     ARRAY_EACH (entry, expect) {
-        const char *wanted = expected_text(arena, expect, entry, &outcome);
-        const char *got = actual_text(arena, entry->name, &situation, &outcome);
+        const char *wanted = expected_text(arena, expect, entry, fate);
+        const char *got = actual_text(arena, entry->name, fate);
         if (strcmp(wanted, got) != 0)
             names_add(
                 arena, failures,
@@ -197,11 +200,17 @@ static void run_test(struct arena *arena, const struct config *config, const str
     }
 }
 
-struct names rules_run_tests(struct arena *arena, const struct config *config, size_t *count)
+struct names rules_run_tests(struct arena *arena, const struct config *config,
+                             struct fate (*foresee)(struct arena *, const struct situation *),
+                             size_t *count)
 {
     struct names failures = {0};
-    ARRAY_EACH (test, &config->tests->values)
-        run_test(arena, config, test, &failures);
+    ARRAY_EACH (test, &config->tests->values) {
+        struct situation situation =
+            make_situation(&(struct bench){arena, config, subgroup(&test->group, "notice")});
+        struct fate fate = foresee(arena, &situation);
+        compare(arena, config, test, &fate, &failures);
+    }
     *count = config->tests->values.count;
     return failures;
 }

@@ -52,9 +52,10 @@ static void read_spelling(struct loader *loader, const struct group *top)
     if (strlen(separator) != 1 || !ispunct((unsigned char)*separator) || strchr("-_", *separator))
         loader_error(loader, group_entry(top, "separator")->line,
                      "`separator` must be one character, such as \".\" or \"/\"");
-    config->separator = *separator;
-    config->prefix = group_text(top, "prefix", "");
-    if (*config->prefix && config->prefix[strlen(config->prefix) - 1] != *separator)
+    config->spelling.separator = *separator;
+    config->spelling.layout = (enum layout)group_number(top, "layout", LAYOUT_MAILDIRPP);
+    const char *prefix = config->spelling.prefix = group_text(top, "prefix", "");
+    if (*prefix && prefix[strlen(prefix) - 1] != *separator)
         loader_error(loader, group_entry(top, "prefix")->line,
                      "`prefix` must end with the `separator`, as \"INBOX%s\"", separator);
 }
@@ -65,12 +66,10 @@ static void read_folded(struct loader *loader, const struct group *top)
     const char *name = group_text(top, "folded", "GitBox/Folded");
     if (!*name)
         return;
-    config->folded =
-        (struct folder){name, folder_dir(loader->arena, config->layout, name),
-                        folder_host(loader->arena, config->prefix, config->separator, name)};
+    config->folded = name;
     const char *problem = template_has_variables(name) ? "takes no variables"
-                          : !*config->folded.dir ? "cannot be INBOX; \"\" leaves mail in place"
-                                                 : folder_check(name);
+                          : folder_is_inbox(name) ? "cannot be INBOX; \"\" leaves mail in place"
+                                                  : folder_check(name);
     if (problem)
         loader_error(loader, group_entry(top, "folded")->line, "`folded` %s", problem);
 }
@@ -105,20 +104,26 @@ static void read_people(struct loader *loader, const struct group *top)
         loader_error(loader, loader->uses_me_at, "\"@me\" needs the setting me = [\"LOGIN\"];");
 }
 
+static unsigned read_sources(const struct group *top)
+{
+    unsigned named = 0, by_default = 0;
+    ARRAY_EACH (value, &group_entry(top, "sources")->values)
+        named |= 1U << value->number;
+    for (unsigned source = 0; source_names[source]; source++)
+        by_default |= source_traits[source].by_default ? 1U << source : 0;
+    return named ? named : by_default;
+}
+
 static void read_settings(struct loader *loader, const struct group *top)
 {
     struct config *config = loader->config;
     read_people(loader, top);
     ARRAY_EACH (value, &group_entry(top, "aliases")->values)
         read_alias(loader, value);
-    ARRAY_EACH (value, &group_entry(top, "sources")->values)
-        config->sources |= 1U << value->number;
-    if (!config->sources)
-        config->sources = 1U << SOURCE_GITBOX;
+    config->sources = read_sources(top);
 
     config->maildir = read_path(loader, top, "maildir", "~/Maildir");
     config->log = read_path(loader, top, "log", NULL);
-    config->layout = (enum layout)group_number(top, "layout", LAYOUT_MAILDIRPP);
     config->folder = group_text(top, "folder", NULL);
     config->keywords = group_number(top, "keywords", false);
     config->doveadm = group_names(loader->arena, top, "doveadm");
@@ -131,7 +136,7 @@ static void read_settings(struct loader *loader, const struct group *top)
     config->tests = group_entry(top, "tests");
     config->rules = group_entry(top, "rules");
     ARRAY_EACH (rule, &config->rules->values)
-        config->needs_reports |= group_entry(&rule->group, "keep")->values.count > 0;
+        config->has_keep |= group_entry(&rule->group, "keep")->values.count > 0;
 }
 
 struct config *config_parse(struct arena *arena, const char *path, struct span text)

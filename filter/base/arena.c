@@ -42,6 +42,15 @@ void *arena_alloc(struct arena *arena, size_t size)
     return memset(arena_resize(arena, NULL, size), 0, size);
 }
 
+void arena_release(struct arena *arena, const void *memory)
+{
+    struct arena_block *block = (struct arena_block *)memory - 1;
+    *(block->previous ? &block->previous->next : &arena->blocks) = block->next;
+    if (block->next)
+        block->next->previous = block->previous;
+    free(block);
+}
+
 void arena_free(struct arena *arena)
 {
     while (arena->blocks) {
@@ -56,6 +65,11 @@ char *arena_string(struct arena *arena, struct span bytes)
     struct buf copy = {arena};
     buf_add(&copy, bytes);
     return buf_string(&copy);
+}
+
+char *arena_copy(struct arena *arena, const char *string)
+{
+    return arena_string(arena, span_of(string));
 }
 
 char *arena_vprintf(struct arena *arena, const char *format, va_list args)

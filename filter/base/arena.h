@@ -25,10 +25,14 @@ void *arena_alloc(struct arena *arena, size_t size);
 /* As realloc(), for NULL or memory of this arena. */
 void *arena_resize(struct arena *arena, void *memory, size_t size);
 
+/* Frees one allocation early. */
+void arena_release(struct arena *arena, const void *memory);
+
 /* Frees everything; the arena can be used again. */
 void arena_free(struct arena *arena);
 
 char *arena_string(struct arena *arena, struct span bytes);
+char *arena_copy(struct arena *arena, const char *string);
 char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 char *arena_vprintf(struct arena *arena, const char *format, va_list args) PRINTF_LIKE(2, 0);
 

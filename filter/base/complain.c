@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sysexits.h>
+#include <unistd.h>
 
 #include "base/progress.h"
 #include "base/text.h"
@@ -25,4 +27,10 @@ bool complain(const char *format, ...)
 bool complain_errno(const char *action, const char *path)
 {
     return complain("cannot %s %s: %s", action, path, strerror(errno));
+}
+
+void panic(const char *file, int line, const char *condition)
+{
+    complain("internal error, please report it: %s:%d: expected %s", file, line, condition);
+    _exit(EX_TEMPFAIL);
 }

@@ -133,6 +133,18 @@ char *path_parent(struct arena *arena, const char *path)
     return arena_string(arena, span_of(dirname(arena_string(arena, span_of(path)))));
 }
 
+const char *path_absolute(struct arena *arena, const char *path)
+{
+    char directory[PATH_MAX];
+    struct span plain = span_of(path);
+    while (span_take(&plain, "./") || (plain.len > 1 && span_take_suffix(&plain, "/")))
+        ;
+    const char *name = arena_string(arena, plain);
+    return path[0] == '/' || !getcwd(directory, sizeof directory)
+               ? name
+               : path_join(arena, directory, name);
+}
+
 const char *path_home(void)
 {
     const char *home = getenv("HOME");

@@ -38,6 +38,9 @@ bool file_make_directories(const char *path);
 char *path_join(struct arena *arena, const char *directory, const char *name);
 char *path_parent(struct arena *arena, const char *path);
 
+/* The same file, named so that the working directory does not matter. It need not exist. */
+const char *path_absolute(struct arena *arena, const char *path);
+
 /* The user's home directory, or NULL if there is none. */
 const char *path_home(void);
 

@@ -13,15 +13,30 @@
 
 enum { STALE_SECONDS = 120 }; /* as Dovecot's */
 
-static int hold(int fd)
+bool lock_take(int fd)
 {
-    while (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) != 0) {
-        if (errno != EWOULDBLOCK || !patience_wait()) {
-            file_close(fd, false);
-            return -1;
+    while (flock(fd, LOCK_EX | LOCK_NB) != 0) {
+        if (errno != EWOULDBLOCK)
+            return false;
+        if (!patience_wait()) {
+            errno = EWOULDBLOCK;
+            return false;
         }
     }
-    return fd;
+    return true;
+}
+
+void lock_release(int fd)
+{
+    flock(fd, LOCK_UN);
+}
+
+static int hold(int fd)
+{
+    if (fd < 0 || lock_take(fd))
+        return fd;
+    file_close(fd, false);
+    return -1;
 }
 
 int lock_directory(const char *path)

@@ -10,6 +10,10 @@
 int lock_directory(const char *path);
 int lock_file(const char *path);
 
+/* The same lock for a file that stays open, and its release. */
+bool lock_take(int fd);
+void lock_release(int fd);
+
 /* Creates `path` as Dovecot does its lock files, breaking a stale one. Release it with unlink(). */
 bool lock_dotfile(struct arena *arena, const char *path);
 

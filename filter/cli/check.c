@@ -15,7 +15,7 @@ static struct findings examine(struct arena *arena, const struct config *config)
     names_add_all(arena, &findings.errors, &marks.errors);
     if (config->errors.count == 0) {
         findings.warnings = rules_unreachable(arena, config);
-        findings.failures = rules_run_tests(arena, config, &findings.tests);
+        findings.failures = rules_run_tests(arena, config, plan_foresee, &findings.tests);
     }
     return findings;
 }

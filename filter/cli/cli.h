@@ -3,15 +3,13 @@
 #ifndef GITBOX_CLI_H
 #define GITBOX_CLI_H
 
-#include <jansson.h>
 #include <stdio.h>
 #include <sysexits.h>
 
 #include "base/complain.h"
-#include "base/text.h"
-#include "ledger/reports.h"
-#include "work/bulk.h"
-#include "work/pipeline.h"
+#include "mail/mbox.h"
+#include "report/output.h"
+#include "report/report.h"
 
 enum option_id {
     OPT_CONFIG,
@@ -80,8 +78,14 @@ void options_print_help(const struct command *command);
 
 const char *cli_config_path(const struct invocation *call);
 
-/* Loads the configuration and prepares the session. If there are errors it reports them, leaves a
- * session with the default configuration, and returns false. */
+/* The file that an option names, or NULL. */
+const char *cli_option_path(const struct invocation *call, enum option_id id);
+
+/* Loads the configuration and prepares the session, without a store. If there are errors it reports
+ * them, leaves a session with the default configuration, and returns false. */
+bool cli_configure(struct invocation *call);
+
+/* The same, with the Maildir as its store. */
 bool cli_start(struct invocation *call);
 
 /* The same, and opens the ledger. Returns EX_OK or the status to exit with. */
@@ -106,49 +110,8 @@ struct target {
 int cli_read_target(struct invocation *call, const char *text, struct target *target);
 int cli_mbox_status(enum mbox_status status);
 
-/* output.c */
-
-enum colour { PLAIN, BOLD, DIM, GREEN, RED, YELLOW };
-
-/* `text` in a colour, if standard output is a terminal and NO_COLOR is not set. */
-const char *paint(struct arena *arena, enum colour colour, const char *text);
-
-bool output_is_terminal(void);
-
-/* The terminal's width, or 80. */
-size_t output_columns(void);
-
-/* Prints words from column `indent` on, wrapped to the terminal, and ends the line. */
-void print_wrapped(const char *text, size_t indent);
-
-/* "1 mail", "2 mails" */
-const char *counted(struct arena *arena, int64_t count, const char *noun);
-
-/* Prints and releases a JSON value, which may be NULL for want of memory. */
-void print_json(json_t *value, const char *after);
-
-/* An object of `fields`, which end with a NULL name. It takes their values over. */
-struct field {
-    const char *name;
-    json_t *value;
-};
-json_t *json_fields(const struct field *fields);
-
-/* A string made printable, or null for NULL and "". */
-json_t *json_text(const char *text);
-json_t *json_names(const struct names *names);
-json_t *json_time(time_t when);
-
-/* summary.c: the end of `import` and `sweep`. */
-json_t *summary_json(struct arena *arena, struct summary *summary);
-void summary_print_folders(struct arena *arena, struct summary *summary);
-int summary_status(const struct summary *summary, bool completed);
-
-/* threads.c: all threads, each once under its repository's name after aliases. */
-struct thread_list cli_threads(struct invocation *call);
-
-/* worddiff.c: `after`, with [-removed-] and {+added+} words. */
-const char *word_diff(struct arena *arena, const char *before, const char *after, bool colour);
+/* import.c: the status after `import` or `sweep`, with a message unless all went well. */
+int cli_summary_status(const struct summary *summary, bool completed);
 
 /* Files from the source tree, built in by embed.sh. The table ends with a NULL name. */
 struct embedded {

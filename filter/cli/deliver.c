@@ -2,20 +2,20 @@
 
 #include <unistd.h>
 
-#include "work/delivery.h"
+#include "work/receive.h"
 
 static bool deliver(struct invocation *call, struct spool *message)
 {
     const struct notice *notice = NULL;
     if (cli_start(call))
-        notice = pipeline_recognise(call->arena, &call->session, message, time(NULL)).notice;
+        notice = session_recognise(call->arena, &call->session, message, time(NULL)).notice;
     else if (!call->option[OPT_MAILDIR] || call->option[OPT_NOTICES_ONLY])
         return complain("handing the message back until the configuration is mended");
     else
         complain("storing the message as ordinary mail");
     if (!notice && call->option[OPT_NOTICES_ONLY])
         return false;
-    return delivery_store(call->arena, &call->session, message, notice);
+    return receive_one(&call->session, message, notice);
 }
 
 int run_deliver(struct invocation *call)

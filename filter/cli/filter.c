@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "work/delivery.h"
+#include "work/receive.h"
 
 int run_filter(struct invocation *call)
 {
@@ -10,11 +10,11 @@ int run_filter(struct invocation *call)
     bool ok = spool_drain(&message, STDIN_FILENO);
     if (ok) {
         const struct notice *notice = NULL;
-        if (cli_start(call))
-            notice = pipeline_recognise(call->arena, &call->session, &message, time(NULL)).notice;
+        if (cli_configure(call))
+            notice = session_recognise(call->arena, &call->session, &message, time(NULL)).notice;
         else
             complain("passing the message on as ordinary mail");
-        ok = delivery_filter(call->arena, &call->session, &message, notice, STDOUT_FILENO);
+        ok = receive_for_host(&call->session, &message, notice, STDOUT_FILENO);
     }
     spool_close(&message);
     return ok ? EX_OK : EX_TEMPFAIL;

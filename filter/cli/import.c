@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/progress.h"
+#include "work/import.h"
 
 struct input {
     const char *path;
@@ -58,20 +59,19 @@ static struct mbox *next_input(void *context)
     return NULL;
 }
 
-static void print_summary(const struct invocation *call, struct summary *summary)
+int cli_summary_status(const struct summary *summary, bool completed)
 {
-    struct arena *arena = call->arena;
-    if (call->option[OPT_JSON]) {
-        print_json(summary_json(arena, summary), "\n");
-        return;
-    }
-    printf("Read %s: %s", counted(arena, (int64_t)summary->read, "message"),
-           counted(arena, (int64_t)summary->notices, "notice"));
-    if (call->option[OPT_LEARN])
-        printf(". Nothing was stored.\n");
-    else
-        printf(", %zu folded, %zu there already.\n", summary->folded, summary->skipped);
-    summary_print_folders(arena, summary);
+    ARRAY_EACH (objection, &summary->objections)
+        complain("%s", *objection);
+    if (progress_interrupted())
+        complain("interrupted; run it again to go on");
+    else if (!completed)
+        complain("stopped early; nothing is lost, and it is safe to run again");
+    else if (summary->failed)
+        complain("%zu could not be handled, as named above", summary->failed);
+    if (progress_interrupted() || !completed)
+        return EX_TEMPFAIL;
+    return summary->objections.count ? EX_CONFIG : summary->failed ? EX_IOERR : EX_OK;
 }
 
 static int import(struct invocation *call, struct inputs *inputs)
@@ -81,14 +81,15 @@ static int import(struct invocation *call, struct inputs *inputs)
         return status;
     if (!session_open_ledger(&call->session, LEDGER_WRITE))
         return EX_TEMPFAIL;
-    struct summary summary = {0};
+    struct summary summary = {call->arena};
     progress_catch_signals();
     bool completed =
         import_files(&call->session, next_input, inputs, call->option[OPT_LEARN] != NULL, &summary);
     progress_erase();
     summary.failed += inputs->unopened;
-    print_summary(call, &summary);
-    return summary_status(&summary, completed);
+    report_summary(&summary, call->option[OPT_LEARN] ? SUMMARY_LEARN : SUMMARY_IMPORT, false,
+                   call->option[OPT_JSON]);
+    return cli_summary_status(&summary, completed);
 }
 
 int run_import(struct invocation *call)

@@ -9,7 +9,7 @@ static int mark_thread(struct invocation *call, const struct link *link)
     bool removes = span_take(&verb, "un");
     enum mark mark = (enum mark)name_index(mark_names, verb.data);
     const char *state = mark == MARK_MUTE ? "muted" : "followed";
-    const char *thread = session_thread_name(arena, &call->session, link->repo, link->number);
+    const char *thread = config_thread_name(arena, config, link->repo, link->number);
 
     struct marks marks = marks_load(arena, config);
     if (removes && marks_find(&marks, config, link->repo, link->number) != mark) {

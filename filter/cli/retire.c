@@ -22,10 +22,11 @@ int run_retire(struct invocation *call)
     /* Sieve sets no PATH. */
     if (setenv("PATH", "/usr/local/bin:/usr/bin:/bin:/usr/pkg/bin", false) != 0)
         out_of_memory();
-    if (!cli_start(call))
+    if (!cli_configure(call))
         return EX_CONFIG;
     if (!file_exists(call->session.ledger_path))
         return EX_OK;
-    bool ok = session_open_ledger(&call->session, LEDGER_WRITE) && retire_hosted(&call->session);
+    session_use_doveadm(&call->session);
+    bool ok = session_open_ledger(&call->session, LEDGER_WRITE) && retire_for_host(&call->session);
     return ok ? EX_OK : EX_TEMPFAIL;
 }

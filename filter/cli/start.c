@@ -12,7 +12,7 @@ static const char *under_home(struct arena *arena, const char *path)
 }
 
 /* Sieve and Postfix pass arguments without a shell, so "~/" can still be there. */
-static const char *option_path(const struct invocation *call, enum option_id id)
+const char *cli_option_path(const struct invocation *call, enum option_id id)
 {
     const char *path = call->option[id];
     return path && span_starts(span_of(path), "~/") ? under_home(call->arena, path + 2) : path;
@@ -27,12 +27,12 @@ static const char *xdg_path(struct arena *arena, const char *variable, const cha
 
 const char *cli_config_path(const struct invocation *call)
 {
-    const char *path = option_path(call, OPT_CONFIG);
+    const char *path = cli_option_path(call, OPT_CONFIG);
     return path ? path
                 : xdg_path(call->arena, "XDG_CONFIG_HOME", ".config", "gitbox-filter/config");
 }
 
-bool cli_start(struct invocation *call)
+bool cli_configure(struct invocation *call)
 {
     struct arena *arena = call->arena;
     const char *path = cli_config_path(call);
@@ -44,15 +44,22 @@ bool cli_start(struct invocation *call)
     if (!ok)
         config = config_parse(arena, path, span_of(""));
 
-    const char *maildir = option_path(call, OPT_MAILDIR), *ledger = option_path(call, OPT_STATE);
+    const char *ledger = cli_option_path(call, OPT_STATE);
     call->session = (struct session){
         .arena = arena,
         .config = config,
-        .maildir = maildir_open(arena, maildir ? maildir : config->maildir, config->layout),
         .ledger_path =
             ledger ? ledger
                    : xdg_path(arena, "XDG_STATE_HOME", ".local/state", "gitbox-filter/ledger.db"),
     };
+    return ok;
+}
+
+bool cli_start(struct invocation *call)
+{
+    bool ok = cli_configure(call);
+    const char *maildir = cli_option_path(call, OPT_MAILDIR);
+    session_use_maildir(&call->session, maildir ? maildir : call->session.config->maildir);
     return ok;
 }
 

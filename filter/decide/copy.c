@@ -1,42 +1,65 @@
 #include "decide/copy.h"
 
 #include <inttypes.h>
+#include <string.h>
 
-const char *const verdict_names[] = {"new", "revised", "duplicate", "stale", "removed", NULL};
-
-const char *const ground_names[] = {"resent",    "removal",      "no_id",     "unknown_comment",
-                                    "same_text", "no_text",      "older",     "has_extras",
-                                    "changed",   "other_sender", "no_ledger", NULL};
+const char *const row_names[] = {"resent",    "removal",      "no_id",     "unknown_comment",
+                                 "same_text", "no_text",      "older",     "has_extras",
+                                 "changed",   "other_sender", "no_ledger", NULL};
 
 const char *const cause_names[] = {"",     "repeat", "superseded", "outranked", "outdated",
                                    "rule", "muted",  "found",      NULL};
 
-bool verdict_is_repeat(enum verdict verdict)
+const char *const custody_names[] = {"", "handed", "arriving", "filed", "moved", NULL};
+
+struct filing filing_none(void)
 {
-    return verdict != VERDICT_NEW && verdict != VERDICT_REVISED;
+    return (struct filing){CUSTODY_NONE, place_nowhere(), ""};
+}
+
+struct filing filing_copy(struct arena *arena, const struct filing *filing)
+{
+    struct filing copy = *filing;
+    copy.place = place_copy(arena, &filing->place);
+    copy.origin = arena_copy(arena, filing->origin);
+    copy.given = labels_copy(arena, &filing->given);
+    return copy;
+}
+
+bool filing_equal(const struct filing *a, const struct filing *b)
+{
+    return a->custody == b->custody && place_equal(&a->place, &b->place) &&
+           strcmp(a->origin, b->origin) == 0 && a->folded == b->folded &&
+           a->was_read == b->was_read && labels_include(&a->given, &b->given) &&
+           labels_include(&b->given, &a->given);
+}
+
+bool cause_is_wish(enum cause cause)
+{
+    return cause == CAUSE_RULE || cause == CAUSE_MUTED || cause == CAUSE_OUTDATED;
 }
 
 bool copy_is_displaced(const struct copy *copy)
 {
-    return copy->standing != CAUSE_NONE && copy->standing != CAUSE_REPEAT;
+    return copy->covered != CAUSE_NONE && copy->covered != CAUSE_REPEAT;
 }
 
-const char *ground_explain(enum ground ground)
+const char *row_explain(enum row row)
 {
     static const char *const sentences[] = {
-        [GROUND_RESENT] = "this very message has been delivered before",
-        [GROUND_REMOVAL] = "it says that the comment was removed",
-        [GROUND_NO_ID] = "it has no comment id under which it could repeat",
-        [GROUND_UNKNOWN_COMMENT] = "it is the first mail about this comment",
-        [GROUND_SAME_TEXT] = "it has the comment's current text",
-        [GROUND_NO_TEXT] = "it has no text, and the comment is known",
-        [GROUND_OLDER] = "it is older than the comment's current text",
-        [GROUND_HAS_EXTRAS] = "it holds further comments, which may be in no other mail",
-        [GROUND_CHANGED] = "it differs from the comment's current copy",
-        [GROUND_OTHER_SENDER] = "a better sender's mail has the same words",
-        [GROUND_NO_LEDGER] = "the ledger cannot be used",
+        [ROW_RESENT] = "this very message has been delivered before",
+        [ROW_REMOVAL] = "it says that the comment was removed",
+        [ROW_NO_ID] = "it has no comment id under which it could repeat",
+        [ROW_UNKNOWN_COMMENT] = "it is the first mail about this comment",
+        [ROW_SAME_TEXT] = "it has the comment's current text",
+        [ROW_NO_TEXT] = "it has no text, and the comment is known",
+        [ROW_OLDER] = "it is older than the comment's current text",
+        [ROW_HAS_EXTRAS] = "it holds further comments, which may be in no other mail",
+        [ROW_CHANGED] = "it differs from the comment's current copy",
+        [ROW_OTHER_SENDER] = "a better sender's mail has the same words",
+        [ROW_NO_LEDGER] = "the ledger cannot be used",
     };
-    return sentences[ground];
+    return sentences[row];
 }
 
 const char *cause_explain(enum cause cause)

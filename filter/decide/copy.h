@@ -1,68 +1,94 @@
 /* A copy: one message that carries a notice, as the ledger remembers it. Strings are borrowed and
- * never NULL, but for `dir`. Each *_names table spells its enumeration and ends with NULL; the
- * ledger stores those spellings. */
+ * never NULL. Each *_names table spells its enumeration and ends with NULL; the ledger stores those
+ * spellings. */
 #ifndef GITBOX_COPY_H
 #define GITBOX_COPY_H
 
+#include "mail/place.h"
 #include "notice/notice.h"
 
-enum verdict { VERDICT_NEW, VERDICT_REVISED, VERDICT_DUPLICATE, VERDICT_STALE, VERDICT_REMOVED };
-extern const char *const verdict_names[];
-
 /* The row of the verdict table that decided. */
-enum ground {
-    GROUND_RESENT,
-    GROUND_REMOVAL,
-    GROUND_NO_ID,
-    GROUND_UNKNOWN_COMMENT,
-    GROUND_SAME_TEXT,
-    GROUND_NO_TEXT,
-    GROUND_OLDER,
-    GROUND_HAS_EXTRAS,
-    GROUND_CHANGED,
-    GROUND_OTHER_SENDER,
-    GROUND_NO_LEDGER,
+enum row {
+    ROW_RESENT,
+    ROW_REMOVAL,
+    ROW_NO_ID,
+    ROW_UNKNOWN_COMMENT,
+    ROW_SAME_TEXT,
+    ROW_NO_TEXT,
+    ROW_OLDER,
+    ROW_HAS_EXTRAS,
+    ROW_CHANGED,
+    ROW_OTHER_SENDER,
+    ROW_NO_LEDGER,
 };
-extern const char *const ground_names[];
+extern const char *const row_names[];
 
-/* Why a copy need not be seen. The first five can be its standing among the other copies; any of
- * them can be the reason that it was folded. */
+/* Why a copy need not be seen. */
 enum cause {
     CAUSE_NONE,
+
+    /* It has a cover. */
     CAUSE_REPEAT,     /* duplicate, stale or removed */
     CAUSE_SUPERSEDED, /* by an edit */
     CAUSE_OUTRANKED,  /* by a better sender's copy of the same words */
     CAUSE_OUTDATED,   /* by a later comment, under keep = "latest" */
+
+    /* The user wishes it. */
     CAUSE_RULE,
     CAUSE_MUTED,
-    CAUSE_FOUND_FOLDED, /* a sweep found it in the folded folder */
+
+    CAUSE_FOUND_FOLDED, /* nobody knows */
 };
 extern const char *const cause_names[];
 
+/* Who put a copy where it is. */
+enum custody {
+    CUSTODY_NONE,     /* it is not stored */
+    CUSTODY_HANDED,   /* the host did: the place has no key, and perhaps no folder */
+    CUSTODY_ARRIVING, /* we did, in a delivery that may yet be tried again */
+    CUSTODY_FILED,    /* we did, or first found it there */
+    CUSTODY_MOVED,    /* the reader did, so it stays there */
+};
+extern const char *const custody_names[];
+
+/* Where a copy is, and what has been done to it. Only ledger_file() writes one down. */
+struct filing {
+    enum custody custody;
+    struct place place;
+    const char *origin; /* the folder that it had before it was folded or moved; or "" */
+    enum cause folded;
+    bool was_read;       /* before it was folded */
+    struct labels given; /* each is given once, so that what the reader removes stays removed */
+};
+
+/* When a text was sent, by two witnesses of which either may be wrong. */
+struct dating {
+    time_t date;    /* no later than our clocks say that it arrived */
+    time_t claimed; /* by the mail itself; or 0 */
+};
+
 struct copy {
     uint64_t id;
+    int64_t serial; /* rises in the order of arrival */
     enum source source;
-    const char *post, *message_id;
+    const char *repo, *actor, *post, *message_id;
+    int64_t number;
     time_t date;
-    time_t confirmed; /* the latest date of any mail that had this text */
+    struct dating confirmed; /* the latest of any mail that had this text */
     uint64_t text_digest, extras_digest, words_digest;
     size_t words_length;
     struct span public_text; /* recalled only where a verdict needs it */
 
     enum verdict verdict;
-    enum ground ground;
+    enum row row;
     int revision; /* 0 unless it became its comment's current copy */
     const char *supersedes;
-    enum cause standing;
-    uint64_t cover; /* the copy that is shown in its place, or 0 */
-
-    enum cause folded;
-    const char *folder; /* as the host spells it, or "" if that is not known */
-    const char *dir;    /* under the Maildir, or NULL if the host chose */
-    const char *base;   /* "" if the host named the file */
-    uint64_t letters;   /* the Maildir letters that we gave it */
+    enum cause
+        covered;    /* why `cover` can stand for it; none for a repeat that stands in for that */
+    uint64_t cover; /* or 0; it may have a cover of its own */
     const char *tags, *rules;
-    bool finished; /* it is on disk, and nothing is left for a retry to do */
+
+    struct filing filing;
 };
 
 struct copies {
@@ -70,13 +96,19 @@ struct copies {
     size_t count;
 };
 
-bool verdict_is_repeat(enum verdict verdict);
+/* That of a copy which is not stored. */
+struct filing filing_none(void);
+struct filing filing_copy(struct arena *arena, const struct filing *filing);
+bool filing_equal(const struct filing *a, const struct filing *b);
+
+/* Whether this cause is the user's, and so can end: `fold`, `mute` or `keep`. */
+bool cause_is_wish(enum cause cause);
 
 /* Whether another copy came after this one was accepted, and took its place. */
 bool copy_is_displaced(const struct copy *copy);
 
 /* Sentences for people. */
-const char *ground_explain(enum ground ground);
+const char *row_explain(enum row row);
 const char *cause_explain(enum cause cause);
 
 /* The value of X-GitBox-Copy. */

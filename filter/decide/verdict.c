@@ -2,15 +2,19 @@
  * one sender's dates put edits in order; then against other senders' copies, by their words. */
 #include "decide/verdict.h"
 
+#include <string.h>
+
 #include "base/digest.h"
 
-static struct judgement ruling(enum verdict verdict, enum ground ground, const struct copy *earlier)
+enum { YEAR = 365 * 24 * 3600 };
+
+static struct judgement ruling(enum verdict verdict, enum row row, const struct copy *earlier)
 {
-    struct judgement judgement = {.verdict = verdict, .ground = ground, .earlier = earlier};
-    if (verdict_is_repeat(verdict))
-        judgement.standing = CAUSE_REPEAT;
-    if (verdict_is_repeat(verdict) && earlier)
-        judgement.cover = earlier->cover ? earlier->cover : earlier->id;
+    struct judgement judgement = {.verdict = verdict, .row = row, .earlier = earlier};
+    if (verdict_is_repeat(verdict)) {
+        judgement.covered = CAUSE_REPEAT;
+        judgement.cover = earlier ? earlier->id : 0;
+    }
     return judgement;
 }
 
@@ -20,13 +24,52 @@ static void displace(struct arena *arena, struct judgement *judgement, const str
     *ARRAY_PUSH(arena, &judgement->displaced) = (struct displacement){copy, cause};
 }
 
+/* A mail that claims to be from the future has a wrong date, or we have a wrong clock. So it is
+ * before another only if both say so, or if the other shows our clock to be right within a year. */
+static bool is_surely_before(struct dating a, struct dating b)
+{
+    bool claim_is_absurd = b.claimed <= b.date && a.claimed - b.claimed > YEAR;
+    return a.date < b.date && (!b.claimed || a.claimed < b.claimed || claim_is_absurd);
+}
+
+static struct dating dating_of(const struct notice *notice)
+{
+    return (struct dating){notice->date, notice->claimed};
+}
+
+static bool is_later_revision(const struct copy *copy, const struct copy *than)
+{
+    /* Until an alias joined them, each name of a repository counted revisions by itself. */
+    if (strcmp(copy->repo, than->repo) != 0 && copy->confirmed.date != than->confirmed.date)
+        return copy->confirmed.date > than->confirmed.date;
+    return copy->revision > than->revision;
+}
+
 static const struct copy *current_copy(const struct notice *notice, const struct recall *recall)
 {
     const struct copy *current = NULL;
     ARRAY_EACH (copy, &recall->siblings)
-        if (copy->source == notice->source && copy->revision > (current ? current->revision : 0))
+        if (copy->source == notice->source && copy->revision &&
+            (!current || is_later_revision(copy, current)))
             current = copy;
     return current;
+}
+
+static bool stands_in(const struct copy *copy)
+{
+    return verdict_is_repeat(copy->verdict) && !copy->covered;
+}
+
+/* Once a duplicate has had to stand in for the current copy, it is the one to look for. */
+static uint64_t cover_for_repeats(const struct recall *recall, const struct copy *current)
+{
+    uint64_t cover = current->id;
+    ARRAY_EACH (copy, &recall->siblings)
+        if (stands_in(copy) && copy->row == ROW_SAME_TEXT &&
+            copy->text_digest == current->text_digest &&
+            copy->extras_digest == current->extras_digest)
+            cover = copy->id;
+    return cover;
 }
 
 static struct judgement compare(const struct notice *notice, const struct copy *current)
@@ -35,14 +78,18 @@ static struct judgement compare(const struct notice *notice, const struct copy *
     bool nothing_new = !has_text || notice->text_digest == current->text_digest;
     if (nothing_new && (!has_extras || notice->extras_digest == current->extras_digest)) {
         struct judgement judgement =
-            ruling(VERDICT_DUPLICATE, has_text ? GROUND_SAME_TEXT : GROUND_NO_TEXT, current);
-        judgement.confirms = has_text && notice->date > current->confirmed;
+            ruling(VERDICT_DUPLICATE, has_text ? ROW_SAME_TEXT : ROW_NO_TEXT, current);
+        judgement.confirms = has_text && (notice->date > current->confirmed.date ||
+                                          notice->claimed > current->confirmed.claimed);
         return judgement;
     }
-    if (!has_text || (current->text_digest && notice->date < current->confirmed))
-        return has_extras ? ruling(VERDICT_NEW, GROUND_HAS_EXTRAS, current)
-                          : ruling(VERDICT_STALE, GROUND_OLDER, current);
-    struct judgement judgement = ruling(VERDICT_REVISED, GROUND_CHANGED, current);
+    /* Our clock alone never makes mail stale. */
+    bool is_older = current->text_digest && notice->claimed && current->confirmed.claimed &&
+                    is_surely_before(dating_of(notice), current->confirmed);
+    if (!has_text || is_older)
+        return has_extras ? ruling(VERDICT_NEW, ROW_HAS_EXTRAS, current)
+                          : ruling(VERDICT_STALE, ROW_OLDER, current);
+    struct judgement judgement = ruling(VERDICT_REVISED, ROW_CHANGED, current);
     judgement.revision = current->revision + 1;
     return judgement;
 }
@@ -51,38 +98,41 @@ static struct judgement compare(const struct notice *notice, const struct copy *
 static void supersede_earlier(struct arena *arena, const struct notice *notice,
                               const struct recall *recall, struct judgement *judgement)
 {
+    struct dating own = recall->seen ? recall->seen->confirmed : dating_of(notice);
     ARRAY_EACH (copy, &recall->siblings)
-        if (copy->source == notice->source && copy->revision && copy->standing == CAUSE_NONE &&
-            !copy->extras_digest && (!copy->text_digest || copy->confirmed < notice->date))
+        if (copy->id != notice->id && copy->source == notice->source &&
+            (copy->revision || stands_in(copy)) && copy->covered != CAUSE_SUPERSEDED &&
+            !copy->extras_digest && (!copy->text_digest || is_surely_before(copy->confirmed, own)))
             displace(arena, judgement, copy, CAUSE_SUPERSEDED);
 }
 
 static struct judgement judge_within_sender(struct arena *arena, const struct notice *notice,
                                             const struct recall *recall)
 {
-    if (notice->is_removal)
-        return ruling(VERDICT_REMOVED, GROUND_REMOVAL, NULL);
-    if (!notice->revisable)
-        return ruling(VERDICT_NEW, GROUND_NO_ID, NULL);
     const struct copy *current = current_copy(notice, recall);
+    if (notice->is_removal)
+        return ruling(VERDICT_REMOVED, ROW_REMOVAL, current);
+    if (!notice->revisable)
+        return ruling(VERDICT_NEW, ROW_NO_ID, NULL);
     if (!current)
-        return (struct judgement){VERDICT_NEW, GROUND_UNKNOWN_COMMENT, .revision = 1};
+        return (struct judgement){VERDICT_NEW, ROW_UNKNOWN_COMMENT, .revision = 1};
     struct judgement judgement = compare(notice, current);
     if (judgement.verdict == VERDICT_REVISED)
         supersede_earlier(arena, notice, recall, &judgement);
+    else if (judgement.covered)
+        judgement.cover = cover_for_repeats(recall, current);
     return judgement;
 }
 
 /* Whether `words` hold all of a lesser sender's, which are known by their digest and length. */
 static bool says_all_of(struct span words, enum source lesser, uint64_t digest, size_t length)
 {
-    bool may_be_cut = lesser == SOURCE_JIRA;
-    return digest_of(may_be_cut ? span_head(words, length) : words) == digest;
+    return digest_of(source_traits[lesser].may_be_cut ? span_head(words, length) : words) == digest;
 }
 
 static bool is_shown(const struct copy *copy)
 {
-    return copy->standing == CAUSE_NONE && copy->folded == CAUSE_NONE;
+    return !copy->covered && !copy->filing.folded && !verdict_is_repeat(copy->verdict);
 }
 
 static bool makes_redundant(struct arena *arena, const struct copy *better,
@@ -95,80 +145,105 @@ static bool makes_redundant(struct arena *arena, const struct copy *better,
                                                        notice->source, digest, notice->words.len));
     /* A sender's first word on a comment may be a late echo of a wording that has been edited
      * since. An edit may not: it could be a return to that wording. */
-    return verdict == VERDICT_NEW && better->standing == CAUSE_SUPERSEDED &&
+    return verdict == VERDICT_NEW && better->covered == CAUSE_SUPERSEDED &&
            digest == better->words_digest;
 }
 
 /* A second opening from one sender is a reopening, which no other mail stands for. */
-static bool is_reopening(const struct recall *recall, enum source source, const struct copy *self)
+static bool is_reopening(const struct notice *notice, const struct recall *recall,
+                         enum source source, uint64_t id)
 {
     ARRAY_EACH (copy, &recall->siblings)
-        if (copy->source == source)
-            return copy != self;
+        if (!notice->revisable && copy->source == source)
+            return copy->id != id;
     return false;
+}
+
+static void outrank_lesser(struct arena *arena, const struct notice *notice,
+                           const struct recall *recall, struct judgement *judgement)
+{
+    ARRAY_EACH (copy, &recall->siblings)
+        if (copy->source < notice->source && !copy->covered &&
+            !is_reopening(notice, recall, copy->source, copy->id) &&
+            says_all_of(notice->words, copy->source, copy->words_digest, copy->words_length))
+            displace(arena, judgement, copy, CAUSE_OUTRANKED);
 }
 
 static void judge_across_senders(struct arena *arena, const struct notice *notice,
                                  const struct recall *recall, struct judgement *judgement)
 {
-    if (!notice->revisable && is_reopening(recall, notice->source, NULL))
+    if (is_reopening(notice, recall, notice->source, notice->id))
         return;
     ARRAY_EACH (copy, &recall->siblings) {
-        if (copy->source > notice->source &&
+        if (!recall->seen && copy->source > notice->source &&
             makes_redundant(arena, copy, notice, judgement->verdict)) {
-            struct judgement duplicate = ruling(VERDICT_DUPLICATE, GROUND_OTHER_SENDER, copy);
+            struct judgement duplicate = ruling(VERDICT_DUPLICATE, ROW_OTHER_SENDER, copy);
             duplicate.revision = judgement->revision;
             duplicate.displaced = judgement->displaced;
             *judgement = duplicate;
             return;
         }
     }
-    ARRAY_EACH (copy, &recall->siblings)
-        if (copy->source < notice->source && copy->standing == CAUSE_NONE &&
-            (notice->revisable || !is_reopening(recall, copy->source, copy)) &&
-            says_all_of(notice->words, copy->source, copy->words_digest, copy->words_length))
-            displace(arena, judgement, copy, CAUSE_OUTRANKED);
+    outrank_lesser(arena, notice, recall, judgement);
+}
+
+/* Since then an alias may have joined two threads, a copy been unfolded, or a comment's mail have
+ * followed the notice of its removal. */
+static struct judgement judge_again(struct arena *arena, const struct notice *notice,
+                                    const struct recall *recall)
+{
+    const struct copy *seen = recall->seen, *current = current_copy(notice, recall);
+    struct judgement judgement = {seen->verdict, seen->row, seen->revision,
+                                  .covered = stands_in(seen) ? CAUSE_REPEAT : seen->covered,
+                                  .cover = seen->cover};
+    if (seen->verdict == VERDICT_REMOVED && !seen->cover && current)
+        judgement.cover = current->id;
+    if (judgement.covered)
+        return judgement;
+    if (seen->revision && seen->text_digest)
+        supersede_earlier(arena, notice, recall, &judgement);
+    judge_across_senders(arena, notice, recall, &judgement);
+    return judgement;
 }
 
 struct judgement judge(struct arena *arena, const struct notice *notice,
                        const struct recall *recall)
 {
-    const struct copy *seen = recall->seen;
-    if (seen)
-        return (struct judgement){seen->verdict, seen->ground, seen->revision,
-                                  .standing = seen->standing, .cover = seen->cover};
+    if (recall->seen)
+        return judge_again(arena, notice, recall);
     struct judgement judgement = judge_within_sender(arena, notice, recall);
     if (!verdict_is_repeat(judgement.verdict))
         judge_across_senders(arena, notice, recall, &judgement);
     return judgement;
 }
 
-struct judgement judge_resent(const struct copy *seen)
+struct judgement judge_twin(const struct copy *seen)
 {
-    return ruling(VERDICT_DUPLICATE, GROUND_RESENT, seen);
-}
-
-static int64_t conversation_comment_id(const char *post)
-{
-    struct span rest = span_of(post);
-    int64_t id;
-    return span_take(&rest, "issuecomment-") && span_take_number(&rest, &id) ? id : 0;
+    return ruling(VERDICT_DUPLICATE, ROW_RESENT, seen);
 }
 
 void judge_keep_latest(struct arena *arena, const struct notice *notice,
-                       const struct recall *recall, struct judgement *judgement)
+                       const struct copies *conversation, struct judgement *judgement)
 {
-    int64_t own = conversation_comment_id(notice->comment), highest = own;
-    if (!own || judgement->standing != CAUSE_NONE)
-        return;
-    ARRAY_EACH (report, &recall->reports) {
-        int64_t id = conversation_comment_id(report->post);
-        if (id < own)
-            displace(arena, judgement, report, CAUSE_OUTDATED);
-        if (id > highest) {
-            highest = id;
-            judgement->standing = CAUSE_OUTDATED;
-            judgement->cover = report->id;
+    int64_t own = post_position(notice->comment), highest = own;
+    ARRAY_EACH (copy, conversation) {
+        int64_t position = post_position(copy->post);
+        if (position < own)
+            displace(arena, judgement, copy, CAUSE_OUTDATED);
+        if (position > highest && is_shown(copy)) {
+            highest = position;
+            judgement->covered = CAUSE_OUTDATED;
+            judgement->cover = copy->id;
         }
     }
+}
+
+bool judge_is_restored(const struct copy *copy, const struct copies *siblings)
+{
+    ARRAY_EACH (other, siblings)
+        if (other->id != copy->id && !other->covered &&
+            other->filing.folded == CAUSE_FOUND_FOLDED &&
+            (other->text_digest == copy->text_digest || other->words_digest == copy->words_digest))
+            return true;
+    return false;
 }

@@ -1,5 +1,5 @@
-/* The verdict table of docs/contract.md, as pure functions. A judgement points into the recall
- * that it was made from. */
+/* The verdict table of docs/contract.md, as pure functions. A judgement points into the copies that
+ * it was made from. */
 #ifndef GITBOX_VERDICT_H
 #define GITBOX_VERDICT_H
 
@@ -10,7 +10,6 @@
 struct recall {
     const struct copy *seen; /* this very message, or NULL */
     struct copies siblings;  /* of the same post by the same actor, from any sender, oldest first */
-    struct copies reports;   /* the actor's conversation comments in the thread that are shown */
     struct thread thread;
 };
 
@@ -21,24 +20,29 @@ struct displacement {
 
 struct judgement {
     enum verdict verdict;
-    enum ground ground;
+    enum row row;
     int revision;
     const struct copy *earlier; /* the copy that it was compared with, or NULL */
     bool confirms;              /* the earlier copy's date moves up to the notice's */
-    enum cause standing;
+    enum cause covered;
     uint64_t cover;
     ARRAY_OF(struct displacement) displaced;
 };
 
-/* A message seen before gets the verdict that it got then. */
+/* A message seen before gets the verdict that it got then, but may displace more than it did. */
 struct judgement judge(struct arena *arena, const struct notice *notice,
                        const struct recall *recall);
 
-/* The judgement of a message that arrives again after it was stored. */
-struct judgement judge_resent(const struct copy *seen);
+/* The judgement of a twin: a second message that is the same copy as `seen`. */
+struct judgement judge_twin(const struct copy *seen);
 
-/* Adds the effect of keep = "latest". */
+/* Adds the effect of keep = "latest". `conversation` is the actor's uncovered comments in the
+ * thread's main conversation. */
 void judge_keep_latest(struct arena *arena, const struct notice *notice,
-                       const struct recall *recall, struct judgement *judgement);
+                       const struct copies *conversation, struct judgement *judgement);
+
+/* Whether a later mail has restored this copy's wording, and is folded for no known cause. Judged
+ * in another order it was a duplicate, and now this copy is all that shows the latest text. */
+bool judge_is_restored(const struct copy *copy, const struct copies *siblings);
 
 #endif

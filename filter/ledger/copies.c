@@ -1,41 +1,49 @@
-/* Copies, their texts, and the retirements that they wait for. */
-#include "ledger/threads.h"
+/* Copies and their texts. */
+#include "ledger/internal.h"
 
-enum { MAX_KEPT_TEXT = 1 << 20, MAX_PENDING_BY_NAME = 1000 };
+#include <stdlib.h>
 
-/* Users can query the table, so it has a column for each field; read_copy() takes them in order. */
-#define SELECT_COPIES "SELECT * FROM copies "
-enum { FIRST_COPY_COLUMN = 1, UNREAD_COPY_COLUMNS = 3 };
+enum { MAX_KEPT_TEXT = 1 << 20 };
+
+/* Of a post's copies that are covered for one cause, only the latest bear on a verdict. Where more
+ * than these stay shown, for their extras or for want of distinct dates, the oldest stay for good.
+ */
+enum { MAX_SIBLINGS = 50, MAX_UNRETIRED = 100, NO_LIMIT = -1 };
+
+#define SELECT_COPIES                                                                              \
+    "SELECT copies.id AS id, seq, source, repo, number, actor, post, message_id, date, confirmed," \
+    " claimed, text_digest, extras_digest, words_digest, words_length, verdict, ground, revision," \
+    " supersedes, standing, cover, tags, rules, " FILING_COLUMNS                                   \
+    " FROM copies CROSS JOIN threads ON threads.id = thread"
 
 static struct copy read_copy(struct rows *rows, struct arena *arena)
 {
     struct copy copy = {0};
-    rows->column += FIRST_COPY_COLUMN;
-    copy.id = (uint64_t)sql_integer(rows);
-    rows->column += UNREAD_COPY_COLUMNS; /* thread, actor, event */
-    copy.source = (enum source)sql_choice(rows, source_names);
-    copy.post = sql_text(rows, arena);
-    copy.message_id = sql_text(rows, arena);
-    copy.date = (time_t)sql_integer(rows);
-    copy.confirmed = (time_t)sql_integer(rows);
-    copy.text_digest = (uint64_t)sql_integer(rows);
-    copy.extras_digest = (uint64_t)sql_integer(rows);
-    copy.words_digest = (uint64_t)sql_integer(rows);
-    copy.words_length = (size_t)sql_integer(rows);
-    copy.verdict = (enum verdict)sql_choice(rows, verdict_names);
-    copy.ground = (enum ground)sql_choice(rows, ground_names);
-    copy.revision = (int)sql_integer(rows);
-    copy.supersedes = sql_text(rows, arena);
-    copy.standing = (enum cause)sql_choice(rows, cause_names);
-    copy.cover = (uint64_t)sql_integer(rows);
-    copy.folded = (enum cause)sql_choice(rows, cause_names);
-    copy.folder = sql_text(rows, arena);
-    copy.dir = sql_text(rows, arena);
-    copy.base = sql_text(rows, arena);
-    copy.letters = (uint64_t)sql_integer(rows);
-    copy.tags = sql_text(rows, arena);
-    copy.rules = sql_text(rows, arena);
-    copy.finished = sql_integer(rows) != 0;
+    copy.id = (uint64_t)sql_integer(rows, "id");
+    copy.serial = sql_integer(rows, "seq");
+    copy.source = (enum source)sql_choice(rows, "source", source_names);
+    copy.repo = sql_text(rows, "repo", arena);
+    copy.number = sql_integer(rows, "number");
+    copy.actor = sql_text(rows, "actor", arena);
+    copy.post = sql_text(rows, "post", arena);
+    copy.message_id = sql_text(rows, "message_id", arena);
+    copy.date = (time_t)sql_integer(rows, "date");
+    copy.confirmed.date = (time_t)sql_integer(rows, "confirmed");
+    copy.confirmed.claimed =
+        sql_is_null(rows, "claimed") ? copy.confirmed.date : (time_t)sql_integer(rows, "claimed");
+    copy.text_digest = (uint64_t)sql_integer(rows, "text_digest");
+    copy.extras_digest = (uint64_t)sql_integer(rows, "extras_digest");
+    copy.words_digest = (uint64_t)sql_integer(rows, "words_digest");
+    copy.words_length = (size_t)sql_integer(rows, "words_length");
+    copy.verdict = (enum verdict)sql_choice(rows, "verdict", verdict_names);
+    copy.row = (enum row)sql_choice(rows, "ground", row_names);
+    copy.revision = (int)sql_integer(rows, "revision");
+    copy.supersedes = sql_text(rows, "supersedes", arena);
+    copy.covered = (enum cause)sql_choice(rows, "standing", cause_names);
+    copy.cover = (uint64_t)sql_integer(rows, "cover");
+    copy.tags = sql_text(rows, "tags", arena);
+    copy.rules = sql_text(rows, "rules", arena);
+    copy.filing = filing_read(rows, arena);
     return copy;
 }
 
@@ -50,152 +58,200 @@ static void read_copies(struct rows rows, struct arena *arena, struct copies *co
 struct copy *ledger_copy(struct ledger *ledger, struct arena *arena, uint64_t id)
 {
     struct copies found = {0};
-    read_copies(QUERY(ledger, SELECT_COPIES "WHERE id = ?", INT(id)), arena, &found);
-    return found.items;
+    read_copies(QUERY(ledger, SELECT_COPIES " WHERE copies.id = :id", INT(":id", id)), arena,
+                &found);
+    return ledger_ok(ledger) ? found.items : NULL;
 }
 
-/* Jira's copy may be cut short, so it has to be compared with the others' whole texts. */
+/* An actor's copies in a thread that are covered for one cause, or for none. */
+struct selection {
+    const char *actor;
+    const char *first_post, *last_post;
+    enum cause covered;
+    bool only_ours_to_fold;
+    int limit;
+};
+
+static void select_copies(struct ledger *ledger, struct arena *arena, const struct thread_ids *ids,
+                          const struct selection *selection, struct copies *copies)
+{
+    ARRAY_EACH (id, ids)
+        read_copies(
+            QUERY(ledger,
+                  SELECT_COPIES " WHERE thread = :thread AND actor = :actor"
+                                " AND standing = :covered AND post BETWEEN :first AND :last"
+                                " AND " SIGNIFICANT_COPY " AND (NOT :to_fold"
+                                " OR (folded = '' AND custody IS NOT 'moved'))"
+                                " ORDER BY post DESC, seq DESC LIMIT :limit",
+                  INT(":thread", *id), TEXT(":actor", selection->actor),
+                  TEXT(":covered", cause_names[selection->covered]),
+                  TEXT(":first", selection->first_post), TEXT(":last", selection->last_post),
+                  INT(":to_fold", selection->only_ours_to_fold), INT(":limit", selection->limit)),
+            arena, copies);
+}
+
+static struct selection of_post(const char *actor, const char *post, enum cause covered)
+{
+    return (struct selection){actor, post, post, covered, .limit = MAX_SIBLINGS};
+}
+
+static struct selection of_series(struct arena *arena, const struct copy *copy, enum cause covered)
+{
+    const char *series = post_series(copy->post);
+    return (struct selection){copy->actor, series, arena_printf(arena, "%s:", series), covered,
+                              .limit = NO_LIMIT}; /* ":" follows the digits */
+}
+
+static bool has_current_copy(const struct copies *siblings, enum source source)
+{
+    ARRAY_EACH (copy, siblings)
+        if (copy->source == source && copy->revision)
+            return true;
+    return false;
+}
+
+static int by_serial(const void *a, const void *b)
+{
+    const struct copy *left = a, *right = b;
+    return (left->serial > right->serial) - (left->serial < right->serial);
+}
+
+/* Superseded copies are the bulk of a comment that is often edited, and bear only on a sender's
+ * first word about it. */
+static struct copies read_siblings(struct ledger *ledger, struct arena *arena,
+                                   const struct thread_ids *ids, const struct notice *notice)
+{
+    static const enum cause causes[] = {CAUSE_NONE, CAUSE_REPEAT, CAUSE_OUTRANKED, CAUSE_OUTDATED,
+                                        CAUSE_SUPERSEDED};
+    struct copies siblings = {0};
+    for (size_t i = 0; i < COUNT_OF(causes); i++) {
+        struct selection selection = of_post(notice->actor, notice->post, causes[i]);
+        if (causes[i] != CAUSE_SUPERSEDED || !has_current_copy(&siblings, notice->source))
+            select_copies(ledger, arena, ids, &selection, &siblings);
+    }
+    if (siblings.count)
+        qsort(siblings.items, siblings.count, sizeof *siblings.items, by_serial);
+    return siblings;
+}
+
 static void read_texts(struct ledger *ledger, struct arena *arena, struct copies *copies)
 {
     ARRAY_EACH (copy, copies) {
-        if (copy->standing != CAUSE_NONE)
+        if (copy->covered)
             continue;
-        struct rows rows =
-            QUERY(ledger, "SELECT text FROM revisions JOIN copies ON copy = seq WHERE id = ?",
-                  INT(copy->id));
+        struct rows rows = QUERY(ledger, "SELECT text FROM revisions WHERE copy = :seq",
+                                 INT(":seq", copy->serial));
         while (sql_next(&rows))
-            copy->public_text = sql_blob(&rows, arena);
+            copy->public_text = sql_blob(&rows, "text", arena);
     }
 }
 
 struct recall ledger_recall(struct ledger *ledger, struct arena *arena,
                             const struct thread_key *key, const struct notice *notice,
-                            unsigned wanted)
+                            bool with_facts)
 {
-    struct thread_rows found = threads_find(ledger, arena, key, wanted);
-    struct recall recall = {.thread = found.thread};
-    if (found.ids.count)
+    struct thread_ids ids = {0};
+    struct recall recall = {.thread = threads_read(ledger, arena, key, with_facts, &ids)};
+    if (ids.count)
         recall.seen = ledger_copy(ledger, arena, notice->id);
-    ARRAY_EACH (id, &found.ids) {
-        if (*notice->post && !recall.seen)
-            read_copies(QUERY(ledger,
-                              SELECT_COPIES "WHERE thread = ? AND post = ? AND actor = ? AND"
-                                            " (revision OR standing != 'repeat' OR post = ?)",
-                              INT(*id), TEXT(notice->post), TEXT(notice->actor),
-                              TEXT(POST_OPENING)),
-                        arena, &recall.siblings);
-        if ((wanted & RECALL_REPORTS) && span_starts(span_of(notice->comment), "issuecomment-"))
-            read_copies(QUERY(ledger,
-                              SELECT_COPIES "WHERE thread = ? AND post GLOB 'issuecomment-*'"
-                                            " AND actor = ? AND standing = '' AND folded = ''",
-                              INT(*id), TEXT(notice->actor)),
-                        arena, &recall.reports);
-    }
-    if (notice->source == SOURCE_JIRA)
+    if (*notice->post)
+        recall.siblings = read_siblings(ledger, arena, &ids, notice);
+    /* A text that is cut short has to be compared with the others' whole texts. */
+    if (source_traits[notice->source].may_be_cut && !recall.seen)
         read_texts(ledger, arena, &recall.siblings);
     return recall;
 }
 
-static void keep_text(struct ledger *ledger, const struct notice *notice)
+static struct copies select_in_thread(struct ledger *ledger, struct arena *arena,
+                                      const struct thread_key *key, struct selection selection)
+{
+    struct copies copies = {0};
+    struct thread_ids ids = threads_find(ledger, arena, key);
+    select_copies(ledger, arena, &ids, &selection, &copies);
+    return copies;
+}
+
+struct copies ledger_uncovered(struct ledger *ledger, struct arena *arena,
+                               const struct thread_key *key, const struct copy *copy)
+{
+    return select_in_thread(ledger, arena, key, of_post(copy->actor, copy->post, CAUSE_NONE));
+}
+
+struct copies ledger_conversation(struct ledger *ledger, struct arena *arena,
+                                  const struct thread_key *key, const struct copy *copy)
+{
+    return select_in_thread(ledger, arena, key, of_series(arena, copy, CAUSE_NONE));
+}
+
+struct copies ledger_unretired(struct ledger *ledger, struct arena *arena,
+                               const struct thread_key *key, const struct copy *copy)
+{
+    struct selection selections[] = {of_post(copy->actor, copy->post, CAUSE_SUPERSEDED),
+                                     of_post(copy->actor, copy->post, CAUSE_OUTRANKED),
+                                     of_series(arena, copy, CAUSE_OUTDATED)};
+    struct thread_ids ids = threads_find(ledger, arena, key);
+    struct copies copies = {0};
+    for (size_t i = 0; i < COUNT_OF(selections); i++) {
+        selections[i].only_ours_to_fold = true;
+        selections[i].limit = MAX_UNRETIRED;
+        select_copies(ledger, arena, &ids, &selections[i], &copies);
+    }
+    return copies;
+}
+
+static void keep_text(struct ledger *ledger, int64_t serial, const struct notice *notice)
 {
     struct arena arena = {0};
-    struct span text = span_head(notice_public_text(&arena, notice), MAX_KEPT_TEXT);
-    if (text.len && ledger_ok(ledger))
-        EXECUTE(ledger, "INSERT INTO revisions VALUES (?, ?)",
-                INT(sqlite3_last_insert_rowid(ledger->db)), BLOB(text));
+    struct span text = notice_public_text(&arena, notice, MAX_KEPT_TEXT);
+    if (text.len)
+        EXECUTE(ledger, "INSERT INTO revisions (copy, text) VALUES (:seq, :text)",
+                INT(":seq", serial), BLOB(":text", text));
     arena_free(&arena);
 }
 
-void ledger_add_copy(struct ledger *ledger, const struct notice *notice, const struct copy *copy)
+void ledger_add_copy(struct ledger *ledger, const struct thread_key *key,
+                     const struct notice *notice, const struct copy *copy)
 {
-    int64_t thread = threads_record(ledger, notice, !verdict_is_repeat(copy->verdict));
+    int64_t thread = threads_record(ledger, key, notice, !verdict_is_repeat(copy->verdict));
     EXECUTE(ledger,
-            "INSERT INTO copies VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
-            " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            INT(copy->id), INT(thread), TEXT(notice->actor), TEXT(event_names[notice->event]),
-            TEXT(source_names[copy->source]), TEXT(copy->post), TEXT(copy->message_id),
-            INT(copy->date), INT(copy->confirmed), INT(copy->text_digest), INT(copy->extras_digest),
-            INT(copy->words_digest), INT(copy->words_length), TEXT(verdict_names[copy->verdict]),
-            TEXT(ground_names[copy->ground]), INT(copy->revision), TEXT(copy->supersedes),
-            TEXT(cause_names[copy->standing]), INT(copy->cover), TEXT(cause_names[copy->folded]),
-            TEXT(copy->folder), TEXT(copy->dir), TEXT(copy->base), INT(copy->letters),
-            TEXT(copy->tags), TEXT(copy->rules), INT(copy->finished), INT(time(NULL)));
+            "INSERT INTO copies (id, thread, actor, event, source, post, message_id, date,"
+            " confirmed, claimed, text_digest, extras_digest, words_digest, words_length, verdict,"
+            " ground, revision, supersedes, standing, cover, tags, rules, changed, folded, folder,"
+            " base) VALUES (:id, :thread, :actor, :event, :source, :post, :message_id, :date,"
+            " :date, :claimed, :text, :extras, :words, :length, :verdict, :row, :revision,"
+            " :supersedes, :covered, :cover, :tags, :rules, :now, '', '', '')",
+            INT(":id", copy->id), INT(":thread", thread), TEXT(":actor", copy->actor),
+            TEXT(":event", event_names[notice->event]), TEXT(":source", source_names[copy->source]),
+            TEXT(":post", copy->post), TEXT(":message_id", copy->message_id),
+            INT(":date", copy->date), INT(":claimed", copy->confirmed.claimed),
+            INT(":text", copy->text_digest), INT(":extras", copy->extras_digest),
+            INT(":words", copy->words_digest), INT(":length", copy->words_length),
+            TEXT(":verdict", verdict_names[copy->verdict]), TEXT(":row", row_names[copy->row]),
+            INT(":revision", copy->revision), TEXT(":supersedes", copy->supersedes),
+            TEXT(":covered", cause_names[copy->covered]), INT(":cover", copy->cover),
+            TEXT(":tags", copy->tags), TEXT(":rules", copy->rules), INT(":now", time(NULL)));
     if (*copy->post && copy->verdict != VERDICT_DUPLICATE && copy->verdict != VERDICT_REMOVED)
-        keep_text(ledger, notice);
+        keep_text(ledger, sql_last_row(ledger), notice);
+    ledger_file(ledger, copy->id, &copy->filing);
 }
 
-void ledger_update_copy(struct ledger *ledger, const struct copy *copy)
+void ledger_cover(struct ledger *ledger, uint64_t id, enum cause cause, uint64_t cover)
+{
+    EXECUTE(ledger, "UPDATE copies SET standing = :covered, cover = :cover WHERE id = :id",
+            TEXT(":covered", cause_names[cause]), INT(":cover", cover), INT(":id", id));
+}
+
+void ledger_note_rules(struct ledger *ledger, const struct copy *copy)
+{
+    EXECUTE(ledger, "UPDATE copies SET tags = :tags, rules = :rules, changed = :now WHERE id = :id",
+            TEXT(":tags", copy->tags), TEXT(":rules", copy->rules), INT(":now", time(NULL)),
+            INT(":id", copy->id));
+}
+
+void ledger_confirm(struct ledger *ledger, uint64_t id, struct dating dating)
 {
     EXECUTE(ledger,
-            "UPDATE copies SET standing = ?2, cover = ?3, folded = ?4, folder = ?5, dir = ?6,"
-            " base = ?7, letters = ?8, tags = ?9, rules = ?10, finished = ?11, changed = ?12"
-            " WHERE id = ?1 AND (standing, cover, folded, folder, dir, base, letters, tags, rules,"
-            " finished) IS NOT (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
-            INT(copy->id), TEXT(cause_names[copy->standing]), INT(copy->cover),
-            TEXT(cause_names[copy->folded]), TEXT(copy->folder), TEXT(copy->dir), TEXT(copy->base),
-            INT(copy->letters), TEXT(copy->tags), TEXT(copy->rules), INT(copy->finished),
-            INT(time(NULL)));
-}
-
-void ledger_confirm(struct ledger *ledger, uint64_t id, time_t date)
-{
-    EXECUTE(ledger, "UPDATE copies SET confirmed = ? WHERE id = ?", INT(date), INT(id));
-}
-
-void ledger_displace(struct ledger *ledger, uint64_t id, enum cause cause, uint64_t cover)
-{
-    /* An outranked copy hands on its read state, which must not reach a copy with other words. */
-    EXECUTE(ledger,
-            "UPDATE copies SET cover = ?3,"
-            " standing = CASE WHEN id = ?1 OR standing = 'outranked' THEN ?2 ELSE standing END"
-            " WHERE thread = (SELECT thread FROM copies WHERE id = ?1) AND ?1 IN (id, cover)",
-            INT(id), TEXT(cause_names[cause]), INT(cover));
-}
-
-struct copies ledger_displaced_by(struct ledger *ledger, struct arena *arena, uint64_t id)
-{
-    struct copies displaced = {0};
-    read_copies(QUERY(ledger,
-                      SELECT_COPIES "WHERE thread = (SELECT thread FROM copies WHERE id = ?1)"
-                                    " AND cover = ?1 AND standing != 'repeat' AND folded = ''",
-                      INT(id)),
-                arena, &displaced);
-    return displaced;
-}
-
-bool ledger_has_folded_equal(struct ledger *ledger, uint64_t id)
-{
-    return EXECUTE(ledger,
-                   "SELECT 1 FROM copies AS own JOIN copies AS other USING (thread, post, actor)"
-                   " WHERE own.id = ? AND other.standing = '' AND other.folded != ''"
-                   " AND (own.text_digest = other.text_digest"
-                   " OR own.words_digest = other.words_digest)",
-                   INT(id)) != 0;
-}
-
-void ledger_add_pending(struct ledger *ledger, uint64_t id)
-{
-    EXECUTE(ledger,
-            "INSERT OR REPLACE INTO pending SELECT old.base != '' AND cover.base != '', old.id, ?2"
-            " FROM copies AS old JOIN copies AS cover ON cover.id = old.cover"
-            " WHERE old.id = ?1 AND old.folded = ''",
-            INT(id), INT(time(NULL)));
-}
-
-void ledger_remove_pending(struct ledger *ledger, uint64_t id)
-{
-    EXECUTE(ledger, "DELETE FROM pending WHERE by_name IN (0, 1) AND copy = ?", INT(id));
-}
-
-struct pendings ledger_pending(struct ledger *ledger, struct arena *arena, bool by_name)
-{
-    struct pendings pendings = {0};
-    struct rows rows = QUERY(ledger, "SELECT copy, since FROM pending WHERE by_name >= ? LIMIT ?",
-                             INT(by_name), INT(by_name ? MAX_PENDING_BY_NAME : -1));
-    while (sql_next(&rows)) {
-        struct pending *pending = ARRAY_PUSH(arena, &pendings);
-        pending->copy = (uint64_t)sql_integer(&rows);
-        pending->since = (time_t)sql_integer(&rows);
-    }
-    return pendings;
+            "UPDATE copies SET confirmed = max(confirmed, :date),"
+            " claimed = max(coalesce(claimed, confirmed), :claimed) WHERE id = :id",
+            INT(":date", dating.date), INT(":claimed", dating.claimed), INT(":id", id));
 }

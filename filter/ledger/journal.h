@@ -1,43 +1,88 @@
-/* What the ledger keeps for sweeps: the files they have seen, and a journal of their moves. Failure
- * and ownership are as in ledger.h. */
+/* What the ledger keeps of work on the mailbox: retirements that are due, the journal of steps, and
+ * how far sweeps have come. Failure and ownership are as in ledger.h. */
 #ifndef GITBOX_JOURNAL_H
 #define GITBOX_JOURNAL_H
 
+#include "decide/step.h"
 #include "ledger/ledger.h"
-#include "store/maildir/maildir.h"
 
-/* A move is written down before it is made, so that a later sweep can finish or undo it. */
-enum move_status { MOVE_PLANNED, MOVE_DONE, MOVE_UNDONE, MOVE_DROPPED };
-
-struct move {
-    int64_t seq, run;
-    int64_t date;  /* in nanoseconds */
-    uint64_t copy; /* 0 if the ledger has no copy for this file */
-    struct mailfile from;
-    struct change change; /* it only adds labels */
-    enum cause was_folded;
-    uint64_t was_letters;
+/* A retirement that is decided, but not yet carried out. */
+struct pending {
+    uint64_t copy;
+    time_t since;
+    bool for_delivery; /* any later delivery takes it up; otherwise only `retire` and sweeps do */
 };
 
-struct moves {
-    struct move *items;
+struct pendings {
+    struct pending *items;
     size_t count;
 };
 
-/* Sets `move->seq`. */
-void journal_add(struct ledger *ledger, struct move *move);
-void journal_mark(struct ledger *ledger, const struct move *move, enum move_status status);
+void pending_add(struct ledger *ledger, uint64_t copy, bool for_delivery);
+void pending_remove(struct ledger *ledger, uint64_t copy);
+bool pending_exists(struct ledger *ledger, bool only_for_delivery);
+struct pendings pending_list(struct ledger *ledger, struct arena *arena, bool only_for_delivery);
 
-/* The moves of a run, or of all runs for 0, that have this status; oldest first. */
-struct moves journal_moves(struct ledger *ledger, struct arena *arena, enum move_status status,
-                           int64_t run);
+/* A step is written down before it is taken, so that a later run can tell what became of it. */
+enum entry_status {
+    ENTRY_PLANNED,
+    ENTRY_DONE,
+    ENTRY_UNDONE,
+    ENTRY_DROPPED, /* it was never taken */
+    ENTRY_MISSED,  /* its message was not there to be restored; that may be tried again */
+};
 
-/* The highest number of any run, and of a run with moves to undo; 0 if there is none. */
-int64_t journal_last_run(struct ledger *ledger);
-int64_t journal_last_undoable_run(struct ledger *ledger);
+extern const char *const entry_status_names[];
 
-/* `file` is a digest of the file's folder and base. */
-bool journal_has_seen(struct ledger *ledger, uint64_t file);
-void journal_see(struct ledger *ledger, uint64_t file);
+struct journal_entry {
+    int64_t seq;
+    int64_t run;  /* 0 for a step that cannot be undone; such an entry goes once it is settled */
+    int64_t date; /* in nanoseconds */
+    int64_t reverses; /* the `seq` of the entry that it undoes, or 0 */
+    struct step step; /* of its `found`, only the memento is kept */
+};
+
+struct journal_entries {
+    struct journal_entry *items;
+    size_t count;
+};
+
+/* Sets `entry->seq`. */
+void journal_add(struct ledger *ledger, struct journal_entry *entry);
+
+/* Also notes the key of `entry->step.after`, and marks any entry that this one has reversed. */
+void journal_mark(struct ledger *ledger, const struct journal_entry *entry,
+                  enum entry_status status);
+
+enum { ANY_RUN = -1 };
+
+/* Appends up to `limit` of the entries that have this status and come before `seq`, latest first.
+ */
+void journal_list(struct ledger *ledger, struct arena *arena, int64_t run, enum entry_status status,
+                  int64_t seq, int limit, struct journal_entries *entries);
+
+/* Returns the new run's number. */
+int64_t journal_start_run(struct ledger *ledger, const char *mailbox);
+
+/* NULL if there is no such run, and "" if it is from before runs knew their mailbox. */
+const char *journal_mailbox_of(struct ledger *ledger, struct arena *arena, int64_t run);
+
+/* The highest run below `run` that has an entry of this status, or 0. */
+int64_t journal_run_before(struct ledger *ledger, int64_t run, enum entry_status status);
+
+/* The mailbox that the ledger was last used with, or "". Only a long command should `replace` it.
+ */
+const char *ledger_mailbox(struct ledger *ledger, struct arena *arena);
+void ledger_set_mailbox(struct ledger *ledger, const char *mailbox, bool replace);
+
+/* A store's cursor for a folder, or "". */
+const char *swept_cursor(struct ledger *ledger, struct arena *arena, const char *mailbox,
+                         const char *folder);
+void swept_set_cursor(struct ledger *ledger, const char *mailbox, const char *folder,
+                      const char *cursor);
+
+/* The places that sweeps have dealt with, by their store's tokens. */
+bool swept_has(struct ledger *ledger, uint64_t token);
+void swept_add(struct ledger *ledger, uint64_t token);
 
 #endif

@@ -1,22 +1,15 @@
-/* The ledger as a file: opening, transactions and durability.
- *
- * It uses SQLite's write-ahead log, in which a commit needs no sync and a power cut cannot damage
- * the file. Each delivery is a new process, and SQLite would copy the log back, with its syncs,
- * whenever the last one exits. So the log is left in place, and copied back by whichever process
- * finds it long: at its start, where a crash cannot make a finished delivery look failed. */
-#include "ledger/sql.h"
+/* The ledger as a file. It uses SQLite's write-ahead log, in which a commit needs no sync and a
+ * power cut cannot damage the file. */
+#include "ledger/internal.h"
 
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/patience.h"
 
-/* Each process reads the whole log as it opens the ledger, so it must stay short. */
-enum { LONG_LOG_BYTES = 256 * 1024 };
-
-static int wait_for_lock(void *unused, int tries)
+int ledger_wait_for_lock(void *unused, int tries)
 {
     (void)unused;
     (void)tries;
@@ -53,25 +46,16 @@ static bool open_database(struct ledger *ledger, const char *name, int flags)
     int code = sqlite3_open_v2(name, &ledger->db, flags | SQLITE_OPEN_NOMUTEX, patient_vfs());
     if (code != SQLITE_OK)
         return sql_fail(ledger, code);
-    sqlite3_busy_handler(ledger->db, wait_for_lock, NULL);
+    sqlite3_busy_handler(ledger->db, ledger_wait_for_lock, NULL);
+    /* transaction.c says when the log is copied back. */
+    sqlite3_wal_autocheckpoint(ledger->db, 0);
     sqlite3_db_config(ledger->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     return true;
 }
 
-static const char *beside(struct ledger *ledger, const char *suffix)
+const char *ledger_beside(struct ledger *ledger, const char *suffix)
 {
     return arena_printf(&ledger->arena, "%s%s", ledger->path, suffix);
-}
-
-/* Does not wait: if others are at work, a later process will do it. */
-static void shorten_log(struct ledger *ledger)
-{
-    struct stat log;
-    if (stat(beside(ledger, "-wal"), &log) != 0 || log.st_size < LONG_LOG_BYTES)
-        return;
-    sqlite3_busy_handler(ledger->db, NULL, NULL);
-    sqlite3_wal_checkpoint_v2(ledger->db, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
-    sqlite3_busy_handler(ledger->db, wait_for_lock, NULL);
 }
 
 /* Changing the journal mode fails at once if the file is in use, without the busy handler. */
@@ -96,17 +80,17 @@ static void open_for_writing(struct ledger *ledger)
         sqlite3_db_readonly(ledger->db, "main") == 1)
         sql_fail(ledger, SQLITE_READONLY);
     int format = schema_format(ledger);
+    ledger->is_file = true;
     if (ledger_ok(ledger) && !schema_is_current(format) && start_logging(ledger))
         schema_migrate(ledger);
-    if (sql_script(ledger, "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST"))
-        shorten_log(ledger);
+    sql_script(ledger, "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST");
 }
 
 static void close_database(struct ledger *ledger)
 {
-    ARRAY_EACH (prepared, &ledger->prepared)
-        sqlite3_finalize(prepared->statement);
-    ledger->prepared.count = 0;
+    ARRAY_EACH (statement, &ledger->statements)
+        sqlite3_finalize((*statement)->compiled);
+    ledger->statements.count = 0;
     sqlite3_close(ledger->db);
     ledger->db = NULL;
 }
@@ -131,7 +115,7 @@ static bool open_snapshot(struct ledger *ledger)
 /* Without a log, a lasting transaction would lock deliveries out. */
 static void open_for_reading(struct ledger *ledger)
 {
-    if (!file_exists(beside(ledger, "-wal")) || !open_snapshot(ledger))
+    if (!file_exists(ledger_beside(ledger, "-wal")) || !open_snapshot(ledger))
         open_database(ledger, ledger->path, SQLITE_OPEN_READWRITE);
 }
 
@@ -146,15 +130,15 @@ static void move_to_scratch(struct ledger *ledger)
         sql_fail(ledger, code);
     close_database(ledger);
     ledger->db = scratch;
-    sql_script(ledger, "PRAGMA journal_mode = OFF; PRAGMA cache_size = -16384");
+    sql_script(ledger, "PRAGMA journal_mode = MEMORY; PRAGMA cache_size = -16384");
     schema_migrate(ledger);
 }
 
-struct ledger *ledger_open(const char *path, enum ledger_mode mode)
+struct ledger *ledger_open(const char *path, enum ledger_mode mode, const struct spelling *spelling)
 {
     struct arena arena = {0};
     struct ledger *ledger = arena_alloc(&arena, sizeof *ledger);
-    ledger->path = arena_string(&arena, span_of(path));
+    *ledger = (struct ledger){.path = arena_copy(&arena, path), spelling, .lock = -1};
     ledger->arena = arena;
     if (mode == LEDGER_WRITE) {
         open_for_writing(ledger);
@@ -167,6 +151,8 @@ struct ledger *ledger_open(const char *path, enum ledger_mode mode)
     }
     if (ledger_ok(ledger) && (mode != LEDGER_READ || !schema_is_current(format)))
         move_to_scratch(ledger);
+    else
+        ledger->is_snapshot = ledger->db && !sqlite3_get_autocommit(ledger->db);
     return ledger;
 }
 
@@ -175,6 +161,9 @@ void ledger_close(struct ledger *ledger)
     if (!ledger)
         return;
     close_database(ledger);
+    if (ledger->lock >= 0)
+        close(ledger->lock);
+    arena_free(&ledger->facts_arena);
     struct arena arena = ledger->arena;
     arena_free(&arena);
 }
@@ -184,28 +173,7 @@ bool ledger_ok(const struct ledger *ledger)
     return !ledger->failed;
 }
 
-bool ledger_begin(struct ledger *ledger)
+bool ledger_is_shared(const struct ledger *ledger)
 {
-    return sql_script(ledger, "BEGIN IMMEDIATE");
-}
-
-bool ledger_commit(struct ledger *ledger)
-{
-    if (sql_script(ledger, "COMMIT"))
-        return true;
-    if (ledger->db && !sqlite3_get_autocommit(ledger->db))
-        sqlite3_exec(ledger->db, "ROLLBACK", NULL, NULL, NULL);
-    return false;
-}
-
-bool ledger_sync(struct ledger *ledger)
-{
-    if (!ledger_ok(ledger))
-        return false;
-    /* No open log means a rollback journal, with which every commit is synced anyway. */
-    sqlite3_file *log = NULL;
-    int code = sqlite3_file_control(ledger->db, "main", SQLITE_FCNTL_JOURNAL_POINTER, &log);
-    if (code == SQLITE_OK && log && log->pMethods)
-        code = log->pMethods->xSync(log, SQLITE_SYNC_NORMAL);
-    return code == SQLITE_OK || sql_fail(ledger, code);
+    return ledger->is_file;
 }

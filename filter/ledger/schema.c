@@ -1,8 +1,9 @@
 /* The ledger's formats. Format N is what the first N migrations make, so a released migration is
  * never edited: a change is a new one at the end. docs/ledger.md explains the columns. */
-#include "ledger/sql.h"
+#include "ledger/internal.h"
 
 enum { APPLICATION_ID = 0x47424F58 }; /* "GBOX" */
+enum { QUICKLY_INDEXED = 50000 };     /* copies */
 
 static const char *const migrations[] = {
     "CREATE TABLE threads (id INTEGER PRIMARY KEY, repo NOT NULL, number NOT NULL, type NOT NULL,"
@@ -35,6 +36,46 @@ static const char *const migrations[] = {
     " copy INTEGER, from_dir NOT NULL, from_name NOT NULL, to_dir NOT NULL, flags,"
     " keywords NOT NULL, was_folded NOT NULL, was_letters);"
     "CREATE INDEX moves_by_status ON moves (status, run);",
+
+    /* A delivery may have to do this, so nothing in it reads the large tables. A copy of format 1
+     * is told by its NULL `custody`; backlog.c goes through the rest bit by bit. */
+    "PRAGMA legacy_alter_table = ON;" /* the user's own views keep their meaning */
+    "ALTER TABLE threads RENAME TO threads_1;"
+    "ALTER TABLE facts RENAME TO undated_facts;"
+    "ALTER TABLE moves RENAME TO moves_1;"
+
+    "CREATE TABLE threads (id INTEGER PRIMARY KEY, repo NOT NULL, number NOT NULL, type NOT NULL,"
+    " title NOT NULL, author NOT NULL, last_actor NOT NULL, state NOT NULL, state_date NOT NULL,"
+    " last_date NOT NULL, host NOT NULL DEFAULT 'github.com', series NOT NULL DEFAULT '',"
+    " done NOT NULL DEFAULT 0, UNIQUE (repo, number, host, series));"
+    "INSERT INTO threads (id, repo, number, type, title, author, last_actor, state, state_date,"
+    " last_date) SELECT id, repo, number, type, title, author, last_actor, state, state_date,"
+    " last_date FROM threads_1;"
+    "DROP TABLE threads_1;"
+
+    "CREATE TABLE dated_facts (thread INTEGER, kind, value, made_by, copy INTEGER, date,"
+    " PRIMARY KEY (thread, kind, value, made_by, copy)) WITHOUT ROWID;"
+    "CREATE VIEW facts AS SELECT thread, kind, value, made_by, copy, date FROM dated_facts"
+    " UNION ALL SELECT thread, kind, value, made_by, NULL, NULL FROM undated_facts;"
+
+    "ALTER TABLE copies ADD claimed; ALTER TABLE copies ADD custody;"
+    "ALTER TABLE copies ADD place; ALTER TABLE copies ADD origin;"
+    "ALTER TABLE copies ADD was_read; ALTER TABLE copies ADD given;"
+
+    "CREATE TABLE runs (run INTEGER PRIMARY KEY, mailbox NOT NULL);"
+    "INSERT INTO runs (run, mailbox) SELECT DISTINCT run, '' FROM moves_1;"
+    "CREATE TABLE steps (seq INTEGER PRIMARY KEY, run INTEGER NOT NULL, status NOT NULL, date,"
+    " reverses, action, copy INTEGER, is_twin, message_id, from_folder, from_key, memento,"
+    " to_folder, to_key, added, removed, origin_before, folded_before, was_read_before,"
+    " given_before, origin_after, folded_after, was_read_after, given_after);"
+    "CREATE INDEX steps_by_status ON steps (status, run);"
+    "CREATE VIEW moves AS SELECT seq, run, status, date, copy FROM steps WHERE run"
+    " UNION ALL SELECT seq, run, status, date, copy FROM moves_1;"
+
+    "CREATE TABLE cursors (mailbox, folder, cursor NOT NULL, PRIMARY KEY (mailbox, folder))"
+    " WITHOUT ROWID;"
+    "CREATE TABLE notes (name PRIMARY KEY, value NOT NULL) WITHOUT ROWID;"
+    "INSERT INTO notes (name, value) SELECT 'backlog', seq FROM copies ORDER BY seq DESC LIMIT 1;",
 };
 
 static const int current_format = (int)COUNT_OF(migrations);
@@ -50,9 +91,9 @@ int schema_format(struct ledger *ledger)
     /* An empty file is asked again in one statement: another process may be filling it now. */
     bool ours = format ? EXECUTE(ledger, "PRAGMA application_id", NO_PARAMETERS) == APPLICATION_ID
                        : EXECUTE(ledger,
-                                 "SELECT application_id = ? OR NOT EXISTS (SELECT 1 FROM"
+                                 "SELECT application_id = :id OR NOT EXISTS (SELECT 1 FROM"
                                  " sqlite_master) FROM pragma_application_id",
-                                 INT(APPLICATION_ID));
+                                 INT(":id", APPLICATION_ID));
     if (!ours || format < 0)
         sql_refuse(ledger, "it is another program's database", "name another file with --state");
     else if (format > current_format)
@@ -68,7 +109,15 @@ bool schema_migrate(struct ledger *ledger)
         sql_script(ledger, arena_printf(&ledger->arena,
                                         "%s PRAGMA application_id = %d; PRAGMA user_version = %d",
                                         migrations[format], APPLICATION_ID, format + 1));
+    if (EXECUTE(ledger, "SELECT max(seq) FROM copies", NO_PARAMETERS) < QUICKLY_INDEXED)
+        schema_index(ledger);
     return ledger_commit(ledger);
+}
+
+bool schema_index(struct ledger *ledger)
+{
+    return sql_script(ledger, "CREATE INDEX IF NOT EXISTS copies_by_actor"
+                              " ON copies (thread, actor, standing, post) WHERE " SIGNIFICANT_COPY);
 }
 
 bool schema_empty_tables(struct ledger *ledger)
@@ -78,6 +127,6 @@ bool schema_empty_tables(struct ledger *ledger)
         QUERY(ledger, "SELECT name FROM sqlite_master WHERE type = 'table'", NO_PARAMETERS);
     while (sql_next(&rows))
         buf_add_string(&script, arena_printf(&ledger->arena, "DELETE FROM \"%s\";",
-                                             sql_text(&rows, &ledger->arena)));
+                                             sql_text(&rows, "name", &ledger->arena)));
     return ledger_begin(ledger) && sql_script(ledger, buf_string(&script)) && ledger_commit(ledger);
 }

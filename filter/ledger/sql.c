@@ -1,5 +1,7 @@
 #include "ledger/sql.h"
 
+#include <string.h>
+
 #include "base/complain.h"
 
 bool sql_refuse(struct ledger *ledger, const char *what, const char *advice)
@@ -10,7 +12,7 @@ bool sql_refuse(struct ledger *ledger, const char *what, const char *advice)
     return false;
 }
 
-static const char *advice_for(int code)
+const char *sql_advice(int code)
 {
     switch (code & 0xFF) {
     case SQLITE_BUSY:
@@ -34,7 +36,7 @@ bool sql_fail(struct ledger *ledger, int code)
     ledger->busy |= (code & 0xFF) == SQLITE_BUSY || (code & 0xFF) == SQLITE_PROTOCOL;
     bool detailed = ledger->db && (sqlite3_errcode(ledger->db) & 0xFF) == (code & 0xFF);
     return sql_refuse(ledger, detailed ? sqlite3_errmsg(ledger->db) : sqlite3_errstr(code),
-                      advice_for(code));
+                      sql_advice(code));
 }
 
 bool sql_script(struct ledger *ledger, const char *sql)
@@ -45,18 +47,25 @@ bool sql_script(struct ledger *ledger, const char *sql)
     return code == SQLITE_OK || sql_fail(ledger, code);
 }
 
-static sqlite3_stmt *prepare(struct ledger *ledger, const char *sql)
+static const struct statement *prepare(struct ledger *ledger, const char *sql)
 {
-    ARRAY_EACH (prepared, &ledger->prepared)
-        if (prepared->sql == sql)
-            return prepared->statement;
-    sqlite3_stmt *statement = NULL;
-    int code = sqlite3_prepare_v2(ledger->db, sql, -1, &statement, NULL);
-    if (code == SQLITE_OK)
-        *ARRAY_PUSH(&ledger->arena, &ledger->prepared) = (struct prepared){sql, statement};
-    else
+    ARRAY_EACH (known, &ledger->statements)
+        if ((*known)->sql == sql)
+            return *known;
+    struct statement *statement = arena_alloc(&ledger->arena, sizeof *statement);
+    int code = sqlite3_prepare_v2(ledger->db, sql, -1, &statement->compiled, NULL);
+    if (code != SQLITE_OK) {
         sql_fail(ledger, code);
-    return statement;
+        return NULL;
+    }
+    for (int i = 0; i < sqlite3_column_count(statement->compiled); i++) {
+        const char *name = sqlite3_column_name(statement->compiled, i);
+        if (!name)
+            out_of_memory();
+        names_add(&ledger->arena, &statement->columns, arena_copy(&ledger->arena, name));
+    }
+    statement->sql = sql;
+    return *ARRAY_PUSH(&ledger->arena, &ledger->statements) = statement;
 }
 
 static int bind(sqlite3_stmt *statement, int position, const struct parameter *parameter)
@@ -72,23 +81,29 @@ static int bind(sqlite3_stmt *statement, int position, const struct parameter *p
 struct rows sql_query(struct ledger *ledger, const char *sql, const struct parameter *parameters)
 {
     struct rows rows = {ledger, ledger->failed ? NULL : prepare(ledger, sql)};
-    for (int i = 0; !ledger->failed && parameters[i].kind != BIND_END; i++) {
-        int code = bind(rows.statement, i + 1, &parameters[i]);
+    int count = 0;
+    for (; !ledger->failed && parameters[count].name; count++) {
+        int position =
+            sqlite3_bind_parameter_index(rows.statement->compiled, parameters[count].name);
+        INSIST(position > 0);
+        int code = bind(rows.statement->compiled, position, &parameters[count]);
         if (code != SQLITE_OK)
             sql_fail(ledger, code);
     }
+    INSIST(ledger->failed || count == sqlite3_bind_parameter_count(rows.statement->compiled));
     return rows;
 }
 
 bool sql_next(struct rows *rows)
 {
-    int code = rows->ledger->failed ? SQLITE_DONE : sqlite3_step(rows->statement);
-    rows->column = 0;
+    if (!rows->statement)
+        return false;
+    int code = rows->ledger->failed ? SQLITE_DONE : sqlite3_step(rows->statement->compiled);
     if (code == SQLITE_ROW)
         return true;
     if (code != SQLITE_DONE)
         sql_fail(rows->ledger, code);
-    sqlite3_reset(rows->statement);
+    sqlite3_reset(rows->statement->compiled);
     return false;
 }
 
@@ -96,38 +111,79 @@ int64_t sql_finish(struct rows rows)
 {
     int64_t value = 0;
     while (sql_next(&rows))
-        value = sql_integer(&rows);
+        value = sqlite3_column_int64(rows.statement->compiled, 0);
     return value;
 }
 
-int64_t sql_integer(struct rows *rows)
+/* Columns are mostly read in order, so the first name that is tried is mostly the one. */
+static int position_of(struct rows *rows, const char *column)
 {
-    return sqlite3_column_int64(rows->statement, rows->column++);
+    const struct names *columns = &rows->statement->columns;
+    for (size_t tried = 0;; tried++) {
+        INSIST(tried < columns->count);
+        size_t position = rows->next_column++ % columns->count;
+        if (strcmp(columns->items[position], column) == 0)
+            return (int)position;
+    }
 }
 
-struct span sql_blob(struct rows *rows, struct arena *arena)
+bool sql_is_null(struct rows *rows, const char *column)
 {
-    const char *data = sqlite3_column_blob(rows->statement, rows->column);
+    int position = position_of(rows, column);
+    rows->next_column = (size_t)position;
+    return sqlite3_column_type(rows->statement->compiled, position) == SQLITE_NULL;
+}
+
+int64_t sql_integer(struct rows *rows, const char *column)
+{
+    return sqlite3_column_int64(rows->statement->compiled, position_of(rows, column));
+}
+
+/* Valid until the next row. */
+static struct span view(struct rows *rows, const char *column)
+{
+    int position = position_of(rows, column);
+    const char *data = sqlite3_column_blob(rows->statement->compiled, position);
     if (!data && sqlite3_errcode(rows->ledger->db) == SQLITE_NOMEM)
         out_of_memory();
-    size_t len = (size_t)sqlite3_column_bytes(rows->statement, rows->column++);
-    return (struct span){len ? arena_string(arena, (struct span){data, len}) : "", len};
+    return (struct span){data, (size_t)sqlite3_column_bytes(rows->statement->compiled, position)};
 }
 
-const char *sql_text(struct rows *rows, struct arena *arena)
+struct span sql_blob(struct rows *rows, const char *column, struct arena *arena)
 {
-    bool is_null = sqlite3_column_type(rows->statement, rows->column) == SQLITE_NULL;
-    const char *text = sql_blob(rows, arena).data;
-    return is_null ? NULL : text;
+    struct span bytes = view(rows, column);
+    return (struct span){bytes.len ? arena_string(arena, bytes) : "", bytes.len};
 }
 
-int sql_choice(struct rows *rows, const char *const *names)
+const char *sql_text(struct rows *rows, const char *column, struct arena *arena)
 {
-    const char *text = (const char *)sqlite3_column_text(rows->statement, rows->column++);
-    if (!text && sqlite3_errcode(rows->ledger->db) == SQLITE_NOMEM)
-        out_of_memory();
-    int index = text ? name_index(names, text) : 0;
-    return index < 0 ? 0 : index;
+    return sql_blob(rows, column, arena).data;
+}
+
+const char *sql_one_text(struct rows rows, struct arena *arena, const char *otherwise)
+{
+    while (sql_next(&rows))
+        otherwise = sql_text(&rows, rows.statement->columns.items[0], arena);
+    return otherwise;
+}
+
+int sql_choice(struct rows *rows, const char *column, const char *const *names)
+{
+    struct span text = view(rows, column);
+    for (int i = 0; names[i]; i++)
+        if (span_is(text, names[i]))
+            return i;
+    struct arena *arena = &rows->ledger->arena;
+    sql_refuse(rows->ledger,
+               arena_printf(arena, "its column `%s` holds the unknown value \"%s\"", column,
+                            arena_string(arena, span_head(text, 40))),
+               sql_advice(SQLITE_CORRUPT));
+    return 0;
+}
+
+int64_t sql_last_row(struct ledger *ledger)
+{
+    return ledger->failed ? 0 : sqlite3_last_insert_rowid(ledger->db);
 }
 
 int sql_copy_database(sqlite3 *to, sqlite3 *from)

@@ -1,60 +1,67 @@
-/* A thin layer over SQLite for the ledger's own files. Values are always bound, never spliced. */
+/* A thin layer over SQLite for the ledger's own files. Values are always bound, never spliced, and
+ * parameters and columns go by their names. A name that a statement lacks stops the program. */
 #ifndef GITBOX_SQL_H
 #define GITBOX_SQL_H
 
 #include <sqlite3.h>
 
+#include "base/table.h"
 #include "ledger/ledger.h"
 
-struct prepared {
+struct statement {
     const char *sql;
-    sqlite3_stmt *statement;
+    sqlite3_stmt *compiled;
+    struct names columns;
 };
 
 struct ledger {
     struct arena arena;
     const char *path;
+    const struct spelling *spelling;
     sqlite3 *db;
     bool failed;
     bool busy; /* it failed for want of a lock */
-    ARRAY_OF(struct prepared) prepared;
+    ARRAY_OF(struct statement *) statements;
+
+    bool is_file;     /* it is the real one, open for writing */
+    bool is_snapshot; /* it is in one reading transaction for good */
+    int lock;         /* of writers, or -1 until it is needed */
+    bool has_lock, has_written;
+    bool keeps_log; /* copying it back has failed */
+
+    struct arena facts_arena; /* see facts.c */
+    struct table known_facts;
+    size_t known_count;
+    int64_t data_version;
+    bool facts_are_stale;
 };
 
 struct parameter {
-    enum { BIND_END, BIND_INTEGER, BIND_TEXT, BIND_BLOB } kind;
+    const char *name; /* with its colon; NULL ends a list */
+    enum { BIND_INTEGER, BIND_TEXT, BIND_BLOB } kind;
     int64_t integer;
     const char *text; /* NULL is SQL's NULL */
     struct span blob;
 };
 
-#define INT(value)                                \
-    {                                             \
-        BIND_INTEGER, .integer = (int64_t)(value) \
-    }
-#define TEXT(value)                \
-    {                              \
-        BIND_TEXT, .text = (value) \
-    }
-#define BLOB(value)                \
-    {                              \
-        BIND_BLOB, .blob = (value) \
-    }
+/* clang-format off */
+#define INT(name, value) {name, BIND_INTEGER, .integer = (int64_t)(value)}
+#define TEXT(name, value) {name, BIND_TEXT, .text = (value)}
+#define BLOB(name, value) {name, BIND_BLOB, .blob = (value)}
+#define NO_PARAMETERS {NULL}
+/* clang-format on */
 
-/* A statement's rows. Read columns in order, and rows to the end. */
+/* A statement's rows. Read them to the end. */
 struct rows {
     struct ledger *ledger;
-    sqlite3_stmt *statement;
-    int column;
+    const struct statement *statement;
+    size_t next_column; /* where the search for a name starts */
 };
 
 /* `sql` must be a literal: statements are kept by its address. Parameters are borrowed. */
 #define QUERY(ledger, sql, ...) \
-    sql_query(ledger, sql, (const struct parameter[]){__VA_ARGS__, {BIND_END}})
+    sql_query(ledger, sql, (const struct parameter[]){__VA_ARGS__, {NULL}})
 #define EXECUTE(ledger, sql, ...) sql_finish(QUERY(ledger, sql, __VA_ARGS__))
-#define NO_PARAMETERS \
-    {                 \
-        BIND_END      \
-    }
 
 struct rows sql_query(struct ledger *ledger, const char *sql, const struct parameter *parameters);
 bool sql_next(struct rows *rows);
@@ -62,12 +69,21 @@ bool sql_next(struct rows *rows);
 /* Runs to the end. Returns the first column of the last row, or 0. */
 int64_t sql_finish(struct rows rows);
 
-int64_t sql_integer(struct rows *rows);
-struct span sql_blob(struct rows *rows, struct arena *arena);
-const char *sql_text(struct rows *rows, struct arena *arena); /* NULL for SQL's NULL */
+/* Runs to the end. Returns the text of the only column in the last row, if there is a row. */
+const char *sql_one_text(struct rows rows, struct arena *arena, const char *otherwise);
 
-/* The position of the column's text in a table of spellings; 0 if it is not there. */
-int sql_choice(struct rows *rows, const char *const *names);
+/* SQL's NULL reads as 0 or as empty. */
+bool sql_is_null(struct rows *rows, const char *column);
+int64_t sql_integer(struct rows *rows, const char *column);
+struct span sql_blob(struct rows *rows, const char *column, struct arena *arena);
+const char *sql_text(struct rows *rows, const char *column, struct arena *arena);
+
+/* The position of the column's text in a table of spellings. If it is not there the ledger has
+ * failed, and the result is 0. */
+int sql_choice(struct rows *rows, const char *column, const char *const *names);
+
+/* The row that the last INSERT made, or 0 after a failure. */
+int64_t sql_last_row(struct ledger *ledger);
 
 /* Runs statements that have no parameters. */
 bool sql_script(struct ledger *ledger, const char *sql);
@@ -79,10 +95,7 @@ int sql_copy_database(sqlite3 *to, sqlite3 *from);
 bool sql_fail(struct ledger *ledger, int code);
 bool sql_refuse(struct ledger *ledger, const char *what, const char *advice);
 
-/* The format of an open ledger: 0 if it is empty. One that is not ours, or is newer, fails. */
-int schema_format(struct ledger *ledger);
-bool schema_is_current(int format);
-bool schema_migrate(struct ledger *ledger);
-bool schema_empty_tables(struct ledger *ledger);
+/* What the user can do about one of SQLite's result codes. */
+const char *sql_advice(int code);
 
 #endif

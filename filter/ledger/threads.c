@@ -1,83 +1,87 @@
-/* Threads and their facts. */
-#include "ledger/threads.h"
+/* The rows of threads. */
+#include "ledger/internal.h"
 
-/* Returns the thread's row, or 0 if it has none. */
-static int64_t read_thread(struct ledger *ledger, struct arena *arena, const char *repo,
-                           int64_t number, struct thread *thread)
+#define THIS_THREAD " WHERE repo = :repo AND number = :number AND host = :host AND series = :series"
+#define KEY_PARAMETERS(key, repo)                                                   \
+    TEXT(":repo", repo), INT(":number", (key)->number), TEXT(":host", (key)->host), \
+        TEXT(":series", (key)->series)
+
+/* Returns the thread's row under one name of its repository, or 0 if it has none. */
+static int64_t read_thread(struct ledger *ledger, struct arena *arena, const struct thread_key *key,
+                           const char *repo, struct thread *thread)
 {
     int64_t id = 0;
     *thread = thread_unknown();
     struct rows rows = QUERY(ledger,
                              "SELECT id, type, title, author, last_actor, state, state_date,"
-                             " last_date FROM threads WHERE repo = ? AND number = ?",
-                             TEXT(repo), INT(number));
+                             " last_date FROM threads" THIS_THREAD,
+                             KEY_PARAMETERS(key, repo));
     while (sql_next(&rows)) {
-        id = sql_integer(&rows);
-        thread->type = (enum thread_type)sql_choice(&rows, type_names);
-        thread->title = sql_text(&rows, arena);
-        thread->author = sql_text(&rows, arena);
-        thread->last_actor = sql_text(&rows, arena);
-        thread->state = (enum state)sql_choice(&rows, state_names);
-        thread->state_date = (time_t)sql_integer(&rows);
-        thread->last_date = (time_t)sql_integer(&rows);
+        id = sql_integer(&rows, "id");
+        thread->type = (enum thread_type)sql_choice(&rows, "type", type_names);
+        thread->title = sql_text(&rows, "title", arena);
+        thread->author = sql_text(&rows, "author", arena);
+        thread->last_actor = sql_text(&rows, "last_actor", arena);
+        thread->state = (enum state)sql_choice(&rows, "state", state_names);
+        thread->state_date = (time_t)sql_integer(&rows, "state_date");
+        thread->last_date = (time_t)sql_integer(&rows, "last_date");
     }
     return id;
 }
 
-static void read_facts(struct ledger *ledger, struct arena *arena, int64_t id,
-                       struct thread *thread)
+struct thread threads_read(struct ledger *ledger, struct arena *arena, const struct thread_key *key,
+                           bool with_facts, struct thread_ids *ids)
 {
-    struct rows rows =
-        QUERY(ledger, "SELECT kind, value, made_by FROM facts WHERE thread = ?", INT(id));
-    while (sql_next(&rows)) {
-        struct fact *fact = ARRAY_PUSH(arena, &thread->facts);
-        fact->kind = (enum fact_kind)sql_choice(&rows, fact_names);
-        fact->value = sql_text(&rows, arena);
-        fact->by = sql_text(&rows, arena);
-    }
-}
-
-struct thread_rows threads_find(struct ledger *ledger, struct arena *arena,
-                                const struct thread_key *key, unsigned wanted)
-{
-    struct thread_rows found = {.thread = thread_unknown()};
+    struct thread thread = thread_unknown(), part;
     ARRAY_EACH (repo, &key->spellings) {
-        struct thread part;
-        int64_t id = read_thread(ledger, arena, *repo, key->number, &part);
+        int64_t id = read_thread(ledger, arena, key, *repo, &part);
         if (!id)
             continue;
-        if (wanted & RECALL_FACTS)
-            read_facts(ledger, arena, id, &part);
-        thread_merge(arena, &found.thread, &part);
-        *ARRAY_PUSH(arena, &found.ids) = id;
+        thread_merge(arena, &thread, &part);
+        *ARRAY_PUSH(arena, ids) = id;
     }
-    return found;
+    if (with_facts)
+        thread.known = facts_recall(ledger, arena, key, ids);
+    return thread;
+}
+
+struct thread_ids threads_find(struct ledger *ledger, struct arena *arena,
+                               const struct thread_key *key)
+{
+    struct thread_ids ids = {0};
+    threads_read(ledger, arena, key, false, &ids);
+    return ids;
 }
 
 struct thread ledger_thread(struct ledger *ledger, struct arena *arena,
-                            const struct thread_key *key, unsigned wanted)
+                            const struct thread_key *key, bool with_facts)
 {
-    return threads_find(ledger, arena, key, wanted).thread;
+    return threads_read(ledger, arena, key, with_facts, &(struct thread_ids){0});
 }
 
-static int64_t write_thread(struct ledger *ledger, int64_t id, const struct notice *notice,
-                            const struct thread *thread)
+static int64_t write_thread(struct ledger *ledger, int64_t id, const struct thread_key *key,
+                            const char *repo, const struct thread *thread)
 {
-    const char *sql = id ? "UPDATE threads SET type = ?3, title = ?4, author = ?5, last_actor = ?6,"
-                           " state = ?7, state_date = ?8, last_date = ?9"
-                           " WHERE repo = ?1 AND number = ?2"
-                         : "INSERT INTO threads VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
-    EXECUTE(ledger, sql, TEXT(notice->repo), INT(notice->number), TEXT(type_names[thread->type]),
-            TEXT(thread->title), TEXT(thread->author), TEXT(thread->last_actor),
-            TEXT(state_names[thread->state]), INT(thread->state_date), INT(thread->last_date));
-    return id || !ledger_ok(ledger) ? id : sqlite3_last_insert_rowid(ledger->db);
+    const char *sql =
+        id ? "UPDATE threads SET type = :type, title = :title, author = :author,"
+             " last_actor = :last_actor, state = :state, state_date = :state_date,"
+             " last_date = :last_date" THIS_THREAD
+           : "INSERT INTO threads (repo, number, host, series, type, title, author, last_actor,"
+             " state, state_date, last_date) VALUES (:repo, :number, :host, :series, :type, :title,"
+             " :author, :last_actor, :state, :state_date, :last_date)";
+    EXECUTE(ledger, sql, KEY_PARAMETERS(key, repo), TEXT(":type", type_names[thread->type]),
+            TEXT(":title", thread->title), TEXT(":author", thread->author),
+            TEXT(":last_actor", thread->last_actor), TEXT(":state", state_names[thread->state]),
+            INT(":state_date", thread->state_date), INT(":last_date", thread->last_date));
+    return id ? id : sql_last_row(ledger);
 }
 
-int64_t threads_record(struct ledger *ledger, const struct notice *notice, bool learn)
+int64_t threads_record(struct ledger *ledger, const struct thread_key *key,
+                       const struct notice *notice, bool learn)
 {
     struct arena arena = {0};
     struct thread thread;
-    int64_t id = read_thread(ledger, &arena, notice->repo, notice->number, &thread);
+    int64_t id = read_thread(ledger, &arena, key, notice->repo, &thread);
     if (!id)
         thread.type = notice->type;
     if (learn) {
@@ -85,15 +89,13 @@ int64_t threads_record(struct ledger *ledger, const struct notice *notice, bool 
         thread_merge(&arena, &thread, &told);
     }
     if (learn || !id)
-        id = write_thread(ledger, id, notice, &thread);
-    ARRAY_EACH (fact, &thread.facts)
-        EXECUTE(ledger, "INSERT OR IGNORE INTO facts VALUES (?, ?, ?, ?)", INT(id),
-                TEXT(fact_names[fact->kind]), TEXT(fact->value), TEXT(fact->by));
+        id = write_thread(ledger, id, key, notice->repo, &thread);
+    facts_record(ledger, key, id, notice, &thread);
     arena_free(&arena);
     return id;
 }
 
-void ledger_learn(struct ledger *ledger, const struct notice *notice)
+void ledger_learn(struct ledger *ledger, const struct thread_key *key, const struct notice *notice)
 {
-    threads_record(ledger, notice, true);
+    threads_record(ledger, key, notice, true);
 }

@@ -1,5 +1,5 @@
 /* Work on the ledger as a whole: setting it aside, and pruning it. */
-#include "ledger/sql.h"
+#include "ledger/internal.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -33,7 +33,7 @@ static bool rename_aside(const char *path, const char *aside)
 
 bool ledger_set_aside(const char *path, const char *aside)
 {
-    struct ledger *ledger = ledger_open(path, LEDGER_WRITE);
+    struct ledger *ledger = ledger_open(path, LEDGER_WRITE, NULL);
     bool copied = ledger_ok(ledger) && copy_aside(ledger, aside);
     bool in_use = ledger->busy;
     ledger_close(ledger);
@@ -45,8 +45,8 @@ bool ledger_prune(struct ledger *ledger, time_t before, int64_t *dropped)
     ledger_begin(ledger);
     EXECUTE(ledger,
             "DELETE FROM revisions WHERE copy IN"
-            " (SELECT seq FROM copies WHERE date < ? AND standing NOT IN ('', 'outdated'))",
-            INT(before));
+            " (SELECT seq FROM copies WHERE date < :before AND standing NOT IN ('', 'outdated'))",
+            INT(":before", before));
     *dropped = ledger_ok(ledger) ? sqlite3_changes(ledger->db) : 0;
-    return ledger_commit(ledger) && sql_script(ledger, "VACUUM; PRAGMA wal_checkpoint(TRUNCATE)");
+    return ledger_commit(ledger) && transaction_compact(ledger);
 }

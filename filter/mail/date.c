@@ -65,17 +65,23 @@ static time_t received_date(struct span value)
     return start ? mail_parse_date(span_trim(span_from(value, start))) : 0;
 }
 
-time_t mail_date(const struct mail *mail, time_t now)
+time_t mail_claimed_date(const struct mail *mail)
 {
-    time_t stated = mail_parse_date(mail_field(mail, "Date"));
-    time_t newest = 0, oldest = 0;
+    time_t stated = mail_parse_date(mail_field(mail, "Date")), oldest = 0;
     struct span header = mail->header, value;
-    while (!(stated && newest) && mail_next_field(&header, "Received", &value)) {
+    while (!stated && mail_next_field(&header, "Received", &value)) {
         time_t hop = received_date(value);
-        newest = newest ? newest : hop;
         oldest = hop ? hop : oldest;
     }
+    return stated ? stated : oldest;
+}
+
+time_t mail_date(const struct mail *mail, time_t now)
+{
+    time_t claimed = mail_claimed_date(mail), newest = 0;
+    struct span header = mail->header, value;
+    while (!newest && mail_next_field(&header, "Received", &value))
+        newest = received_date(value);
     time_t arrival = newest && newest < now ? newest : now;
-    time_t date = stated ? stated : oldest;
-    return date && date < arrival ? date : arrival;
+    return claimed && claimed < arrival ? claimed : arrival;
 }

@@ -6,7 +6,7 @@
 
 const char *const layout_names[] = {"maildir++", "fs", NULL};
 
-static bool is_inbox(const char *name)
+bool folder_is_inbox(const char *name)
 {
     return strcasecmp(name, "INBOX") == 0;
 }
@@ -35,28 +35,43 @@ static char *replace_byte(struct arena *arena, const char *text, char from, char
     return copy;
 }
 
+const char *folder_plain_dir(struct arena *arena, enum layout layout, const char *name)
+{
+    if (folder_is_inbox(name))
+        return "";
+    if (layout == LAYOUT_FS)
+        return name;
+    return arena_printf(arena, ".%s", replace_byte(arena, name, '/', '.'));
+}
+
 const char *folder_dir(struct arena *arena, enum layout layout, const char *name)
 {
-    if (is_inbox(name))
-        return "";
-    const char *encoded = folder_utf7(arena, name);
-    if (layout == LAYOUT_FS)
-        return encoded;
-    return arena_printf(arena, ".%s", replace_byte(arena, encoded, '/', '.'));
+    return folder_plain_dir(arena, layout, folder_utf7(arena, name));
 }
 
-const char *folder_host(struct arena *arena, const char *prefix, char separator, const char *name)
-{
-    if (is_inbox(name))
-        return "INBOX";
-    return arena_printf(arena, "%s%s", prefix, replace_byte(arena, name, '/', separator));
-}
-
-const char *folder_of_dir(struct arena *arena, enum layout layout, const char *dir)
+const char *folder_of_dir(struct arena *arena, const char *dir)
 {
     if (!*dir)
         return "INBOX";
-    return layout == LAYOUT_FS || dir[0] != '.' ? dir : replace_byte(arena, dir + 1, '.', '/');
+    /* Only Maildir++ starts a directory with a dot. */
+    return folder_of_utf7(arena, dir[0] == '.' ? replace_byte(arena, dir + 1, '.', '/') : dir);
+}
+
+const char *folder_host(struct arena *arena, const struct spelling *spelling, const char *name)
+{
+    if (folder_is_inbox(name))
+        return "INBOX";
+    if (!*name)
+        return "";
+    return arena_printf(arena, "%s%s", spelling->prefix,
+                        replace_byte(arena, name, '/', spelling->separator));
+}
+
+const char *folder_of_host(struct arena *arena, const struct spelling *spelling, const char *host)
+{
+    struct span name = span_of(host);
+    span_take(&name, spelling->prefix);
+    return replace_byte(arena, name.data, spelling->separator, '/');
 }
 
 bool folder_level_is_reserved(struct span level)
@@ -68,24 +83,36 @@ bool folder_level_is_reserved(struct span level)
     return span_starts(level, "dovecot-") || span_starts(level, "dovecot.");
 }
 
-bool folder_is_special(const char *name)
+enum role folder_role(const char *name)
 {
-    static const char *const levels[] = {
-        "Trash",      "Bin",        "Deleted",       "Deleted Items", "Deleted Messages",
-        "Junk",       "Junk Email", "Junk E-mail",   "Spam",          "Sent",
-        "Sent Items", "Sent Mail",  "Sent Messages", "Drafts",        "Draft",
+    static const struct {
+        enum role role;
+        const char *levels[6];
+    } usual[] = {
+        {ROLE_TRASH, {"Trash", "Bin", "Deleted", "Deleted Items", "Deleted Messages"}},
+        {ROLE_JUNK, {"Junk", "Junk Email", "Junk E-mail", "Spam"}},
+        {ROLE_SENT, {"Sent", "Sent Items", "Sent Mail", "Sent Messages"}},
+        {ROLE_DRAFTS, {"Drafts", "Draft"}},
     };
     /* Only at the top, so that a repository called "spam" does not hide its folder. */
     static const char *const parents[] = {"INBOX", "[Gmail]", "[Google Mail]"};
     struct span level = {name, strcspn(name, "/.")};
     for (size_t i = 0; i < COUNT_OF(parents); i++)
         if (span_is_nocase(level, parents[i]) && name[level.len])
-            return folder_is_special(name + level.len + 1);
-    for (size_t i = 0; i < COUNT_OF(levels); i++)
-        if (span_is_nocase(level, levels[i]))
-            return true;
-    return false;
+            return folder_role(name + level.len + 1);
+    for (size_t i = 0; i < COUNT_OF(usual); i++)
+        for (const char *const *known = usual[i].levels; *known; known++)
+            if (span_is_nocase(level, *known))
+                return usual[i].role;
+    return ROLE_PLAIN;
 }
+
+bool role_discards(enum role role)
+{
+    return role == ROLE_TRASH || role == ROLE_JUNK;
+}
+
+static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+,";
 
 struct sextets {
     struct buf *out;
@@ -95,7 +122,6 @@ struct sextets {
 
 static void add_bits(struct sextets *sextets, uint32_t bits, int count)
 {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+,";
     sextets->bits = sextets->bits << count | bits;
     for (sextets->count += count; sextets->count >= 6; sextets->count -= 6)
         buf_add_byte(sextets->out, digits[sextets->bits >> (sextets->count - 6) & 0x3F]);
@@ -132,4 +158,37 @@ const char *folder_utf7(struct arena *arena, const char *utf8)
         rest = span_from(rest, 1);
     }
     return buf_string(&out);
+}
+
+/* Adds the characters of a run of base64 of UTF-16. */
+static void add_unshifted(struct buf *out, struct span run)
+{
+    ARRAY_OF(uint16_t) units = {0};
+    uint32_t bits = 0;
+    for (size_t i = 0, count = 0; i < run.len && strchr(digits, run.data[i]); i++) {
+        bits = bits << 6 | (uint32_t)(strchr(digits, run.data[i]) - digits);
+        if ((count += 6) >= 16)
+            *ARRAY_PUSH(out->arena, &units) = (uint16_t)(bits >> (count -= 16));
+    }
+    for (size_t i = 0; i < units.count;) {
+        ucs4_t character;
+        uint8_t bytes[4];
+        i += (size_t)u16_mbtouc(&character, units.items + i, units.count - i);
+        int len = u8_uctomb(bytes, character, sizeof bytes);
+        buf_add(out, (struct span){(const char *)bytes, len > 0 ? (size_t)len : 0});
+    }
+}
+
+const char *folder_of_utf7(struct arena *arena, const char *utf7)
+{
+    struct buf out = {arena};
+    for (struct span rest = span_of(utf7); rest.len;) {
+        buf_add(&out, span_take_until(&rest, '&'));
+        if (span_take(&rest, "-"))
+            buf_add_byte(&out, '&');
+        else
+            add_unshifted(&out, span_take_until(&rest, '-'));
+    }
+    const char *name = buf_string(&out);
+    return strcmp(folder_utf7(arena, name), utf7) == 0 ? name : arena_copy(arena, utf7);
 }

@@ -10,6 +10,22 @@ static const struct {
     {FLAG_TRASHED, "\\Deleted"},
 };
 
+struct labels labels_copy(struct arena *arena, const struct labels *labels)
+{
+    struct labels copy = {labels->flags};
+    ARRAY_EACH (keyword, &labels->keywords)
+        names_add(arena, &copy.keywords, arena_copy(arena, *keyword));
+    return copy;
+}
+
+struct labels labels_with(struct arena *arena, const struct labels *some, const struct labels *more)
+{
+    struct labels both = {some->flags | more->flags};
+    names_add_all(arena, &both.keywords, &some->keywords);
+    names_add_all(arena, &both.keywords, &more->keywords);
+    return both;
+}
+
 struct labels labels_without(struct arena *arena, const struct labels *all,
                              const struct labels *some)
 {
@@ -20,24 +36,25 @@ struct labels labels_without(struct arena *arena, const struct labels *all,
     return rest;
 }
 
-bool labels_include(struct arena *arena, const struct labels *all, const struct labels *some)
+bool labels_include(const struct labels *all, const struct labels *some)
 {
-    struct labels missing = labels_without(arena, some, all);
-    return !missing.flags && !missing.keywords.count;
+    ARRAY_EACH (keyword, &some->keywords)
+        if (!names_has(&all->keywords, *keyword))
+            return false;
+    return (some->flags & ~all->flags) == 0;
 }
 
-struct names flags_imap_names(struct arena *arena, uint64_t flags)
+bool labels_are_empty(const struct labels *labels)
 {
-    struct names names = {0};
-    for (size_t i = 0; i < COUNT_OF(imap_flags); i++)
-        if (flags & imap_flags[i].letter)
-            names_add(arena, &names, imap_flags[i].name);
-    return names;
+    return !labels->flags && !labels->keywords.count;
 }
 
 struct names labels_imap_names(struct arena *arena, const struct labels *labels)
 {
-    struct names names = flags_imap_names(arena, labels->flags);
+    struct names names = {0};
+    for (size_t i = 0; i < COUNT_OF(imap_flags); i++)
+        if (labels->flags & imap_flags[i].letter)
+            names_add(arena, &names, imap_flags[i].name);
     names_add_all(arena, &names, &labels->keywords);
     return names;
 }
@@ -52,4 +69,16 @@ struct labels labels_from_imap(struct arena *arena, const struct names *names)
         if (**name != '\\')
             names_add(arena, &labels.keywords, *name);
     return labels;
+}
+
+const char *labels_text(struct arena *arena, const struct labels *labels)
+{
+    struct names names = labels_imap_names(arena, labels);
+    return names_join(arena, &names, " ");
+}
+
+struct labels labels_from_text(struct arena *arena, const char *text)
+{
+    struct names names = names_split(arena, text, ' ');
+    return labels_from_imap(arena, &names);
 }

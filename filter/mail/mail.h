@@ -41,7 +41,10 @@ const char *mail_message_id(struct arena *arena, const struct mail *mail);
 /* The time in a Date field's value, or 0 if it holds none that is valid. */
 time_t mail_parse_date(struct span value);
 
-/* The Date, else the oldest Received; never later than the topmost Received, nor than `now`. */
+/* The Date, else the oldest Received, else 0. */
+time_t mail_claimed_date(const struct mail *mail);
+
+/* The same, but never later than the topmost Received, nor than `now`, which also stands for 0. */
 time_t mail_date(const struct mail *mail, time_t now);
 
 enum mail_text_result { MAIL_TEXT_FOUND, MAIL_TEXT_NONE, MAIL_TEXT_TOO_DEEP };

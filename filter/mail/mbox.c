@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -13,13 +12,10 @@
 #include "base/text.h"
 #include "mail/mail.h"
 
-enum { BUFFER_SIZE = 1 << 18, LOOKAHEAD = 1 << 16, MAX_SEPARATOR = 1000, PIPE_GRACE_MS = 20 };
+enum { BUFFER_SIZE = 1 << 18, LOOKAHEAD = 1 << 16, MAX_SEPARATOR = 1000 };
 
 static ssize_t read_more(struct mbox *mbox, char *into, size_t room)
 {
-    struct pollfd input = {mbox->fd, POLLIN};
-    if (mbox->before_waiting && poll(&input, 1, PIPE_GRACE_MS) == 0)
-        mbox->before_waiting(mbox->context);
     ssize_t got = progress_interrupted() ? -1 : file_read_some(mbox->fd, into, room);
     if (got < 0 && !progress_interrupted())
         complain_errno("read", mbox->name);

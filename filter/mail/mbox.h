@@ -11,8 +11,6 @@ struct mbox {
     uint64_t size; /* 0 if it is not known */
     uint64_t consumed;
     bool failed;
-    void (*before_waiting)(void *context); /* if set, called when a pipe has run dry */
-    void *context;
 
     struct buf buffer; /* private, as is the rest */
     struct span ahead;

@@ -36,17 +36,35 @@ const char *repo_short_name(const char *repo)
     return slash ? slash + 1 : repo;
 }
 
+static const struct {
+    const char *anchor, *comment;
+    bool in_conversation;
+} kinds[] = {
+    {"issuecomment-", "issuecomment-", .in_conversation = true},
+    {"discussion_r", "discussion_r"},
+    {"r", "discussion_r"}, /* the same comment, on the "Files changed" tab */
+    {"discussioncomment-", "discussioncomment-"},
+    {"pullrequestreview-", "pullrequestreview-"},
+};
+
+const char *post_series(const char *post)
+{
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (kinds[i].in_conversation && span_starts(span_of(post), kinds[i].comment))
+            return kinds[i].comment;
+    return "";
+}
+
+int64_t post_position(const char *post)
+{
+    const char *series = post_series(post);
+    struct span number = span_of(post + strlen(series));
+    int64_t position;
+    return *series && span_take_number(&number, &position) ? position : 0;
+}
+
 static const char *comment_of(struct arena *arena, struct span anchor)
 {
-    static const struct {
-        const char *anchor, *comment;
-    } kinds[] = {
-        {"issuecomment-", "issuecomment-"},
-        {"discussion_r", "discussion_r"},
-        {"r", "discussion_r"}, /* the same comment, on the "Files changed" tab */
-        {"discussioncomment-", "discussioncomment-"},
-        {"pullrequestreview-", "pullrequestreview-"},
-    };
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         struct span rest = anchor;
         int64_t id;

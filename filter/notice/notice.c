@@ -3,12 +3,26 @@
 #include <ctype.h>
 #include <string.h>
 
+enum { MIN_TOKEN = 16 };
+
 const char *const source_names[] = {"jira", "gitbox", "github", NULL};
 const char *const type_names[] = {"pr", "issue", "discussion", NULL};
 const char *const event_names[] = {
     "opened",           "closed", "merged", "comment", "review", "approved", "changes_requested",
     "review_requested", "other",  NULL};
 const char *const state_names[] = {"unknown", "open", "closed", "merged", NULL};
+const char *const verdict_names[] = {"new", "revised", "duplicate", "stale", "removed", NULL};
+
+const struct source_traits source_traits[] = {
+    [SOURCE_JIRA] = {.may_be_cut = true},
+    [SOURCE_GITBOX] = {.by_default = true, .dates_edits = true},
+    [SOURCE_GITHUB] = {0},
+};
+
+bool verdict_is_repeat(enum verdict verdict)
+{
+    return verdict != VERDICT_NEW && verdict != VERDICT_REVISED;
+}
 
 bool notice_is_writing(const struct notice *notice)
 {
@@ -40,33 +54,55 @@ static void blank_tokens(struct buf *text)
             rest = span_between(found + strlen(markers[i]), span_end(rest));
             struct span token = span_take_while(&rest, is_token_byte);
             /* Only what is long enough to be a token: "reply+1" may be a comment's own words. */
-            if (token.len >= 16)
+            if (token.len >= MIN_TOKEN)
                 memset(text->data + (token.data - text->data), '*', token.len);
         }
     }
 }
 
-struct span notice_public_text(struct arena *arena, const struct notice *notice)
+static struct buf public_text(struct arena *arena, const struct notice *notice, size_t limit)
 {
+    /* With some to spare, so that no token is cut too short to be known for one. */
+    size_t size = notice->text.len, most = limit < SIZE_MAX / 2 ? limit + MIN_TOKEN : limit;
+    ARRAY_EACH (extra, &notice->extras)
+        size += 1 + extra->text.len;
     struct buf text = {arena};
-    buf_add(&text, notice->text);
+    buf_reserve(&text, size < most ? size : most);
+    buf_add(&text, span_head(notice->text, most));
     ARRAY_EACH (extra, &notice->extras) {
-        buf_add_byte(&text, NOTICE_SEPARATOR);
-        buf_add(&text, extra->text);
+        buf_add(&text, span_head((struct span){&(char){NOTICE_SEPARATOR}, 1}, most - text.len));
+        buf_add(&text, span_head(extra->text, most - text.len));
     }
     blank_tokens(&text);
+    text.len = text.len < limit ? text.len : limit;
+    return text;
+}
+
+struct span notice_public_text(struct arena *arena, const struct notice *notice, size_t limit)
+{
+    struct buf text = public_text(arena, notice, limit);
     return buf_span(&text);
 }
 
-struct span notice_words(struct arena *arena, struct span public_text)
+static struct span without_space(struct buf text)
+{
+    size_t len = 0;
+    for (size_t i = 0; i < text.len; i++) {
+        text.data[len] = text.data[i];
+        len += !isspace((unsigned char)text.data[i]);
+    }
+    text.len = len;
+    return buf_span(&text);
+}
+
+struct span notice_words(struct arena *arena, struct span text)
 {
     struct buf words = {arena};
-    buf_reserve(&words, public_text.len);
-    size_t len = 0;
-    for (size_t i = 0; i < public_text.len; i++) {
-        words.data[len] = public_text.data[i];
-        len += !isspace((unsigned char)public_text.data[i]);
-    }
-    words.len = len;
-    return buf_span(&words);
+    buf_add(&words, text);
+    return without_space(words);
+}
+
+struct span notice_own_words(struct arena *arena, const struct notice *notice)
+{
+    return without_space(public_text(arena, notice, SIZE_MAX));
 }

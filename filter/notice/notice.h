@@ -26,9 +26,28 @@ enum event {
 /* Of two notices with one date, the later state in this order wins. */
 enum state { STATE_UNKNOWN, STATE_OPEN, STATE_CLOSED, STATE_MERGED };
 
+enum verdict { VERDICT_NEW, VERDICT_REVISED, VERDICT_DUPLICATE, VERDICT_STALE, VERDICT_REMOVED };
+
 /* The spellings of the above, NULL-terminated. The ledger stores them. */
-extern const char *const source_names[], *const type_names[], *const event_names[],
-                                                                  *const state_names[];
+extern const char *const source_names[];
+extern const char *const type_names[];
+extern const char *const event_names[];
+extern const char *const state_names[];
+extern const char *const verdict_names[];
+
+/* Duplicate, stale or removed. */
+bool verdict_is_repeat(enum verdict verdict);
+
+/* All that the rest of the program may know of a source. */
+struct source_traits {
+    bool by_default;  /* it is recognised without being named in `sources` */
+    bool may_be_cut;  /* its text may be only the beginning of what was written */
+    bool dates_edits; /* it mails edits as they are made, so its copies tell a comment's history */
+};
+extern const struct source_traits source_traits[];
+
+/* The host of every thread whose name does not start with one. */
+#define DEFAULT_HOST "github.com"
 
 /* The `post` of a thread's opening text, which has no comment id. */
 #define POST_OPENING "opening"
@@ -55,8 +74,9 @@ struct notice {
 
     const char *title, *list, *message_id, *reason;
     struct names paths, mentions, labels;
-    time_t date;
-    time_t stated_date; /* the Date header's, unchecked against the arrival; or 0 */
+    time_t date;        /* no later than its arrival */
+    time_t claimed;     /* the same, unchecked against our clocks; or 0 */
+    time_t stated_date; /* the Date header's; or 0 */
 
     uint64_t id;                         /* the same for a retry of this message, and only then */
     uint64_t text_digest, extras_digest; /* 0 where there is none */
@@ -76,16 +96,24 @@ struct recognition {
 struct recognition notice_recognise(struct arena *arena, struct spool *message, unsigned sources,
                                     time_t now);
 
+/* Whether notice_recognise() could take a message for a notice, going by its header alone. */
+bool notice_is_possible(const struct mail *mail, unsigned sources);
+
+/* The `id` of the notice in a message, from any source; 0 for ordinary mail. */
+uint64_t notice_identify(struct spool *message);
+
 /* Whether the actor wrote something, as opposed to pressing a button. */
 bool notice_is_writing(const struct notice *notice);
 
 /* The text and those of the extras, with NOTICE_SEPARATOR between, and GitHub's personal reply and
- * unsubscribe tokens blanked. This is the only form in which text may be kept or shown. */
+ * unsubscribe tokens blanked, up to `limit` bytes. This is the only form in which text may be kept
+ * or shown. */
 #define NOTICE_SEPARATOR '\036'
-struct span notice_public_text(struct arena *arena, const struct notice *notice);
+struct span notice_public_text(struct arena *arena, const struct notice *notice, size_t limit);
 
 /* Public text without white space: the form in which different senders' copies compare. */
-struct span notice_words(struct arena *arena, struct span public_text);
+struct span notice_words(struct arena *arena, struct span text);
+struct span notice_own_words(struct arena *arena, const struct notice *notice);
 
 /* Adds the logins and teams that Markdown `text` @-mentions outside code and quotations. */
 void mentions_scan(struct arena *arena, struct span text, struct names *mentions);
@@ -103,6 +131,11 @@ bool link_parse(struct arena *arena, struct span url, struct link *link);
 
 /* Reads a thread as people name it: a link, "apache/tvm#9126" or "tvm#9126". */
 bool link_parse_reference(struct arena *arena, struct span text, struct link *link);
+
+/* For a comment in a thread's main conversation: its number, which rises with time, and the start
+ * that all such comments share. For any other post: 0 and "". */
+int64_t post_position(const char *post);
+const char *post_series(const char *post);
 
 /* "apache/tvm" for "Apache/incubator-tvm" or "tvm"; NULL if GitHub allows no such name. */
 const char *repo_normalise(struct arena *arena, struct span name);

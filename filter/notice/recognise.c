@@ -86,24 +86,27 @@ static uint64_t identify(struct arena *arena, const struct mail *mail, const str
     return digest_add(digest_of(span_of(fields)), sending_stamp(arena, mail, notice));
 }
 
+/* What is needed to tell one notice from another. */
+static void complete_identity(struct arena *arena, const struct mail *mail, struct notice *notice)
+{
+    notice->message_id = mail_message_id(arena, mail);
+    notice->text_digest = digest_of(notice->text);
+    notice->extras_digest = digest_extras(notice);
+    notice->id = identify(arena, mail, notice);
+}
+
 static void complete(struct arena *arena, const struct mail *mail, struct notice *notice,
                      time_t now)
 {
     notice->list = read_list(arena, mail);
-    notice->message_id = mail_message_id(arena, mail);
     notice->date = mail_date(mail, now);
+    notice->claimed = mail_claimed_date(mail);
     notice->stated_date = mail_parse_date(mail_field(mail, "Date"));
     if (notice_is_writing(notice))
         mentions_scan(arena, notice->text, &notice->mentions);
     ARRAY_EACH (extra, &notice->extras)
         mentions_scan(arena, extra->text, &notice->mentions);
-
-    struct arena scratch = {0};
-    notice->words = notice_words(arena, notice_public_text(&scratch, notice));
-    arena_free(&scratch);
-    notice->text_digest = digest_of(notice->text);
-    notice->extras_digest = digest_extras(notice);
-    notice->id = identify(arena, mail, notice);
+    notice->words = notice_own_words(arena, notice);
 }
 
 /* Decodes the text within the first `limit` bytes. If there is none, says why in `*refusal`. */
@@ -139,41 +142,80 @@ static bool worth_loading(struct spool *message, const char *address, struct rec
     return begins && message->size <= NOTICE_MAX_SIZE;
 }
 
-static struct recognition read_notice(struct arena *arena, struct spool *message,
-                                      const char *address, time_t now)
+static struct notice *offer(struct arena *arena, const struct mail *mail, struct span text,
+                            const char *address)
 {
-    struct recognition refusal;
-    struct mail mail;
-    struct span text;
-    if (message->size > PREVIEW_SIZE && !worth_loading(message, address, &refusal))
-        return refusal;
-    if (!load_text(arena, message, NOTICE_MAX_SIZE, &mail, &text, &refusal))
-        return refusal;
-
     struct notice *notice = arena_alloc(arena, sizeof *notice);
-    const struct reading reading = {arena, &mail, notice};
+    const struct reading reading = {arena, mail, notice};
     for (size_t i = 0; i < COUNT_OF(senders); i++) {
         *notice = (struct notice){.source = senders[i].source, .reason = ""};
-        if (sends_from(&senders[i], address) && senders[i].read(&reading, text)) {
-            complete(arena, &mail, notice, now);
-            return (struct recognition){.notice = notice};
-        }
+        if (!sends_from(&senders[i], address) || !senders[i].read(&reading, text))
+            continue;
+        complete_identity(arena, mail, notice);
+        return notice;
     }
-    return ordinary(no_layout);
+    return NULL;
+}
+
+/* Why a message is ordinary by its header, or NULL. */
+static const char *dismiss_header(struct arena *arena, const struct mail *mail, unsigned sources,
+                                  const char **address)
+{
+    /* A first line that begins with a space would continue the last header that we add. */
+    if (!mail_begins_field(mail->header) && !span_starts(mail->header, ">From "))
+        return "it does not start with a header";
+    *address = mail_sender(arena, mail);
+    return dismiss_address(*address, sources);
+}
+
+/* The result has an identity, but is not complete. */
+static struct recognition read_notice(struct arena *arena, struct spool *message, unsigned sources)
+{
+    struct mail mail = mail_split(buf_span(&message->head));
+    const char *address, *dismissal = dismiss_header(arena, &mail, sources, &address);
+    if (dismissal)
+        return ordinary(dismissal);
+    if (!mail.has_body && message->size > NOTICE_MAX_HEADER)
+        return past_limit("its header is over the limit of 1 MiB");
+    struct recognition result;
+    if (message->size > PREVIEW_SIZE && !worth_loading(message, address, &result))
+        return result;
+
+    struct arena scratch = {0};
+    struct span text;
+    if (load_text(&scratch, message, NOTICE_MAX_SIZE, &mail, &text, &result)) {
+        struct notice *notice = offer(arena, &mail, text, address);
+        result = notice ? (struct recognition){.notice = notice} : ordinary(no_layout);
+    }
+    arena_free(&scratch);
+    return result;
 }
 
 struct recognition notice_recognise(struct arena *arena, struct spool *message, unsigned sources,
                                     time_t now)
 {
-    struct mail mail = mail_split(buf_span(&message->head));
-    /* A first line that begins with a space would continue the last header that we add. */
-    if (!mail_begins_field(mail.header) && !span_starts(mail.header, ">From "))
-        return ordinary("it does not start with a header");
-    const char *address = mail_sender(arena, &mail);
-    const char *dismissal = dismiss_address(address, sources);
-    if (dismissal)
-        return ordinary(dismissal);
-    if (!mail.has_body && message->size > NOTICE_MAX_HEADER)
-        return past_limit("its header is over the limit of 1 MiB");
-    return read_notice(arena, message, address, now);
+    struct recognition result = read_notice(arena, message, sources);
+    if (result.notice) {
+        struct mail mail = mail_split(buf_span(&message->head));
+        complete(arena, &mail, result.notice, now);
+    }
+    return result;
+}
+
+bool notice_is_possible(const struct mail *mail, unsigned sources)
+{
+    struct arena scratch = {0};
+    const char *address;
+    bool possible = !dismiss_header(&scratch, mail, sources, &address);
+    arena_free(&scratch);
+    return possible;
+}
+
+uint64_t notice_identify(struct spool *message)
+{
+    struct arena scratch = {0};
+    const struct notice *notice = read_notice(&scratch, message, ~0U).notice;
+    uint64_t id = notice ? notice->id : 0;
+    arena_free(&scratch);
+    return id;
 }

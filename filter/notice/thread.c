@@ -67,11 +67,47 @@ void thread_merge(struct arena *arena, struct thread *into, const struct thread 
         add_fact(arena, into, *fact);
 }
 
+static size_t *bookmark_for(struct known_facts *known, const void *question)
+{
+    ARRAY_EACH (bookmark, &known->bookmarks)
+        if (bookmark->question == question)
+            return &bookmark->passed;
+    struct bookmark *bookmark = ARRAY_PUSH(known->arena, &known->bookmarks);
+    bookmark->question = question;
+    return &bookmark->passed;
+}
+
+bool thread_has_fact(const struct thread *thread, const void *question,
+                     bool (*answers)(const struct fact *, void *context), void *context)
+{
+    struct known_facts *known = thread->known;
+    size_t afresh = 0, *passed = known && question ? bookmark_for(known, question) : &afresh;
+    for (; known && *passed < known->facts.count; ++*passed)
+        if (answers(&known->facts.items[*passed], context))
+            return true;
+    ARRAY_EACH (fact, &thread->facts)
+        if (answers(fact, context))
+            return true;
+    return false;
+}
+
+struct gathering {
+    struct arena *arena;
+    const char *author;
+    struct names reviewers;
+};
+
+static bool gather_reviewer(const struct fact *fact, void *context)
+{
+    struct gathering *gathering = context;
+    if (fact->kind == FACT_REVIEWER && strcasecmp(fact->value, gathering->author) != 0)
+        names_add_once(gathering->arena, &gathering->reviewers, fact->value);
+    return false;
+}
+
 struct names thread_reviewers(struct arena *arena, const struct thread *thread)
 {
-    struct names reviewers = {0};
-    ARRAY_EACH (fact, &thread->facts)
-        if (fact->kind == FACT_REVIEWER && strcasecmp(fact->value, thread->author) != 0)
-            names_add_once(arena, &reviewers, fact->value);
-    return reviewers;
+    struct gathering gathering = {arena, thread->author};
+    thread_has_fact(thread, NULL, gather_reviewer, &gathering);
+    return gathering.reviewers;
 }

@@ -1,5 +1,6 @@
-/* What is known of a pull request, issue or discussion. Knowledge only adds up, and in any order
- * to the same result. A thread borrows its strings, which are never NULL. */
+/* What is known of a pull request, issue or discussion. Knowledge only adds up, and for
+ * notices of distinct dates in any order to the same result. A thread borrows its strings, which
+ * are never NULL. */
 #ifndef GITBOX_THREAD_H
 #define GITBOX_THREAD_H
 
@@ -14,12 +15,27 @@ struct fact {
     const char *by; /* who made a mention: whether that is a robot is the configuration's to say */
 };
 
+/* How many of a thread's facts are known not to answer a question. */
+struct bookmark {
+    const void *question;
+    size_t passed;
+};
+
+/* Facts that many notices share. They are only ever appended to, so that each question need look
+ * at each of them once, however long the thread grows. */
+struct known_facts {
+    struct arena *arena; /* which owns the rest */
+    ARRAY_OF(struct fact) facts;
+    ARRAY_OF(struct bookmark) bookmarks;
+};
+
 struct thread {
     enum thread_type type;
     const char *title, *author, *last_actor;
     enum state state;
     time_t state_date, last_date;
-    ARRAY_OF(struct fact) facts;
+    struct known_facts *known;   /* from the ledger; or NULL */
+    ARRAY_OF(struct fact) facts; /* besides those */
 };
 
 /* A thread of which nothing is known. */
@@ -31,6 +47,11 @@ struct thread thread_of_notice(struct arena *arena, const struct notice *notice)
 void thread_add_facts(struct arena *arena, struct thread *thread, enum fact_kind kind,
                       const struct names *values, const char *by);
 void thread_merge(struct arena *arena, struct thread *into, const struct thread *from);
+
+/* Whether `answers` says true of any fact. Once it has said false of one, it must always do so for
+ * the same `question`, which is any address; NULL asks afresh. */
+bool thread_has_fact(const struct thread *thread, const void *question,
+                     bool (*answers)(const struct fact *, void *context), void *context);
 
 /* Those who commented on the code or gave a review, the author excepted. */
 struct names thread_reviewers(struct arena *arena, const struct thread *thread);

@@ -1,4 +1,7 @@
-#include "store/doveadm.h"
+/* Whatever Dovecot stores, through its doveadm, which is run without a shell. It serves `retire`:
+ * it finds, reads, labels and moves, but lists nothing and takes no mail. A key is the mailbox's
+ * GUID, the UID and the flags, as a search has just shown them. None is worth keeping. */
+#include "store/store.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,7 +15,19 @@
 
 extern char **environ; /* NOLINT(readability-redundant-declaration): BSD headers lack it */
 
-enum { MAX_OUTPUT = 1 << 20 };
+struct doveadm {
+    struct store store;
+    struct arena arena;
+    const struct names *command;
+    const struct spelling *spelling;
+};
+
+struct key {
+    const char *guid, *uid, *flags;
+};
+
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define MESSAGE(key) "mailbox-guid", (key).guid, "uid", (key).uid
 
 /* Returns an errno value. */
 static int spawn(char *const *argv, int output, pid_t *pid)
@@ -39,17 +54,25 @@ static bool succeeds(pid_t pid)
     return WIFEXITED(status) && WEXITSTATUS(status) == 0;
 }
 
-/* `arguments` end with NULL. doveadm's own messages go to our standard error. */
-static bool run(const struct doveadm *doveadm, const char *const *arguments, struct span *output)
+static void skip_line(int fd)
 {
+    char byte = 0;
+    while (byte != '\n' && file_read_some(fd, &byte, 1) == 1)
+        ;
+}
+
+/* Appends the output, but for its line of titles, to `output`. doveadm's own messages go to our
+ * standard error. */
+static bool run(const struct doveadm *doveadm, const char *const *words, struct spool *output)
+{
+    struct arena *arena = output->head.arena;
     struct names argv = {0};
-    *output = span_of("");
     ARRAY_EACH (word, doveadm->command)
-        names_add(doveadm->arena, &argv, *word);
-    for (const char *const *word = arguments; *word; word++)
-        names_add(doveadm->arena, &argv, *word);
-    const char *line = names_join(doveadm->arena, &argv, " ");
-    names_add(doveadm->arena, &argv, NULL);
+        names_add(arena, &argv, *word);
+    for (const char *const *word = words; *word; word++)
+        names_add(arena, &argv, *word);
+    const char *line = names_join(arena, &argv, " ");
+    names_add(arena, &argv, NULL);
 
     int ends[2];
     pid_t pid;
@@ -57,80 +80,159 @@ static bool run(const struct doveadm *doveadm, const char *const *arguments, str
         return complain_errno("run", line);
     int error = spawn((char *const *)argv.items, ends[1], &pid);
     close(ends[1]);
-    struct buf text = {doveadm->arena};
-    bool read = file_close(ends[0], !error && file_read_rest(ends[0], &text, MAX_OUTPUT));
+    if (strcmp(words[0], "-f") == 0)
+        skip_line(ends[0]);
+    bool read = file_close(ends[0], spool_drain(output, ends[0]));
     if (error)
         return complain("cannot run %s: %s; see the setting `doveadm`", argv.items[0],
                         strerror(error));
-    if (!succeeds(pid) || !read)
-        return complain("this failed: %s", line);
-    *output = buf_span(&text);
-    return true;
+    return (succeeds(pid) && read) || complain("this failed: %s", line);
+}
+
+/* The first MiB of the output, or NULL after a failure. */
+static const char *ask(struct arena *arena, const struct doveadm *doveadm, const char *const *words)
+{
+    struct spool output = spool_new(arena);
+    bool ok = run(doveadm, words, &output);
+    spool_close(&output);
+    return ok ? buf_string(&output.head) : NULL;
 }
 
 /* doveadm takes a plain name on trust, or fails on it. Only a pattern makes it look. */
-static const char *pattern_for(const struct doveadm *doveadm, const char *mailbox)
+static const char *pattern_for(struct arena *arena, const struct doveadm *doveadm,
+                               const char *folder)
 {
-    return arena_printf(doveadm->arena, "%s*", mailbox);
+    return arena_printf(arena, "%s*", folder_host(arena, doveadm->spelling, folder));
 }
 
-static bool has_mailbox(const struct doveadm *doveadm, const char *mailbox, bool *exists)
+static const char *canonical(struct store *store, struct arena *arena, const char *folder)
 {
-    struct span output;
-    const char *arguments[] = {"mailbox", "list", pattern_for(doveadm, mailbox), NULL};
-    if (!run(doveadm, arguments, &output))
-        return false;
-    *exists = span_has_line(output, mailbox);
-    return true;
+    const struct spelling *spelling = ((struct doveadm *)store)->spelling;
+    return folder_of_host(arena, spelling, folder_host(arena, spelling, folder));
 }
 
-bool doveadm_find(const struct doveadm *doveadm, const char *mailbox, const char *copy,
-                  struct hosted_list *found)
+/* In one folder, or in all for "". Mail that we have not stamped is known by its Message-ID. */
+static bool search_in(struct arena *arena, struct doveadm *doveadm, struct search *search,
+                      const char *folder)
 {
-    struct arena *arena = doveadm->arena;
-    struct span output, line;
-    const char *pattern = pattern_for(doveadm, mailbox);
-    const char *arguments[] = {"-f",      "tab",   "fetch",  "mailbox mailbox-guid uid flags",
-                               "mailbox", pattern, "header", "X-GitBox-Copy",
-                               copy,      NULL};
-    if (!run(doveadm, arguments, &output))
-        return false;
-    span_take_until(&output, '\n'); /* the titles */
-    while (span_take_line(&output, &line)) {
-        struct hosted message;
-        message.mailbox = arena_string(arena, span_take_until(&line, '\t'));
-        message.mailbox_guid = arena_string(arena, span_take_until(&line, '\t'));
-        message.uid = arena_string(arena, span_take_until(&line, '\t'));
-        message.flags = names_split(arena, arena_string(arena, line), ' ');
-        if (*message.uid && (!*mailbox || strcmp(message.mailbox, mailbox) == 0))
-            *ARRAY_PUSH(arena, found) = message;
+    const char *id = arena_printf(arena, "<%s>", search->message_id);
+    const char *output =
+        ask(arena, doveadm,
+            WORDS("-f", "tab", "fetch", "mailbox mailbox-guid uid flags", "mailbox",
+                  pattern_for(arena, doveadm, folder), "(", "header", "X-GitBox-Copy",
+                  search->stamp, "or", "header", "Message-ID", id, ")"));
+    const char *wanted = canonical(&doveadm->store, arena, folder);
+    for (struct span rest = span_of(output ? output : ""), line; span_take_line(&rest, &line);) {
+        const char *host = arena_string(arena, span_take_until(&line, '\t'));
+        struct place place = {folder_of_host(arena, doveadm->spelling, host),
+                              arena_string(arena, line)};
+        if (line.len && (!*folder || strcmp(place.folder, wanted) == 0))
+            *ARRAY_PUSH(arena, &search->candidates) = place;
     }
+    return output != NULL;
+}
+
+static bool locate(struct store *store, struct arena *arena, struct searches *searches)
+{
+    struct doveadm *doveadm = (struct doveadm *)store;
+    bool ok = true;
+    ARRAY_EACH (search, searches) {
+        if (ok && *search->place.folder)
+            ok = search_in(arena, doveadm, search, search->place.folder);
+        if (ok && search->anywhere && !search->candidates.count)
+            ok = search_in(arena, doveadm, search, "");
+    }
+    return ok;
+}
+
+static struct key key_of(struct arena *arena, const struct place *place)
+{
+    struct span rest = span_of(place->key);
+    struct key key;
+    key.guid = arena_string(arena, span_take_until(&rest, '\t'));
+    key.uid = arena_string(arena, span_take_until(&rest, '\t'));
+    key.flags = arena_string(arena, rest);
+    return key;
+}
+
+static void read_messages(struct store *store, struct fetches *fetches)
+{
+    ARRAY_EACH (fetch, fetches) {
+        struct arena arena = {0};
+        struct spool message = spool_new(&arena);
+        struct key key = key_of(&arena, &fetch->place);
+        if (run((struct doveadm *)store, WORDS("-f", "pager", "fetch", "text", MESSAGE(key)),
+                &message))
+            fetch->result = message.size ? RESULT_DONE : RESULT_GONE;
+        const struct found found = {fetch->place, folder_role(fetch->place.folder),
+                                    labels_from_text(&arena, key.flags), .size = message.size, ""};
+        if (fetch->result == RESULT_DONE)
+            fetches->take(fetches, fetch, &found, &message);
+        spool_close(&message);
+        arena_free(&arena);
+    }
+}
+
+static bool relabel(struct arena *arena, const struct doveadm *doveadm, struct key key,
+                    const char *how, const struct labels *labels)
+{
+    return labels_are_empty(labels) ||
+           ask(arena, doveadm, WORDS("flags", how, "--", labels_text(arena, labels), MESSAGE(key)));
+}
+
+static bool move(struct arena *arena, const struct doveadm *doveadm, struct key key, const char *to)
+{
+    const char *host = folder_host(arena, doveadm->spelling, to);
+    const char *listed =
+        ask(arena, doveadm, WORDS("mailbox", "list", pattern_for(arena, doveadm, to)));
+    return listed &&
+           (span_has_line(span_of(listed), host) ||
+            ask(arena, doveadm, WORDS("mailbox", "create", "-s", host))) &&
+           ask(arena, doveadm, WORDS("move", host, MESSAGE(key)));
+}
+
+static void apply(struct store *store, struct arena *arena, struct orders *orders)
+{
+    const struct doveadm *doveadm = (struct doveadm *)store;
+    ARRAY_EACH (order, orders) {
+        const struct change *change = &order->change;
+        struct key key = key_of(arena, &change->from);
+        /* Labels come first, since the key does not survive the move. */
+        bool ok =
+            *order->arrived || (relabel(arena, doveadm, key, "add", &change->add) &&
+                                relabel(arena, doveadm, key, "remove", &change->remove) &&
+                                (!change_moves(change) || move(arena, doveadm, key, change->to)));
+        order->result = ok ? RESULT_DONE : RESULT_FAILED;
+        order->place = (struct place){change->to, ""};
+    }
+}
+
+/* Dovecot has done so by the time that doveadm exits. */
+static bool sync_nothing(struct store *store)
+{
+    (void)store;
     return true;
 }
 
-bool doveadm_add_flags(const struct doveadm *doveadm, const struct hosted *message,
-                       const struct names *flags)
+static void close_doveadm(struct store *store)
 {
-    struct span output;
-    const char *arguments[] = {"flags",
-                               "add",
-                               "--",
-                               names_join(doveadm->arena, flags, " "),
-                               "mailbox-guid",
-                               message->mailbox_guid,
-                               "uid",
-                               message->uid,
-                               NULL};
-    return flags->count == 0 || run(doveadm, arguments, &output);
+    struct arena arena = ((struct doveadm *)store)->arena;
+    arena_free(&arena);
 }
 
-bool doveadm_move(const struct doveadm *doveadm, const struct hosted *message, const char *mailbox)
+struct store *doveadm_open(const struct names *command, const struct spelling *spelling)
 {
-    struct span output;
-    bool exists;
-    const char *create[] = {"mailbox", "create", "-s", mailbox, NULL};
-    const char *move[] = {"move",       mailbox, "mailbox-guid", message->mailbox_guid, "uid",
-                          message->uid, NULL};
-    return has_mailbox(doveadm, mailbox, &exists) && (exists || run(doveadm, create, &output)) &&
-           run(doveadm, move, &output);
+    static const struct store_ops ops = {
+        .canonical = canonical,
+        .read = read_messages,
+        .locate = locate,
+        .apply = apply,
+        .sync = sync_nothing,
+        .close = close_doveadm,
+    };
+    struct arena arena = {0};
+    struct doveadm *doveadm = arena_alloc(&arena, sizeof *doveadm);
+    *doveadm = (struct doveadm){
+        {&ops, "Dovecot's storage", .always_keywords = true}, arena, command, spelling};
+    return &doveadm->store;
 }

@@ -1,168 +1,101 @@
 #include "work/holdings.h"
 
-#include <string.h>
-
-#include "base/digest.h"
 #include "base/progress.h"
-#include "mail/mail.h"
 
-enum { FIRST_BUCKET_COUNT = 1024, BLOCK_SIZE = 4096 };
+enum { HEADERS_AT_ONCE = 1000 };
 
-static uint64_t digest_header(const struct mail *mail)
+static struct holding *add(struct holdings *holdings, uint64_t header, struct holding value)
 {
-    static const char *const fields[] = {"Message-ID", "Date", "From", "To", "Cc", "Subject"};
-    uint64_t digest = 0;
-    for (size_t i = 0; i < COUNT_OF(fields); i++) {
-        struct span value = mail_field(mail, fields[i]), line;
-        digest = digest_add(digest, span_of(fields[i]));
-        while (span_take_line(&value, &line))
-            digest = digest_add(digest, span_trim(line));
-    }
-    /* With neither of the first two, only its route tells a message from its like. */
-    struct span header = mail->header, hop, line;
-    if (!mail_field(mail, fields[0]).len && !mail_field(mail, fields[1]).len)
-        while (mail_next_field(&header, "Received", &hop))
-            while (span_take_line(&hop, &line))
-                digest = digest_add(digest, span_trim(line));
-    return digest;
-}
-
-/* Digests in blocks of one size, so that the result does not depend on how the bytes come. */
-struct body_digest {
-    uint64_t digest;
-    size_t len;
-    uint64_t newlines; /* held back until something follows them */
-    char block[BLOCK_SIZE];
-};
-
-static void digest_bytes(struct body_digest *body, struct span bytes)
-{
-    while (bytes.len) {
-        struct span fitting = span_head(bytes, BLOCK_SIZE - body->len);
-        memcpy(body->block + body->len, fitting.data, fitting.len);
-        body->len += fitting.len;
-        bytes = span_from(bytes, fitting.len);
-        if (body->len == BLOCK_SIZE) {
-            body->digest = digest_add(body->digest, (struct span){body->block, BLOCK_SIZE});
-            body->len = 0;
-        }
-    }
-}
-
-static void digest_lines(struct body_digest *body, struct span view)
-{
-    while (view.len) {
-        size_t before = view.len;
-        struct span line = span_take_until(&view, '\n');
-        bool ended = before > line.len;
-        while (line.len) {
-            struct span piece = span_take_until(&line, '\r');
-            for (; piece.len && body->newlines; body->newlines--)
-                digest_bytes(body, span_of("\n"));
-            digest_bytes(body, piece);
-        }
-        body->newlines += ended;
-    }
-}
-
-bool holdings_fingerprint(struct spool *message, struct fingerprint *fingerprint)
-{
-    struct span head = buf_span(&message->head), view;
-    struct mail mail = mail_split(head);
-    struct body_digest body = {0};
-    for (uint64_t offset = head.len - mail.body.len; offset < message->size; offset += view.len) {
-        if (!spool_view(message, offset, &view))
-            return false;
-        digest_lines(&body, view);
-    }
-    *fingerprint = (struct fingerprint){
-        digest_header(&mail), digest_add(body.digest, (struct span){body.block, body.len})};
-    return true;
-}
-
-static void link_in(struct holdings *holdings, struct holding *holding)
-{
-    struct holding **bucket =
-        &holdings->buckets[holding->fingerprint.header % holdings->bucket_count];
-    holding->next = *bucket;
-    *bucket = holding;
-}
-
-static void grow(struct holdings *holdings)
-{
-    struct holding **old = holdings->buckets;
-    size_t old_count = holdings->bucket_count;
-    holdings->bucket_count = old_count ? old_count * 2 : FIRST_BUCKET_COUNT;
-    holdings->buckets = arena_alloc(holdings->arena, holdings->bucket_count * sizeof(void *));
-    for (size_t i = 0; i < old_count; i++) {
-        for (struct holding *holding = old[i], *next; holding; holding = next) {
-            next = holding->next;
-            link_in(holdings, holding);
-        }
-    }
-}
-
-static void add(struct holdings *holdings, struct holding value)
-{
-    if (holdings->count++ == holdings->bucket_count)
-        grow(holdings);
-    struct holding *holding = arena_alloc(holdings->arena, sizeof *holding);
+    struct holding *holding = arena_alloc(holdings->by_header.arena, sizeof *holding);
     *holding = value;
-    link_in(holdings, holding);
+    holding->next = table_get(&holdings->by_header, header);
+    table_set(&holdings->by_header, header, holding);
+    return holding;
 }
 
-void holdings_add(struct holdings *holdings, const struct fingerprint *fingerprint)
+static uint64_t header_of(struct spool *message)
 {
-    add(holdings, (struct holding){*fingerprint});
+    struct mail mail = mail_split(buf_span(&message->head));
+    return fingerprint_header(&mail);
 }
 
-static bool read_holding(const struct maildir *maildir, struct holding *holding, bool whole)
+static void take_header(const struct fetches *fetches, const struct fetch *fetch,
+                        const struct found *found, struct spool *message)
 {
-    struct arena arena = {0};
-    struct mailfile file = holding->file;
-    struct spool message = spool_new(&arena);
-    int64_t mtime;
-    bool ok = maildir_read(&arena, maildir, &file, &message, &mtime) == CHANGE_DONE;
-    if (ok && whole) {
-        ok = holdings_fingerprint(&message, &holding->fingerprint);
-    } else if (ok) {
-        struct mail mail = mail_split(buf_span(&message.head));
-        holding->fingerprint.header = digest_header(&mail);
-    }
-    spool_close(&message);
-    arena_free(&arena);
-    return ok;
+    (void)found;
+    add(fetches->context, header_of(message), (struct holding){.place = fetch->place});
 }
 
-struct holdings holdings_survey(struct arena *arena, const struct maildir *maildir)
+struct holdings holdings_survey(struct session *session, struct arena *arena)
 {
-    struct holdings holdings = {arena, maildir};
-    struct names dirs = {0};
-    struct mailfiles files = {0};
-    grow(&holdings);
-    maildir_list_folders(arena, maildir, &dirs);
-    ARRAY_EACH (dir, &dirs)
-        maildir_list_files(arena, maildir, *dir, &files);
-    for (size_t i = 0; i < files.count && !progress_interrupted(); i++) {
-        struct holding holding = {.file = files.items[i]};
-        progress_show("Reading", i, files.count);
-        if (read_holding(maildir, &holding, false))
-            add(&holdings, holding);
+    struct holdings holdings = {session, {arena}};
+    struct store *store = session->store;
+    struct listed_folders folders = {0};
+    struct places places = {0};
+    store->ops->folders(store, arena, &folders);
+    ARRAY_EACH (folder, &folders)
+        store->ops->list(store, arena, folder->name, &(const char *){""}, &places);
+    for (size_t done = 0; done < places.count && !progress_interrupted();) {
+        struct fetch batch[HEADERS_AT_ONCE];
+        struct fetches fetches = {batch, 0, EXTENT_HEADER, take_header, &holdings};
+        progress_show("Reading", done, places.count);
+        while (fetches.count < HEADERS_AT_ONCE && done < places.count)
+            batch[fetches.count++] = (struct fetch){places.items[done++]};
+        store->ops->read(store, &fetches);
     }
     return holdings;
 }
 
-const struct holding *holdings_find(struct holdings *holdings,
-                                    const struct fingerprint *fingerprint)
+struct comparison {
+    const struct holdings *holdings;
+    struct arena *arena;
+    struct arrival *arrival;
+    uint64_t body;
+};
+
+static void compare_body(const struct fetches *fetches, const struct fetch *fetch,
+                         const struct found *found, struct spool *message)
 {
-    struct holding *holding = holdings->buckets[fingerprint->header % holdings->bucket_count];
-    for (; holding; holding = holding->next) {
-        if (holding->fingerprint.header != fingerprint->header)
-            continue;
-        if (!holding->fingerprint.body)
-            read_holding(holdings->maildir, holding, true);
-        if (holding->fingerprint.body == fingerprint->body)
-            return holding;
+    const struct comparison *comparison = fetches->context;
+    struct arrival *arrival = comparison->arrival;
+    struct holding *holding = fetch->owner;
+    struct body_print body;
+    if (!fingerprint_body(message, &body) || (holding->body = body.digest) != comparison->body)
+        return;
+    struct found *held = arena_alloc(comparison->arena, sizeof *held);
+    struct mail mail = mail_split(buf_span(&message->head));
+    *held = found_copy(comparison->arena, found);
+    arrival->held = held;
+    if (arrival->request.notice)
+        arrival->headers = headers_read(comparison->arena, comparison->holdings->session->config,
+                                        &mail, arrival->request.notice->id);
+}
+
+struct holding *holdings_take(struct holdings *holdings, struct arena *arena,
+                              struct arrival *arrival)
+{
+    struct store *store = holdings->session->store;
+    struct body_print body;
+    if (!fingerprint_body(arrival->message, &body)) {
+        arrival->state = ARRIVAL_FAILED;
+        return NULL;
     }
-    return NULL;
+    uint64_t header = header_of(arrival->message);
+    struct comparison comparison = {holdings, arena, arrival, body.digest};
+    for (struct holding *holding = table_get(&holdings->by_header, header); holding;
+         holding = holding->next) {
+        if (!*holding->place.key && holding->body == body.digest)
+            arrival->state = ARRIVAL_THERE_ALREADY;
+        else if (*holding->place.key && (!holding->body || holding->body == body.digest))
+            store->ops->read(store, &(struct fetches){&(struct fetch){holding->place, holding}, 1,
+                                                      EXTENT_WHOLE, compare_body, &comparison});
+        if (arrival->held || arrival->state != ARRIVAL_WAITING)
+            return NULL;
+    }
+    return add(holdings, header, (struct holding){body.digest, place_nowhere()});
+}
+
+void holding_withdraw(struct holding *holding)
+{
+    holding->body = 0;
 }

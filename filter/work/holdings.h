@@ -1,36 +1,33 @@
-/* The messages that a Maildir holds, known by their content, whoever stored them and wherever they
+/* The messages that a mailbox holds, known by their content, whoever stored them and wherever they
  * have been moved. This is how an import stores nothing twice. */
 #ifndef GITBOX_HOLDINGS_H
 #define GITBOX_HOLDINGS_H
 
-#include "store/maildir/maildir.h"
-
-/* It ignores what hosts change: added headers, line ends, and blank lines at the end. */
-struct fingerprint {
-    uint64_t header, body;
-};
+#include "work/intake.h"
 
 struct holding {
-    struct fingerprint fingerprint; /* its body is 0 until it is needed */
-    struct mailfile file;           /* its name is NULL if this run has stored it */
-    struct holding *next;           /* in the bucket */
+    uint64_t body;        /* its digest; 0 until it is needed */
+    struct place place;   /* its key is "" if this run has stored it */
+    struct holding *next; /* with the same header */
 };
 
+/* Its memory belongs to the arena of its table. */
 struct holdings {
-    struct arena *arena;
-    const struct maildir *maildir;
-    struct holding **buckets;
-    size_t bucket_count, count;
+    struct session *session;
+    struct table by_header;
 };
 
-/* Reads the header of every file. One that cannot be read is reported, and counts as not there. */
-struct holdings holdings_survey(struct arena *arena, const struct maildir *maildir);
+/* Reads the header of every message. One that cannot be read is reported, and counts as not there.
+ */
+struct holdings holdings_survey(struct session *session, struct arena *arena);
 
-/* False if the message cannot be read. */
-bool holdings_fingerprint(struct spool *message, struct fingerprint *fingerprint);
+/* If the mailbox holds an arrival's message, says so in the arrival, with memory from `arena`.
+ * Otherwise it is held from now on, and the result is its holding. Blank lines at the end of a
+ * message do not count, since mbox files add and lose them. */
+struct holding *holdings_take(struct holdings *holdings, struct arena *arena,
+                              struct arrival *arrival);
 
-const struct holding *holdings_find(struct holdings *holdings,
-                                    const struct fingerprint *fingerprint);
-void holdings_add(struct holdings *holdings, const struct fingerprint *fingerprint);
+/* For a holding whose message was not stored after all. */
+void holding_withdraw(struct holding *holding);
 
 #endif

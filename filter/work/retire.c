@@ -1,97 +1,192 @@
 #include "work/retire.h"
 
-#include <string.h>
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/complain.h"
+#include "base/lock.h"
+#include "work/apply.h"
+
+/* How long a copy that is not found may still be on its way into the mailbox. A delivery that the
+ * host tries again later makes its retirement pending anew. */
+enum { IN_FLIGHT_SECONDS = 600 };
 
 /* A retirement that keeps failing is left to a sweep, rather than slow every delivery. */
 enum { GIVE_UP_SECONDS = 24 * 3600 };
 
-struct labels retire_bequest(struct arena *arena, const struct labels *labels, enum cause standing)
+struct retirement {
+    struct pending pending; /* its `since` is 0 if it is not in the ledger */
+    const struct copy *copy;
+    const struct lookup *own, *of_cover;
+    struct task *task;
+};
+
+struct round {
+    struct applier *applier;
+    struct arena *arena;
+    struct finder finder;
+    ARRAY_OF(struct retirement) retirements;
+    struct table asked; /* the copies among them */
+};
+
+static bool is_due(const struct session *session, const struct copy *copy)
 {
-    /* Words that have been read need no second reading; an edit does. */
-    uint64_t flags = FLAG_FLAGGED | FLAG_ANSWERED | (standing == CAUSE_OUTRANKED ? FLAG_SEEN : 0);
-    struct labels withheld = {~flags};
-    names_add(arena, &withheld.keywords, "folded");
-    return labels_without(arena, labels, &withheld);
+    return copy && copy_is_displaced(copy) && !copy->filing.folded &&
+           copy->filing.custody != CUSTODY_MOVED &&
+           (copy->covered != CAUSE_OUTDATED || session->config->has_keep);
 }
 
-struct change retire_change(struct arena *arena, const struct config *config, const char *dir)
+static void ask(struct round *round, struct pending pending, const struct copy *copy)
 {
-    struct change change = {config->folded.name ? config->folded.dir : dir, {FLAG_SEEN}};
-    if (!config->folded.name && config->keywords)
-        names_add(arena, &change.add.keywords, "folded");
-    return change;
+    struct retirement *retirement = ARRAY_PUSH(round->arena, &round->retirements);
+    *retirement = (struct retirement){pending, copy};
+    table_set(&round->asked, pending.copy, round);
+    if (!is_due(round->applier->session, copy))
+        return;
+    struct lookup *own =
+        finder_ask(&round->finder, copy->id, &copy->filing.place, copy->message_id);
+    own->search.labels = copy->filing.given;
+    own->search.anywhere = !*copy->filing.place.folder;
+    retirement->own = own;
+    finder_cover(&round->finder, round->arena, copy, &retirement->of_cover);
 }
 
-/* A message that the reader has moved, or marked as deleted, is not found. */
-static bool find(struct arena *arena, const struct session *session, const struct copy *copy,
-                 struct mailfile *file)
+/* A host that tried again may have stored it twice, in one folder. */
+static void settle_copy(struct round *round, struct retirement *retirement, struct tasks *tasks)
 {
-    return *copy->base &&
-           maildir_find(arena, &session->maildir, copy->dir, copy->base, copy->letters,
-                        SEARCH_AND_SCAN, file) &&
-           !(mailfile_letters(file->name) & FLAG_TRASHED);
-}
-
-static enum change_result bequeath(struct arena *arena, struct session *session,
-                                   const struct copy *old, const struct mailfile *old_file)
-{
-    struct copy *cover = ledger_copy(session->ledger, arena, old->cover);
-    struct mailfile file;
-    if (!cover || cover->folded || !find(arena, session, cover, &file))
-        return CHANGE_GONE;
-    struct labels labels = maildir_labels(arena, &session->maildir, old_file);
-    struct change change = {file.dir, retire_bequest(arena, &labels, old->standing)};
-    if (!change.add.flags && !change.add.keywords.count)
-        return CHANGE_DONE;
-    enum change_result result = maildir_change(arena, &session->maildir, &file, &change);
-    cover->letters |= mailfile_letters(file.name);
-    ledger_update_copy(session->ledger, cover);
-    return result;
-}
-
-static enum change_result retire_file(struct arena *arena, struct session *session,
-                                      struct copy *old)
-{
-    struct change change = retire_change(arena, session->config, old->dir);
-    struct mailfile file;
-    enum change_result result = CHANGE_GONE;
-    if (find(arena, session, old, &file)) {
-        result = bequeath(arena, session, old, &file);
-        if (result == CHANGE_DONE)
-            result = maildir_change(arena, &session->maildir, &file, &change);
-    } else if (session->config->folded.name &&
-               maildir_find(arena, &session->maildir, change.to_dir, old->base, old->letters,
-                            SEARCH_BY_NAME, &file)) {
-        result = CHANGE_DONE; /* by a run that died before its commit */
+    const struct copy *copy = retirement->copy;
+    const struct wanted wanted = {copy->covered};
+    struct cover cover = finder_cover(&round->finder, round->arena, copy, &retirement->of_cover);
+    ARRAY_EACH (sighting, &retirement->own->sightings) {
+        if (!is_in_sight(round->finder.folding, copy, &sighting->found))
+            continue;
+        struct steps steps =
+            settle(round->arena, round->finder.folding, &wanted, copy, &sighting->found, &cover);
+        if (!steps.count || steps.items[steps.count - 1].action != ACTION_FOLD)
+            continue;
+        steps.items[steps.count - 1].is_twin = retirement->task != NULL;
+        struct task *task = tasks_add_all(round->arena, tasks, &steps, &round->finder);
+        retirement->task = retirement->task ? retirement->task : task;
     }
-    if (result != CHANGE_DONE)
-        return result;
-    old->folded = old->standing;
-    old->folder = session->config->folded.name ? session->config->folded.host : old->folder;
-    old->dir = file.dir;
-    old->letters = mailfile_letters(file.name);
-    ledger_update_copy(session->ledger, old);
-    return result;
 }
 
-size_t retire_files(struct session *session)
+static bool carry_out(struct round *round, size_t first)
 {
-    struct ledger *ledger = session->ledger;
-    struct arena list = {0}, arena = {0};
-    struct pendings pendings = ledger_pending(ledger, &list, true);
-    size_t retired = 0;
-    if (pendings.count && !ledger_sync(ledger))
-        pendings.count = 0;
-    ARRAY_EACH (pending, &pendings) {
-        struct copy *old = ledger_copy(ledger, &arena, pending->copy);
-        enum change_result result =
-            old && !old->folded ? retire_file(&arena, session, old) : CHANGE_GONE;
-        retired += result == CHANGE_DONE;
-        if (result != CHANGE_FAILED || time(NULL) - pending->since > GIVE_UP_SECONDS)
-            ledger_remove_pending(ledger, pending->copy);
-        arena_free(&arena);
+    struct session *session = round->applier->session;
+    struct tasks tasks = {0};
+    finder_search(&round->finder);
+    ledger_look(session->ledger);
+    for (size_t i = first; i < round->retirements.count; i++)
+        if (round->retirements.items[i].own)
+            settle_copy(round, &round->retirements.items[i], &tasks);
+    return ledger_commit(session->ledger) && apply_tasks(round->applier, round->arena, &tasks);
+}
+
+static bool is_done(const struct retirement *retirement)
+{
+    return retirement->task && retirement->task->order.result == RESULT_DONE;
+}
+
+/* A copy that was not there to be retired was not there to retire its own predecessors for. */
+static void ask_for_predecessors(struct round *round)
+{
+    struct session *session = round->applier->session;
+    struct table posts = {round->arena};
+    for (size_t i = 0, count = round->retirements.count; i < count; i++) {
+        const struct copy *copy = round->retirements.items[i].copy;
+        if (!copy || is_done(&round->retirements.items[i]))
+            continue;
+        const struct lookup *unused;
+        const struct copy *cover = finder_cover(&round->finder, round->arena, copy, &unused).copy;
+        if (!cover || table_get(&posts, cover->id))
+            continue;
+        table_set(&posts, cover->id, round);
+        struct thread_key key = session_thread_key(round->arena, session, copy->repo, copy->number);
+        struct copies left = ledger_unretired(session->ledger, round->arena, &key, copy);
+        ARRAY_EACH (other, &left)
+            if (!table_get(&round->asked, other->id))
+                ask(round, (struct pending){other->id}, other);
     }
-    maildir_sync(&session->maildir);
-    arena_free(&list);
-    return retired;
+}
+
+static bool stays_pending(const struct retirement *retirement, time_t now)
+{
+    const struct lookup *own = retirement->own, *cover = retirement->of_cover;
+    time_t age = now - retirement->pending.since;
+    if (!own || !cover || age < 0)
+        return false;
+    if (retirement->task)
+        return retirement->task->order.result == RESULT_FAILED && age < GIVE_UP_SECONDS;
+    if (own->failed || cover->failed || !cover->is_answered)
+        return age < GIVE_UP_SECONDS;
+    return (!own->sightings.count || !cover->sightings.count) &&
+           !retirement->pending.for_delivery && age < IN_FLIGHT_SECONDS;
+}
+
+/* Folding has taken the others off the list. */
+static bool drop_settled(struct round *round, time_t now)
+{
+    struct session *session = round->applier->session;
+    bool is_locked = false;
+    ARRAY_EACH (retirement, &round->retirements) {
+        const struct lookup *own = retirement->own, *cover = retirement->of_cover;
+        round->applier->summary->failed += (own && own->failed) || (cover && cover->failed);
+        if (!retirement->pending.since || is_done(retirement) || stays_pending(retirement, now))
+            continue;
+        is_locked = is_locked || session_lock(session);
+        pending_remove(session->ledger, retirement->pending.copy);
+    }
+    return is_locked ? session_unlock(session) : ledger_ok(session->ledger);
+}
+
+static bool retire_some(struct applier *applier, const struct pending *pendings, size_t count)
+{
+    struct ledger *ledger = applier->session->ledger;
+    struct arena arena = {0};
+    struct policy policy = session_policy(applier->session, NULL);
+    struct round round = {
+        applier, &arena, {applier->session, &arena, &policy.folding}, .asked = {&arena}};
+    ledger_look(ledger);
+    for (size_t i = 0; i < count; i++)
+        ask(&round, pendings[i], ledger_copy(ledger, &arena, pendings[i].copy));
+    bool ok = ledger_commit(ledger) && carry_out(&round, 0) && ledger_look(ledger);
+    if (ok) {
+        ask_for_predecessors(&round);
+        ok = ledger_commit(ledger) &&
+             (round.retirements.count == count || carry_out(&round, count)) &&
+             drop_settled(&round, policy.now);
+    }
+    arena_free(&arena);
+    return ok;
+}
+
+bool retire_pending(struct applier *applier, bool only_for_delivery)
+{
+    enum { ROUND = 1000 };
+    struct arena arena = {0};
+    struct pendings pendings = pending_list(applier->session->ledger, &arena, only_for_delivery);
+    if (only_for_delivery && !applier->session->store->in_bulk && pendings.count > ROUND)
+        pendings.count = ROUND; /* the host is waiting */
+    bool ok = !pendings.count || apply_recover(applier, false);
+    for (size_t done = 0; ok && done < pendings.count; done += ROUND)
+        ok = retire_some(applier, pendings.items + done,
+                         pendings.count - done < ROUND ? pendings.count - done : ROUND);
+    arena_free(&arena);
+    return ok && ledger_ok(applier->session->ledger);
+}
+
+bool retire_for_host(struct session *session)
+{
+    if (!pending_exists(session->ledger, false))
+        return ledger_ok(session->ledger);
+    /* Two at once could both move one message, and leave two in the folded folder. */
+    const char *path = arena_printf(session->arena, "%s-retire", session->ledger_path);
+    int lock = lock_file(path);
+    if (lock < 0)
+        return errno == EWOULDBLOCK || complain_errno("lock", path);
+    struct summary summary = {session->arena};
+    session->store->in_bulk = true;
+    bool ok = retire_pending(&(struct applier){session, &summary}, false);
+    close(lock);
+    return ok && !summary.failed;
 }

@@ -1,22 +1,17 @@
-/* Retiring a copy: its cover inherits the reader's labels, and then it is folded. That happens only
- * while the cover is in sight, and the copy is where it was put. Each step is safe to repeat.
- * Functions report their own failure, which leaves the retirement pending. */
+/* Retiring copies that others have displaced. Each step is safe to repeat, and a failure leaves the
+ * retirement pending. Functions report their own failure. Call them outside a transaction. */
 #ifndef GITBOX_RETIRE_H
 #define GITBOX_RETIRE_H
 
-#include "work/pipeline.h"
+#include "work/session.h"
 
-/* What a cover takes over from a copy with these labels and this standing. */
-struct labels retire_bequest(struct arena *arena, const struct labels *labels, enum cause standing);
+struct applier;
 
-/* The change that folds a file in `dir`. */
-struct change retire_change(struct arena *arena, const struct config *config, const char *dir);
+/* Carries out the pending retirements: all, or only those that are left to any delivery. False if
+ * work cannot go on. */
+bool retire_pending(struct applier *applier, bool only_for_delivery);
 
-/* Carries out the pending retirements whose files are known by name, and returns how many. The
- * caller holds the ledger's write lock, and has committed what made them pending. */
-size_t retire_files(struct session *session);
-
-/* Carries out all pending retirements through doveadm. Takes the ledger's lock only briefly. */
-bool retire_hosted(struct session *session);
+/* The command `retire`, for mail that a host has stored. False if anything failed. */
+bool retire_for_host(struct session *session);
 
 #endif

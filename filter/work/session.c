@@ -1,9 +1,45 @@
-#include "work/pipeline.h"
+#include "work/session.h"
 
-#include <inttypes.h>
+#include <fcntl.h>
 #include <string.h>
 
 #include "base/complain.h"
+#include "base/file.h"
+#include "base/patience.h"
+#include "base/progress.h"
+#include "ledger/backlog.h"
+#include "ledger/journal.h"
+#include "store/store.h"
+
+/* With the syncs that follow, this keeps a delivery's wait well under a second. */
+enum { TURN_MILLISECONDS = 200 };
+
+static void use_store(struct session *session, struct store *store)
+{
+    if (session->store)
+        session->store->ops->close(session->store);
+    session->store = store;
+}
+
+void session_use_maildir(struct session *session, const char *root)
+{
+    use_store(session, maildir_open(root, session->config->spelling.layout));
+}
+
+void session_use_doveadm(struct session *session)
+{
+    use_store(session, doveadm_open(&session->config->doveadm, &session->config->spelling));
+}
+
+const char *session_mailbox(const struct session *session)
+{
+    return session->store->name;
+}
+
+static void work_off_backlog(struct session *session)
+{
+    backlog_work_off(session->ledger, maildir_key_of, maildir_flags_of);
+}
 
 bool session_open_ledger(struct session *session, enum ledger_mode mode)
 {
@@ -13,7 +49,12 @@ bool session_open_ledger(struct session *session, enum ledger_mode mode)
             complain("%s", *error);
     }
     ledger_close(session->ledger);
-    session->ledger = ledger_open(session->ledger_path, mode);
+    session->ledger = ledger_open(session->ledger_path, mode, &session->config->spelling);
+    /* Each writer does a little, so that a migration ends even if there is never a sweep. */
+    if (mode == LEDGER_WRITE && backlog_remains(session->ledger) && ledger_begin(session->ledger)) {
+        work_off_backlog(session);
+        ledger_commit(session->ledger);
+    }
     return ledger_ok(session->ledger);
 }
 
@@ -21,32 +62,126 @@ void session_close(struct session *session)
 {
     ledger_close(session->ledger);
     session->ledger = NULL;
-    maildir_close(&session->maildir);
+    use_store(session, NULL);
+}
+
+bool session_start_bulk(struct session *session)
+{
+    session->store->in_bulk = true;
+    session_lock(session);
+    for (uint64_t slices = 0; backlog_remains(session->ledger) && !progress_interrupted();) {
+        work_off_backlog(session);
+        session_share_lock(session);
+        progress_show("Upgrading", ++slices, 0);
+    }
+    if (!progress_interrupted() && session_unlock(session) && session_lock(session))
+        backlog_index(session->ledger);
+    return session_unlock(session) && !progress_interrupted();
+}
+
+bool session_claim_mailbox(struct session *session)
+{
+    struct arena arena = {0};
+    session_lock(session);
+    const char *last = ledger_mailbox(session->ledger, &arena), *mailbox = session_mailbox(session);
+    if (strcmp(last, mailbox) != 0) {
+        if (*last && ledger_is_shared(session->ledger))
+            complain("this ledger was last used with %s; unless that has become %s, give each its "
+                     "own ledger with --state",
+                     last, mailbox);
+        ledger_set_mailbox(session->ledger, mailbox, true);
+    }
+    arena_free(&arena);
+    return session_unlock(session);
+}
+
+static bool is_in_bulk(const struct session *session)
+{
+    return session->store && session->store->in_bulk;
+}
+
+bool session_lock(struct session *session)
+{
+    if (is_in_bulk(session))
+        patience_renew();
+    bool ok = ledger_begin(session->ledger);
+    session->lock_deadline = monotonic_milliseconds() + TURN_MILLISECONDS;
+    return ok;
+}
+
+bool session_turn_is_over(const struct session *session)
+{
+    return is_in_bulk(session) && monotonic_milliseconds() >= session->lock_deadline;
+}
+
+bool session_unlock(struct session *session)
+{
+    bool was_long = session_turn_is_over(session) && ledger_is_shared(session->ledger);
+    bool ok = ledger_commit(session->ledger);
+    if (was_long)
+        patience_yield();
+    return ok;
+}
+
+bool session_share_lock(struct session *session)
+{
+    return !session_turn_is_over(session) ? ledger_ok(session->ledger)
+                                          : session_unlock(session) && session_lock(session);
+}
+
+const char *session_folder(struct arena *arena, const struct session *session, struct folder folder)
+{
+    return session->store ? session->store->ops->canonical(session->store, arena, folder.name)
+                          : folder_of_host(arena, &session->config->spelling, folder.host);
+}
+
+struct policy session_policy(struct session *session, const char *fallback)
+{
+    const struct config *config = session->config;
+    const struct store *store = session->store;
+    struct policy policy = {config, &session->marks, .fallback = fallback, time(NULL)};
+    if (config->folded && !(store && store->cannot_move))
+        policy.folding.folder = session_folder(
+            session->arena, session,
+            (struct folder){config->folded,
+                            folder_host(session->arena, &config->spelling, config->folded)});
+    /* A host makes keywords of the tags in our headers, if it can. */
+    policy.folding.keyword = config->keywords || !store || store->always_keywords;
+    return policy;
 }
 
 struct thread_key session_thread_key(struct arena *arena, const struct session *session,
                                      const char *repo, int64_t number)
 {
-    return (struct thread_key){config_repo_spellings(arena, session->config, repo), number};
+    return (struct thread_key){DEFAULT_HOST, config_repo_spellings(arena, session->config, repo),
+                               "", number};
 }
 
-const char *session_thread_name(struct arena *arena, const struct session *session,
-                                const char *repo, int64_t number)
+struct recognition session_recognise(struct arena *arena, const struct session *session,
+                                     struct spool *message, time_t now)
 {
-    return arena_printf(arena, "%s#%" PRId64, config_canonical_repo(session->config, repo), number);
+    struct recognition result = notice_recognise(arena, message, session->config->sources, now);
+    if (result.past_limit)
+        complain("a message is treated as ordinary mail: %s", result.why_not);
+    if (!result.notice)
+        return result;
+    struct mail mail = mail_split(buf_span(&message->head));
+    if (!config_trusts(arena, session->config, &mail))
+        return (struct recognition){.why_not = "it does not meet `trust`"};
+    return result;
 }
 
-struct folder session_folder(struct arena *arena, const struct session *session, const char *dir)
+void session_log(const struct session *session, const char *line)
 {
-    const struct config *config = session->config;
-    if (session_is_folded_dir(session, dir))
-        return config->folded;
-    const char *name = folder_of_dir(arena, config->layout, dir);
-    return (struct folder){name, dir, folder_host(arena, config->prefix, config->separator, name)};
-}
-
-bool session_is_folded_dir(const struct session *session, const char *dir)
-{
-    const struct folder *folded = &session->config->folded;
-    return folded->name && strcmp(folded->dir, dir) == 0;
+    const char *path = session->config->log;
+    if (!path)
+        return;
+    struct arena arena = {0};
+    /* One write to the end keeps the lines of parallel deliveries apart. */
+    int fd = file_make_directories(path_parent(&arena, path))
+                 ? open(path, O_WRONLY | O_APPEND | O_CREAT | O_NONBLOCK | O_CLOEXEC, 0600)
+                 : -1;
+    if (fd < 0 || !file_close(fd, file_write(fd, span_of(line))))
+        complain_errno("write the log", path);
+    arena_free(&arena);
 }

@@ -1,127 +1,209 @@
-/* A sweep's list of the Maildir's files. */
-#include "work/sweep.h"
+/* A sweep's list of the mailbox, and reading from it. */
+#include "work/survey.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/digest.h"
+#include "base/progress.h"
 
-static int by_base(const void *a, const void *b)
+enum { HEADERS_AT_ONCE = 10000, LETTERS_AT_ONCE = 1000, BYTES_AT_ONCE = 4 << 20 };
+
+void survey_fail(struct sweep *sweep, struct item *item)
 {
-    const struct item *left = a, *right = b;
-    int order = strcmp(left->base, right->base);
-    order = order ? order : strcmp(left->dir, right->dir);
-    return order ? order : strcmp(left->file.name, right->file.name);
+    item->state = ITEM_FAILED;
+    sweep->is_incomplete = true;
 }
 
-static bool is_selected(struct sweep *sweep, const char *dir)
+static bool is_selected(const struct sweep_options *options, const struct listed_folder *folder)
 {
-    ARRAY_EACH (named, &sweep->options->dirs)
-        if (strcmp(*named, dir) == 0)
+    ARRAY_EACH (name, &options->folders)
+        if (strcmp(*name, folder->name) == 0)
             return true;
-    return sweep->options->dirs.count == 0 &&
-           !folder_is_special(folder_of_dir(&sweep->arena, sweep->session->config->layout, dir));
+    return options->folders.count == 0 && folder->role == ROLE_PLAIN;
 }
 
-static void add_folder(struct sweep *sweep, const char *dir)
+static void list_folder(struct sweep *sweep, const char *folder)
 {
-    struct arena *arena = &sweep->arena, listing = {0};
-    struct mailfiles files = {0};
-    bool selected = is_selected(sweep, dir);
-    if (!maildir_list_files(&listing, &sweep->session->maildir, dir, &files))
+    struct ledger *ledger = sweep->session->ledger;
+    struct store *store = sweep->session->store;
+    bool only_new = sweep->options->only_new;
+    struct arena listing = {0};
+    struct places places = {0};
+    const char *cursor = only_new ? swept_cursor(ledger, &listing, store->name, folder) : "";
+    if (store->ops->list(store, &listing, folder, &cursor, &places))
+        *ARRAY_PUSH(&sweep->arena, &sweep->cursors) =
+            (struct folder_cursor){folder, arena_copy(&sweep->arena, cursor)};
+    else
         sweep->summary->failed++;
-    ARRAY_EACH (file, &files) {
-        *ARRAY_PUSH(arena, &sweep->files) = (struct item){
-            .file = {dir, arena_string(arena, span_of(file->name))},
-            .base = mailfile_base(arena, file->name),
-            .first_dir = dir,
-            .dir = dir,
-            .in_scope = selected && !(mailfile_letters(file->name) & FLAG_TRASHED),
-        };
-    }
+    ledger_look(ledger);
+    ARRAY_EACH (place, &places)
+        if (!only_new || !swept_has(ledger, store->ops->token(store, place)))
+            ARRAY_PUSH(&sweep->arena, &sweep->all)->place =
+                (struct place){folder, arena_copy(&sweep->arena, place->key)};
+    ledger_commit(ledger);
     arena_free(&listing);
 }
 
-/* A file that a client renamed during the listing is there twice, and must not pass for its own
- * duplicate. Its name in cur/ sorts first, and stays. */
-static void drop_second_names(struct sweep *sweep)
+/* Undated mail is as old as its file. Backups and syncs set any time, so that bounds no other. */
+static time_t clock_for(const struct sweep *sweep, const struct mail *mail, time_t arrival)
 {
-    size_t kept = 0;
-    ARRAY_EACH (item, &sweep->files) {
-        const struct item *last = kept ? &sweep->files.items[kept - 1] : NULL;
-        if (!last || last->dir != item->dir || strcmp(last->base, item->base) != 0)
-            sweep->files.items[kept++] = *item;
-    }
-    sweep->files.count = kept;
+    bool undated = !mail_field(mail, "Date").len && !mail_field(mail, "Received").len;
+    return undated && arrival > 0 && arrival < sweep->policy.now ? arrival : sweep->policy.now;
 }
 
-bool survey_list(struct sweep *sweep)
+static void take_header(const struct fetches *fetches, const struct fetch *fetch,
+                        const struct found *found, struct spool *message)
 {
-    struct names dirs = {0};
-    bool ok = maildir_list_folders(&sweep->arena, &sweep->session->maildir, &dirs);
-    ARRAY_EACH (dir, &dirs)
-        add_folder(sweep, *dir);
-    if (sweep->files.count)
-        qsort(sweep->files.items, sweep->files.count, sizeof *sweep->files.items, by_base);
-    drop_second_names(sweep);
+    struct sweep *sweep = fetches->context;
+    struct item *item = fetch->owner;
+    const char *folded = sweep->policy.folding.folder;
+    struct mail mail = mail_split(buf_span(&message->head));
+    if (found->labels.flags & FLAG_TRASHED)
+        return;
+    sweep->summary->read++;
+    item->state = ITEM_DONE;
+    if (!notice_is_possible(&mail, sweep->policy.config->sources))
+        return;
+    item->state = ITEM_CANDIDATE;
+    item->arrival = found->arrival;
+    item->date = mail_date(&mail, clock_for(sweep, &mail, found->arrival));
+    item->size = found->size < BYTES_AT_ONCE ? (uint32_t)found->size : BYTES_AT_ONCE;
+    item->is_hidden =
+        role_discards(found->role) || (folded && strcmp(folded, item->place.folder) == 0);
+    *ARRAY_PUSH(&sweep->arena, &sweep->notices) = item;
+}
+
+static void fetch_items(struct sweep *sweep, struct fetches *fetches)
+{
+    struct store *store = sweep->session->store;
+    if (fetches->count)
+        store->ops->read(store, fetches);
+    ARRAY_EACH (fetch, fetches) {
+        sweep->summary->failed += fetch->result == RESULT_FAILED;
+        if (fetch->result == RESULT_FAILED)
+            survey_fail(sweep, fetch->owner);
+    }
+}
+
+/* Of two that share a date, one that is in sight comes first, and so stands for the other. */
+static int by_date(const void *a, const void *b)
+{
+    const struct item *left = *(struct item *const *)a, *right = *(struct item *const *)b;
+    if (left->date != right->date)
+        return left->date < right->date ? -1 : 1;
+    if (left->is_hidden != right->is_hidden)
+        return left->is_hidden ? 1 : -1;
+    if (left->arrival != right->arrival)
+        return left->arrival < right->arrival ? -1 : 1;
+    int order = strcmp(left->place.key, right->place.key);
+    return order ? order : strcmp(left->place.folder, right->place.folder);
+}
+
+bool survey_mailbox(struct sweep *sweep)
+{
+    struct store *store = sweep->session->store;
+    struct listed_folders folders = {0};
+    bool ok = store->ops->folders(store, &sweep->arena, &folders);
     sweep->summary->failed += !ok;
-    return ok || dirs.count;
-}
+    sweep->policy = session_policy(sweep->session, DEFAULT_FOLDER);
+    ARRAY_EACH (folder, &folders)
+        if (is_selected(sweep->options, folder) && !progress_interrupted())
+            list_folder(sweep, folder->name);
 
-static int is_base_of(const void *base, const void *item)
-{
-    return strcmp(base, ((const struct item *)item)->base);
-}
-
-struct item *survey_find(const struct sweep *sweep, const char *base, const char *dir)
-{
-    struct item *first = sweep->files.items, *any = NULL;
-    if (sweep->files.count)
-        any = bsearch(base, first, sweep->files.count, sizeof *first, is_base_of);
-    if (!any || !dir)
-        return any;
-    struct item *item = any;
-    while (item > first && is_base_of(base, item - 1) == 0)
-        item--;
-    for (; item < first + sweep->files.count && is_base_of(base, item) == 0; item++)
-        if (strcmp(item->dir, dir) == 0)
-            return item;
-    return any;
-}
-
-struct item *survey_find_copy(const struct sweep *sweep, const struct copy *copy)
-{
-    /* Another folder's file can have the same name, and be another message. */
-    struct item *item = *copy->base ? survey_find(sweep, copy->base, copy->dir) : NULL;
-    return item && (!item->examined || item->id == copy->id) ? item : NULL;
-}
-
-const struct notice *survey_read(struct arena *arena, struct sweep *sweep, struct item *item)
-{
-    struct mailfile file = item->file;
-    struct spool message = spool_new(arena);
-    const struct notice *notice = NULL;
-    enum change_result result =
-        maildir_read(arena, &sweep->session->maildir, &file, &message, &item->mtime);
-    /* Undated mail is as old as its file. Backups and syncs set any time, so it bounds no other. */
-    if (result == CHANGE_DONE) {
-        time_t now = time(NULL);
-        struct mail mail = mail_split(buf_span(&message.head));
-        bool undated = !mail_field(&mail, "Date").len && !mail_field(&mail, "Received").len;
-        now = undated && item->mtime > 0 && item->mtime < now ? (time_t)item->mtime : now;
-        notice = pipeline_recognise(arena, sweep->session, &message, now).notice;
+    for (size_t done = 0; done < sweep->all.count && !progress_interrupted();) {
+        struct arena arena = {0};
+        struct fetches fetches = {.extent = EXTENT_HEADER, take_header, sweep};
+        progress_show("Reading", done, sweep->all.count);
+        for (; fetches.count < HEADERS_AT_ONCE && done < sweep->all.count; done++)
+            *ARRAY_PUSH(&arena, &fetches) =
+                (struct fetch){sweep->all.items[done].place, &sweep->all.items[done]};
+        fetch_items(sweep, &fetches);
+        arena_free(&arena);
     }
-    spool_close(&message);
-    if (file.name != item->file.name)
-        item->file.name = arena_string(&sweep->arena, span_of(file.name));
-    sweep->summary->failed += result == CHANGE_FAILED;
-    item->examined = result == CHANGE_DONE;
-    item->id = notice ? notice->id : 0;
-    item->date = notice ? notice->date : 0;
-    return notice;
+    if (sweep->notices.count)
+        qsort(sweep->notices.items, sweep->notices.count, sizeof(struct item *), by_date);
+    return (ok || folders.count) && ledger_ok(sweep->session->ledger) && !progress_interrupted();
 }
 
-uint64_t survey_key(const struct item *item)
+struct batch {
+    struct sweep *sweep;
+    struct arena *arena;
+    struct letter *letters; /* one for each fetch */
+};
+
+static void take_letter(const struct fetches *fetches, const struct fetch *fetch,
+                        const struct found *found, struct spool *message)
 {
-    return digest_add(digest_of(span_of(item->dir)), span_of(item->base));
+    const struct batch *batch = fetches->context;
+    struct session *session = batch->sweep->session;
+    struct item *item = fetch->owner;
+    struct mail mail = mail_split(buf_span(&message->head));
+    const struct notice *notice = session_recognise(batch->arena, session, message,
+                                                    clock_for(batch->sweep, &mail, item->arrival))
+                                      .notice;
+    if (!notice || (item->id && item->id != notice->id)) {
+        item->state = ITEM_DONE;
+        return;
+    }
+    batch->sweep->summary->notices += !item->id;
+    item->id = notice->id;
+    batch->letters[fetch - fetches->items] =
+        (struct letter){item, notice, found_copy(batch->arena, found),
+                        headers_read(batch->arena, session->config, &mail, notice->id)};
+}
+
+static struct letters read_letters(struct sweep *sweep, struct arena *arena,
+                                   struct fetches *fetches)
+{
+    struct batch batch = {sweep, arena, arena_alloc(arena, fetches->count * sizeof *batch.letters)};
+    struct letters letters = {batch.letters};
+    fetches->context = &batch;
+    fetch_items(sweep, fetches);
+    fetches->context = NULL;
+    for (size_t i = 0; i < fetches->count; i++)
+        if (batch.letters[i].notice)
+            letters.items[letters.count++] = batch.letters[i];
+    return letters;
+}
+
+bool survey_read(struct sweep *sweep, const struct phase *phase)
+{
+    struct ledger *ledger = sweep->session->ledger;
+    const size_t count = sweep->notices.count;
+    bool ok = true;
+    for (size_t done = 0; ok && done < count && !progress_interrupted();) {
+        struct arena arena = {0}, scratch = {0};
+        struct fetches fetches = {.extent = EXTENT_WHOLE, take_letter};
+        progress_show(phase->label, done, count);
+        ledger_look(ledger);
+        for (size_t bytes = 0;
+             done < count && fetches.count < LETTERS_AT_ONCE && bytes < BYTES_AT_ONCE; done++) {
+            struct item *item = sweep->notices.items[phase->newest_first ? count - 1 - done : done];
+            if (phase->wants(phase->context, &scratch, item)) {
+                *ARRAY_PUSH(&arena, &fetches) = (struct fetch){item->place, item};
+                bytes += item->size;
+            }
+            arena_free(&scratch);
+        }
+        ledger_commit(ledger);
+        struct letters letters = read_letters(sweep, &arena, &fetches);
+        ok = ledger_ok(ledger) &&
+             (!letters.count || phase->handle(phase->context, &arena, &letters));
+        arena_free(&arena);
+    }
+    return ok && !progress_interrupted();
+}
+
+bool survey_finish(struct sweep *sweep)
+{
+    struct session *session = sweep->session;
+    struct store *store = session->store;
+    session_lock(session);
+    ARRAY_EACH (item, &sweep->all)
+        if (item->state != ITEM_UNREAD && item->state != ITEM_FAILED && session_share_lock(session))
+            swept_add(session->ledger, store->ops->token(store, &item->place));
+    ARRAY_EACH (folder, &sweep->cursors)
+        if (*folder->cursor && !sweep->is_incomplete)
+            swept_set_cursor(session->ledger, store->name, folder->folder, folder->cursor);
+    return session_unlock(session);
 }

@@ -1,163 +1,105 @@
-/* The phases of a sweep, and the first of them: bringing the ledger up to date with the files. */
 #include "work/sweep.h"
 
-#include <stdlib.h>
+#include <errno.h>
 #include <string.h>
 
-#include "base/progress.h"
+#include "base/complain.h"
+#include "base/file.h"
+#include "base/lock.h"
+#include "base/patience.h"
+#include "work/retire.h"
+#include "work/survey.h"
 
-typedef void phase_step(struct arena *, struct sweep *, struct item *);
-
-/* Runs one step for each item, in batches. */
-static bool run_phase(struct sweep *sweep, const char *label, const struct items *items,
-                      phase_step *step)
-{
-    struct arena arena = {0};
-    bool ok = !progress_interrupted() && batch_begin(&sweep->batch);
-    if (!ok)
-        return false;
-    for (size_t i = 0; ok && i < items->count && !progress_interrupted(); i++) {
-        progress_show(label, i, items->count);
-        step(&arena, sweep, items->items[i]);
-        arena_free(&arena);
-        if (batch_is_due(&sweep->batch))
-            ok = mover_end_batch(sweep) && batch_begin(&sweep->batch);
-    }
-    return ok && mover_end_batch(sweep) && !progress_interrupted();
-}
-
-static int by_date(const void *a, const void *b)
-{
-    const struct item *left = *(struct item *const *)a, *right = *(struct item *const *)b;
-    if (left->date != right->date)
-        return left->date < right->date ? -1 : 1;
-    if (left->mtime != right->mtime)
-        return left->mtime < right->mtime ? -1 : 1;
-    return (left > right) - (left < right);
-}
-
-/* Reads the files in scope, without the ledger's lock, and sorts them by date. */
-static struct items examine(struct sweep *sweep, struct items *notices)
-{
-    struct items examined = {0};
-    struct arena arena = {0};
-    for (size_t i = 0; i < sweep->files.count && !progress_interrupted(); i++) {
-        struct item *item = &sweep->files.items[i];
-        progress_show("Reading", i, sweep->files.count);
-        if (!item->in_scope || (sweep->options->only_new &&
-                                journal_has_seen(sweep->session->ledger, survey_key(item))))
-            continue;
-        if (survey_read(&arena, sweep, item))
-            *ARRAY_PUSH(&sweep->arena, notices) = item;
-        if (item->examined)
-            *ARRAY_PUSH(&sweep->arena, &examined) = item;
-        arena_free(&arena);
-    }
-    if (notices->count)
-        qsort(notices->items, notices->count, sizeof(struct item *), by_date);
-    sweep->summary->read = examined.count;
-    sweep->summary->notices = notices->count;
-    return examined;
-}
-
-static void judge_unknown(struct arena *arena, struct sweep *sweep, struct item *item)
-{
-    const struct notice *notice = survey_read(arena, sweep, item);
-    if (!notice)
-        return;
-    struct plan plan = pipeline_judge(arena, sweep->session, notice, OCCASION_REVIEW);
-    plan_place(arena, sweep->session, &plan, &item->file);
-    plan.copy.finished = true;
-    pipeline_record(arena, sweep->session, &plan, false);
-    item->at_home = true;
-}
-
-/* Ties a recorded copy to its file, which a host, a client or mbsync may have named. */
-static void recognise_known(struct arena *arena, struct sweep *sweep, struct item *item,
-                            struct copy *copy)
-{
-    struct item *recorded = survey_find_copy(sweep, copy);
-    if (recorded && recorded != item) {
-        item->original = recorded;
-        return;
-    }
-    copy->base = item->base;
-    if (!copy->folded && session_is_folded_dir(sweep->session, item->dir)) {
-        copy->folded = copy->standing ? copy->standing : CAUSE_FOUND_FOLDED;
-        copy->dir = NULL;
-    }
-    if (!copy->dir) {
-        copy->dir = item->dir;
-        copy->folder = session_folder(arena, sweep->session, item->dir).host;
-    }
-    item->at_home = strcmp(copy->dir, item->dir) == 0;
-    ledger_update_copy(sweep->session->ledger, copy);
-}
-
-static void account_for(struct arena *arena, struct sweep *sweep, struct item *item)
-{
-    struct copy *copy = ledger_copy(sweep->session->ledger, arena, item->id);
-    if (copy)
-        recognise_known(arena, sweep, item, copy);
-    else
-        judge_unknown(arena, sweep, item);
-}
-
-static void note_seen(struct arena *arena, struct sweep *sweep, struct item *item)
-{
-    (void)arena;
-    journal_see(sweep->session->ledger, survey_key(item));
-}
-
-/* Under --new, a new file may have displaced files that were seen before. */
-static void tidy_covered_and_displaced(struct arena *arena, struct sweep *sweep, struct item *item)
-{
-    tidy_covered(arena, sweep, item);
-    struct copies displaced = ledger_displaced_by(sweep->session->ledger, arena, item->id);
-    ARRAY_EACH (copy, &displaced) {
-        struct item *old = survey_find_copy(sweep, copy);
-        if (!old || !old->in_scope || old->examined)
-            continue;
-        old->id = copy->id;
-        old->at_home = strcmp(copy->dir, old->dir) == 0;
-        tidy_covered(arena, sweep, old);
-        note_seen(arena, sweep, old);
-    }
-}
-
-static void reverse(struct items *items)
-{
-    for (size_t i = 0, j = items->count; i + 1 < j; i++, j--) {
-        struct item *swapped = items->items[i];
-        items->items[i] = items->items[j - 1];
-        items->items[j - 1] = swapped;
-    }
-}
-
-static bool run_phases(struct sweep *sweep)
+static bool tidy(struct sweep *sweep)
 {
     const struct sweep_options *options = sweep->options;
-    struct items notices = {0};
-    struct items examined = examine(sweep, &notices);
-    if (!run_phase(sweep, "Judging", &notices, account_for))
-        return false;
-    /* Newest first, so that under keep = "latest" one report displaces all the others at once.
-     * Covered copies come last, when it is known which of their covers stay in sight. */
-    reverse(&notices);
-    return run_phase(sweep, "Filing", &notices, tidy_shown) &&
-           run_phase(sweep, "Folding", &notices,
-                     options->only_new ? tidy_covered_and_displaced : tidy_covered) &&
-           (options->rehearse || sweep->summary->failed ||
-            run_phase(sweep, "Finishing", &examined, note_seen));
+    sweep->applier.is_run = true;
+    /* Under --new, what is new may displace mail that has not been read. */
+    return session_claim_mailbox(sweep->session) && survey_mailbox(sweep) && adopt_notices(sweep) &&
+           review_notices(sweep) &&
+           (!options->only_new || retire_pending(&sweep->applier, false)) &&
+           (options->rehearse || survey_finish(sweep));
 }
 
 bool sweep_run(struct session *session, const struct sweep_options *options,
                struct summary *summary)
 {
-    struct sweep sweep = {session, options, summary, .batch = {session->ledger}};
-    bool ok = (options->rehearse || mover_finish_earlier(&sweep)) && survey_list(&sweep) &&
-              run_phases(&sweep);
-    arena_free(&sweep.batch_arena);
+    struct store *real = session->store;
+    if (options->rehearse)
+        session->store = rehearsal_open(real);
+    struct sweep sweep = {session, options, summary,
+                          .applier = {session, summary, .is_sweep = !options->rehearse,
+                                      options->on_step, options->context}};
+    bool ok = session_start_bulk(session) && apply_recover(&sweep.applier, true) &&
+              (options->undo ? undo_run(&sweep) : tidy(&sweep));
     arena_free(&sweep.arena);
+    if (options->rehearse) {
+        session->store->ops->close(session->store);
+        session->store = real;
+        summary->run = 0;
+    }
+    summary->run = options->undo ? options->undo : summary->run;
     return ok;
+}
+
+struct names sweep_folders(struct session *session, struct arena *arena)
+{
+    struct listed_folders folders = {0};
+    struct names names = {0};
+    session->store->ops->folders(session->store, arena, &folders);
+    ARRAY_EACH (folder, &folders)
+        if (folder->role != ROLE_ALL)
+            names_add(arena, &names, folder->name);
+    return names;
+}
+
+const char *sweep_find_folder(struct session *session, struct arena *arena,
+                              const struct names *folders, const char *argument)
+{
+    struct store *store = session->store;
+    struct span name = span_of(argument), dir = span_of(path_absolute(arena, argument));
+    span_take_suffix(&name, "/");
+    bool is_path = span_take(&dir, store->name) && (!dir.len || span_take(&dir, "/"));
+    const char *as_typed = arena_string(arena, name);
+    const char *readings[] = {as_typed, folder_of_dir(arena, as_typed),
+                              is_path ? folder_of_dir(arena, dir.data) : as_typed};
+    for (size_t i = 0; i < COUNT_OF(readings); i++)
+        ARRAY_EACH (folder, folders)
+            if (strcmp(*folder, store->ops->canonical(store, arena, readings[i])) == 0)
+                return *folder;
+    return NULL;
+}
+
+int sweep_lock(struct session *session, bool quietly)
+{
+    struct arena arena = {0};
+    const char *path = arena_printf(&arena, "%s-sweep", session->ledger_path);
+    patience_renew();
+    int lock = file_make_directories(path_parent(&arena, path)) ? lock_file(path) : -1;
+    if (lock < 0 && errno != EWOULDBLOCK)
+        complain_errno("lock", path);
+    else if (lock < 0 && !quietly)
+        complain("another sweep is running");
+    arena_free(&arena);
+    return lock;
+}
+
+bool sweep_may_be_refused(struct session *session, const struct sweep_options *options)
+{
+    struct store *store = session->store;
+    const char *to = options->refile ? "" : session_policy(session, NULL).folding.folder;
+    if (!store->ops->objection || !to || options->undo)
+        return false;
+    struct arena arena = {0};
+    struct names folders = sweep_folders(session, &arena);
+    bool objects = false;
+    ARRAY_EACH (folder, &folders)
+        objects = objects || store->ops->objection(store, &arena, *folder, to);
+    arena_free(&arena);
+    return objects;
+}
+
+const char *sweep_mailbox_of(struct session *session, int64_t run)
+{
+    return journal_mailbox_of(session->ledger, session->arena, run);
 }

@@ -1,91 +1,47 @@
-/* What the parts of a sweep share. A sweep lists the Maildir (survey.c), judges the notices that
- * the ledger lacks (sweep.c), decides what becomes of each (tidy.c), and makes the moves in
- * journalled batches (mover.c). */
+/* Tidying the mail that is in the mailbox already, and taking that back. Both stop soon after
+ * progress_interrupted(), go on past a message that they cannot handle after naming it, and report
+ * their own failure. */
 #ifndef GITBOX_SWEEP_H
 #define GITBOX_SWEEP_H
 
-#include "ledger/journal.h"
-#include "work/bulk.h"
+#include "work/session.h"
+#include "work/summary.h"
 
-/* A file of the Maildir. */
-struct item {
-    struct mailfile file; /* where it is */
-    const char *base;
-    const char *first_dir; /* where the sweep found it */
-    const char *dir;       /* where it will be once the planned moves are made */
-    uint64_t id;           /* of its notice; 0 for ordinary mail, and until it is read */
-    time_t date;
-    int64_t mtime;
-    struct item *original; /* the ledger's file of the same message, if this is another */
-    bool in_scope;
-    bool examined;
-    bool at_home; /* it is the ledger's copy, and the reader has not moved it */
+struct sweep_options {
+    struct names folders; /* as the store names them; none means all without a special role */
+    bool refile, only_new;
+    bool rebuilds; /* the ledger has been emptied, so it cannot say which labels have been given */
+    int64_t undo;  /* the run to reverse instead, or 0 */
+    bool rehearse; /* only pretend: the session's ledger must be a private one */
+
+    /* If set, called for each change. It may read the session's ledger. */
+    void (*on_step)(const struct step *, void *context);
+    void *context;
 };
 
-struct items {
-    struct item **items;
-    size_t count;
-};
+/* False if it had to give up. Unless it rehearses, the caller must hold sweep_lock(). */
+bool sweep_run(struct session *session, const struct sweep_options *options,
+               struct summary *summary);
 
-struct planned {
-    struct move move;
-    struct item *item; /* NULL for a move that an earlier sweep left unfinished */
-    bool made;
-};
+/* The names of the folders that can be swept. */
+struct names sweep_folders(struct session *session, struct arena *arena);
 
-struct sweep {
-    struct session *session;
-    const struct sweep_options *options;
-    struct summary *summary;
-    struct arena arena;
-    ARRAY_OF(struct item) files; /* all of the Maildir's, by base */
+/* The one of `folders` that the user means by a name, a directory or a path; or NULL. */
+const char *sweep_find_folder(struct session *session, struct arena *arena,
+                              const struct names *folders, const char *argument);
 
-    struct batch batch;
-    struct arena batch_arena;
-    ARRAY_OF(struct planned) planned;
-};
+/* Keeps other sweeps out, which would each finish the other's steps. Returns a descriptor whose
+ * closing lets them in again, or -1. That another is running is not reported if `quietly`. */
+int sweep_lock(struct session *session, bool quietly);
 
-/* Lists all folders, and marks the files that the options select. */
-bool survey_list(struct sweep *sweep);
+/* Whether the store may object to a move that this sweep wants, so that it is worth rehearsing. */
+bool sweep_may_be_refused(struct session *session, const struct sweep_options *options);
 
-/* The file with this base, in `dir` if there are several; or NULL. */
-struct item *survey_find(const struct sweep *sweep, const char *base, const char *dir);
+/* The run that an undo without a number means: the last that has anything left to reverse. 0 if
+ * there is none. */
+int64_t sweep_last_run(struct session *session);
 
-/* The file of a recorded copy, wherever it is now; or NULL. */
-struct item *survey_find_copy(const struct sweep *sweep, const struct copy *copy);
-
-/* Reads a file, and notes its id and date. NULL for ordinary mail and for a file that is gone or
- * unreadable; only the last is a failure, which is reported and counted. */
-const struct notice *survey_read(struct arena *arena, struct sweep *sweep, struct item *item);
-
-/* The key under which the journal remembers having seen a file. */
-uint64_t survey_key(const struct item *item);
-
-/* Applies the rules to a copy that stands for itself. */
-void tidy_shown(struct arena *arena, struct sweep *sweep, struct item *item);
-
-/* Folds a copy for which another stands, if that one is in sight. */
-void tidy_covered(struct arena *arena, struct sweep *sweep, struct item *item);
-
-struct intent {
-    const char *action, *why, *thread;
-    struct change change;
-    struct folder folder; /* of `change.to_dir` */
-    enum cause folded;
-};
-
-/* Plans a move, and notes its result in `copy` (which may be NULL) and in the ledger. A move that
- * would change nothing is left out. */
-void mover_plan(struct arena *arena, struct sweep *sweep, struct item *item, struct copy *copy,
-                const struct intent *intent);
-
-/* Commits the batch, and then makes its moves. */
-bool mover_end_batch(struct sweep *sweep);
-
-/* Makes the moves that an earlier sweep had planned when it died. */
-bool mover_finish_earlier(struct sweep *sweep);
-
-/* Puts a copy's record back as it was before a move. */
-void mover_forget(struct arena *arena, struct session *session, const struct move *move);
+/* As journal_mailbox_of(). */
+const char *sweep_mailbox_of(struct session *session, int64_t run);
 
 #endif

@@ -1,84 +1,146 @@
-/* Reversing a sweep from its journal, last move first. */
-#include "work/sweep.h"
+/* Reversing a run from the journal, last step first. What cannot be found now is only marked as
+ * missed, so that it can be tried again. */
+#include "work/survey.h"
 
 #include <string.h>
 
 #include "base/progress.h"
 
-static struct item *find_in(const struct sweep *sweep, const char *base, const char *dir)
+struct reversal {
+    const struct journal_entry *entry;
+    const struct lookup *there; /* where the step has put it */
+    const struct lookup *back;  /* where it was before; only if it is not there */
+};
+
+struct reversals {
+    struct reversal *items;
+    size_t count;
+};
+
+static const struct copy *copy_of(struct ledger *ledger, struct arena *arena,
+                                  const struct step *step)
 {
-    struct item *item = survey_find(sweep, base, dir);
-    return item && strcmp(item->dir, dir) == 0 ? item : NULL;
+    return step->is_twin ? NULL : ledger_copy(ledger, arena, step->id);
 }
 
-static enum change_result move_back(struct arena *arena, struct sweep *sweep, struct item *item,
-                                    const struct move *move)
+/* Two steps on one message cannot be reversed together: the first to be may change its key. */
+static struct reversals find_messages(struct finder *finder, const struct journal_entries *entries)
+{
+    struct ledger *ledger = finder->session->ledger;
+    struct arena *arena = finder->arena;
+    struct reversals reversals = {0};
+    struct table asked = {arena};
+    ledger_look(ledger);
+    ARRAY_EACH (entry, entries) {
+        const struct step *step = &entry->step;
+        if (step->id && table_get(&asked, step->id))
+            break;
+        if (step->id)
+            table_set(&asked, step->id, arena);
+        const struct copy *copy = copy_of(ledger, arena, step);
+        bool is_filed_there = copy && strcmp(copy->filing.place.folder, step->change.to) == 0;
+        *ARRAY_PUSH(arena, &reversals) = (struct reversal){
+            entry,
+            finder_ask(finder, step->id, is_filed_there ? &copy->filing.place : &step->after.place,
+                       step->message_id)};
+    }
+    ledger_commit(ledger);
+    finder_search(finder);
+    ARRAY_EACH (reversal, &reversals) {
+        const struct step *step = &reversal->entry->step;
+        if (!reversal->there->sightings.count && change_moves(&step->change))
+            reversal->back = finder_ask(finder, step->id, &step->change.from, step->message_id);
+    }
+    finder_search(finder);
+    return reversals;
+}
+
+static void reverse(struct sweep *sweep, struct arena *arena, const struct reversal *reversal,
+                    struct tasks *tasks)
+{
+    struct ledger *ledger = sweep->session->ledger;
+    const struct journal_entry *entry = reversal->entry;
+    const struct copy *copy = copy_of(ledger, arena, &entry->step);
+    const struct filing *now = copy ? &copy->filing : &entry->step.after;
+    if (reversal->there->sightings.count) {
+        struct step step =
+            step_reverse(arena, &entry->step, &reversal->there->sightings.items->found, now);
+        struct task *task = tasks_add(arena, tasks, &step);
+        task->entry.reverses = entry->seq;
+        task->order.memento = entry->step.found.memento;
+        task->order.since = entry->date;
+    } else if (reversal->there->failed) {
+        sweep->summary->failed++;
+    } else if (reversal->back && reversal->back->sightings.count) {
+        const struct found *found = &reversal->back->sightings.items->found;
+        struct filing filing = step_reverse(arena, &entry->step, found, now).after;
+        filing.place = found->place;
+        /* Unless a sweep has seen that the reader put it back, which then stands. */
+        if (copy && strcmp(now->place.folder, entry->step.change.to) == 0)
+            ledger_file(ledger, copy->id, &filing);
+        journal_mark(ledger, entry, ENTRY_UNDONE);
+    } else {
+        sweep->summary->skipped++;
+        journal_mark(ledger, entry, ENTRY_MISSED);
+    }
+}
+
+/* Sets `*before` to 0 when there is no more. */
+static bool undo_some(struct sweep *sweep, struct arena *arena, enum entry_status status,
+                      int64_t *before, int *limit)
 {
     struct session *session = sweep->session;
-    const char *folder = session_folder(session->arena, session, move->from.dir).name;
-    struct mailfile file = item->file;
-    if (sweep->options->on_step)
-        sweep->options->on_step(&(struct sweep_step){"restore", "", "",
-                                                     mailfile_path(arena, &session->maildir, &file),
-                                                     folder, &(struct labels){0}},
-                                sweep->options->context);
-    enum change_result result = CHANGE_DONE;
-    if (!sweep->options->rehearse)
-        result = maildir_follow(arena, &session->maildir, &file)
-                     ? maildir_revert(arena, &session->maildir, &file, &move->from,
-                                      &move->change.add, move->date)
-                     : CHANGE_GONE;
-    if (result != CHANGE_DONE)
-        return result;
-    if (strcmp(item->dir, move->from.dir) != 0)
-        names_add(session->arena, &sweep->summary->filed,
-                  arena_string(session->arena, span_of(folder)));
-    item->dir = move->from.dir;
-    item->file = (struct mailfile){item->dir, arena_string(&sweep->arena, span_of(file.name))};
-    return result;
+    struct journal_entries entries = {0};
+    struct finder finder = {session, arena};
+    struct tasks tasks = {0};
+    journal_list(session->ledger, arena, sweep->options->undo, status, *before, *limit, &entries);
+    struct reversals reversals = find_messages(&finder, &entries);
+    *before = reversals.count ? reversals.items[reversals.count - 1].entry->seq : 0;
+    /* Where batches are cut short, reading whole ones each time would take quadratic time. */
+    *limit = reversals.count < APPLY_BATCH / 2 ? 2 * (int)reversals.count + 1 : APPLY_BATCH;
+    session_lock(session);
+    for (size_t i = 0; i < reversals.count && session_share_lock(session); i++)
+        reverse(sweep, arena, &reversals.items[i], &tasks);
+    return session_unlock(session) && apply_tasks(&sweep->applier, arena, &tasks);
 }
 
-static void undo_move(struct arena *arena, struct sweep *sweep, const struct move *move)
+bool undo_run(struct sweep *sweep)
 {
-    const char *base = mailfile_base(arena, move->from.name);
-    struct item *item = find_in(sweep, base, move->change.to_dir);
-    enum change_result result = item ? move_back(arena, sweep, item, move) : CHANGE_GONE;
-    /* It may be back already, if an earlier undo died before its commit. */
-    bool is_back = result == CHANGE_DONE || (!item && find_in(sweep, base, move->from.dir));
-    sweep->summary->moves += result == CHANGE_DONE;
-    sweep->summary->failed += result == CHANGE_FAILED;
-    sweep->summary->skipped += result == CHANGE_GONE && !is_back;
-    if (is_back)
-        mover_forget(arena, sweep->session, move);
-    if (result != CHANGE_FAILED)
-        journal_mark(sweep->session->ledger, move, is_back ? MOVE_UNDONE : MOVE_DROPPED);
-}
-
-static bool undo_moves(struct sweep *sweep, const struct moves *moves)
-{
-    struct arena arena = {0};
-    for (size_t left = moves->count; left && !progress_interrupted();) {
-        if (!batch_begin(&sweep->batch))
-            return false;
-        for (; left && !batch_is_due(&sweep->batch); left--) {
-            progress_show("Undoing", moves->count - left, moves->count);
-            undo_move(&arena, sweep, &moves->items[left - 1]);
+    static const enum entry_status statuses[] = {ENTRY_MISSED, ENTRY_DONE};
+    bool ok = true;
+    for (size_t i = 0; i < COUNT_OF(statuses); i++) {
+        int limit = APPLY_BATCH;
+        for (int64_t before = INT64_MAX; ok && before;) {
+            struct arena arena = {0};
+            progress_show("Undoing", sweep->summary->changes, 0);
+            ok = !progress_interrupted() && undo_some(sweep, &arena, statuses[i], &before, &limit);
             arena_free(&arena);
         }
-        if (!batch_commit(&sweep->batch) || !maildir_sync(&sweep->session->maildir))
-            return false;
     }
-    return !progress_interrupted();
+    return ok;
 }
 
-bool sweep_undo(struct session *session, const struct sweep_options *options,
-                struct summary *summary)
+static bool has_turned_up(struct session *session, int64_t run)
 {
-    struct sweep sweep = {session, options, summary, .batch = {session->ledger}};
-    /* The moves of a run that died are undone too, whether or not they were made. */
-    struct moves planned = journal_moves(session->ledger, &sweep.arena, MOVE_PLANNED, summary->run);
-    struct moves done = journal_moves(session->ledger, &sweep.arena, MOVE_DONE, summary->run);
-    bool ok = survey_list(&sweep) && undo_moves(&sweep, &planned) && undo_moves(&sweep, &done);
-    arena_free(&sweep.arena);
-    return ok;
+    struct arena arena = {0};
+    struct journal_entries entries = {0};
+    journal_list(session->ledger, &arena, run, ENTRY_MISSED, INT64_MAX, APPLY_BATCH, &entries);
+    struct reversals reversals = find_messages(&(struct finder){session, &arena}, &entries);
+    bool any = false;
+    ARRAY_EACH (reversal, &reversals)
+        any |= reversal->there->sightings.count > 0;
+    arena_free(&arena);
+    return any;
+}
+
+int64_t sweep_last_run(struct session *session)
+{
+    struct ledger *ledger = session->ledger;
+    int64_t done = journal_run_before(ledger, INT64_MAX, ENTRY_DONE);
+    int64_t planned = journal_run_before(ledger, INT64_MAX, ENTRY_PLANNED);
+    int64_t last = done > planned ? done : planned;
+    for (int64_t run = INT64_MAX; (run = journal_run_before(ledger, run, ENTRY_MISSED)) > last;)
+        if (has_turned_up(session, run))
+            return run;
+    return last;
 }

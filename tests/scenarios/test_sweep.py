@@ -1,3 +1,4 @@
+import re
 import subprocess
 
 import pytest
@@ -37,7 +38,8 @@ def test_a_dry_run_changes_nothing_and_tells_the_truth(home, delivered):
     home.place(*MAILS)
     before = home.snapshot()
     plan = home.sweep("--dry-run")
-    assert "fold    apache/kite#7 to GitBox/Folded (duplicate)" in home.text("sweep", "--dry-run")
+    assert re.search(r"Fold to GitBox/Folded \(duplicate\)\n +1  apache/kite#7 +Tune it\n",
+                     home.text("sweep", "--dry-run"))
     assert home.snapshot() == before
     assert len(plan["plan"]) == plan["summary"]["moves"] == home.sweep()["moves"] == 3
 
@@ -46,7 +48,8 @@ def test_a_dry_run_changes_nothing_and_tells_the_truth(home, delivered):
 def test_special_folders_are_swept_only_if_named(home, dir):
     home.place(FIRST, EDIT, dir=dir)
     assert home.sweep()["read"] == 0
-    assert home.sweep(dir[1:].replace(".", "/"))["folded"] == 1
+    summary = home.sweep(dir[1:].replace(".", "/"))
+    assert (summary["read"], summary["folded"]) == (2, dir in (".Sent", ".Drafts"))
 
 
 def test_a_wrong_folder_or_maildir_is_named(home):
@@ -65,7 +68,9 @@ def test_nothing_is_folded_for_a_copy_that_is_out_of_sight(home, fate):
     if fate != "deleted":
         home.place(EDIT, dir=".Trash" * (fate == "trashed"), flags="T" * (fate == "marked"))
     home.sweep()
-    assert where(home, FIRST, REPEAT) == [("", ""), ("", "")]
+    # The wish to hide a mail extends to its repeats.
+    assert where(home, FIRST, REPEAT) == [
+        ("", ""), (FOLDED, "S") if fate == "folded by a rule" else ("", "")]
 
 
 def test_another_file_of_the_same_name_stands_for_nothing(home):

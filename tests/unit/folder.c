@@ -13,19 +13,19 @@ static void names_are_in_modified_utf7(void **state)
 static void special_folders_are_known_at_the_top_only(void **state)
 {
     (void)state;
-    assert_true(folder_is_special("trash"));
-    assert_true(folder_is_special("[Gmail]/Sent Mail"));
-    assert_true(folder_is_special("INBOX.Junk.2020"));
-    assert_false(folder_is_special("GitBox/spam"));
-    assert_false(folder_is_special("Sentry"));
-    assert_false(folder_is_special("INBOX"));
+    assert_int_equal(folder_role("trash"), ROLE_TRASH);
+    assert_int_equal(folder_role("[Gmail]/Sent Mail"), ROLE_SENT);
+    assert_int_equal(folder_role("INBOX.Junk.2020"), ROLE_JUNK);
+    assert_int_equal(folder_role("GitBox/spam"), ROLE_PLAIN);
+    assert_int_equal(folder_role("Sentry"), ROLE_PLAIN);
+    assert_int_equal(folder_role("INBOX"), ROLE_PLAIN);
 }
 
-static void a_base_outlasts_flags_and_uids(void **state)
+static void a_key_outlasts_flags_and_uids(void **state)
 {
     (void)state;
-    assert_string_equal(mailfile_base(scratch, "cur/1.x,U=12,S=3:2,FSa"), "1.x,S=3");
-    assert_string_equal(mailfile_base(scratch, "new/1.x"), "1.x");
+    assert_string_equal(mailfile_key(scratch, "cur/1.x,U=12,S=3:2,FSa"), "1.x,S=3");
+    assert_string_equal(mailfile_key(scratch, "new/1.x"), "1.x");
     uint64_t letters = mailfile_letters("cur/1.x:2,zSaF");
     assert_string_equal(mailfile_name(scratch, "1.x", letters), "cur/1.x:2,FSaz");
     assert_string_equal(mailfile_name(scratch, "1.x", 0), "new/1.x");
@@ -36,7 +36,7 @@ int folder_tests(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(names_are_in_modified_utf7),
         cmocka_unit_test(special_folders_are_known_at_the_top_only),
-        cmocka_unit_test(a_base_outlasts_flags_and_uids),
+        cmocka_unit_test(a_key_outlasts_flags_and_uids),
     };
     return cmocka_run_group_tests_name("folder", tests, NULL, NULL);
 }

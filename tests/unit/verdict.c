@@ -16,12 +16,13 @@ static struct judgement judge_after(struct said before, struct said now)
                                                            .revision = 1,
                                                            .text_digest = before.text,
                                                            .extras_digest = before.extras,
-                                                           .confirmed = before.date};
+                                                           .confirmed = {before.date, before.date}};
     const struct notice notice = {.source = SOURCE_GITBOX,
                                   .revisable = true,
                                   .text_digest = now.text,
                                   .extras_digest = now.extras,
-                                  .date = now.date};
+                                  .date = now.date,
+                                  .claimed = now.date};
     return judge(scratch, &notice, &recall);
 }
 
@@ -63,7 +64,7 @@ static void the_rows_before_that(void **state)
     const struct notice removal = {.is_removal = true}, comment = {.revisable = true}, other = {0};
     assert_int_equal(judge(scratch, &removal, &seen).verdict, VERDICT_STALE);
     assert_int_equal(judge(scratch, &removal, &nothing).verdict, VERDICT_REMOVED);
-    assert_int_equal(judge(scratch, &other, &nothing).ground, GROUND_NO_ID);
+    assert_int_equal(judge(scratch, &other, &nothing).row, ROW_NO_ID);
     assert_int_equal(judge(scratch, &comment, &nothing).revision, 1);
 }
 

@@ -1,5 +1,5 @@
 /* Dovecot's keywords: each folder's dovecot-keywords file gives meanings to the letters a to z. */
-#include "store/maildir/internal.h"
+#include "store/maildir/maildir.h"
 
 #include <errno.h>
 #include <strings.h>
@@ -24,10 +24,9 @@ static uint64_t letter_of(int slot)
     return LETTER('a') << slot;
 }
 
-static struct keyword_map read_map(struct arena *arena, const struct maildir *maildir,
-                                   const char *dir)
+static struct keyword_map read_map(struct arena *arena, const struct mailfolder *folder)
 {
-    struct keyword_map map = {maildir_path(arena, maildir, dir, "dovecot-keywords"), span_of("")};
+    struct keyword_map map = {path_join(arena, folder->path, "dovecot-keywords"), span_of("")};
     map.unreadable = !file_read_text(arena, map.path, &map.text) && errno != ENOENT;
     struct span rest = map.text, line;
     int64_t slot;
@@ -75,34 +74,34 @@ static void append_to_map(struct arena *arena, struct keyword_map map, const str
         complain_errno("write", map.path);
 }
 
-static void grow_map(struct arena *arena, struct maildir *maildir, const char *dir,
+static void grow_map(struct arena *arena, struct maildir *maildir, const struct mailfolder *folder,
                      const struct names *keywords)
 {
-    if (!file_exists(maildir_path(arena, maildir, dir, "tmp")) &&
-        !maildir_create(arena, maildir, dir))
+    if (!file_exists(path_join(arena, folder->path, "tmp")) &&
+        !maildir_create(arena, maildir, folder))
         return;
-    const char *lock = maildir_path(arena, maildir, dir, "dovecot-uidlist.lock");
+    const char *lock = path_join(arena, folder->path, "dovecot-uidlist.lock");
     if (!lock_dotfile(arena, lock)) {
         complain_errno("take the lock", lock);
         return;
     }
-    struct keyword_map map = read_map(arena, maildir, dir);
+    struct keyword_map map = read_map(arena, folder);
     if (can_grow_for(&map, keywords))
         append_to_map(arena, map, keywords);
     unlink(lock);
     maildir_touched(maildir, map.path);
 }
 
-uint64_t maildir_letters(struct arena *arena, struct maildir *maildir, const char *dir,
-                         const struct labels *labels)
+uint64_t maildir_letters(struct arena *arena, struct maildir *maildir,
+                         const struct mailfolder *folder, const struct labels *labels)
 {
     uint64_t letters = labels->flags;
     if (labels->keywords.count == 0)
         return letters;
-    struct keyword_map map = read_map(arena, maildir, dir);
+    struct keyword_map map = read_map(arena, folder);
     if (can_grow_for(&map, &labels->keywords)) {
-        grow_map(arena, maildir, dir, &labels->keywords);
-        map = read_map(arena, maildir, dir);
+        grow_map(arena, maildir, folder, &labels->keywords);
+        map = read_map(arena, folder);
     }
     ARRAY_EACH (keyword, &labels->keywords) {
         int slot = find_slot(&map, *keyword);
@@ -115,39 +114,39 @@ uint64_t maildir_letters(struct arena *arena, struct maildir *maildir, const cha
     return letters;
 }
 
-uint64_t maildir_known_letters(struct arena *arena, const struct maildir *maildir, const char *dir,
-                               const struct names *keywords)
+uint64_t maildir_known_letters(struct arena *arena, const struct mailfolder *folder,
+                               const struct labels *labels)
 {
-    struct keyword_map map = read_map(arena, maildir, dir);
-    uint64_t letters = 0;
-    ARRAY_EACH (keyword, keywords) {
+    uint64_t letters = labels->flags;
+    if (labels->keywords.count == 0)
+        return letters;
+    struct keyword_map map = read_map(arena, folder);
+    ARRAY_EACH (keyword, &labels->keywords) {
         int slot = find_slot(&map, *keyword);
         letters |= slot < 0 ? 0 : letter_of(slot);
     }
     return letters;
 }
 
-struct labels maildir_labels(struct arena *arena, const struct maildir *maildir,
-                             const struct mailfile *file)
+struct labels maildir_labels(struct arena *arena, const struct mailfile *file)
 {
     uint64_t letters = mailfile_letters(file->name);
     struct labels labels = {letters & ALL_FLAGS};
     if (letters == labels.flags)
         return labels;
-    struct keyword_map map = read_map(arena, maildir, file->dir);
+    struct keyword_map map = read_map(arena, file->folder);
     for (int slot = 0; slot < SLOTS; slot++)
         if ((letters & letter_of(slot)) && map.names[slot])
             names_add(arena, &labels.keywords, map.names[slot]);
     return labels;
 }
 
-uint64_t maildir_unmapped(struct arena *arena, const struct maildir *maildir, const char *dir,
-                          uint64_t letters)
+uint64_t maildir_unmapped(struct arena *arena, const struct mailfolder *folder, uint64_t letters)
 {
     letters &= ~ALL_FLAGS;
     if (!letters)
         return 0;
-    struct keyword_map map = read_map(arena, maildir, dir);
+    struct keyword_map map = read_map(arena, folder);
     for (int slot = 0; slot < SLOTS; slot++)
         if (map.names[slot])
             letters &= ~letter_of(slot);

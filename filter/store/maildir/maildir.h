@@ -1,136 +1,139 @@
-/* A Maildir with its folders. A `dir` is a folder's path under the root, "" for the root itself.
- * Functions report their own failure, and none of them ever removes or rewrites a message that was
- * there before. Results belong to the arena that is passed. */
+/* What the files of the Maildir store share. A key is the part of a file's name that lasts.
+ * Functions report their own failure. Results belong to the arena that is passed. */
 #ifndef GITBOX_MAILDIR_H
 #define GITBOX_MAILDIR_H
 
-#include <time.h>
+#include "base/table.h"
+#include "store/store.h"
 
-#include "mail/folder.h"
-#include "mail/labels.h"
-#include "mail/spool.h"
+/* There is one of these for each directory, and it lasts as long as the store. */
+struct mailfolder {
+    const char *name;
+    const char *dir; /* under the root; "" for the root itself */
+    const char *path;
+    enum role role;
+
+    struct arena arena; /* of `names` */
+    struct table names; /* that its files last had, by the digest of their keys */
+    bool is_listed;     /* then `names` had all of them at one time */
+};
+
+struct mailfile {
+    struct mailfolder *folder;
+    const char *name; /* with its "new/" or "cur/" */
+};
 
 struct maildir {
+    struct store store;
+    struct arena arena;
     const char *root;
     enum layout layout;
     const char *inbox; /* "", or "INBOX" where mbsync keeps it beside the other folders */
-    bool bulk;         /* maildir_stage() may leave syncing to maildir_sync() */
+    struct table folders_by_name;
+    ARRAY_OF(struct mailfolder *) folders;
 
-    struct arena scratch; /* private, as are the next two */
+    bool has_read_recent; /* see find.c */
+    ARRAY_OF(struct recent_file) recent;
+
+    struct arena batch; /* of what follows, which lasts until the next sync */
+    ARRAY_OF(struct draft) drafts;
     struct names unsynced;
     bool has_unsynced_files;
 };
 
-/* Release it with maildir_close(). */
-struct maildir maildir_open(struct arena *arena, const char *root, enum layout layout);
-void maildir_close(struct maildir *maildir);
+/* folders.c */
+
+struct mailfolder *maildir_folder(struct maildir *maildir, const char *name);
+bool maildir_list_folders(struct store *store, struct arena *arena, struct listed_folders *folders);
+
+/* Calls `visit` with the name of each file, which lasts for the call. A file that a client moves to
+ * cur/ meanwhile comes twice, not never. */
+bool maildir_each_file(const struct mailfolder *folder, void (*visit)(const char *name, void *),
+                       void *context);
 
 /* Creates what is missing of a folder, and subscribes to it if the user has subscriptions. */
-bool maildir_create(struct arena *arena, struct maildir *maildir, const char *dir);
+bool maildir_create(struct arena *arena, struct maildir *maildir, const struct mailfolder *folder);
 
-/* Puts on disk all that was staged, published or moved. */
-bool maildir_sync(struct maildir *maildir);
+/* mailfile.c */
 
-struct mailfile {
-    const char *dir;
-    const char *name; /* with its "new/" or "cur/" */
-};
+const char *mailfile_path(struct arena *arena, const struct mailfile *file);
 
-const char *mailfile_path(struct arena *arena, const struct maildir *maildir,
-                          const struct mailfile *file);
+/* A name without its directory and its letters. */
+struct span mailfile_stem(const char *name);
 
-/* The part of the name that lasts: without the letters, and without mbsync's ",U=". */
-const char *mailfile_base(struct arena *arena, const char *name);
+/* The same without mbsync's ",U=". */
+const char *mailfile_key(struct arena *arena, const char *name);
+
+/* A to Z are flags, as in labels.h, and a to z the folder's keywords. */
 uint64_t mailfile_letters(const char *name);
 
+/* "SUBDIR/STEM:2,LETTERS" */
+const char *mailfile_compose(struct arena *arena, const char *subdir, struct span stem,
+                             uint64_t letters);
+
 /* The name for a new file. Read mail goes to cur/. */
-const char *mailfile_name(struct arena *arena, const char *base, uint64_t letters);
+const char *mailfile_name(struct arena *arena, const char *key, uint64_t letters);
 
-/* A base that no other file has. */
-const char *mailfile_unique_base(struct arena *arena);
+/* A key that no other file has. */
+const char *mailfile_unique_key(struct arena *arena);
 
-/* A message that is written, but that readers cannot see yet. */
-struct staged {
-    struct mailfile draft, file;
-};
+/* find.c */
 
-/* Writes the message under tmp/, to become `file`. An `mtime` of 0 means now. On failure nothing
- * is left behind. */
-bool maildir_stage(struct arena *arena, struct maildir *maildir, struct spool *message,
-                   const char *headers, time_t mtime, struct staged *staged);
+/* Notes a file's name, for the next time that it is looked for. */
+void maildir_remember(const struct mailfile *file, const char *key);
 
-/* Renames the draft into place, unless an earlier try left that file there. The draft is gone
- * either way. In bulk, call maildir_sync() first. */
-bool maildir_publish(struct arena *arena, struct maildir *maildir, const struct staged *staged);
+/* Notes the names of all of a folder's files, and appends their places if `places` is not NULL. */
+bool maildir_list(struct arena *arena, struct mailfolder *folder, struct places *places);
 
-/* Removes a draft, or a file that this process has just published but could not sync. */
-void maildir_withdraw(struct arena *arena, const struct maildir *maildir,
-                      const struct mailfile *file);
+enum effort { EFFORT_GUESS, EFFORT_SCAN };
 
-enum search { SEARCH_BY_NAME, SEARCH_AND_SCAN };
+/* Finds a file, whatever a client has renamed it to. `labels` are those that it was given. */
+bool maildir_find(struct arena *arena, struct maildir *maildir, const struct place *place,
+                  const struct labels *labels, enum effort effort, struct mailfile *file);
 
-/* Finds a file again after a client has renamed it. `letters` are the ones it last had. */
-bool maildir_find(struct arena *arena, const struct maildir *maildir, const char *dir,
-                  const char *base, uint64_t letters, enum search search, struct mailfile *found);
+/* Opens a file into an empty spool. */
+enum result maildir_open_file(struct arena *arena, struct maildir *maildir,
+                              const struct place *place, struct spool *message,
+                              struct found *found);
 
-/* Brings `*file` up to date if it has been renamed within its folder. False if it is gone. */
-bool maildir_follow(struct arena *arena, const struct maildir *maildir, struct mailfile *file);
+bool maildir_locate(struct store *store, struct arena *arena, struct searches *searches);
 
-/* Makes sure that a file which an earlier process published is on disk. */
-bool maildir_sync_file(struct arena *arena, struct maildir *maildir, const struct mailfile *file);
+/* put.c */
 
-/* The letters that a folder has for `keywords` already. */
-uint64_t maildir_known_letters(struct arena *arena, const struct maildir *maildir, const char *dir,
-                               const struct names *keywords);
+bool maildir_put(struct store *store, struct arena *arena, struct parcel *parcel);
+bool maildir_sync(struct store *store);
 
-struct labels maildir_labels(struct arena *arena, const struct maildir *maildir,
-                             const struct mailfile *file);
+/* Notes that the directory which holds `path` must be synced. */
+void maildir_touched(struct maildir *maildir, const char *path);
+
+/* move.c */
+
+/* Gives a file exactly the place and name of `target`, if that is free. */
+enum result maildir_rename(struct arena *arena, struct maildir *maildir,
+                           const struct mailfile *file, const struct mailfile *target);
+
+const char *maildir_objection(struct store *store, struct arena *arena, const char *from,
+                              const char *to);
+void maildir_apply(struct store *store, struct arena *arena, struct orders *orders);
+
+/* keywords.c */
+
+struct labels maildir_labels(struct arena *arena, const struct mailfile *file);
 
 /* The letters for `labels` in a folder, whose dovecot-keywords grows if need be. A keyword that
  * gets no letter is reported and left out. */
-uint64_t maildir_letters(struct arena *arena, struct maildir *maildir, const char *dir,
-                         const struct labels *labels);
+uint64_t maildir_letters(struct arena *arena, struct maildir *maildir,
+                         const struct mailfolder *folder, const struct labels *labels);
 
-struct change {
-    const char *to_dir;
-    struct labels add, remove;
-};
+/* The same, of those that the folder has already. */
+uint64_t maildir_known_letters(struct arena *arena, const struct mailfolder *folder,
+                               const struct labels *labels);
 
-enum change_result { CHANGE_DONE, CHANGE_GONE, CHANGE_FAILED };
+/* The keyword letters among `letters` to which the folder gives no meaning. */
+uint64_t maildir_unmapped(struct arena *arena, const struct mailfolder *folder, uint64_t letters);
 
-/* Opens a file into an empty spool, following it if it has been renamed. */
-enum change_result maildir_read(struct arena *arena, const struct maildir *maildir,
-                                struct mailfile *file, struct spool *message, int64_t *mtime);
-
-/* Moves and relabels a file by one rename, following it if a client renames it meanwhile, and
- * updates `*file`. It refuses a move that maildir_would_unsync(). */
-enum change_result maildir_change(struct arena *arena, struct maildir *maildir,
-                                  struct mailfile *file, const struct change *change);
-
-/* Reverses a change that was made to `before` at `date`, in nanoseconds, and updates `*file`. The
- * file gets its very name back, unless the reader or mbsync has been at it since. */
-enum change_result maildir_revert(struct arena *arena, struct maildir *maildir,
-                                  struct mailfile *file, const struct mailfile *before,
-                                  const struct labels *added, int64_t date);
-
-/* Whether mbsync mirrors the first folder but not the second, so that it would take a move for a
- * deletion, and delete the mail on the server. */
-bool maildir_would_unsync(struct arena *arena, const struct maildir *maildir, const char *from_dir,
-                          const char *to_dir);
-
-/* Whether mbsync mirrors a folder. */
-bool maildir_is_mirrored(struct arena *arena, const struct maildir *maildir, const char *dir);
-
-struct mailfiles {
-    struct mailfile *items;
-    size_t count;
-};
-
-/* The dirs of all folders, sorted. */
-bool maildir_list_folders(struct arena *arena, const struct maildir *maildir, struct names *dirs);
-
-/* Appends a folder's files. They borrow `dir`. */
-bool maildir_list_files(struct arena *arena, const struct maildir *maildir, const char *dir,
-                        struct mailfiles *files);
+/* subscribe.c. A failure is only a warning. */
+void maildir_subscribe(struct arena *arena, const struct maildir *maildir,
+                       const struct mailfolder *folder);
 
 #endif

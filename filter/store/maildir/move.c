@@ -1,5 +1,5 @@
 /* Moving and relabelling messages, by rename() alone. */
-#include "store/maildir/internal.h"
+#include "store/maildir/maildir.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -12,137 +12,147 @@
 enum { MAX_TRIES = 5 };
 
 /* Whether mbsync has left its traces in a folder since a time in nanoseconds. */
-static bool visited_since(struct arena *arena, const struct maildir *maildir, const char *dir,
-                          int64_t since)
+static bool visited_since(struct arena *arena, const struct mailfolder *folder, int64_t since)
 {
     static const char *const signs[] = {".uidvalidity", ".isyncuidmap.db", ".mbsyncstate"};
     struct stat status;
     for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (stat(maildir_path(arena, maildir, dir, signs[i]), &status) == 0 &&
+        if (stat(path_join(arena, folder->path, signs[i]), &status) == 0 &&
             (int64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec >= since)
             return true;
     return false;
 }
 
-bool maildir_is_mirrored(struct arena *arena, const struct maildir *maildir, const char *dir)
+const char *maildir_objection(struct store *store, struct arena *arena, const char *from,
+                              const char *to)
 {
-    return visited_since(arena, maildir, dir, 0);
+    struct maildir *maildir = (struct maildir *)store;
+    if (!visited_since(arena, maildir_folder(maildir, from), 0) ||
+        (*to && visited_since(arena, maildir_folder(maildir, to), 0)))
+        return NULL;
+    return arena_printf(
+        arena,
+        "mbsync does not synchronise %s, so it would delete mail that is moved there "
+        "from the server; create that folder and sync it once (see mbsyncrc among "
+        "the recipes), or set folded = \"\"; to fold mail in place",
+        to);
 }
 
-bool maildir_would_unsync(struct arena *arena, const struct maildir *maildir, const char *from_dir,
-                          const char *to_dir)
+enum result maildir_rename(struct arena *arena, struct maildir *maildir,
+                           const struct mailfile *file, const struct mailfile *target)
 {
-    return strcmp(from_dir, to_dir) != 0 && maildir_is_mirrored(arena, maildir, from_dir) &&
-           !maildir_is_mirrored(arena, maildir, to_dir);
-}
-
-enum change_result maildir_rename(struct arena *arena, struct maildir *maildir,
-                                  const struct mailfile *file, const struct mailfile *target)
-{
-    const char *from = mailfile_path(arena, maildir, file);
-    const char *to = mailfile_path(arena, maildir, target);
+    const char *from = mailfile_path(arena, file), *to = mailfile_path(arena, target);
     if (strcmp(from, to) == 0)
-        return file_exists(from) ? CHANGE_DONE : CHANGE_GONE;
+        return file_exists(from) ? RESULT_DONE : RESULT_GONE;
     if (file_exists(to)) {
         if (!file_exists(from))
-            return CHANGE_GONE;
+            return RESULT_GONE;
         complain("cannot move %s: %s is in the way", from, to);
-        return CHANGE_FAILED;
+        return RESULT_FAILED;
     }
     bool moved = rename(from, to) == 0;
     if (!moved && errno == ENOENT) {
         if (!file_exists(from))
-            return CHANGE_GONE;
-        if (!maildir_create(arena, maildir, target->dir))
-            return CHANGE_FAILED;
+            return RESULT_GONE;
+        if (!maildir_create(arena, maildir, target->folder))
+            return RESULT_FAILED;
         moved = rename(from, to) == 0;
     }
+    if (!moved && errno == ENOENT)
+        return RESULT_GONE;
     if (!moved) {
         complain_errno("move a message to", to);
-        return CHANGE_FAILED;
+        return RESULT_FAILED;
     }
     maildir_touched(maildir, to);
-    return CHANGE_DONE;
+    return RESULT_DONE;
 }
 
 /* Keyword letters mean something else in each folder, so they travel as names. */
-static uint64_t changed_letters(struct arena *arena, struct maildir *maildir,
-                                const struct mailfile *file, const struct change *change)
+static struct mailfile changed(struct arena *arena, struct maildir *maildir,
+                               const struct mailfile *file, struct mailfolder *to,
+                               const struct labels *labels)
 {
-    struct labels old = maildir_labels(arena, maildir, file);
-    struct labels wanted = labels_without(arena, &old, &change->remove);
-    wanted.flags |= change->add.flags;
-    names_add_all(arena, &wanted.keywords, &change->add.keywords);
-    uint64_t letters = maildir_letters(arena, maildir, change->to_dir, &wanted);
-
     /* Letters that are not Dovecot's stay, unless they would come to mean something. */
-    uint64_t foreign = maildir_unmapped(arena, maildir, file->dir, mailfile_letters(file->name));
-    return letters | maildir_unmapped(arena, maildir, change->to_dir, foreign);
-}
-
-static struct mailfile target_of(struct arena *arena, struct maildir *maildir,
-                                 const struct mailfile *file, const struct change *change)
-{
-    uint64_t letters = changed_letters(arena, maildir, file, change);
-    bool stays = strcmp(file->dir, change->to_dir) == 0;
+    uint64_t foreign = maildir_unmapped(arena, file->folder, mailfile_letters(file->name));
+    uint64_t letters = maildir_letters(arena, maildir, to, labels);
+    letters |= maildir_unmapped(arena, to, foreign);
+    bool stays = to == file->folder;
     if (stays && letters == mailfile_letters(file->name))
         return *file;
     /* mbsync's UID is of one folder only. */
-    struct span stem =
-        stays ? mailfile_stem(file->name) : span_of(mailfile_base(arena, file->name));
+    struct span stem = stays ? mailfile_stem(file->name) : span_of(mailfile_key(arena, file->name));
     bool in_cur = span_starts(span_of(file->name), "cur/") || (letters & FLAG_SEEN);
-    return (struct mailfile){change->to_dir,
-                             mailfile_compose(arena, in_cur ? "cur" : "new", stem, letters)};
-}
-
-enum change_result maildir_change(struct arena *arena, struct maildir *maildir,
-                                  struct mailfile *file, const struct change *change)
-{
-    if (maildir_would_unsync(arena, maildir, file->dir, change->to_dir)) {
-        complain("not moving mail to %s, which mbsync does not synchronise",
-                 maildir_path(arena, maildir, change->to_dir, ""));
-        return CHANGE_FAILED;
-    }
-    for (int tries = 0; tries < MAX_TRIES; tries++) {
-        struct mailfile target = target_of(arena, maildir, file, change);
-        enum change_result result = maildir_rename(arena, maildir, file, &target);
-        if (result == CHANGE_DONE)
-            *file = target;
-        if (result != CHANGE_GONE)
-            return result;
-        if (!maildir_follow(arena, maildir, file))
-            return CHANGE_GONE;
-    }
-    complain("%s keeps being renamed", mailfile_path(arena, maildir, file));
-    return CHANGE_FAILED;
+    return (struct mailfile){to, mailfile_compose(arena, in_cur ? "cur" : "new", stem, letters)};
 }
 
 /* Once mbsync has seen a move, the old UID stands for a deleted message and must not come back. */
-static bool uid_has_changed(struct arena *arena, const struct maildir *maildir,
-                            const struct mailfile *file, const struct mailfile *before,
-                            int64_t date)
+static bool uid_has_changed(struct arena *arena, const struct mailfile *file,
+                            const struct mailfile *before, int64_t since)
 {
     struct span stem = mailfile_stem(file->name), old_stem = mailfile_stem(before->name);
-    if (strcmp(file->dir, before->dir) == 0)
+    if (file->folder == before->folder)
         return !span_equal(stem, old_stem);
     return span_find(old_stem, ",U=") &&
-           (span_find(stem, ",U=") || visited_since(arena, maildir, before->dir, date));
+           (span_find(stem, ",U=") || visited_since(arena, before->folder, since));
 }
 
-enum change_result maildir_revert(struct arena *arena, struct maildir *maildir,
-                                  struct mailfile *file, const struct mailfile *before,
-                                  const struct labels *added, int64_t date)
+/* A file that is restored gets its very name back, unless the reader or mbsync has been at it. */
+static struct mailfile target_of(struct arena *arena, struct maildir *maildir,
+                                 const struct mailfile *file, const struct order *order)
 {
-    struct labels then = maildir_labels(arena, maildir, before);
-    struct labels now = maildir_labels(arena, maildir, file);
-    struct labels gained = labels_without(arena, &now, &then);
-    if (!labels_include(arena, &now, &then) || !labels_include(arena, added, &gained) ||
-        uid_has_changed(arena, maildir, file, before, date)) {
-        struct change back = {before->dir, .remove = labels_without(arena, added, &then)};
-        return maildir_change(arena, maildir, file, &back);
+    struct mailfile before = {maildir_folder(maildir, order->change.to), order->memento};
+    struct labels now = maildir_labels(arena, file);
+    struct labels kept = labels_without(arena, &now, &order->change.remove);
+    struct labels labels = labels_with(arena, &kept, &order->change.add);
+    if (*order->memento && !uid_has_changed(arena, file, &before, order->since)) {
+        struct labels then = maildir_labels(arena, &before);
+        if (labels_include(&then, &labels) && labels_include(&labels, &then))
+            return before;
     }
-    enum change_result result = maildir_rename(arena, maildir, file, before);
-    if (result == CHANGE_DONE)
-        *file = *before;
-    return result;
+    return changed(arena, maildir, file, before.folder, &labels);
+}
+
+/* Follows the file if a client renames it meanwhile. */
+static enum result change_file(struct arena *arena, struct maildir *maildir,
+                               const struct order *order, struct mailfile *target)
+{
+    const struct place *from = &order->change.from;
+    struct mailfile file;
+    for (int tries = 0; tries < MAX_TRIES; tries++) {
+        if (!maildir_find(arena, maildir, from, &(struct labels){0}, EFFORT_SCAN, &file))
+            return RESULT_GONE;
+        *target = target_of(arena, maildir, &file, order);
+        enum result result = maildir_rename(arena, maildir, &file, target);
+        if (result == RESULT_DONE) {
+            maildir_remember(&(struct mailfile){file.folder}, from->key);
+            maildir_remember(target, mailfile_key(arena, target->name));
+        }
+        if (result != RESULT_GONE)
+            return result;
+    }
+    complain("%s keeps being renamed", mailfile_path(arena, &file));
+    return RESULT_FAILED;
+}
+
+void maildir_apply(struct store *store, struct arena *arena, struct orders *orders)
+{
+    struct maildir *maildir = (struct maildir *)store;
+    ARRAY_EACH (order, orders) {
+        struct arena scratch = {0};
+        struct mailfile file;
+        if (*order->arrived) {
+            /* A rename is all or nothing: if the file is still there, the other is not its copy. */
+            bool is_left = change_moves(&order->change) &&
+                           maildir_find(&scratch, maildir, &order->change.from, &(struct labels){0},
+                                        EFFORT_SCAN, &file);
+            order->result = is_left ? RESULT_GONE : RESULT_DONE;
+            order->place = (struct place){order->change.to, order->arrived};
+        } else {
+            order->result = change_file(&scratch, maildir, order, &file);
+            if (order->result == RESULT_DONE)
+                order->place = (struct place){file.folder->name, mailfile_key(arena, file.name)};
+        }
+        arena_free(&scratch);
+    }
 }

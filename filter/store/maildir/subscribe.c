@@ -1,5 +1,5 @@
 /* Many IMAP clients show only the folders that are subscribed to. */
-#include "store/maildir/internal.h"
+#include "store/maildir/maildir.h"
 
 #include <unistd.h>
 
@@ -18,7 +18,7 @@ static bool add_subscription(struct arena *arena, const struct maildir *maildir,
     if (text.len == 0)
         text = span_of(version_2);
     /* Version 2 puts a tab between levels, and version 1 the layout's own separator. */
-    struct names levels = names_split(arena, folder_of_dir(arena, maildir->layout, dir), '/');
+    struct names levels = names_split(arena, dir, maildir->layout == LAYOUT_FS ? '/' : '.');
     const char *separator = span_starts(text, "V\t2\n")    ? "\t"
                             : maildir->layout == LAYOUT_FS ? "/"
                                                            : ".";
@@ -32,17 +32,18 @@ static bool add_subscription(struct arena *arena, const struct maildir *maildir,
     return file_replace(path, buf_span(&grown), 0);
 }
 
-void maildir_subscribe(struct arena *arena, const struct maildir *maildir, const char *dir)
+void maildir_subscribe(struct arena *arena, const struct maildir *maildir,
+                       const struct mailfolder *folder)
 {
-    const char *path = maildir_path(arena, maildir, "", "subscriptions");
-    const char *lock = maildir_path(arena, maildir, "", "subscriptions.lock");
+    const char *path = path_join(arena, maildir->root, "subscriptions");
+    const char *lock = path_join(arena, maildir->root, "subscriptions.lock");
     if (!file_exists(path))
         return;
     if (!lock_dotfile(arena, lock)) {
         complain_errno("take the lock", lock);
         return;
     }
-    if (!add_subscription(arena, maildir, path, dir))
+    if (!add_subscription(arena, maildir, path, folder->dir))
         complain_errno("add a new folder to", path);
     unlink(lock);
 }

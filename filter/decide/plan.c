@@ -1,0 +1,264 @@
+#include "decide/plan.h"
+
+#include <string.h>
+
+#include "base/complain.h"
+#include "base/digest.h"
+
+static struct copy new_copy(const struct notice *notice, const struct judgement *judgement)
+{
+    return (struct copy){
+        .id = notice->id,
+        .source = notice->source,
+        .repo = notice->repo,
+        .number = notice->number,
+        .actor = notice->actor,
+        .post = notice->post,
+        .message_id = notice->message_id,
+        .date = notice->date,
+        .confirmed = {notice->date, notice->claimed},
+        .text_digest = notice->text_digest,
+        .extras_digest = notice->extras_digest,
+        .words_digest = digest_of(notice->words),
+        .words_length = notice->words.len,
+        .verdict = judgement->verdict,
+        .row = judgement->row,
+        .revision = judgement->revision,
+        .supersedes = "",
+        .tags = "",
+        .rules = "",
+        .filing = filing_none(),
+    };
+}
+
+static void take_cover(struct plan *plan)
+{
+    plan->wanted.covered = plan->copy.covered = plan->judgement.covered;
+    plan->copy.cover = plan->judgement.cover;
+}
+
+struct plan plan_judge(struct arena *arena, const struct policy *policy,
+                       const struct notice *notice, const struct recall *recall, uint64_t twin)
+{
+    const struct config *config = policy->config;
+    struct plan plan = {
+        .policy = policy,
+        .notice = notice,
+        .thread_name = config_thread_name(arena, config, notice->repo, notice->number),
+        .mark = marks_find(policy->marks, config, notice->repo, notice->number),
+        .recall = recall ? *recall : (struct recall){.thread = thread_unknown()},
+        .is_recordable = recall && !twin,
+    };
+    const struct copy *seen = plan.recall.seen;
+    INSIST(seen || !twin);
+    plan.judgement = !recall ? (struct judgement){VERDICT_NEW, ROW_NO_LEDGER}
+                     : twin  ? judge_twin(seen)
+                             : judge(arena, notice, recall);
+    plan.copy = seen && !twin ? *seen : new_copy(notice, &plan.judgement);
+    plan.copy.id = twin ? twin : notice->id;
+    take_cover(&plan);
+
+    if (!verdict_is_repeat(plan.judgement.verdict) && !seen) {
+        struct thread told = thread_of_notice(arena, notice);
+        thread_merge(arena, &plan.recall.thread, &told);
+    }
+    return plan;
+}
+
+static struct situation situation_of(const struct plan *plan, const enum match *answers)
+{
+    const struct policy *policy = plan->policy;
+    bool has_ledger = plan->judgement.row != ROW_NO_LEDGER;
+    return (struct situation){
+        .config = policy->config,
+        .notice = plan->notice,
+        .answers = answers,
+        .thread = &plan->recall.thread,
+        .verdict = plan->judgement.verdict,
+        .followed = plan->mark == MARK_FOLLOW,
+        .lacks = (has_ledger ? 0U : NEEDS_THREAD | NEEDS_FACTS) |
+                 (policy->marks->errors.count ? NEEDS_MARKS : 0U),
+        .now = policy->now,
+    };
+}
+
+static enum cause wish_of(struct arena *arena, const struct plan *plan,
+                          const struct outcome *outcome)
+{
+    const struct config *config = plan->policy->config;
+    if (outcome->fold ||
+        (outcome->folder.name && config_is_folded(arena, config, outcome->folder.name)))
+        return CAUSE_RULE;
+    if (plan->mark == MARK_MUTE && !rules_person_mentions_me(config, plan->notice))
+        return CAUSE_MUTED;
+    return CAUSE_NONE;
+}
+
+/* The ledger says why the cover was folded, but the user may have changed their mind since. A
+ * repeat says what its cover does, so the rules are asked about it in the cover's stead. */
+static bool is_wished_away(struct arena *arena, const struct plan *plan, struct situation situation,
+                           const struct cover *cover)
+{
+    if (!cover->copy || !cause_is_wish(cover->copy->filing.folded))
+        return false;
+    situation.verdict = cover->copy->verdict;
+    situation.stands_in = true;
+    struct outcome outcome = rules_apply(arena, &situation);
+    return wish_of(arena, plan, &outcome) != CAUSE_NONE;
+}
+
+/* A repeat whose cover cannot be found is all there is of its text. */
+static bool must_stand_in(const struct plan *plan, const struct cover *cover)
+{
+    enum cause folded = plan->copy.filing.folded;
+    struct cover judged = {cover->copy, cover->found, plan->cover_is_wished_away};
+    return plan->judgement.covered == CAUSE_REPEAT && (!folded || cause_is_wish(folded)) &&
+           !cover_holds(&plan->policy->folding, &plan->copy, CAUSE_REPEAT, &judged);
+}
+
+static bool shares_name(const struct plan *plan)
+{
+    ARRAY_EACH (copy, &plan->recall.siblings)
+        if (copy->id != plan->copy.id && !copy->filing.folded && *copy->message_id &&
+            strcmp(copy->message_id, plan->copy.message_id) == 0)
+            return true;
+    return false;
+}
+
+static void want_outcome(struct arena *arena, struct plan *plan, const struct situation *situation)
+{
+    const struct policy *policy = plan->policy;
+    const struct outcome *outcome = &plan->outcome;
+    struct wanted *wanted = &plan->wanted;
+    struct names rules = outcome_rules(arena, outcome);
+    plan->copy.tags = names_join(arena, &outcome->tags, " ");
+    plan->copy.rules = names_join(arena, &rules, ", ");
+    plan->folder = outcome->folder.name || !policy->fallback
+                       ? outcome->folder
+                       : rules_folder(arena, situation, policy->fallback);
+
+    wanted->by_rules = true;
+    wanted->wish = wish_of(arena, plan, outcome);
+    *(outcome->folder.name ? &wanted->folder : &wanted->fallback) = plan->folder.name;
+    wanted->labels.flags = (outcome->seen ? FLAG_SEEN : 0) | (outcome->flag ? FLAG_FLAGGED : 0);
+    if (policy->folding.keyword)
+        wanted->labels.keywords = outcome->keywords;
+    wanted->shares_name = shares_name(plan);
+}
+
+/* Mail that is out of sight stands for no other comment or sender. It is still the later wording.
+ */
+static void displace_only_earlier_wordings(struct judgement *judgement)
+{
+    size_t kept = 0;
+    ARRAY_EACH (displacement, &judgement->displaced)
+        if (displacement->cause == CAUSE_SUPERSEDED)
+            judgement->displaced.items[kept++] = *displacement;
+    judgement->displaced.count = kept;
+}
+
+void plan_rules(struct arena *arena, struct plan *plan, const enum match *answers,
+                const struct cover *cover, bool cover_keeps)
+{
+    struct judgement *judgement = &plan->judgement;
+    struct situation situation = situation_of(plan, answers);
+    bool is_repeat = judgement->covered == CAUSE_REPEAT;
+    plan->cover_is_wished_away = is_repeat && is_wished_away(arena, plan, situation, cover);
+    situation.stands_in =
+        must_stand_in(plan, cover) || (verdict_is_repeat(judgement->verdict) && !is_repeat);
+    plan->outcome = rules_apply(arena, &situation);
+    want_outcome(arena, plan, &situation);
+
+    const struct outcome *outcome = &plan->outcome;
+    plan->wanted.keeps_latest = outcome->keep_latest || cover_keeps;
+    if (judgement->covered == CAUSE_OUTDATED && !plan->wanted.keeps_latest) {
+        judgement->covered = CAUSE_NONE;
+        judgement->cover = 0;
+    }
+    take_cover(plan);
+    if (is_repeat && situation.stands_in)
+        plan->copy.covered = CAUSE_NONE;
+    /* A rule that names a folder for a repeat wants it shown, and one in doubt may. */
+    if (is_repeat && (situation.stands_in || outcome->folder_by_rule || outcome->in_doubt))
+        plan->wanted.covered = CAUSE_NONE;
+    if (plan->wanted.wish)
+        displace_only_earlier_wordings(judgement);
+}
+
+bool plan_needs_conversation(const struct plan *plan)
+{
+    return plan->outcome.keep_latest && !plan->wanted.wish && !plan->judgement.covered &&
+           !verdict_is_repeat(plan->judgement.verdict) && post_position(plan->notice->comment);
+}
+
+void plan_keep(struct arena *arena, struct plan *plan, const struct copies *conversation)
+{
+    judge_keep_latest(arena, plan->notice, conversation, &plan->judgement);
+    take_cover(plan);
+}
+
+void plan_settle(struct arena *arena, struct plan *plan, const struct found *found,
+                 const struct cover *cover)
+{
+    struct copy *copy = &plan->copy;
+    struct cover judged = {cover->copy, cover->found, plan->cover_is_wished_away};
+    plan->steps = settle(arena, &plan->policy->folding, &plan->wanted, copy, found, &judged);
+    if (plan->steps.count)
+        plan->steps.items[plan->steps.count - 1].is_twin = !plan->is_recordable;
+
+    /* A header can name only one: mutt marks neither of two. It hides what is named. */
+    ARRAY_EACH (displacement, &plan->judgement.displaced)
+        if (!plan->wanted.wish && !plan->recall.seen &&
+            (!*copy->supersedes || displacement->copy == plan->judgement.earlier))
+            copy->supersedes = displacement->copy->message_id;
+}
+
+const struct step *plan_step(const struct plan *plan)
+{
+    INSIST(plan->steps.count > 0);
+    return &plan->steps.items[plan->steps.count - 1];
+}
+
+struct folder plan_folder(struct arena *arena, const struct plan *plan)
+{
+    const struct config *config = plan->policy->config;
+    if (!plan_step(plan)->after.folded || !config->folded)
+        return plan->folder;
+    return (struct folder){config->folded, folder_host(arena, &config->spelling, config->folded)};
+}
+
+struct names plan_tags(struct arena *arena, const struct plan *plan)
+{
+    struct names tags = {0};
+    names_add_all(arena, &tags, &plan->outcome.tags);
+    if (plan_step(plan)->after.folded && !plan->policy->config->folded)
+        names_add_once(arena, &tags, FOLDED_KEYWORD);
+    return tags;
+}
+
+struct fate plan_foresee(struct arena *arena, const struct situation *situation)
+{
+    const struct config *config = situation->config;
+    const struct policy policy = {
+        config, &(struct marks){0}, {config->folded}, .now = situation->now};
+    struct plan plan = {
+        &policy, situation->notice, .mark = situation->followed ? MARK_FOLLOW : MARK_NONE,
+        .recall = {.thread = *situation->thread}, .judgement = {situation->verdict}};
+    plan.judgement.covered = verdict_is_repeat(situation->verdict) ? CAUSE_REPEAT : CAUSE_NONE;
+    plan.copy = new_copy(plan.notice, &plan.judgement);
+
+    const struct copy earlier = plan.copy;
+    const struct found in_inbox = {{"INBOX", ""}, .memento = ""};
+    const struct cover cover = {&earlier, &in_inbox};
+    plan_rules(arena, &plan, situation->answers, &cover, false);
+    plan_settle(arena, &plan, &(struct found){place_nowhere(), .memento = ""}, &cover);
+    const struct step *step = plan_step(&plan);
+    return (struct fate){
+        .folder = plan_folder(arena, &plan).name,
+        .tags = plan.outcome.tags,
+        .seen = step->change.add.flags & FLAG_SEEN,
+        .flag = step->change.add.flags & FLAG_FLAGGED,
+        .fold = step->after.folded != CAUSE_NONE,
+        .keep_latest = plan.outcome.keep_latest,
+    };
+}

@@ -1,0 +1,210 @@
+#include "decide/settle.h"
+
+#include <string.h>
+
+static bool same(const char *folder, const char *other)
+{
+    return folder && other && strcmp(folder, other) == 0;
+}
+
+static bool lies_folded(const struct folding *folding, const struct copy *copy,
+                        const struct found *found)
+{
+    const struct filing *filing = &copy->filing;
+    /* The second is for mail folded in place, or in a folder that the setting no longer names. */
+    return same(found->place.folder, folding->folder) ||
+           (filing->folded && (same(found->place.folder, filing->place.folder) ||
+                               (!*filing->place.folder && !folding->folder)));
+}
+
+bool is_in_sight(const struct folding *folding, const struct copy *copy, const struct found *found)
+{
+    return !found_is_discarded(found) && found->role != ROLE_ALL &&
+           !lies_folded(folding, copy, found);
+}
+
+bool cover_holds(const struct folding *folding, const struct copy *copy, enum cause covered,
+                 const struct cover *cover)
+{
+    if (!covered || !cover->copy || !cover->found)
+        return false;
+    if (is_in_sight(folding, cover->copy, cover->found))
+        return true;
+    /* A wish to hide one mail extends to its repeats, but not to an earlier wording or to another
+     * sender's copy, which the user may well want instead. */
+    return covered == CAUSE_REPEAT && copy->row != ROW_OTHER_SENDER && cover->is_wished_away &&
+           !found_is_discarded(cover->found) && lies_folded(folding, cover->copy, cover->found);
+}
+
+bool is_at_home(const struct copy *copy, const struct found *found, const struct cover *cover)
+{
+    const struct filing *filing = &copy->filing;
+    if (filing->custody == CUSTODY_MOVED || (found->labels.flags & FLAG_TRASHED))
+        return false;
+    if (*filing->place.folder || filing->custody == CUSTODY_NONE)
+        return same(found->place.folder, filing->place.folder);
+    /* The host's own rules filed it: in the inbox, or where they have now filed its cover. */
+    bool beside_cover = cover->found && !*cover->copy->filing.place.folder;
+    return same(found->place.folder, beside_cover ? cover->found->place.folder : "INBOX");
+}
+
+/* One copy's case. */
+struct matter {
+    struct arena *arena;
+    const struct folding *folding;
+    const struct wanted *wanted;
+    const struct copy *copy;
+    const struct found *found;
+    const struct cover *cover;
+};
+
+static enum cause cause_to_hide(const struct matter *m)
+{
+    const struct wanted *wanted = m->wanted;
+    enum cause was = m->copy->filing.folded;
+    /* Only the end of a wish brings mail back; the reader's deleting its cover does not. */
+    if (was == CAUSE_FOUND_FOLDED)
+        return wanted->wish ? wanted->wish : wanted->covered ? wanted->covered : was;
+    if (was && (!wanted->by_rules || !cause_is_wish(was) ||
+                (was == CAUSE_OUTDATED && wanted->keeps_latest)))
+        return was;
+    bool holds = cover_holds(m->folding, m->copy, wanted->covered, m->cover);
+    if (wanted->wish && !(holds && wanted->covered == CAUSE_REPEAT))
+        return wanted->wish;
+    return holds ? wanted->covered : CAUSE_NONE;
+}
+
+static struct step begin_step(enum action action, const struct copy *copy,
+                              const struct found *found)
+{
+    return (struct step){action,
+                         copy->id,
+                         .message_id = copy->message_id,
+                         .found = *found,
+                         .change = {found->place, found->place.folder},
+                         .before = copy->filing,
+                         .after = copy->filing};
+}
+
+static void give(struct arena *arena, struct step *step, const struct labels *labels)
+{
+    struct labels fresh = labels_without(arena, labels, &step->after.given);
+    struct labels missing = labels_without(arena, &fresh, &step->found.labels);
+    step->change.add = labels_with(arena, &step->change.add, &missing);
+    step->after.given = labels_with(arena, &step->after.given, labels);
+}
+
+static struct labels fold_marks(struct arena *arena, bool keyword)
+{
+    struct labels marks = {FLAG_SEEN};
+    if (keyword)
+        names_add(arena, &marks.keywords, FOLDED_KEYWORD);
+    return marks;
+}
+
+static const char *first_folder(const struct wanted *wanted, const char *origin,
+                                const char *otherwise)
+{
+    if (wanted->folder || *origin)
+        return wanted->folder ? wanted->folder : origin;
+    return wanted->fallback ? wanted->fallback : otherwise;
+}
+
+/* notmuch takes all files of one Message-ID for one message, which is read if any of them is. */
+static bool would_mark_another_read(const struct matter *m)
+{
+    const struct cover *cover = m->cover;
+    if (*m->copy->message_id && cover->found && same(cover->copy->message_id, m->copy->message_id))
+        return !(cover->found->labels.flags & FLAG_SEEN);
+    return m->wanted->shares_name;
+}
+
+static void hide(const struct matter *m, enum cause cause, struct step *step)
+{
+    const struct folding *folding = m->folding;
+    struct labels marks = fold_marks(m->arena, !folding->folder && folding->keyword);
+    if (!step->before.folded) {
+        step->action = ACTION_FOLD;
+        step->after.origin = step->change.to;
+        step->after.was_read = m->found->labels.flags & FLAG_SEEN;
+        step->after.given = labels_without(m->arena, &step->after.given, &marks);
+        step->change.to = folding->folder ? folding->folder : step->change.to;
+    }
+    if (would_mark_another_read(m))
+        step->after.given.flags |= FLAG_SEEN;
+    step->after.folded = cause;
+    give(m->arena, step, &marks);
+}
+
+static void unfold(const struct matter *m, struct step *step)
+{
+    struct labels marks = fold_marks(m->arena, true);
+    if (step->before.was_read || (m->wanted->labels.flags & FLAG_SEEN))
+        marks.flags = 0;
+    struct labels absent = labels_without(m->arena, &marks, &m->found->labels);
+    step->action = ACTION_UNFOLD;
+    step->change.remove = labels_without(m->arena, &marks, &absent);
+    const char *origin = step->before.origin, *folder = m->found->place.folder;
+    if (same(folder, m->folding->folder) || (*origin && !same(origin, folder)))
+        step->change.to = first_folder(m->wanted, origin, folder);
+    step->after.origin = "";
+    step->after.folded = CAUSE_NONE;
+    step->after.was_read = false;
+    step->after.given = labels_without(m->arena, &step->before.given, &marks);
+}
+
+static void show(const struct matter *m, struct step *step)
+{
+    const struct wanted *wanted = m->wanted;
+    if (wanted->refile && wanted->folder && !same(wanted->folder, step->change.to)) {
+        step->action = ACTION_REFILE;
+        step->change.to = wanted->folder;
+    }
+    if (step->before.folded)
+        unfold(m, step);
+    if (wanted->only_note && !step->before.folded)
+        step->after.given = labels_with(m->arena, &step->after.given, &wanted->labels);
+    give(m->arena, step, &wanted->labels);
+}
+
+/* What the reader has set on a copy must not go out of sight with it. */
+static struct step inherit(const struct matter *m, enum cause cause)
+{
+    /* Words that have been read need no second reading; an edit does. */
+    bool same_words = cause == CAUSE_OUTRANKED && m->copy->cover == m->cover->copy->id;
+    struct labels withheld = fold_marks(m->arena, true);
+    withheld.flags = ~(FLAG_FLAGGED | FLAG_ANSWERED | (same_words ? FLAG_SEEN : 0));
+    struct labels bequest = labels_without(m->arena, &m->found->labels, &withheld);
+    struct step step = begin_step(ACTION_INHERIT, m->cover->copy, m->cover->found);
+    give(m->arena, &step, &bequest);
+    return step;
+}
+
+struct steps settle(struct arena *arena, const struct folding *folding, const struct wanted *wanted,
+                    const struct copy *copy, const struct found *found, const struct cover *cover)
+{
+    const struct matter m = {arena, folding, wanted, copy, found, cover};
+    struct steps steps = {0};
+    if (!is_at_home(copy, found, cover))
+        return steps;
+    struct step own = begin_step(ACTION_LABEL, copy, found);
+    if (copy->filing.custody == CUSTODY_NONE) {
+        own.change.to = first_folder(wanted, "", "");
+        give(arena, &own, &wanted->labels);
+    }
+    enum cause cause = cause_to_hide(&m);
+    if (cause)
+        hide(&m, cause, &own);
+    else if (wanted->by_rules)
+        show(&m, &own);
+    own.after.place.folder = own.change.to;
+
+    if (own.action == ACTION_FOLD && cause == wanted->covered) {
+        struct step heir = inherit(&m, cause);
+        own.needs_previous = !change_is_empty(&heir.change);
+        if (own.needs_previous)
+            *ARRAY_PUSH(arena, &steps) = heir;
+    }
+    *ARRAY_PUSH(arena, &steps) = own;
+    return steps;
+}

@@ -1,0 +1,68 @@
+/* What the ledger's files share. */
+#ifndef GITBOX_LEDGER_INTERNAL_H
+#define GITBOX_LEDGER_INTERNAL_H
+
+#include "ledger/sql.h"
+
+/* open.c */
+
+/* The name of a file that belongs to the ledger. */
+const char *ledger_beside(struct ledger *ledger, const char *suffix);
+int ledger_wait_for_lock(void *unused, int tries);
+
+/* transaction.c. Call it outside a transaction. */
+bool transaction_compact(struct ledger *ledger);
+
+/* schema.c */
+
+/* The format of an open ledger: 0 if it is empty. One that is not ours, or is newer, fails. */
+int schema_format(struct ledger *ledger);
+bool schema_is_current(int format);
+bool schema_migrate(struct ledger *ledger);
+bool schema_empty_tables(struct ledger *ledger);
+
+/* Makes the index that keeps long threads fast. All works without it, so a delivery never waits
+ * for a large ledger to get it. It leaves out the repeats that bear on no verdict, and a query
+ * must say the same to use it. */
+bool schema_index(struct ledger *ledger);
+#define SIGNIFICANT_COPY "(revision > 0 OR standing != 'repeat' OR post = '" POST_OPENING "')"
+
+/* threads.c */
+
+struct thread_ids {
+    int64_t *items; /* one for each name under which mail has come */
+    size_t count;
+};
+
+struct thread_ids threads_find(struct ledger *ledger, struct arena *arena,
+                               const struct thread_key *key);
+
+/* As ledger_thread(), and says which rows it has read. */
+struct thread threads_read(struct ledger *ledger, struct arena *arena, const struct thread_key *key,
+                           bool with_facts, struct thread_ids *ids);
+
+/* Returns the row of the notice's thread, which is made if need be. */
+int64_t threads_record(struct ledger *ledger, const struct thread_key *key,
+                       const struct notice *notice, bool learn);
+
+/* facts.c */
+
+/* They last as long as the arena, but no longer than until the next transaction begins. */
+struct known_facts *facts_recall(struct ledger *ledger, struct arena *arena,
+                                 const struct thread_key *key, const struct thread_ids *ids);
+
+/* Records what a notice tells. `key` is NULL if no recalled facts need to follow. */
+void facts_record(struct ledger *ledger, const struct thread_key *key, int64_t thread,
+                  const struct notice *notice, const struct thread *told);
+
+/* Forgets the recalled facts if the database may differ from them. */
+void facts_refresh(struct ledger *ledger);
+
+/* filing.c */
+
+#define FILING_COLUMNS "custody, place, base, origin, folded, was_read, given, folder, dir, letters"
+
+/* The row must have `tags` too. */
+struct filing filing_read(struct rows *rows, struct arena *arena);
+
+#endif

@@ -1,0 +1,115 @@
+#include "ledger/queries.h"
+
+#include <stdlib.h>
+
+#include "ledger/internal.h"
+
+static int by_date(const void *a, const void *b)
+{
+    const struct revision *left = a, *right = b;
+    if (left->date != right->date)
+        return left->date < right->date ? -1 : 1;
+    return (left->arrival > right->arrival) - (left->arrival < right->arrival);
+}
+
+struct revisions query_revisions(struct ledger *ledger, struct arena *arena,
+                                 const struct thread_key *key, const char *post)
+{
+    struct revisions revisions = {0};
+    struct thread_ids ids = threads_find(ledger, arena, key);
+    ARRAY_EACH (id, &ids) {
+        struct rows rows =
+            QUERY(ledger,
+                  "SELECT seq, date, source, actor, text FROM copies"
+                  " LEFT JOIN revisions ON copy = seq WHERE thread = :thread AND post = :post"
+                  " AND text_digest AND verdict IN ('new', 'revised', 'stale')",
+                  INT(":thread", *id), TEXT(":post", post));
+        while (sql_next(&rows)) {
+            struct revision *revision = ARRAY_PUSH(arena, &revisions);
+            revision->arrival = sql_integer(&rows, "seq");
+            revision->date = (time_t)sql_integer(&rows, "date");
+            revision->source = (enum source)sql_choice(&rows, "source", source_names);
+            revision->actor = sql_text(&rows, "actor", arena);
+            revision->pruned = sql_is_null(&rows, "text");
+            struct span text = sql_blob(&rows, "text", arena);
+            revision->text = span_take_until(&text, NOTICE_SEPARATOR);
+        }
+    }
+    if (revisions.count)
+        qsort(revisions.items, revisions.count, sizeof *revisions.items, by_date);
+    return revisions;
+}
+
+struct thread_list query_threads(struct ledger *ledger, struct arena *arena)
+{
+    struct thread_list list = {0};
+    struct rows rows =
+        QUERY(ledger,
+              "SELECT repo, number, count(seq) AS mails, total(folded != '') AS folded, last_date"
+              " FROM threads LEFT JOIN copies ON thread = threads.id"
+              " GROUP BY threads.id",
+              NO_PARAMETERS);
+    while (sql_next(&rows)) {
+        struct thread_row *row = ARRAY_PUSH(arena, &list);
+        row->repo = sql_text(&rows, "repo", arena);
+        row->number = sql_integer(&rows, "number");
+        row->mails = sql_integer(&rows, "mails");
+        row->folded = sql_integer(&rows, "folded");
+        row->last_date = (time_t)sql_integer(&rows, "last_date");
+    }
+    return list;
+}
+
+static struct tallies read_tallies(struct rows rows, struct arena *arena)
+{
+    struct tallies tallies = {0};
+    while (sql_next(&rows)) {
+        struct tally *tally = ARRAY_PUSH(arena, &tallies);
+        tally->name = sql_text(&rows, "name", arena);
+        tally->mails = sql_integer(&rows, "mails");
+        tally->folded = sql_integer(&rows, "folded");
+    }
+    return tallies;
+}
+
+struct tallies query_actors(struct ledger *ledger, struct arena *arena)
+{
+    return read_tallies(
+        QUERY(ledger,
+              "SELECT actor AS name, count(*) AS mails, total(folded != '') AS folded FROM copies"
+              " GROUP BY name ORDER BY mails DESC, name",
+              NO_PARAMETERS),
+        arena);
+}
+
+struct tallies query_causes(struct ledger *ledger, struct arena *arena)
+{
+    return read_tallies(
+        QUERY(ledger,
+              "SELECT CASE folded WHEN 'repeat' THEN verdict ELSE folded END AS name,"
+              " count(*) AS mails, total(folded != '') AS folded FROM copies"
+              " GROUP BY name ORDER BY mails DESC, name",
+              NO_PARAMETERS),
+        arena);
+}
+
+void query_tags(struct ledger *ledger, time_t since, void (*each)(const struct tagged *, void *),
+                void *context)
+{
+    struct arena arena = {0};
+    struct rows rows =
+        QUERY(ledger,
+              "SELECT message_id, group_concat(tags, ' ') AS tags, count(*) AS copies,"
+              " total(folded != '') AS folded FROM copies WHERE message_id != ''"
+              " GROUP BY message_id HAVING max(changed) >= :since",
+              INT(":since", since));
+    while (sql_next(&rows)) {
+        struct tagged tagged;
+        tagged.message_id = sql_text(&rows, "message_id", &arena);
+        tagged.tags = sql_text(&rows, "tags", &arena);
+        tagged.copies = sql_integer(&rows, "copies");
+        tagged.folded = sql_integer(&rows, "folded");
+        each(&tagged, context);
+        arena_free(&arena);
+    }
+}

@@ -1,0 +1,65 @@
+/* The ledger's answers to the reader's questions. Failure and ownership are as in ledger.h. */
+#ifndef GITBOX_QUERIES_H
+#define GITBOX_QUERIES_H
+
+#include "ledger/ledger.h"
+
+struct revision {
+    int64_t arrival; /* orders revisions of one date */
+    time_t date;
+    enum source source;
+    const char *actor;
+    bool pruned;
+    struct span text; /* public text, without the extras */
+};
+
+struct revisions {
+    struct revision *items;
+    size_t count;
+};
+
+/* The wordings of one post, from every sender, by date. */
+struct revisions query_revisions(struct ledger *ledger, struct arena *arena,
+                                 const struct thread_key *key, const char *post);
+
+/* A thread under one name of its repository. */
+struct thread_row {
+    const char *repo;
+    int64_t number, mails, folded;
+    time_t last_date;
+};
+
+struct thread_list {
+    struct thread_row *items;
+    size_t count;
+};
+
+struct thread_list query_threads(struct ledger *ledger, struct arena *arena);
+
+struct tally {
+    const char *name;
+    int64_t mails, folded;
+};
+
+struct tallies {
+    struct tally *items;
+    size_t count;
+};
+
+/* Mail by actor; and by the verdict or other cause that folded it, "" for none. Largest first. */
+struct tallies query_actors(struct ledger *ledger, struct arena *arena);
+struct tallies query_causes(struct ledger *ledger, struct arena *arena);
+
+/* All the copies that share a Message-ID. */
+struct tagged {
+    const char *message_id;
+    const char *tags; /* with spaces between, and with repeats */
+    int64_t copies, folded;
+};
+
+/* Calls `each` for every Message-ID of which a copy has changed since `since`. What it is given
+ * lasts for the call. */
+void query_tags(struct ledger *ledger, time_t since, void (*each)(const struct tagged *, void *),
+                void *context);
+
+#endif

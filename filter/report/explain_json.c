@@ -1,0 +1,118 @@
+#include "report/explain.h"
+
+static json_t *notice_json(struct arena *arena, const struct plan *plan)
+{
+    const struct notice *notice = plan->notice;
+    struct span text = explain_own_text(arena, notice);
+    const struct field fields[] = {
+        {"source", json_text(source_names[notice->source])},
+        {"thread", json_text(plan->thread_name)},
+        {"type", json_text(type_names[notice->type])},
+        {"event", json_text(event_names[notice->event])},
+        {"actor", json_text(notice->actor)},
+        {"comment", json_text(notice->comment)},
+        {"title", json_text(notice->title)},
+        {"list", json_text(notice->list)},
+        {"date", json_time(notice->date)},
+        {"message_id", json_text(notice->message_id)},
+        {"reason", json_text(notice->reason)},
+        {"labels", json_names(&notice->labels)},
+        {"paths", json_names(&notice->paths)},
+        {"mentions", json_names(&notice->mentions)},
+        {"text", json_string(text_block(arena, text))},
+        {"extras", json_integer((json_int_t)notice->extras.count)},
+        {NULL},
+    };
+    return json_fields(fields);
+}
+
+static json_t *thread_json(const struct plan *plan)
+{
+    const struct field fields[] = {
+        {"author", json_text(plan->recall.thread.author)},
+        {"state", json_text(state_names[plan->recall.thread.state])},
+        {"mark", json_text(mark_names[plan->mark])},
+        {NULL},
+    };
+    return json_fields(fields);
+}
+
+static json_t *copy_json(struct arena *arena, const struct plan *plan, const struct copy *copy)
+{
+    if (!copy)
+        return json_null();
+    const struct field fields[] = {
+        {"copy", json_text(copy_name(arena, copy->id))},
+        {"message_id", json_text(copy->message_id)},
+        {"date", json_time(copy->date)},
+        {"verdict", json_text(verdict_names[copy->verdict])},
+        {"standing", json_text(cause_names[copy->covered])},
+        {"cover", json_text(copy->cover ? copy_name(arena, copy->cover) : NULL)},
+        {"folded", json_text(cause_names[copy->filing.folded])},
+        {"folder", json_text(explain_folder_of(arena, plan, copy))},
+        {"rules", json_text(copy->rules)},
+        {NULL},
+    };
+    return json_fields(fields);
+}
+
+/* Its cover is given as the last of the chain. */
+static json_t *delivered_json(struct arena *arena, const struct explanation *explanation)
+{
+    const struct plan *plan = explanation->plan;
+    if (!plan->recall.seen)
+        return json_null();
+    struct copy seen = *plan->recall.seen;
+    seen.cover = explanation->cover ? explanation->cover->id : 0;
+    return copy_json(arena, plan, &seen);
+}
+
+static json_t *rules_json(const struct outcome *outcome)
+{
+    json_t *rules = json_array();
+    ARRAY_EACH (trial, &outcome->trials)
+        json_array_append_new(rules, json_pack("{so ss so}", "name", json_text(trial->rule),
+                                               "result", trial_names[trial->result], "condition",
+                                               json_text(trial->condition)));
+    return rules;
+}
+
+static json_t *outcome_json(struct arena *arena, const struct explanation *explanation)
+{
+    const struct plan *plan = explanation->plan;
+    struct names flags =
+        labels_imap_names(arena, &(struct labels){plan_step(plan)->change.add.flags});
+    struct names tags = plan_tags(arena, plan);
+    struct copies retired = explain_retirements(arena, plan);
+    json_t *retires = json_array();
+    ARRAY_EACH (copy, &retired)
+        json_array_append_new(retires, copy_json(arena, plan, copy));
+    const struct field fields[] = {
+        {"folder", json_text(plan_folder(arena, plan).name)},
+        {"folder_is_default", json_boolean(explanation->folder_is_default)},
+        {"folded", json_text(cause_names[plan_step(plan)->after.folded])},
+        {"flags", json_names(&flags)},
+        {"tags", json_names(&tags)},
+        {"retires", retires},
+        {NULL},
+    };
+    return json_fields(fields);
+}
+
+void explain_as_json(struct arena *arena, const struct explanation *explanation)
+{
+    const struct plan *plan = explanation->plan;
+    const struct field fields[] = {
+        {"notice", notice_json(arena, plan)},
+        {"thread", thread_json(plan)},
+        {"verdict", json_text(verdict_names[plan->judgement.verdict])},
+        {"reason", json_text(row_explain(plan->judgement.row))},
+        {"revision", plan->copy.revision ? json_integer(plan->copy.revision) : json_null()},
+        {"earlier", copy_json(arena, plan, plan->judgement.earlier)},
+        {"rules", rules_json(&plan->outcome)},
+        {"outcome", outcome_json(arena, explanation)},
+        {"delivered", delivered_json(arena, explanation)},
+        {NULL},
+    };
+    print_json(json_fields(fields), "\n");
+}

@@ -1,0 +1,174 @@
+#include "report/explain.h"
+
+#include <string.h>
+
+enum { LABEL_WIDTH = 10, MAX_EXCERPT = 1000 };
+
+static void print_label(struct arena *arena, const char *label)
+{
+    printf("%s", paint(arena, BOLD, arena_printf(arena, "%-*s", LABEL_WIDTH, label)));
+}
+
+/* A row without a value is left out. */
+static void row(struct arena *arena, const char *label, const char *value)
+{
+    if (!*value)
+        return;
+    print_label(arena, label);
+    print_wrapped(text_line(arena, span_of(value)), LABEL_WIDTH);
+}
+
+static const char *when(struct arena *arena, time_t date)
+{
+    return text_time(arena, "%Y-%m-%d %H:%M:%S UTC", date);
+}
+
+static const char *distinct(struct arena *arena, const struct names *names)
+{
+    enum { MAX_SHOWN = 20 };
+    struct names shown = {0};
+    ARRAY_EACH (name, names)
+        if (shown.count < MAX_SHOWN)
+            names_add_once(arena, &shown, *name);
+    return names_join(arena, &shown, ", ");
+}
+
+static const char *excerpt(struct arena *arena, struct span text)
+{
+    const char *line = text_line(arena, span_head(text, MAX_EXCERPT));
+    return arena_string(
+        arena, span_trim(span_of(text_fit(arena, line, output_columns() - LABEL_WIDTH - 1))));
+}
+
+static void print_notice(struct arena *arena, const struct plan *plan)
+{
+    const struct notice *notice = plan->notice;
+    const struct thread *thread = &plan->recall.thread;
+    row(arena, "Thread",
+        arena_printf(arena, "%s (%s, state %s, author %s%s)", plan->thread_name,
+                     type_names[notice->type], state_names[thread->state],
+                     *thread->author ? thread->author : "unknown",
+                     plan->mark == MARK_MUTE     ? ", muted"
+                     : plan->mark == MARK_FOLLOW ? ", followed"
+                                                 : ""));
+    row(arena, "Title", notice->title);
+    row(arena, "Event",
+        arena_printf(arena, "%s by %s%s%s", event_names[notice->event], notice->actor,
+                     *notice->comment ? ", " : "", notice->comment));
+    row(arena, "Source",
+        arena_printf(arena, "%s%s%s", source_names[notice->source], *notice->list ? ", on " : "",
+                     notice->list));
+    row(arena, "Date", when(arena, notice->date));
+    row(arena, "Reason", notice->reason);
+    row(arena, "Labels", distinct(arena, &notice->labels));
+    row(arena, "Paths", distinct(arena, &notice->paths));
+    row(arena, "Mentions", distinct(arena, &notice->mentions));
+    row(arena, "Text",
+        notice->text.len ? excerpt(arena, explain_own_text(arena, notice)) : "(none)");
+    if (notice->extras.count)
+        row(arena, "Extras", counted(arena, (int64_t)notice->extras.count, "more comment"));
+}
+
+static const char *describe_copy(struct arena *arena, const struct plan *plan,
+                                 const struct copy *copy)
+{
+    const char *folder = explain_folder_of(arena, plan, copy);
+    return arena_printf(arena, "copy %s of %s%s%s", copy_name(arena, copy->id),
+                        when(arena, copy->date), *folder ? ", in " : "", folder);
+}
+
+static void print_verdict(struct arena *arena, const struct explanation *explanation)
+{
+    const struct judgement *judgement = &explanation->plan->judgement;
+    print_label(arena, "Verdict");
+    printf("%s", paint(arena, verdict_is_repeat(judgement->verdict) ? YELLOW : GREEN,
+                       verdict_names[judgement->verdict]));
+    if (judgement->revision > 1)
+        printf(" (revision %d)", judgement->revision);
+    printf("\n");
+    row(arena, "Because", row_explain(judgement->row));
+    if (judgement->earlier)
+        row(arena, "Earlier", describe_copy(arena, explanation->plan, judgement->earlier));
+    else if (*explanation->plan->copy.supersedes)
+        row(arena, "Earlier", excerpt(arena, span_of(explanation->plan->copy.supersedes)));
+}
+
+static const char *describe_trial(struct arena *arena, const struct trial *trial)
+{
+    switch (trial->result) {
+    case TRIAL_MATCHED:
+        return "matches";
+    case TRIAL_FAILED:
+        return arena_printf(arena, "fails on %s", trial->condition);
+    case TRIAL_EXCEPTED:
+        return "its `unless` holds";
+    case TRIAL_SKIPPED:
+        return "a repeat meets only rules that name `verdict`";
+    case TRIAL_GAVE_UP:
+        return arena_printf(arena, "its `%s` pattern hit the match limit", trial->condition);
+    case TRIAL_STOPPED:
+        return "not tried, after a stop";
+    }
+    return "";
+}
+
+static void print_rules(struct arena *arena, const struct outcome *outcome)
+{
+    if (outcome->trials.count == 0)
+        row(arena, "Rules", "(none)");
+    ARRAY_EACH (trial, &outcome->trials) {
+        bool matched = trial->result == TRIAL_MATCHED;
+        print_label(arena, trial == outcome->trials.items ? "Rules" : "");
+        printf("%s %s: %s\n", paint(arena, matched ? GREEN : DIM, matched ? "+" : "-"), trial->rule,
+               paint(arena, matched ? GREEN : DIM, describe_trial(arena, trial)));
+    }
+}
+
+static void print_outcome(struct arena *arena, const struct explanation *explanation)
+{
+    const struct plan *plan = explanation->plan;
+    struct names flags =
+        labels_imap_names(arena, &(struct labels){plan_step(plan)->change.add.flags});
+    struct names tags = plan_tags(arena, plan);
+    struct copies retired = explain_retirements(arena, plan);
+    row(arena, "Folder",
+        arena_printf(arena, "%s%s", plan_folder(arena, plan).name,
+                     explanation->folder_is_default ? " (`filter` leaves it to the host)" : ""));
+    row(arena, "Folded", cause_explain(plan_step(plan)->after.folded));
+    if (verdict_is_repeat(plan->judgement.verdict) && !plan->copy.covered)
+        row(arena, "Shown", "no copy that could stand for it is in sight");
+    if (plan->outcome.in_doubt)
+        row(arena, "Doubt", "a rule could not be tried, so no later one hides this mail");
+    row(arena, "Flags", names_join(arena, &flags, " "));
+    row(arena, "Tags", names_join(arena, &tags, " "));
+    ARRAY_EACH (copy, &retired)
+        row(arena, "Retires", describe_copy(arena, plan, copy));
+}
+
+static void print_history(struct arena *arena, const struct explanation *explanation)
+{
+    const struct copy *seen = explanation->plan->recall.seen;
+    const char *fate = seen->filing.folded
+                           ? arena_printf(arena, "folded: %s", cause_explain(seen->filing.folded))
+                       : copy_is_displaced(seen)
+                           ? arena_printf(arena, "%s, but not folded", cause_explain(seen->covered))
+                           : "shown";
+    printf("\nThis message was delivered before. Above is what the rules say now.\n");
+    row(arena, "Stored", describe_copy(arena, explanation->plan, seen));
+    row(arena, "Status", fate);
+    if (explanation->cover)
+        row(arena, "Shown is", describe_copy(arena, explanation->plan, explanation->cover));
+    row(arena, "Matched", seen->rules);
+}
+
+void explain_as_text(struct arena *arena, const struct explanation *explanation)
+{
+    print_notice(arena, explanation->plan);
+    printf("\n");
+    print_verdict(arena, explanation);
+    print_rules(arena, &explanation->plan->outcome);
+    printf("\n");
+    print_outcome(arena, explanation);
+    if (explanation->plan->recall.seen)
+        print_history(arena, explanation);
+}

@@ -1,0 +1,112 @@
+#include "report/report.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "report/output.h"
+
+struct wording {
+    const struct revision *revision;
+    const char *text;   /* NULL if it has been pruned */
+    const char *before; /* the previous wording, or NULL */
+};
+
+struct wordings {
+    struct wording *items;
+    size_t count;
+};
+
+/* Another sender's copy of the same words, or of their beginning, is no revision. */
+static bool is_echo(struct arena *arena, const struct revision *revision,
+                    const struct revisions *all)
+{
+    struct span words = notice_words(arena, revision->text);
+    ARRAY_EACH (other, all) {
+        struct span others = notice_words(arena, other->text);
+        if (source_traits[revision->source].may_be_cut)
+            others = span_head(others, words.len);
+        bool preferred =
+            source_traits[other->source].dates_edits || source_traits[revision->source].may_be_cut;
+        if (other->source != revision->source && preferred && !other->pruned &&
+            span_equal(words, others))
+            return true;
+    }
+    return false;
+}
+
+static struct wordings wordings_of(struct arena *arena, const struct revisions *revisions)
+{
+    struct wordings wordings = {0};
+    ARRAY_EACH (revision, revisions) {
+        if (!source_traits[revision->source].dates_edits && is_echo(arena, revision, revisions))
+            continue;
+        /* A mail with the same id but another actor is about another comment. */
+        const struct wording *last = wordings.count ? &wordings.items[wordings.count - 1] : NULL;
+        bool follows = last && strcasecmp(last->revision->actor, revision->actor) == 0;
+        struct wording wording = {revision,
+                                  revision->pruned ? NULL : text_block(arena, revision->text),
+                                  follows ? last->text : NULL};
+        if (!wording.text || !wording.before || strcmp(wording.text, wording.before) != 0)
+            *ARRAY_PUSH(arena, &wordings) = wording;
+    }
+    return wordings;
+}
+
+static void print_text(struct arena *arena, const char *subject, const struct wordings *wordings)
+{
+    printf("%s\n", subject);
+    ARRAY_EACH (wording, wordings) {
+        const struct revision *revision = wording->revision;
+        printf("\n%s\n",
+               paint(arena, BOLD,
+                     arena_printf(arena, "Revision %td, %s, by %s", wording - wordings->items + 1,
+                                  text_time(arena, "%Y-%m-%d %H:%M:%S UTC", revision->date),
+                                  revision->actor)));
+        const char *text = !wording->text ? "(pruned)"
+                           : wording->before
+                               ? word_diff(arena, wording->before, wording->text, true)
+                               : wording->text;
+        struct span rest = span_of(text), line;
+        while (span_take_line(&rest, &line))
+            printf("    %.*s\n", (int)line.len, line.data);
+    }
+}
+
+static json_t *wordings_json(struct arena *arena, const struct wordings *wordings)
+{
+    json_t *array = json_array();
+    ARRAY_EACH (wording, wordings) {
+        bool compares = wording->text && wording->before;
+        const struct field fields[] = {
+            {"date", json_time(wording->revision->date)},
+            {"actor", json_text(wording->revision->actor)},
+            {"source", json_text(source_names[wording->revision->source])},
+            {"text", json_text(wording->text)},
+            {"diff",
+             json_text(compares ? word_diff(arena, wording->before, wording->text, false) : NULL)},
+            {NULL},
+        };
+        json_array_append_new(array, json_fields(fields));
+    }
+    return array;
+}
+
+bool report_history(struct session *session, const struct link *link, const char *post, bool json)
+{
+    struct arena *arena = session->arena;
+    struct thread_key key = session_thread_key(arena, session, link->repo, link->number);
+    const char *thread = config_thread_name(arena, session->config, link->repo, link->number);
+    struct revisions revisions = {0};
+    if (*post)
+        revisions = query_revisions(session->ledger, arena, &key, post);
+    if (!ledger_ok(session->ledger) || revisions.count == 0)
+        return false;
+    struct wordings wordings = wordings_of(arena, &revisions);
+    if (json)
+        print_json(json_pack("{ss so so}", "thread", thread, "comment", json_text(link->comment),
+                             "revisions", wordings_json(arena, &wordings)),
+                   "\n");
+    else
+        print_text(arena, arena_printf(arena, "%s %s", thread, post), &wordings);
+    return true;
+}

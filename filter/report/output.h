@@ -1,0 +1,65 @@
+/* What the reports share: text for a terminal, and JSON. Results belong to the arena. */
+#ifndef GITBOX_OUTPUT_H
+#define GITBOX_OUTPUT_H
+
+#include <jansson.h>
+#include <stdio.h>
+
+#include "base/text.h"
+#include "ledger/queries.h"
+#include "work/session.h"
+#include "work/summary.h"
+
+/* output.c */
+
+enum colour { PLAIN, BOLD, DIM, GREEN, RED, YELLOW };
+
+/* `text` in a colour, if standard output is a terminal and NO_COLOR is not set. */
+const char *paint(struct arena *arena, enum colour colour, const char *text);
+
+bool output_is_terminal(void);
+
+/* The terminal's width, or 80. */
+size_t output_columns(void);
+
+/* Prints words from column `indent` on, wrapped to the terminal, and ends the line. */
+void print_wrapped(const char *text, size_t indent);
+
+/* "1 mail", "2 mails" */
+const char *counted(struct arena *arena, int64_t count, const char *noun);
+
+/* Prints and releases a JSON value, which may be NULL for want of memory. */
+void print_json(json_t *value, const char *after);
+
+/* An object of `fields`, which end with a NULL name. It takes their values over. */
+struct field {
+    const char *name;
+    json_t *value;
+};
+json_t *json_fields(const struct field *fields);
+
+/* A string made printable, or null for NULL and "". */
+json_t *json_text(const char *text);
+json_t *json_names(const struct names *names);
+json_t *json_time(time_t when);
+
+/* summary.c */
+json_t *summary_json(const struct summary *summary);
+
+/* preview.c: what the ledger can tell of a step. Any of it may be "". */
+struct caption {
+    const char *why, *thread, *title;
+};
+struct caption caption_of(struct arena *arena, const struct session *session,
+                          const struct step *step);
+
+/* "Fold to GitBox/Folded (duplicate)" */
+const char *step_in_words(struct arena *arena, const struct step *step, const char *why);
+
+/* threads.c: all threads, each once under its repository's name after aliases. */
+struct thread_list threads_after_aliases(struct session *session);
+
+/* worddiff.c: `after`, with [-removed-] and {+added+} words. */
+const char *word_diff(struct arena *arena, const char *before, const char *after, bool colour);
+
+#endif

@@ -1,0 +1,180 @@
+/* The plan of a dry run: for people by what will happen, and as JSON step by step. */
+#include "report/report.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/digest.h"
+#include "base/progress.h"
+#include "report/output.h"
+#include "store/store.h"
+
+enum { COUNT_WIDTH = 7, THREAD_WIDTH = 26 };
+
+/* The steps that do the same, for the same reason, in one thread. */
+struct line {
+    const char *heading, *thread, *title;
+    int64_t count;
+};
+
+struct preview {
+    struct session *session;
+    bool json;
+    size_t steps;
+    ARRAY_OF(struct line *) lines;
+    struct table lines_by_digest;
+};
+
+struct preview *preview_begin(struct session *session, bool json)
+{
+    struct preview *preview = arena_alloc(session->arena, sizeof *preview);
+    *preview = (struct preview){session, json, .lines_by_digest = {session->arena}};
+    printf("%s", json ? "{\"plan\": [\n" : "");
+    return preview;
+}
+
+static const char *why_of(const struct step *step, const struct copy *copy)
+{
+    if (step->action == ACTION_INHERIT)
+        return "inherited";
+    if (step->action == ACTION_RESTORE || !copy)
+        return "";
+    if (step->action == ACTION_UNFOLD)
+        return step->before.folded == CAUSE_MUTED      ? "no longer muted"
+               : step->before.folded == CAUSE_OUTDATED ? "`keep` no longer applies"
+                                                       : "no rule folds it now";
+    if (step->after.folded == CAUSE_REPEAT && !step->is_twin)
+        return verdict_names[copy->verdict];
+    return step->after.folded ? cause_explain(step->after.folded) : copy->rules;
+}
+
+struct caption caption_of(struct arena *arena, const struct session *session,
+                          const struct step *step)
+{
+    const struct copy *copy = ledger_copy(session->ledger, arena, step->id);
+    struct caption caption = {why_of(step, copy), "", ""};
+    if (copy) {
+        struct thread_key key = session_thread_key(arena, session, copy->repo, copy->number);
+        caption.thread = config_thread_name(arena, session->config, copy->repo, copy->number);
+        caption.title = ledger_thread(session->ledger, arena, &key, false).title;
+    }
+    return caption;
+}
+
+static const char *clause(struct arena *arena, const char *verb, const struct labels *labels)
+{
+    return labels_are_empty(labels)
+               ? ""
+               : arena_printf(arena, "%s %s", verb, labels_text(arena, labels));
+}
+
+const char *step_in_words(struct arena *arena, const struct step *step, const char *why)
+{
+    static const char *const verbs[] = {
+        [ACTION_FOLD] = "Fold",   [ACTION_UNFOLD] = "Unfold", [ACTION_REFILE] = "Refile",
+        [ACTION_LABEL] = "Label", [ACTION_INHERIT] = "Label", [ACTION_RESTORE] = "Restore"};
+    const struct change *change = &step->change;
+    struct labels added = change->add;
+    if (step->action == ACTION_FOLD)
+        added.flags &= ~FLAG_SEEN; /* that goes without saying */
+    const char *where = change_moves(change) ? arena_printf(arena, " to %s", change->to)
+                        : step->action == ACTION_LABEL || step->action == ACTION_INHERIT
+                            ? ""
+                            : " in place";
+    return arena_printf(arena, "%s%s%s%s%s%s%s", verbs[step->action], where,
+                        clause(arena, *where ? ", adding" : " with", &added),
+                        clause(arena, ", removing", &change->remove), *why ? " (" : "", why,
+                        *why ? ")" : "");
+}
+
+static void print_step_json(struct arena *arena, const struct preview *preview,
+                            const struct step *step, const struct caption *caption)
+{
+    struct store *store = preview->session->store;
+    const struct field fields[] = {
+        {"action",
+         json_text(action_names[step->action == ACTION_INHERIT ? ACTION_LABEL : step->action])},
+        {"why", json_text(caption->why)},
+        {"thread", json_text(caption->thread)},
+        {"title", json_text(caption->title)},
+        {"file", json_text(store->ops->describe(store, arena, &step->found))},
+        {"to", json_text(step->change.to)},
+        {"labels", json_text(labels_text(arena, &step->change.add))},
+        {"removed_labels", json_text(labels_text(arena, &step->change.remove))},
+        {NULL},
+    };
+    progress_erase();
+    printf("%s", preview->steps ? ",\n" : "");
+    print_json(json_fields(fields), "");
+}
+
+static void count_step(struct preview *preview, const char *heading, const struct caption *caption)
+{
+    struct arena *arena = preview->session->arena;
+    uint64_t digest = digest_add(digest_of(span_of(heading)), span_of(caption->thread));
+    struct line *line = table_get(&preview->lines_by_digest, digest);
+    if (!line) {
+        line = *ARRAY_PUSH(arena, &preview->lines) = arena_alloc(arena, sizeof *line);
+        *line =
+            (struct line){text_line(arena, span_of(heading)), arena_copy(arena, caption->thread),
+                          text_line(arena, span_of(caption->title))};
+        table_set(&preview->lines_by_digest, digest, line);
+    }
+    line->count++;
+}
+
+void preview_add(const struct step *step, void *context)
+{
+    struct preview *preview = context;
+    struct arena arena = {0};
+    struct caption caption = caption_of(&arena, preview->session, step);
+    if (preview->json)
+        print_step_json(&arena, preview, step, &caption);
+    else
+        count_step(preview, step_in_words(&arena, step, caption.why), &caption);
+    preview->steps++;
+    arena_free(&arena);
+}
+
+static int in_order(const void *a, const void *b)
+{
+    const struct line *left = *(struct line *const *)a, *right = *(struct line *const *)b;
+    int order = strcmp(left->heading, right->heading);
+    if (!order && left->count != right->count)
+        return left->count > right->count ? -1 : 1;
+    return order ? order : strcmp(left->thread, right->thread);
+}
+
+/* On a terminal it is cut to fit; in a pipe nothing is. */
+static void print_line(const struct line *line)
+{
+    struct arena arena = {0};
+    const char *text = arena_printf(&arena, "%*" PRId64 "  %-*s %s", COUNT_WIDTH, line->count,
+                                    THREAD_WIDTH, line->thread, line->title);
+    if (output_is_terminal())
+        text = text_fit(&arena, text, output_columns() - 1);
+    printf("%s\n", arena_string(&arena, span_trim_end(span_of(text))));
+    arena_free(&arena);
+}
+
+void preview_end(struct preview *preview, const struct summary *summary, enum summary_kind kind)
+{
+    if (preview->json) {
+        printf("\n], \"summary\": ");
+        print_json(summary_json(summary), "}\n");
+        return;
+    }
+    struct line **lines = preview->lines.items;
+    if (preview->lines.count)
+        qsort(lines, preview->lines.count, sizeof *lines, in_order);
+    for (size_t i = 0; i < preview->lines.count; i++) {
+        if (i == 0 || strcmp(lines[i - 1]->heading, lines[i]->heading) != 0) {
+            printf("%s", i ? "\n" : "");
+            print_wrapped(lines[i]->heading, 0);
+        }
+        print_line(lines[i]);
+    }
+    printf("%s", preview->lines.count ? "\n" : "");
+    report_summary(summary, kind, true, false);
+}

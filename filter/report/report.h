@@ -1,0 +1,41 @@
+/* Answers to the reader's questions, printed on standard output as text or JSON. Whoever calls
+ * these checks that the output was written, and asks ledger_ok() whether it is complete. */
+#ifndef GITBOX_REPORT_H
+#define GITBOX_REPORT_H
+
+#include "work/session.h"
+#include "work/summary.h"
+
+/* Opens the ledger for reading, if the message is a notice. */
+void report_explanation(struct session *session, struct spool *message, bool json);
+
+/* False, and nothing is printed, if the ledger has no text of the post. */
+bool report_history(struct session *session, const struct link *link, const char *post, bool json);
+
+struct thread_choice {
+    time_t since;
+    const char *repo; /* or NULL */
+    bool only_mine;
+};
+void report_threads(struct session *session, const struct thread_choice *choice, bool json);
+
+void report_stats(struct session *session, bool json);
+
+/* Lines for `notmuch tag --batch`, for the mail that has changed since a time. */
+void report_tags(struct session *session, time_t since, bool json);
+
+/* The ends of `import` and `sweep`. */
+enum summary_kind { SUMMARY_IMPORT, SUMMARY_LEARN, SUMMARY_SWEEP, SUMMARY_UNDO };
+void report_summary(const struct summary *summary, enum summary_kind kind, bool would, bool json);
+
+/* "2 moves and 1 change of flags" */
+const char *summary_changes(const struct summary *summary);
+
+/* The plan of a dry run. It belongs to the session's arena. Give it each step, as `context`, and
+ * then print it with its summary. */
+struct preview;
+struct preview *preview_begin(struct session *session, bool json);
+void preview_add(const struct step *step, void *context);
+void preview_end(struct preview *preview, const struct summary *summary, enum summary_kind kind);
+
+#endif

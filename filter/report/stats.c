@@ -1,0 +1,96 @@
+#include "report/report.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "report/output.h"
+
+enum { TOP = 10, NAME_WIDTH = 30 };
+
+static int largest_first(const void *a, const void *b)
+{
+    const struct tally *left = a, *right = b;
+    if (left->mails != right->mails)
+        return left->mails > right->mails ? -1 : 1;
+    return strcmp(left->name, right->name);
+}
+
+static struct tallies thread_tallies(struct session *session)
+{
+    struct thread_list threads = threads_after_aliases(session);
+    struct tallies tallies = {0};
+    ARRAY_EACH (row, &threads)
+        if (row->mails)
+            *ARRAY_PUSH(session->arena, &tallies) = (struct tally){
+                config_thread_name(session->arena, session->config, row->repo, row->number),
+                row->mails, row->folded};
+    if (tallies.count)
+        qsort(tallies.items, tallies.count, sizeof *tallies.items, largest_first);
+    return tallies;
+}
+
+static struct tallies top(struct tallies tallies)
+{
+    tallies.count = tallies.count < TOP ? tallies.count : TOP;
+    return tallies;
+}
+
+/* A bar's "#" is mail that is shown, and its "." mail that is folded. */
+static void print_chart(struct arena *arena, const char *title, const struct tallies *tallies)
+{
+    static const char shown[] = "####################################";
+    static const char folded[] = "....................................";
+    const int64_t width = sizeof shown - 1;
+    if (tallies->count)
+        printf("\n%s\n", paint(arena, BOLD, title));
+    ARRAY_EACH (tally, tallies) {
+        int64_t most = tallies->items[0].mails;
+        int64_t length = (tally->mails * width + most - 1) / most;
+        int64_t hidden = tally->folded * length / tally->mails;
+        printf("  %s %7" PRId64 " %.*s%.*s\n",
+               text_fit(arena, text_line(arena, span_of(tally->name)), NAME_WIDTH), tally->mails,
+               (int)(length - hidden), shown, (int)hidden, folded);
+    }
+}
+
+static json_t *tallies_json(const struct tallies *tallies)
+{
+    json_t *array = json_array();
+    ARRAY_EACH (tally, tallies)
+        json_array_append_new(array, json_pack("{so sI sI}", "name", json_text(tally->name),
+                                               "mails", (json_int_t)tally->mails, "folded",
+                                               (json_int_t)tally->folded));
+    return array;
+}
+
+void report_stats(struct session *session, bool json)
+{
+    struct arena *arena = session->arena;
+    struct ledger *ledger = session->ledger;
+    struct tallies all = query_causes(ledger, arena), causes = {0};
+    struct tallies actors = top(query_actors(ledger, arena)),
+                   threads = top(thread_tallies(session));
+    if (!ledger_ok(ledger))
+        return;
+    int64_t notices = 0, folded = 0;
+    ARRAY_EACH (tally, &all) {
+        notices += tally->mails;
+        folded += tally->folded;
+        if (tally->folded)
+            *ARRAY_PUSH(arena, &causes) = *tally;
+    }
+
+    if (json) {
+        print_json(json_pack("{sI sI so so so}", "notices", (json_int_t)notices, "folded",
+                             (json_int_t)folded, "causes", tallies_json(&causes), "actors",
+                             tallies_json(&actors), "threads", tallies_json(&threads)),
+                   "\n");
+        return;
+    }
+    printf("%s, %" PRId64 " folded (%" PRId64 "%%)\n", counted(arena, notices, "notice"), folded,
+           notices ? folded * 100 / notices : 0);
+    print_chart(arena, "Why mail was folded", &causes);
+    print_chart(arena, "Noisiest actors (# shown, . folded)", &actors);
+    print_chart(arena, "Noisiest threads", &threads);
+}

@@ -1,0 +1,167 @@
+/* A store: one kind of mailbox, behind a table of operations. It has no policy. It finds, reads,
+ * moves and labels what it is told to, and never removes or rewrites a message.
+ *
+ * Operations take batches, so that a store across a network needs few round trips. They report
+ * their own failure. Results belong to the arena that is passed. */
+#ifndef GITBOX_STORE_H
+#define GITBOX_STORE_H
+
+#include "mail/place.h"
+#include "mail/spool.h"
+
+/* The zero value is a failure, so that what a store never got to counts as one. */
+enum result { RESULT_FAILED, RESULT_DONE, RESULT_GONE };
+
+struct listed_folder {
+    const char *name;
+    enum role role;
+};
+
+struct listed_folders {
+    struct listed_folder *items;
+    size_t count;
+};
+
+enum extent { EXTENT_HEADER, EXTENT_WHOLE };
+
+struct fetch {
+    struct place place;
+    void *owner; /* the caller's */
+    enum result result;
+};
+
+struct fetches {
+    struct fetch *items;
+    size_t count;
+    enum extent extent; /* a store may hand over more than is asked for */
+
+    /* Called for each message that is there, in any order. `found` and `message` last for the call,
+     * during which the store must not be used. */
+    void (*take)(const struct fetches *, const struct fetch *, const struct found *found,
+                 struct spool *message);
+    void *context;
+};
+
+/* What is known of a message that is looked for. Any of it may be out of date, or "". */
+struct search {
+    struct place place;
+    struct labels labels; /* that it was given */
+    const char *message_id;
+    const char *stamp; /* its X-GitBox-Copy, if it has one */
+    bool anywhere;     /* look in other folders too, if it is not in its own */
+
+    struct places candidates; /* the answer; only reading them tells whether they are the message */
+};
+
+struct searches {
+    struct search *items;
+    size_t count;
+};
+
+/* A change for a store to make. */
+struct order {
+    struct change change;
+    const char *message_id; /* or "": to check a key by, and to find the message after a move */
+
+    /* An earlier try may have left the message in both folders, or moved but not labelled. If
+     * `arrived` is not "", it is that message's key in the folder `change.to`. */
+    const char *arrived;
+
+    /* For the reverse of a change that was made at `since`, in nanoseconds: the memento from before
+     * that change. Otherwise "". */
+    const char *memento;
+    int64_t since;
+
+    enum result result;
+    struct place place; /* once it is done: where the message is now; its key may be "" */
+};
+
+struct orders {
+    struct order *items;
+    size_t count;
+};
+
+/* A new message. */
+struct parcel {
+    struct spool *message;
+    const char *headers; /* lines to put on top, each ending in "\n" */
+    const char *folder;
+    struct labels labels;
+    time_t arrival; /* or 0 for now */
+
+    /* If `stamp` is not "", a retry of the message has the same `stamp` and `date`, and the store
+     * takes what an earlier try left, provided that its body is the same byte for byte. */
+    const char *stamp;
+    time_t date;
+
+    struct place place; /* set by put() */
+    bool is_stored;     /* set by sync() */
+};
+
+struct store {
+    const struct store_ops *ops;
+    const char *name;     /* of the mailbox, for people and to tell it from another */
+    bool in_bulk;         /* set by the caller: many messages are coming */
+    bool always_keywords; /* they need no `keywords` setting here */
+    bool cannot_move;     /* it can only label */
+};
+
+/* `folders`, `list`, `token` and `describe` are NULL in a store that cannot be swept. */
+struct store_ops {
+    /* All folders that can hold mail, sorted by name. False if some could not be listed. */
+    bool (*folders)(struct store *, struct arena *, struct listed_folders *);
+
+    /* The name under which folders() would list a folder. */
+    const char *(*canonical)(struct store *, struct arena *, const char *folder);
+
+    /* Appends the messages of a folder, which borrow its name, and updates `*cursor`. It may leave
+     * out those that were there when that cursor was given out; "" is the start. */
+    bool (*list)(struct store *, struct arena *, const char *folder, const char **cursor,
+                 struct places *);
+
+    /* A number for a place that stays the same from run to run, and is never 0. */
+    uint64_t (*token)(struct store *, const struct place *);
+
+    /* Reading sets no flag. */
+    void (*read)(struct store *, struct fetches *);
+
+    /* False if the store did not answer, as opposed to finding nothing. */
+    bool (*locate)(struct store *, struct arena *, struct searches *);
+
+    /* Why mail must not be moved between these folders, or NULL. A `to` of "" is any folder that
+     * does not exist yet. The operation may be NULL. */
+    const char *(*objection)(struct store *, struct arena *, const char *from, const char *to);
+
+    /* Makes each change, and any folder that it needs. No message occurs twice among moves. */
+    void (*apply)(struct store *, struct arena *, struct orders *);
+
+    /* Takes a new message, which must last until sync(). On failure nothing of it is left. NULL in
+     * a store that takes no mail. */
+    bool (*put)(struct store *, struct arena *, struct parcel *);
+
+    /* Makes what was put visible, in order and stopping at a failure, and makes that and all
+     * changes last. Of a parcel that is not marked as stored, nothing is left. */
+    bool (*sync)(struct store *);
+
+    /* A message's place as people or scripts can use it, such as a file's path. */
+    const char *(*describe)(struct store *, struct arena *, const struct found *);
+
+    /* Releases the store itself too. */
+    void (*close)(struct store *);
+};
+
+/* None of these touches the mailbox yet, so none fails. They borrow their arguments. */
+struct store *maildir_open(const char *root, enum layout layout);
+
+/* For the journal of ledger format 1, which names files as "cur/NAME". */
+const char *maildir_key_of(struct arena *arena, const char *name);
+uint64_t maildir_flags_of(const char *name);
+
+/* Whatever Dovecot stores, through its doveadm: `command` is the program and its first arguments.
+ */
+struct store *doveadm_open(const struct names *command, const struct spelling *spelling);
+
+/* Looks into `real`, and only pretends to change it. Closing it leaves `real` open. */
+struct store *rehearsal_open(struct store *real);
+
+#endif

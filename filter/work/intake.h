@@ -1,0 +1,42 @@
+/* Storing messages, one or a batch at a time: under the ledger's lock each is planned, put and
+ * recorded; then all are synced; and only then is the ledger committed. */
+#ifndef GITBOX_INTAKE_H
+#define GITBOX_INTAKE_H
+
+#include "decide/headers.h"
+#include "work/apply.h"
+#include "work/planner.h"
+
+struct arrival {
+    struct spool *message;
+    struct request request; /* its notice is NULL for ordinary mail */
+    time_t date;            /* for the stored message; or 0 for now */
+
+    /* If set, the mailbox has the message there already. It is only recorded, if it is unknown. */
+    const struct found *held;
+    struct headers headers; /* of that one */
+
+    enum { ARRIVAL_WAITING, ARRIVAL_STORED, ARRIVAL_THERE_ALREADY, ARRIVAL_FAILED } state;
+    struct parcel parcel;
+    bool is_folded;
+    uint64_t id;        /* under which it has been recorded, or 0 */
+    bool is_unfinished; /* its custody is ARRIVING */
+    const char *log_line;
+};
+
+struct arrivals {
+    struct arrival *items;
+    size_t count;
+};
+
+/* Runs the patterns, so call it outside the ledger's lock. `flags` are those that it brings along.
+ * The result borrows the message and the notice. */
+struct arrival arrival_of(struct arena *arena, const struct session *session, struct spool *message,
+                          const struct notice *notice, uint64_t flags);
+
+/* Sets the state of each arrival, and then carries out the retirements that are due. In bulk it
+ * stops, and returns false, if the ledger or the disk fails; otherwise it does without the ledger.
+ */
+bool intake(struct applier *applier, struct arena *arena, const struct arrivals *arrivals);
+
+#endif

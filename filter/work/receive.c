@@ -1,0 +1,76 @@
+#include "work/receive.h"
+
+#include "base/complain.h"
+#include "mail/stamp.h"
+#include "work/intake.h"
+
+/* The commit comes before the output, so that a slow host never holds the ledger's lock. */
+static const char *record_for_host(struct session *session, const struct request *request)
+{
+    struct arena *arena = session->arena;
+    session_open_ledger(session, LEDGER_WRITE);
+    struct policy policy = session_policy(session, NULL);
+    struct finder finder = {session, arena, &policy.folding, TRUST_ALWAYS};
+    struct plan plan;
+    session_lock(session);
+    planner_plan(&finder, arena, &policy, request, &plan);
+    plan.copy.filing = plan_step(&plan)->after;
+    plan.copy.filing.custody = CUSTODY_HANDED;
+    planner_record(session, arena, &plan, true, RETIRER_LATER);
+    if (!session_unlock(session) && plan.is_recordable)
+        planner_plan(&finder, arena, &policy, request, &plan);
+    session_log(session, headers_log_line(arena, &plan, plan_folder(arena, &plan).name));
+    return headers_of_plan(arena, &plan);
+}
+
+bool receive_for_host(struct session *session, struct spool *message, const struct notice *notice,
+                      int fd)
+{
+    struct arrival arrival = arrival_of(session->arena, session, message, notice, 0);
+    const char *headers = notice ? record_for_host(session, &arrival.request) : "";
+    return stamp_write(fd, message, headers, STAMP_FOR_HOST) ||
+           complain_errno("write", "the message to standard output");
+}
+
+bool receive_one(struct session *session, struct spool *message, const struct notice *notice)
+{
+    struct arena *arena = session->arena;
+    struct store *store = session->store;
+    if (!notice) {
+        struct parcel parcel = {message, "", "INBOX", .stamp = ""};
+        return store->ops->put(store, arena, &parcel) && store->ops->sync(store);
+    }
+    struct arrival arrival = arrival_of(arena, session, message, notice, 0);
+    struct body_print body;
+    struct summary summary = {arena};
+    if (!fingerprint_body(message, &body))
+        return false;
+    arrival.request.body = &body;
+    if (!session->ledger)
+        session_open_ledger(session, LEDGER_WRITE);
+    intake(&(struct applier){session, &summary}, arena, &(struct arrivals){&arrival, 1});
+    ARRAY_EACH (objection, &summary.objections)
+        complain("%s", *objection);
+    return arrival.state == ARRIVAL_STORED || arrival.state == ARRIVAL_THERE_ALREADY;
+}
+
+const struct foresight *receive_foresee(struct session *session, struct spool *message,
+                                        const struct notice *notice)
+{
+    struct arena *arena = session->arena;
+    struct foresight *foresight = arena_alloc(arena, sizeof *foresight);
+    struct request request = arrival_of(arena, session, message, notice, 0).request;
+    struct mail mail = mail_split(buf_span(&message->head));
+    if (!headers_read(arena, session->config, &mail, notice->id).are_a_twins)
+        request.occasion = OCCASION_AFRESH;
+    foresight->policy = session_policy(session, DEFAULT_FOLDER);
+    struct finder finder = {session, arena, &foresight->policy.folding,
+                            session->store ? TRUST_FOR_HOST : TRUST_ALWAYS};
+    while (planner_plan(&finder, arena, &foresight->policy, &request, &foresight->plan) ==
+           PLANNING_WAITS)
+        finder_search(&finder);
+    const struct lookup *unused;
+    if (foresight->plan.recall.seen)
+        foresight->cover = finder_cover(&finder, arena, foresight->plan.recall.seen, &unused).copy;
+    return foresight;
+}

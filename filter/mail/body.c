@@ -57,84 +57,130 @@ static struct span base64_only(struct span body)
     return span_between(start, body.data);
 }
 
-/* libetpan turns a bad escape into a NUL, which could make different texts equal. */
-static struct span repair_quoted_printable(struct arena *arena, struct span body)
+static void add_base64(struct buf *text, struct span body)
 {
-    struct buf repaired = {arena};
-    buf_reserve(&repaired, body.len);
-    while (span_find(body, "=")) {
-        buf_add(&repaired, span_take_until(&body, '='));
-        struct span after = body;
-        span_take_while(&after, isblank);
-        struct span digits = span_head(body, 2);
-        if (span_take(&after, "\n") || span_take(&after, "\r\n") || after.len == 0)
-            body = after;
-        else
-            buf_add_string(&repaired, span_take_while(&digits, isxdigit).len == 2 ? "=" : "=3D");
-    }
-    buf_add(&repaired, body);
-    return buf_span(&repaired);
-}
-
-static struct span decode_transfer(struct arena *arena, const struct mail *part)
-{
-    struct span encoding = mail_field(part, "Content-Transfer-Encoding");
-    bool is_base64 = span_starts_nocase(encoding, "base64");
-    if (!is_base64 && !span_starts_nocase(encoding, "quoted-printable"))
-        return part->body;
-
-    struct arena scratch = {0};
-    struct span input =
-        is_base64 ? base64_only(part->body) : repair_quoted_printable(&scratch, part->body);
-    int mechanism = is_base64 ? MAILMIME_MECHANISM_BASE64 : MAILMIME_MECHANISM_QUOTED_PRINTABLE;
+    struct span input = base64_only(body);
     size_t index = 0, len;
     char *decoded;
-    int status = mailmime_part_parse(input.data, input.len, &index, mechanism, &decoded, &len);
-    arena_free(&scratch);
-    if (status != MAILIMF_NO_ERROR)
-        return span_of("");
-    struct span text = {arena_string(arena, (struct span){decoded, len}), len};
+    if (mailmime_part_parse(input.data, input.len, &index, MAILMIME_MECHANISM_BASE64, &decoded,
+                            &len) != MAILIMF_NO_ERROR)
+        return;
+    buf_add(text, (struct span){decoded, len});
     mailmime_decoded_part_free(decoded);
-    return text;
+}
+
+static bool take_soft_break(struct span *body)
+{
+    struct span rest = *body;
+    if (!span_take(&rest, "="))
+        return false;
+    span_take_while(&rest, isblank);
+    if (rest.len && !span_take(&rest, "\n") && !span_take(&rest, "\r\n"))
+        return false;
+    *body = rest;
+    return true;
+}
+
+static int hex_value(char digit)
+{
+    return isdigit((unsigned char)digit) ? digit - '0' : tolower((unsigned char)digit) - 'a' + 10;
+}
+
+/* Takes an escape, or else one byte as it is. */
+static char take_quoted_byte(struct span *body)
+{
+    const char *at = body->data;
+    bool is_escape = at[0] == '=' && body->len >= 3 && isxdigit((unsigned char)at[1]) &&
+                     isxdigit((unsigned char)at[2]);
+    *body = span_from(*body, is_escape ? 3 : 1);
+    return (char)(is_escape ? hex_value(at[1]) * 16 + hex_value(at[2]) : at[0]);
+}
+
+/* Not libetpan's decoder, which doubles bare newlines and turns a bad escape into a NUL, so that
+ * different texts could be equal. CRLF, LF and a CR that is not the last byte become `line_end`. */
+static void add_quoted_printable(struct buf *text, struct span body, struct span line_end)
+{
+    buf_reserve(text, body.len);
+    for (bool after_cr = false; body.len;) {
+        if (take_soft_break(&body))
+            continue;
+        char next = body.data[0], byte = take_quoted_byte(&body);
+        if (after_cr || next == '\n')
+            buf_add(text, line_end);
+        after_cr = next == '\r';
+        if (next != '\r' && next != '\n')
+            buf_add_byte(text, byte);
+    }
+}
+
+static bool needs_conversion(const char *charset)
+{
+    static const char *const unconverted[] = {"", "utf-8", "utf8", "us-ascii", NULL};
+    return name_index(unconverted, charset) < 0 && !strchr(charset, '/');
 }
 
 /* A conversion that puts "?" for what it cannot read could make an edit look like a repeat, so
  * then the bytes stay as they are. */
-static struct span to_utf8(struct arena *arena, struct span text, const char *charset)
+static void convert_to_utf8(struct buf *text, const char *charset)
 {
-    static const char *const unconverted[] = {"", "utf-8", "utf8", "us-ascii", NULL};
+    struct span input = buf_span(text);
     char *converted;
     size_t len;
-    if (name_index(unconverted, charset) >= 0 || strchr(charset, '/') ||
-        charconv_buffer("utf-8", charset, text.data, text.len, &converted, &len) != 0)
-        return text;
+    if (charconv_buffer("utf-8", charset, input.data, input.len, &converted, &len) != 0)
+        return;
     struct span result = {converted, len};
-    if (span_count(result, '?') <= span_count(text, '?'))
-        text = (struct span){arena_string(arena, result), len};
+    if (span_count(result, '?') <= span_count(input, '?')) {
+        text->len = 0;
+        buf_add(text, result);
+    }
     charconv_buffer_free(converted);
-    return text;
 }
 
-static struct span without_carriage_returns(struct arena *arena, struct span text)
+static void drop_carriage_returns(struct buf *text)
 {
-    if (!span_find(text, "\r"))
-        return text;
-    struct buf plain = {arena};
-    buf_reserve(&plain, text.len);
-    while (text.len)
-        buf_add(&plain, span_take_until(&text, '\r'));
-    return buf_span(&plain);
+    size_t len = 0;
+    for (size_t i = 0; i < text->len; i++)
+        if (text->data[i] != '\r')
+            text->data[len++] = text->data[i];
+    text->len = len;
+}
+
+/* The result is the part's own body if that needs no change, and else lies in `text`. */
+static struct span decode(struct buf *text, const struct mail *part, const char *charset)
+{
+    struct span encoding = mail_field(part, "Content-Transfer-Encoding");
+    bool converts = needs_conversion(charset);
+    text->len = 0;
+    if (span_starts_nocase(encoding, "base64"))
+        add_base64(text, part->body);
+    /* A line end stands for CRLF, and in a charset such as UTF-16 both bytes count. */
+    else if (span_starts_nocase(encoding, "quoted-printable"))
+        add_quoted_printable(text, part->body, span_of(converts ? "\r\n" : "\n"));
+    else if (converts || span_find(part->body, "\r"))
+        buf_add(text, part->body);
+    else
+        return part->body;
+    if (converts)
+        convert_to_utf8(text, charset);
+    drop_carriage_returns(text);
+    return buf_span(text);
 }
 
 /* Takes everything up to the next delimiter line, and that line. After the closing delimiter
  * nothing is left. */
-static struct span take_part(struct span *body, const char *boundary)
+static struct span take_part(struct span *body, struct span delimiter)
 {
-    struct span part = *body, line;
-    while (span_take_line(body, &line)) {
-        struct span tail = line;
-        if (!span_take(&tail, "--") || !span_take(&tail, boundary))
+    struct span part = *body;
+    while (body->len) {
+        /* Each level of nesting scans the same bytes again, so a line must cost little. */
+        if (body->data[0] == '\n') {
+            *body = span_from(*body, 1);
             continue;
+        }
+        struct span line = span_take_until(body, '\n');
+        if (!span_equal(span_head(line, delimiter.len), delimiter))
+            continue;
+        struct span tail = span_from(line, delimiter.len);
         bool closes = span_take(&tail, "--");
         if (!span_is_blank(tail))
             continue;
@@ -148,18 +194,26 @@ static struct span take_part(struct span *body, const char *boundary)
 struct walk {
     struct arena *arena;
     int parts;
+    size_t converted;   /* bytes of all parts so far, as sent */
+    struct buf decoded; /* serves each part in turn, so that blank ones leave nothing behind */
     struct span text;
 };
+
+static enum mail_text_result read_text(struct walk *walk, const struct mail *part,
+                                       const char *charset)
+{
+    walk->converted += needs_conversion(charset) ? part->body.len : 0;
+    if (walk->converted > MAIL_MAX_CONVERTED)
+        return MAIL_TEXT_TOO_LONG_TO_CONVERT;
+    walk->text = decode(&walk->decoded, part, charset);
+    return span_is_blank(walk->text) ? MAIL_TEXT_NONE : MAIL_TEXT_FOUND;
+}
 
 static enum mail_text_result find_text(struct walk *walk, const struct mail *part, int depth)
 {
     struct content content = content_of(walk->arena, part);
-    if (content.kind == CONTENT_TEXT) {
-        struct span text = decode_transfer(walk->arena, part);
-        text = to_utf8(walk->arena, text, content.charset);
-        walk->text = without_carriage_returns(walk->arena, text);
-        return span_is_blank(walk->text) ? MAIL_TEXT_NONE : MAIL_TEXT_FOUND;
-    }
+    if (content.kind == CONTENT_TEXT)
+        return read_text(walk, part, content.charset);
     if (content.kind != CONTENT_MULTIPART || !*content.boundary)
         return MAIL_TEXT_NONE;
     if (depth == MAIL_MAX_DEPTH)
@@ -167,9 +221,10 @@ static enum mail_text_result find_text(struct walk *walk, const struct mail *par
 
     enum mail_text_result result = MAIL_TEXT_NONE;
     struct span rest = part->body;
-    take_part(&rest, content.boundary); /* the preamble */
+    struct span delimiter = span_of(arena_printf(walk->arena, "--%s", content.boundary));
+    take_part(&rest, delimiter); /* the preamble */
     while (result == MAIL_TEXT_NONE && rest.len && walk->parts++ < MAX_PARTS) {
-        struct mail child = mail_split(take_part(&rest, content.boundary));
+        struct mail child = mail_split(take_part(&rest, delimiter));
         result = find_text(walk, &child, depth + 1);
     }
     return result;
@@ -177,7 +232,7 @@ static enum mail_text_result find_text(struct walk *walk, const struct mail *par
 
 enum mail_text_result mail_text(struct arena *arena, const struct mail *mail, struct span *text)
 {
-    struct walk walk = {.arena = arena};
+    struct walk walk = {.arena = arena, .decoded = {arena}};
     enum mail_text_result result = find_text(&walk, mail, 0);
     *text = walk.text;
     return result;

@@ -47,7 +47,16 @@ time_t mail_claimed_date(const struct mail *mail);
 /* The same, but never later than the topmost Received, nor than `now`, which also stands for 0. */
 time_t mail_date(const struct mail *mail, time_t now);
 
-enum mail_text_result { MAIL_TEXT_FOUND, MAIL_TEXT_NONE, MAIL_TEXT_TOO_DEEP };
+/* The most text, as sent, that is converted from a charset other than UTF-8 or ASCII. Converting
+ * can make it eight times as long. */
+enum { MAIL_MAX_CONVERTED = 4 << 20 };
+
+enum mail_text_result {
+    MAIL_TEXT_FOUND,
+    MAIL_TEXT_NONE,
+    MAIL_TEXT_TOO_DEEP,
+    MAIL_TEXT_TOO_LONG_TO_CONVERT,
+};
 
 /* The first text/plain part that is not blank, decoded, with every CR removed. It is UTF-8 if the
  * mail's labels are true; bytes that they do not explain are kept as they are. */

@@ -121,6 +121,8 @@ static bool load_text(struct arena *arena, struct spool *message, size_t limit, 
     enum mail_text_result result = mail_text(arena, mail, text);
     *refusal = result == MAIL_TEXT_TOO_DEEP ? past_limit("its MIME depth is over the limit of 16")
                                             : ordinary("it has no plain text");
+    if (result == MAIL_TEXT_TOO_LONG_TO_CONVERT)
+        *refusal = past_limit("its text is not in UTF-8, and over the limit of 4 MiB for that");
     return result == MAIL_TEXT_FOUND;
 }
 

@@ -81,6 +81,17 @@ static bool read_message_id(const struct reading *reading, struct link *link, en
     return true;
 }
 
+/* It keeps no memory, because what passes for a footer can be a million links. */
+static bool links_to(struct span line, const struct link *thread)
+{
+    struct arena scratch = {0};
+    struct link found;
+    bool same = link_parse(&scratch, line, &found) && found.number == thread->number &&
+                strcmp(found.repo, thread->repo) == 0;
+    arena_free(&scratch);
+    return same;
+}
+
 /* Cuts the footer off `*text`, and takes the comment id from its link to the thread. */
 static bool take_footer(struct arena *arena, struct span *text, struct link *link)
 {
@@ -90,8 +101,7 @@ static bool take_footer(struct arena *arena, struct span *text, struct link *lin
     struct span footer = span_from(*text, body.len), line;
     while (span_take_line(&footer, &line)) {
         struct link found;
-        if (link_parse(arena, line, &found) && found.number == link->number &&
-            strcmp(found.repo, link->repo) == 0) {
+        if (links_to(line, link) && link_parse(arena, line, &found)) {
             link->comment = found.comment;
             *text = body;
             return true;

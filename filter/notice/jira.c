@@ -60,6 +60,7 @@ static bool drop_summary(struct span *text)
 static struct span unwrap_lead(struct arena *arena, struct span text)
 {
     struct buf whole = {arena};
+    buf_reserve(&whole, text.len + sizeof " \nURL: ");
     for (int i = 0; i < MAX_LEAD_LINES && !span_starts(text, "URL:"); i++) {
         buf_add(&whole, span_trim(span_take_until(&text, '\n')));
         buf_add_byte(&whole, ' ');
@@ -82,6 +83,9 @@ bool jira_read(const struct reading *reading, struct span text)
     /* The Subject is the ticket's summary, not the thread's title, so the copy is read without. */
     const struct mail no_header = {0};
     const struct reading copy = {reading->arena, &no_header, reading->notice, .maybe_cut = true};
-    return take_preamble(&text) && drop_summary(&text) &&
-           gitbox_read(&copy, unwrap_lead(reading->arena, text));
+    struct arena scratch = {0};
+    bool is_notice = take_preamble(&text) && drop_summary(&text) &&
+                     gitbox_read(&copy, unwrap_lead(&scratch, text));
+    arena_free(&scratch);
+    return is_notice;
 }

@@ -27,11 +27,15 @@ static void skip_code_span(struct span *line)
 {
     size_t opened = span_take_while(line, is_backtick).len;
     struct span rest = span_head(*line, MAX_CODE_SPAN);
-    for (const char *tick; (tick = span_find(rest, "`"));) {
-        rest = span_between(tick, span_end(rest));
-        if (span_take_while(&rest, is_backtick).len == opened) {
-            *line = span_between(rest.data, span_end(*line));
+    /* A plain loop, since each of dozens of unclosed runs scans the same bytes. */
+    for (size_t i = 0, run = 0; i <= rest.len; i++) {
+        if (i < rest.len && rest.data[i] == '`') {
+            run++;
+        } else if (run == opened) {
+            *line = span_from(*line, i);
             return;
+        } else {
+            run = 0;
         }
     }
 }

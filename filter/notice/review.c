@@ -14,6 +14,7 @@
 #include <string.h>
 
 enum { INDENT = 3, FIRST_LINE_EXTRA_INDENT = 4, MAX_PATH_LINES = 3 };
+enum { MAX_BLOCKS = 1000, LARGE_BODY = 4 << 20 };
 
 static bool is_rule(struct span line)
 {
@@ -61,35 +62,47 @@ static bool split_at_marker(struct span block, struct span *hunk, struct span *t
     return false;
 }
 
-static struct extra read_block(const struct reading *reading, struct span path, struct span block)
+/* A block without a marker is both hunk and text, unless `is_large` forbids two copies of it. */
+static struct extra read_block(const struct reading *reading, struct span path, struct span block,
+                               bool is_large)
 {
     bool labelled = span_take(&path, "File path:");
     if (!labelled)
         span_take_suffix(&path, ":");
+    path = span_trim(path);
 
-    struct span hunk = block, text;
-    if (!split_at_marker(block, &hunk, &text))
+    struct span hunk, text;
+    if (!split_at_marker(block, &hunk, &text)) {
         text = reading->maybe_cut ? span_of("") : block;
-    else if (labelled && span_starts(text, "       "))
+        hunk = is_large && text.len ? span_of("") : block;
+    } else if (labelled && span_starts(text, "       ")) {
         text = span_from(text, FIRST_LINE_EXTRA_INDENT);
-    return (struct extra){span_trim(path), layout_text(reading->arena, hunk, 0),
+    }
+    /* The notice outlives the body, which may be Jira's unwrapped copy. */
+    return (struct extra){{arena_string(reading->arena, path), path.len},
+                          layout_text(reading->arena, hunk, 0),
                           layout_text(reading->arena, text, INDENT)};
 }
 
 static bool read_blocks(const struct reading *reading, struct span body)
 {
+    struct notice *notice = reading->notice;
+    bool is_large = body.len > LARGE_BODY;
     struct span path;
-    bool found = false;
-    while (take_heading(&body, &path)) {
-        struct extra comment = read_block(reading, path, take_block(&body));
+    size_t count = 0;
+    for (; count < MAX_BLOCKS && take_heading(&body, &path); count++) {
+        struct extra comment = read_block(reading, path, take_block(&body), is_large);
         layout_add_path(reading, comment.path);
-        if (found)
-            *ARRAY_PUSH(reading->arena, &reading->notice->extras) = comment;
+        if (count)
+            *ARRAY_PUSH(reading->arena, &notice->extras) = comment;
         else
-            reading->notice->text = comment.text;
-        found = true;
+            notice->text = comment.text;
     }
-    return found;
+    /* The rest is one comment, so that a change to it is still seen. */
+    if (count == MAX_BLOCKS && body.len)
+        *ARRAY_PUSH(reading->arena, &notice->extras) =
+            (struct extra){span_of(""), span_of(""), layout_text(reading->arena, body, INDENT)};
+    return count > 0;
 }
 
 static bool read_indented_block(const struct reading *reading, struct span body)

@@ -9,8 +9,9 @@ import pytest
 
 from support.home import PROGRAM, SANITIZED
 from support.hosts import need
-from support.mails import (as_base64, as_quoted_printable, comment, crlf, enveloped, in_multipart,
-                           message, opened, ordinary, review)
+from support.mails import (as_base64, as_quoted_printable, comment, crlf, enveloped, gitbox,
+                           github_comment, in_multipart, jira, link, message, opened, ordinary,
+                           rebuild, review)
 from support.terminal import in_terminal
 
 MIB = 1 << 20
@@ -86,7 +87,36 @@ def run_limited(home, mail):
     return home.run("filter", input=mail, preexec_fn=None if SANITIZED else limit)
 
 
+QUOTED = "Content-Transfer-Encoding: quoted-printable\n"
+HEADING = b"##########\np\n##########\n"
+REVIEW = gitbox("bob commented on code in PR #7:", link(anchor="discussion_r1"), "FILL")
+
+
+def charset(name):
+    return f"Content-Type: text/plain; charset={name}\n"
+
+
+def filled(unit, mib=32, headers="", mail=comment("@a FILL.")):
+    """Just under `mib` MiB, with `unit` repeated in place of FILL."""
+    return headers.encode() + mail.replace(b"FILL", unit * ((mib * MIB - 4096) // len(unit)))
+
+
+def in_utf16(text):
+    return as_base64(rebuild(comment(text), charset("utf-16"),
+                             lambda body: body.decode().encode("utf-16")))
+
+
+def after_blank_parts(mail, size, headers):
+    """The last of 100 parts is the notice."""
+    blank = b"--b\n" + headers.encode() + b"\n" * size
+    return rebuild(mail, "Content-Type: multipart/mixed; boundary=b\n",
+                   lambda body: blank * 99 + b"--b\n\n" + body + b"--b--\n")
+
+
 @pytest.mark.parametrize("limit, build", [
+    ("4 MiB", lambda: filled(b"\x80", 20, charset("windows-1252"))),
+    ("4 MiB", lambda: filled(b"\x1b$B$\"\x1b(B", 5, charset("iso-2022-jp"))),
+    ("4 MiB", lambda: in_utf16("\u20ac" * 10 * MIB)),
     ("32 MiB", lambda: comment("x" * 33 * MIB)),
     ("1 MiB", lambda: comment("x").replace(b"To:", b"A: b\n" * MIB + b"To:")),
     ("16", lambda: in_multipart(comment("x"), 17)),
@@ -97,18 +127,47 @@ def test_a_notice_past_a_limit_is_ordinary(home, limit, build):
     assert result.stdout == mail and f"limit of {limit}" in result.err
 
 
-@pytest.mark.parametrize("build", [
-    lambda: comment("a line of text\n" * 1_700_000),
-    lambda: crlf(as_quoted_printable(comment("a line of text\n" * 1_500_000))),
-    lambda: as_base64(comment("x" * 22 * MIB)), lambda: review(["x"] * 250_000),
-    lambda: comment("".join(f"@u{n} " for n in range(3_000_000))),
-    lambda: comment("` ``" * 5 * MIB + "@a")],
-    ids=["plain", "qp", "base64", "extras", "mentions", "backticks"])
-def test_a_notice_within_the_limits_fits_in_dovecots_address_space(home, build):
-    mail = build()
+LARGE = {
+    "plain": lambda: comment("a line of text\n" * 1_700_000),
+    "qp": lambda: crlf(as_quoted_printable(comment("a line of text\n" * 1_500_000))),
+    "qp of bare newlines": lambda: filled(b"\n", headers=QUOTED),
+    "qp of bad escapes": lambda: filled(b"=", headers=QUOTED),
+    "base64": lambda: as_base64(comment("x" * 22 * MIB)),
+    "a charset that triples": lambda: filled(b"\x80", 4, charset("windows-1252")),
+    "the charset that grows most":
+        lambda: filled(b"\n" * 2 + b"\x82" * 3, 4, charset("tscii") + QUOTED),
+    "a stateful charset": lambda: filled(b"\x1b$B$\"\x1b(B", 4, charset("iso-2022-jp")),
+    "utf-16": lambda: in_utf16("\u20ac" * MIB),
+    "deep multipart": lambda: filled(b"--b\n", mail=in_multipart(comment("aFILL"), 16)),
+    "blank parts": lambda: after_blank_parts(filled(b"x", 31), 8192, charset("latin1") + QUOTED),
+    "extras": lambda: review(["x"] * 250_000),
+    "empty extras": lambda: filled(HEADING, headers=QUOTED, mail=REVIEW),
+    "an extra without a marker":
+        lambda: filled(b"x", headers=QUOTED, mail=REVIEW.replace(b"FILL", HEADING * 2 + b"FILL")),
+    "long paths": lambda: filled(HEADING.replace(b"p", b"\xff" * 4096), 32, QUOTED, REVIEW),
+    "jira": lambda: filled(b"x", headers=QUOTED, mail=jira(review(["FILL", "y"]))),
+    "a footer of links": lambda: filled(
+        b"https://github.com/a/b\n", mail=github_comment("x").replace(b"Reply to", b"FILL")),
+    "mentions": lambda: comment("".join(f"@u{n} " for n in range(3_000_000))),
+    "backticks": lambda: comment("` ``" * 5 * MIB + "@a"),
+}
+
+
+@pytest.mark.parametrize("shape", LARGE)
+def test_a_notice_within_the_limits_fits_in_dovecots_address_space(home, shape):
+    home.configure('sources = ["gitbox", "github", "jira"];')
+    mail = LARGE[shape]()
     result = run_limited(home, mail)
     assert result.stdout.startswith(b"X-GitBox-Verdict: new") and result.stdout.endswith(mail)
     assert result.err == ""
+
+
+@pytest.mark.parametrize("headers", [QUOTED, charset("latin1") + QUOTED], ids=["qp", "latin1"])
+def test_large_blank_parts_make_mail_ordinary(home, headers):
+    """A large mail is loaded only if text is found near its start."""
+    mail = after_blank_parts(comment("x"), MIB // 4, headers)
+    result = run_limited(home, mail)
+    assert (result.stdout, result.err) == (mail, "")
 
 
 NASTY = ["../../x", "a/b.c", "';DROP/**/TABLE/**/copies;--", "\x1b[31m\x9b\u202e\x07",

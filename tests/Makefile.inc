@@ -4,7 +4,8 @@ if WITH_TESTS
 check_PROGRAMS = units
 endif
 units_SOURCES = tests/unit/main.c tests/unit/units.h tests/unit/base.c tests/unit/folder.c \
-	tests/unit/mail.c tests/unit/verdict.c
+	tests/unit/mail.c tests/unit/mails.h tests/unit/notice.c tests/unit/ordinary.c \
+	tests/unit/senders.c tests/unit/support.c tests/unit/thread.c tests/unit/verdict.c
 units_LDADD = libgitbox.a -lcmocka
 
 ## Built without the program's flags: it must be a plain shared object, even beside the sanitizers.
@@ -38,8 +39,8 @@ bench: gitbox-filter$(EXEEXT)
 .PHONY: fuzzers bench
 
 CLEANFILES += faults.so faults-without-allocator.so fuzz-mail fuzz-notice fuzz-template
-EXTRA_DIST += pytest.ini tests/bench tests/build tests/conftest.py tests/corpus tests/fuzz tests/hosts \
-	tests/ledgers tests/reliability tests/run tests/scenarios tests/support
+EXTRA_DIST += pytest.ini tests/bench tests/build tests/conftest.py tests/corpus tests/coverage \
+	tests/fuzz tests/hosts tests/ledgers tests/reliability tests/run tests/scenarios tests/support
 
 dist-hook:
 	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +

@@ -6,6 +6,7 @@ struct arena *const scratch = &arena;
 int main(void)
 {
     int failed = base_tests() + mail_tests() + folder_tests() + verdict_tests();
+    failed += senders_tests() + notice_tests() + ordinary_tests() + thread_tests();
     arena_free(scratch);
     return failed != 0;
 }

@@ -9,16 +9,30 @@
 #include <cmocka.h>
 
 #include "base/arena.h"
+#include "notice/notice.h"
 
 /* For all tests; main() frees it. */
 extern struct arena *const scratch;
 
 #define assert_span(span, expected) assert_string_equal(arena_string(scratch, span), expected)
 
+enum { ALL_SOURCES = 1 << SOURCE_JIRA | 1 << SOURCE_GITBOX | 1 << SOURCE_GITHUB };
+enum { UNITS_NOW = 2000000000 }; /* the time at which mail is recognised: May 2033 */
+
+/* The notice in `mail`, from any source, in `scratch`. The test fails if the mail is ordinary. */
+const struct notice *notice_from(const char *mail);
+struct recognition recognition_from(const char *mail, unsigned sources);
+
+const char *repeated(const char *text, size_t times);
+
 /* Each runs one file's tests, and returns how many failed. */
 int base_tests(void);
 int mail_tests(void);
 int folder_tests(void);
+int senders_tests(void);
+int notice_tests(void);
+int ordinary_tests(void);
+int thread_tests(void);
 int verdict_tests(void);
 
 #endif

@@ -3,12 +3,12 @@ import argparse
 import os
 from pathlib import Path
 
-from bench import bulk, delivery, traffic
+from bench import bulk, delivery, growth, traffic
 from support.home import SOURCE
 
 SHARED = SOURCE.parent / "shared"
 PARTS = {"filter": delivery.ordinary_mail, "deliver": delivery.notices, "aged": delivery.aged,
-         "sizes": delivery.sizes, "bulk": bulk.mailboxes}
+         "sizes": delivery.sizes, "bulk": bulk.mailboxes, "growth": growth.one_thread}
 
 
 def main() -> None:

@@ -1,0 +1,99 @@
+"""How the processor time of `import` and `sweep` grows with the size of one thread."""
+import resource
+import statistics
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Callable
+
+from bench.timing import Contender, scratch_homes
+from support import mails as m
+from support.home import FOLDED, PROGRAM, Home
+
+SMALL, LARGE, ROUNDS = 800, 8000, 3
+
+# The first three never hold, so no search of the thread ends early. The last holds once `me` has
+# reviewed, which is in the last mail.
+FACT_RULES = ('when = { reviewer = "nobody*"; }; tags = "reviewer";',
+              'when = { participant = "nobody"; }; tags = "participant";',
+              'when = { reviewed_path = "docs/**"; }; tags = "docs";',
+              'when = { involved = true; }; flag = true;')
+
+
+@dataclass
+class Shape:
+    name: str
+    mail: Callable[[int, int], bytes]  # the nth, of so many
+    all_visible: bool                  # or else only one
+    rules: tuple[str, ...] = ()
+    commands: tuple[str, ...] = ("import", "sweep")
+    flags_mail: bool = False
+
+
+SHAPES = [
+    Shape("comments by many people",
+          lambda n, _: m.comment(f"Remark {n}", n, id=n + 1, actor=f"user{n}"), all_visible=True),
+    Shape("edits of one comment", lambda n, _: m.comment(f"Wording {n}", n), all_visible=False),
+    # A sweep has no order of arrival.
+    Shape("edits of one comment, newest first",
+          lambda n, count: m.comment(f"Wording {count - n}", count - n), all_visible=False,
+          commands=("import",)),
+    Shape("one robot under keep",
+          lambda n, _: m.comment(f"Build {n}", n, id=n + 1, actor="ci[bot]"), all_visible=False,
+          rules=('when = { bot = true; }; keep = "latest";',)),
+    Shape("new reviewers and paths",
+          lambda n, count: m.review(f"Remark {n}", n, id=n + 1, path=f"src/{n}.c",
+                                    actor="me" if n == count - 1 else f"user{n}"),
+          all_visible=True, rules=FACT_RULES, flags_mail=True),
+]
+
+
+def children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def check_work(home: Home, name: str, shape: Shape, count: int) -> None:
+    """A run that does not do the work would look fast."""
+    paths = home.paths()
+    visible = sum(FOLDED not in path.parts for path in paths)
+    wanted = count if shape.all_visible else 1
+    if (len(paths), visible) != (count, wanted):
+        raise SystemExit(f"{name}: {len(paths)} stored and {visible} visible, "
+                         f"not {count} and {wanted}")
+    # Where nothing is to be folded, the files alone do not show that a sweep read them.
+    known = home.json("stats")["notices"]
+    if known != count:
+        raise SystemExit(f"{name}: the ledger has {known} notices, not {count}")
+    if shape.flags_mail and not any("F" in path.name.partition(":2,")[2] for path in paths):
+        raise SystemExit(f"{name}: the rules flagged nothing")
+
+
+def run_once(command: str, shape: Shape, mails: list[bytes]) -> float:
+    with scratch_homes(1) as (home,):
+        home.rules(*shape.rules)
+        if command == "import":
+            (home.path / "mbox").write_bytes(m.mbox(mails))
+            argument: object = home.path / "mbox"
+        else:
+            home.place(*mails)
+            argument = "--yes"
+        contender = Contender(f"{command}, {shape.name}", home, [PROGRAM, command, argument])
+        before = children_seconds()
+        contender.run()
+        seconds = children_seconds() - before
+        check_work(home, contender.name, shape, len(mails))
+    return seconds
+
+
+def median_seconds(command: str, shape: Shape, count: int) -> float:
+    mails = [shape.mail(n, count) for n in range(count)]
+    return statistics.median(run_once(command, shape, mails) for _ in range(ROUNDS))
+
+
+def one_thread(_mails: list[bytes], _peers: Path) -> None:
+    for shape in SHAPES:
+        for command in shape.commands:
+            small, large = (median_seconds(command, shape, count) for count in (SMALL, LARGE))
+            print(f"{command}, {shape.name}: {SMALL:,} mails {small:.3f} s;",
+                  f"{LARGE:,} mails {large:.3f} s; ratio {large / small:.1f}, target 15",
+                  flush=True)

@@ -112,7 +112,8 @@ static void public_text_has_no_tokens(void **state)
         {REVIEW(BLOCK("a.c", "a") BLOCK("b.c", "email_token=" TOKEN)), "a\036email_token=" BLANK},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_span(notice_public_text(scratch, notice_from(cases[i].given)), cases[i].expected);
+        assert_span(notice_public_text(scratch, notice_from(cases[i].given), SIZE_MAX),
+                    cases[i].expected);
     assert_span(notice_from(COMMENT("   a b\n\n   \treply+" TOKEN))->words, "abreply+" BLANK);
 }
 

@@ -125,7 +125,7 @@ static void hide(const struct matter *m, enum cause cause, struct step *step)
     struct labels marks = fold_marks(m->arena, !folding->folder && folding->keyword);
     if (!step->before.folded) {
         step->action = ACTION_FOLD;
-        step->after.origin = step->change.to;
+        step->after.origin = same(step->change.to, folding->folder) ? "" : step->change.to;
         step->after.was_read = m->found->labels.flags & FLAG_SEEN;
         step->after.given = labels_without(m->arena, &step->after.given, &marks);
         step->change.to = folding->folder ? folding->folder : step->change.to;

@@ -228,7 +228,8 @@ void judge_keep_latest(struct arena *arena, const struct notice *notice,
     int64_t own = post_position(notice->comment), highest = own;
     ARRAY_EACH (copy, conversation) {
         int64_t position = post_position(copy->post);
-        if (position < own)
+        /* A repeat that stands in goes the way of its cover. */
+        if (position < own && !stands_in(copy))
             displace(arena, judgement, copy, CAUSE_OUTDATED);
         if (position > highest && is_shown(copy)) {
             highest = position;

@@ -54,6 +54,19 @@ static bool adopt_letters(void *context, struct arena *arena, const struct lette
     return session_unlock(sweep->session);
 }
 
+/* A second message in another folder is the reader's own copying. But one in the inbox that came at
+ * another time, or by another route, has been sent again. */
+static bool is_twin(const struct letter *letter, const struct filing *filing,
+                    const struct found *first)
+{
+    const struct found *found = &letter->found;
+    if (letter->item->is_hidden)
+        return false;
+    return strcmp(filing->place.folder, found->place.folder) == 0 ||
+           (folder_is_inbox(found->place.folder) && first &&
+            (first->arrival != found->arrival || first->size != found->size));
+}
+
 /* `recorded` is the question whether the copy is still where the ledger had it. */
 static void place_stray(struct sweep *sweep, struct arena *arena, const struct letter *letter,
                         const struct lookup *recorded)
@@ -61,24 +74,25 @@ static void place_stray(struct sweep *sweep, struct arena *arena, const struct l
     struct item *item = letter->item;
     struct copy *copy = ledger_copy(sweep->session->ledger, arena, item->id);
     if (!copy || recorded->failed) {
+        sweep->summary->failed++;
         survey_fail(sweep, item);
         return;
     }
     const struct filing *filing = &copy->filing;
-    bool is_taken =
-        !place_equal(&filing->place, &item->place) &&
-        (recorded->sightings.count || !place_equal(&filing->place, &recorded->search.place));
+    const struct found *first =
+        recorded->sightings.count ? &recorded->sightings.items->found : NULL;
+    /* A client may move mail by copying it, and marking the first as deleted. */
+    bool is_taken = !place_equal(&filing->place, &item->place) &&
+                    ((first && !(first->labels.flags & FLAG_TRASHED)) ||
+                     !place_equal(&filing->place, &recorded->search.place));
     /* Of two messages that were both just found, the one in sight is the copy. */
     if (is_taken && filing->folded == CAUSE_FOUND_FOLDED && filing->custody == CUSTODY_FILED &&
         !item->is_hidden && strcmp(filing->place.folder, item->place.folder) != 0) {
         copy->filing = filing_none();
         is_taken = false;
     }
-    /* A second one in another folder is the reader's own copying. */
     if (is_taken)
-        item->state = strcmp(filing->place.folder, item->place.folder) == 0 && !item->is_hidden
-                          ? ITEM_TWIN
-                          : ITEM_DONE;
+        item->state = is_twin(letter, filing, first) ? ITEM_TWIN : ITEM_DONE;
     else
         claim(sweep, arena, letter, copy);
 }

@@ -34,6 +34,11 @@ class Stored:
         target = self.path.parent.parent / "cur" / f"{self.path.name.split(':')[0]}:2,{flags}"
         self.path = self.path.rename(target)
 
+    def move(self, home, dir, name=None):
+        """Likewise. Some clients give the file a new name."""
+        name = f"{name or self.path.name.split(':')[0]}:2,{self.flags}"
+        self.path = self.path.rename(home.folder(dir) / "cur" / name)
+
 
 class Home:
     def __init__(self, path):
@@ -53,12 +58,12 @@ class Home:
         self.configure(f'me = ["me"];\n{settings}\nrules = (\n'
                        + ",\n".join("{ %s }" % rule for rule in rules) + "\n);\n")
 
-    def run(self, *arguments, input=b"", status=0, env=None, **options):
-        """A `status` of None accepts any."""
+    def run(self, *arguments, input=b"", status=0, env=None, under=(), **options):
+        """A `status` of None accepts any. `under` is a command that runs the program."""
         if "stdin" not in options:
             options["input"] = input
         options.setdefault("stdout", subprocess.PIPE)
-        result = subprocess.run([PROGRAM, *arguments], stderr=subprocess.PIPE, timeout=300,
+        result = subprocess.run([*under, PROGRAM, *arguments], stderr=subprocess.PIPE, timeout=300,
                                 env={**self.env, **(env or {})}, **options)
         result.err = result.stderr.decode()
         assert status in (None, result.returncode), (result.returncode, result.err)

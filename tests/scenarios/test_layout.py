@@ -1,0 +1,51 @@
+"""The direction of the source's includes, as docs/architecture.md gives it."""
+import re
+from functools import cache
+from graphlib import TopologicalSorter
+
+import pytest
+
+from support.home import SOURCE
+
+LAYERS = ["base", "mail", "notice", "rules", "decide", "ledger", "store", "work", "report", "cli"]
+FILES = {str(path.relative_to(SOURCE)).removeprefix("filter/"): path
+         for top in ("filter", "rules") for path in (SOURCE / top).rglob("*.[ch]")}
+
+
+def layer(name):
+    return name.split("/")[0]
+
+
+def includes(name):
+    return re.findall(r'(?m)^#include "(.*)"', FILES[name].read_text())
+
+
+@cache
+def layers_seen_by(name):
+    return frozenset({layer(name)}.union(*map(layers_seen_by, includes(name))))
+
+
+def test_every_file_is_in_a_layer():
+    assert {layer(name) for name in FILES} == set(LAYERS)
+
+
+def test_no_include_goes_round_in_a_circle():
+    assert len(list(TopologicalSorter({name: includes(name) for name in FILES}).static_order())) \
+        == len(FILES)
+
+
+@pytest.mark.parametrize("own", LAYERS)
+def test_includes_point_one_way(own):
+    for name in (name for name in FILES if layer(name) == own):
+        seen = layers_seen_by(name)
+        assert seen <= set(LAYERS[:LAYERS.index(own) + 1]), name
+        assert own in ("work", "report") or not {"ledger", "store"} <= seen, name
+
+
+@pytest.mark.parametrize("pattern, where", [
+    (r"SOURCE_(JIRA|GITHUB)|issuecomment", "notice/"), (r"\bsqlite3", "ledger/"),
+    (r'#include "store/maildir/', "store/maildir/"),
+    (r"ops->apply\(", "work/apply.c"), (r"\bplace = :", "ledger/filing.c")])
+def test_what_only_one_part_knows(pattern, where):
+    knowing = [name for name, path in FILES.items() if re.search(pattern, path.read_text())]
+    assert knowing and all(name.startswith(where) for name in knowing), knowing

@@ -1,0 +1,147 @@
+"""Mail comes back once the user's reason for folding it has ended."""
+import pytest
+
+from support.home import FOLDED
+from support.mails import comment, mbox
+
+MAIL, AGAIN, EDIT = comment("one"), comment("one", 1), comment("two", 2)
+REPORTS = [comment(f"report {n}", n, id=n, actor="ci[bot]") for n in (1, 2, 3)]
+KITE = ".GitBox.kite"
+
+
+def where(home, *mails):
+    return [(stored.dir, stored.flags) for stored in map(home.find, mails)]
+
+
+def wish(home, kind, settings=""):
+    home.rules(*{"rule": ["fold = true;"], "folder": ['folder = "GitBox/Folded";']}.get(kind, []),
+               settings=settings)
+    home.run("mute" if kind == "mute" else "unmute", "kite#7")
+
+
+@pytest.mark.parametrize("kind", ["rule", "folder", "mute"])
+def test_what_was_folded_on_arrival_comes_back_unread(home, kind):
+    wish(home, kind)
+    home.deliver(MAIL, AGAIN, EDIT)
+    wish(home, None)
+    home.sweep()
+    assert where(home, MAIL, AGAIN, EDIT) == [(FOLDED, "S"), (FOLDED, "S"), (KITE, "")]
+    assert home.sweep()["moves"] == 0 and home.json("stats")["folded"] == 2
+
+
+@pytest.mark.parametrize("flags", ["", "S", "FS"])
+@pytest.mark.parametrize("rule, folder", [("", ".List"), ('folder = "Now";', ".Now")])
+def test_it_returns_as_it_was_to_where_the_rules_want_it(home, flags, rule, folder):
+    home.place(MAIL, dir=".List", flags=flags)
+    wish(home, "rule")
+    home.sweep()
+    home.rules(rule)
+    assert home.sweep()["unfolded"] == 1
+    assert where(home, MAIL) == [(folder, flags)]
+
+
+def test_an_imported_read_state_and_the_new_rules_count(home):
+    mails = comment("a", id=1, headers="Status: RO\n"), comment("b", id=2), comment("c", id=3)
+    wish(home, "rule")
+    home.run("import", input=mbox(mails))
+    home.rules('when = { text = "c"; }; seen = true; flag = true;')
+    home.sweep()
+    assert where(home, *mails) == [(KITE, "S"), (KITE, ""), (KITE, "FS")]
+
+
+def test_keep(home):
+    home.rules('keep = "latest";')
+    home.deliver(REPORTS[1])
+    home.find(REPORTS[1]).rename("S")
+    home.deliver(REPORTS[2], REPORTS[0])
+    assert home.sweep()["moves"] == 0
+    home.rules('when = { actor = "another"; }; keep = "latest";')
+    home.sweep()
+    assert where(home, *REPORTS) == [(KITE, ""), (KITE, "S"), (KITE, "")]
+    home.rules('keep = "latest";')
+    home.sweep()
+    assert home.visible() == REPORTS[-1:]
+
+
+def test_keep_of_only_the_latest_still_holds(home):
+    home.rules('when = { text = "report 3"; }; keep = "latest";')
+    home.deliver(*REPORTS)
+    assert (home.sweep()["moves"], home.visible()) == (0, REPORTS[-1:])
+
+
+def test_another_wish_keeps_it_folded(home):
+    home.rules('keep = "latest";')
+    home.run("mute", "kite#7")
+    home.deliver(*REPORTS)
+    home.run("unmute", "kite#7")
+    assert (home.sweep()["moves"], home.visible()) == (1, REPORTS[-1:])
+
+
+@pytest.mark.parametrize("mails", [(MAIL, AGAIN), (MAIL, EDIT), REPORTS], ids=range(3))
+def test_deleting_a_cover_brings_nothing_back(home, mails):
+    home.rules('keep = "latest";')
+    home.deliver(*mails)
+    home.find(*home.visible()).path.unlink()
+    assert (home.sweep()["moves"], home.visible()) == (0, [])
+
+
+def test_an_edit_that_comes_back_retires_the_first_wording(home):
+    home.rules('when = { text = "two"; }; fold = true;')
+    home.deliver(MAIL, EDIT)
+    home.find(MAIL).rename("F")
+    home.rules()
+    home.sweep()
+    assert where(home, MAIL, EDIT) == [(FOLDED, "FS"), (KITE, "F")]
+
+
+def test_what_the_reader_moved_stays(home):
+    other = comment("x", number=8)
+    wish(home, "mute")
+    home.deliver(MAIL, other)
+    home.find(MAIL).move(home, ".Keep")
+    home.find(other).move(home, FOLDED)
+    for kind in ("mute", None):
+        wish(home, kind)
+        assert home.sweep("--refile")["moves"] == 0
+
+
+def test_in_place(home):
+    settings = 'folded = ""; keywords = true;'
+    home.place(MAIL, dir=".List")
+    wish(home, "rule", settings)
+    home.sweep()
+    assert where(home, MAIL) == [(".List", "Sa")]
+    wish(home, None, settings + 'folder = "Elsewhere";')
+    home.sweep()
+    assert where(home, MAIL) == [(".List", "")]
+
+
+@pytest.mark.parametrize("rebuild", ["before", "after"])
+def test_after_a_rebuild(home, rebuild):
+    wish(home, "rule")
+    if rebuild == "before":
+        home.place(MAIL)
+        home.sweep()
+        home.sweep("--rebuild")
+    else:
+        home.deliver(MAIL)
+    wish(home, None)
+    home.sweep(*["--rebuild"] * (rebuild == "after"))
+    assert where(home, MAIL) == [(KITE, "")]
+
+
+def test_it_is_planned_counted_and_can_be_undone(home):
+    wish(home, "mute")
+    home.deliver(MAIL)
+    wish(home, None)
+    before = home.snapshot(home.maildir)
+    assert home.text("sweep", "--dry-run").splitlines()[:4] == [
+        "Unfold to GitBox/kite, removing \\Seen (no longer muted)",
+        "      1  apache/kite#7              Tune it", "",
+        "Read 1 message: 1 notice. Would make 1 move, 0 to fold, 1 to unfold."]
+    (step,) = home.sweep("--dry-run")["plan"]
+    assert (step["action"], step["file"]) == ("unfold", str(home.find(MAIL).path))
+    assert "0 folded, 1 unfolded" in home.text("sweep") and "-folded +inbox" in home.text("tags")
+    home.sweep("--undo")
+    assert home.snapshot(home.maildir) == before
+    assert home.sweep()["unfolded"] == 1

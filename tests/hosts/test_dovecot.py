@@ -1,6 +1,6 @@
 import pytest
 
-from support.hosts import CRASH, Dovecot, install_program, mailboxes, run_as_user
+from support.hosts import CRASH, Dovecot, hand_over, install_program, mailboxes, run_as_user
 from support.mails import comment, github_comment, message, ordinary
 
 LIST_RULE = '\nif header :contains "List-Id" "dev.kite" { fileinto :create "List"; }\n'
@@ -49,6 +49,30 @@ def test_folders(home, recipe, folder, mailbox):
     mails = comment("one"), comment("two", 1)
     dovecot.deliver(*mails)
     assert dovecot.places(*mails) == [("GitBox.Folded", SEEN), (mailbox, set())]
+
+
+@pytest.mark.parametrize("stamped", [True, False])
+def test_retire_after_a_sweep(home, stamped):
+    dovecot = Dovecot(home, "filter.sieve", settings='folder = "Café";')
+    mails = comment("one"), comment("two", 1)
+    dovecot.deliver(mails[0]) if stamped else home.place(mails[0])
+    hand_over(home)
+    run_as_user(home, "gitbox-filter", "sweep", "--refile", "--rebuild")
+    dovecot.deliver(mails[1])
+    assert dovecot.places(*mails) == [("GitBox.Folded", SEEN), ("Caf&AOk-", set())]
+
+
+@pytest.mark.parametrize("fate", ["Trash", "\\Deleted"])
+def test_retire_folds_nothing_for_a_cover_that_is_out_of_sight(home, fate):
+    dovecot = Dovecot(home, "filter.sieve", storage="mdbox")
+    mails = comment("one"), comment("two", 1)
+    dovecot.deliver(*mails)
+    with dovecot.imap() as imap:
+        imap.create("Trash")
+        imap.select("INBOX")
+        imap.uid(*(("MOVE", "2", fate) if fate == "Trash" else ("STORE", "2", "+FLAGS", fate)))
+    run_as_user(home, "gitbox-filter", "retire")
+    assert dovecot.places(*mails)[0] == ("INBOX", set())
 
 
 def test_retire_in_place(home):

@@ -43,3 +43,8 @@ def test_an_id_leaves_the_inbox_only_when_all_its_copies_are_folded(home, notmuc
     home.deliver(opened(at=9, message_id="root@x"))
     tags = notmuch()["root@x"]
     assert "inbox" in tags and "folded" not in tags
+
+
+def test_folding_a_twin_leaves_the_other_unread(home, notmuch):
+    home.deliver(*[comment("one", message_id="a@x")] * 2)
+    assert notmuch() == {"a@x": {"inbox", "unread"}}

@@ -8,8 +8,8 @@ import subprocess
 
 import pytest
 
-from support.faults import NO_SYNCS, fault, ledger_is_sound, restore, trace
-from support.home import FOLDED, SANITIZED
+from support.faults import NO_SYNCS, each_fault, fault, ledger_is_sound, restore, trace
+from support.home import FOLDED
 from support.mails import comment, mbox, ordinary
 
 FIRST, EDIT, REPEAT = comment("one"), comment("two", 1), comment("one", 1)
@@ -19,20 +19,6 @@ DELIVERIES = {"new": ([], FIRST, FIRST), "revised": ([FIRST], EDIT, EDIT),
               "folded": ([FIRST], REPEAT, FIRST), "ordinary": ([], ordinary(), None)}
 FAULTS = {"ENOSPC": errno.ENOSPC, "EIO": errno.EIO, "EACCES": errno.EACCES, "short": "short",
           "nomem": "nomem", "kill": "kill"}
-MAX_ALLOCATION_FAULTS = 150 if os.environ.get("GITBOX_THOROUGH") is None else 10**9
-
-
-def each_fault(home, saved, kind, *arguments, input=b"", lasts=False):
-    """Yields the result of each faulty run, with `home` as that run left it."""
-    if kind == "nomem" and SANITIZED:
-        pytest.skip("the sanitizers bring their own allocator")
-    restore(home, saved)
-    count = len(trace(home, *arguments, kind=kind, input=input))
-    assert count > 0
-    for at in range(1, count + 1, 1 + (count // MAX_ALLOCATION_FAULTS if kind == "nomem" else 0)):
-        restore(home, saved)
-        print("fault at call", at)
-        yield home.run(*arguments, input=input, env=fault(kind, at, lasts), status=None)
 
 
 @pytest.mark.parametrize("delivery", DELIVERIES)

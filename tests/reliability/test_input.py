@@ -170,6 +170,15 @@ def test_large_blank_parts_make_mail_ordinary(home, headers):
     assert (result.stdout, result.err) == (mail, "")
 
 
+def test_a_large_notice_can_be_compared_with_its_large_cover(home):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_AS, (256 * MIB, 256 * MIB))
+    for at, word in enumerate("aab"):
+        mail = as_quoted_printable(comment(f"{word * 70}\n" * 420_000, at))
+        assert home.run("deliver", input=mail, preexec_fn=None if SANITIZED else limit).err == ""
+    assert [path.parts[-3] for path in home.paths()] == [".GitBox.Folded"] * 2 + [".GitBox.kite"]
+
+
 NASTY = ["../../x", "a/b.c", "';DROP/**/TABLE/**/copies;--", "\x1b[31m\x9b\u202e\x07",
          "$(id)`id`%s",
          "\\Deleted", "a\0b", "\udcff", "=?utf-8?q?=0AX-Evil:_1?=", "é" * 45, "-x", ".", "a\x0bb"]

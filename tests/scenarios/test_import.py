@@ -114,3 +114,17 @@ def test_a_stalled_pipe_blocks_no_delivery_and_ctrl_c_keeps_what_came(home):
     assert {stored.mail for stored in home.stored()} > {mails[0]}
     home.run("import", input=mbox(mails))
     assert len(home.visible()) == len(home.paths()) == 201
+
+
+def test_a_folder_that_takes_no_mail_falls_back_to_the_inbox(home):
+    (home.folder(".GitBox.kite") / "new").rmdir()
+    (home.maildir / ".GitBox.kite/new").touch()
+    summary = home.json("import", input=mbox([ordinary(), *MAILS]))
+    assert [home.find(mail).dir for mail in MAILS] == [FOLDED, "", "", FOLDED]
+    assert (summary["filed"], summary["folded"]) == ({"INBOX": 3, "GitBox/Folded": 2}, 2)
+    assert not list(home.maildir.rglob("tmp/*"))
+
+
+def test_the_flags_of_a_repeat_go_to_its_cover(home):
+    home.run("import", input=mbox([MAILS[0], comment("one", 1, headers="X-Status: F\n")]))
+    assert home.find(MAILS[0]).flags == "F"

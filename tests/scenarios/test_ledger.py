@@ -1,12 +1,15 @@
 """The ledger when it cannot be used, and its formats."""
+import errno
+import fcntl
 import sqlite3
 from contextlib import closing
 
 import pytest
 
+from support.faults import fault, restore, trace
 from support.home import SOURCE, added_headers
 from support.hosts import hand_over, install_program, run_as_user
-from support.mails import comment, opened
+from support.mails import comment, mbox, opened
 
 
 def execute(home, script):
@@ -75,3 +78,43 @@ def test_every_released_format_opens_whole(home, dump):
     assert home.filter(comment("two", 3))["Verdict"] == "duplicate"
     headers = home.filter(comment("three", 4))
     assert (headers["Revision"], headers["Supersedes"], headers["Tags"]) == ("3", "<2@x>", "mine")
+
+
+@pytest.mark.parametrize("column", ["source", "verdict", "standing", "folded", "custody"])
+def test_an_unknown_value_is_damage(home, column):
+    mail = comment("a")
+    home.deliver(mail)
+    execute(home, f"UPDATE copies SET {column} = 'odd'")
+    result = home.run("deliver", input=mail)
+    assert f'`{column}` holds the unknown value "odd"' in result.err and len(home.visible()) == 2
+
+
+def lengthen_log(home):
+    home.deliver(comment("a"))
+    home.run("import", input=mbox(comment("x" * 5000, id=n) for n in range(60)))
+
+
+@pytest.mark.parametrize("writer", ["ours", "another program"])
+def test_the_log_is_not_copied_back_beside_a_writer(home, writer):
+    lengthen_log(home)
+    before = home.ledger.stat().st_size
+    with closing(sqlite3.connect(home.ledger)) as database, open(f"{home.ledger}-write") as lock:
+        database.execute("BEGIN IMMEDIATE" if writer == "another program" else "SELECT 1 FROM runs")
+        if writer == "ours":
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        assert "locked" in home.run("deliver", input=comment("b", 1)).err
+        assert home.ledger.stat().st_size == before
+        database.rollback()
+        fcntl.flock(lock, fcntl.LOCK_UN)
+        home.deliver(comment("c", 2))
+        assert home.ledger.stat().st_size > before
+
+
+def test_a_log_that_cannot_be_copied_back_is_reported(home, new_home):
+    saved = new_home()
+    lengthen_log(saved)
+    restore(home, saved)
+    at = trace(home, "deliver", input=comment("b", 1)).index(("write", str(home.ledger))) + 1
+    restore(home, saved)
+    result = home.run("deliver", input=(edit := comment("b", 1)), env=fault(errno.EFBIG, at))
+    assert "cannot empty the log" in result.err and home.find(edit).headers["Verdict"] == "revised"

@@ -1,4 +1,6 @@
+import json
 import re
+import shlex
 import subprocess
 
 import pytest
@@ -163,10 +165,70 @@ def test_undo_heeds_later_deliveries_and_the_reader(home):
     home.run("sweep", "--undo", "3", status=66)
 
 
+def test_the_undo_hint_works_as_printed(home):
+    home.maildir = home.path / "Bob's mail"
+    home.place(FIRST, EDIT)
+    (home.path / "conf").touch()
+    text = home.text("sweep", "--maildir", "./Bob's mail/", "--state", "l.db", "-c", "conf",
+                     cwd=home.path)
+    home.run(*shlex.split(text.split("gitbox-filter ")[1]))
+    assert len(home.visible()) == 2
+
+
+@pytest.mark.parametrize("number", [[], ["1"]])
+def test_a_run_is_undone_in_its_own_maildir(home, number):
+    home.folder("")
+    home.maildir = home.path / "Other"
+    home.place(FIRST, EDIT)
+    home.sweep("--maildir", home.maildir)
+    assert home.sweep("--undo", *number)["moves"] == 1 and len(home.visible()) == 2
+
+
+@pytest.mark.parametrize("number", [[], ["2"]])
+@pytest.mark.parametrize("missing, status", [("", 66), (FOLDED, 0)])
+def test_what_undo_could_not_see_can_be_tried_again(home, number, missing, status):
+    for id in (1, 2):
+        home.place(comment("old", id=id), comment("new", 1, id=id))
+        home.sweep()
+    away = (home.maildir / missing).rename(home.path / "away")
+    assert ("again: gitbox-filter sweep --undo 2" in home.text("sweep", "--undo", status=status)) == (
+        status == 0)
+    away.rename(home.maildir / missing)
+    summary = home.sweep("--undo", *number)
+    assert (summary["run"], summary["moves"], len(home.visible())) == (2, 1, 3)
+
+
+def test_a_change_of_flags_is_no_move(home):
+    home.rules('name = "all"; flag = true;')
+    home.place(FIRST, opened())
+    assert home.text("sweep", "--dry-run") == (
+        "Label with \\Flagged (all)\n      2  apache/kite#7              Tune it\n\n"
+        "Read 2 messages: 2 notices. Would make 2 changes of flags, 0 to fold.\n")
+
+
+@pytest.mark.parametrize("name", ["Café", ".Caf&AOk-", "{}/.Caf&AOk-/"])
+def test_ways_to_name_a_folder(home, name):
+    home.place(FIRST, EDIT, dir=".Caf&AOk-")
+    home.place(opened())
+    assert home.sweep(name.format(home.maildir))["read"] == 2
+
+
+@pytest.mark.parametrize("dir", [".INBOX", ".Café", ".R&D", ".a..b"])
+def test_folders_that_other_programs_have_named(home, dir):
+    home.place(FIRST, dir=dir)
+    home.place(opened())
+    home.sweep()
+    home.deliver(EDIT)
+    assert (home.find(FIRST).dir, home.sweep()["read"]) == (FOLDED, 3)
+
+
 def test_a_name_that_is_taken_is_not_overwritten(home):
     home.place(FIRST, EDIT)
     (home.folder(FOLDED) / f"cur/{home.find(FIRST).path.name}:2,S").write_bytes(LETTER)
-    assert "in the way" in home.run("sweep", status=74).err
+    result = home.run("sweep", "--json", status=74)
+    assert "in the way" in result.err
+    assert [json.loads(result.stdout)[key] for key in ("moves", "folded", "failed", "filed")] == [
+        0, 0, 1, {}]
     assert where(home, FIRST, LETTER) == [("", ""), (FOLDED, "S")]
 
 

@@ -1,11 +1,15 @@
 """Running the program under tests/reliability/faults.c."""
+import os
 import shutil
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from support.home import BUILD, SANITIZED
 
 LIBRARY = BUILD / ("faults-without-allocator.so" if SANITIZED else "faults.so")
+MAX_ALLOCATION_FAULTS = 150 if os.environ.get("GITBOX_THOROUGH") is None else 10**9
 
 
 def fault(kind, at=0, lasts=False):
@@ -28,6 +32,19 @@ def trace(home, *arguments, kind="none", input=b""):
 def restore(home, saved):
     shutil.rmtree(home.path)
     shutil.copytree(saved.path, home.path)
+
+
+def each_fault(home, saved, kind, *arguments, input=b"", lasts=False):
+    """Yields the result of each faulty run, with `home` as that run left it."""
+    if kind == "nomem" and SANITIZED:
+        pytest.skip("the sanitizers bring their own allocator")
+    restore(home, saved)
+    count = len(trace(home, *arguments, kind=kind, input=input))
+    assert count > 0
+    for at in range(1, count + 1, 1 + (count // MAX_ALLOCATION_FAULTS if kind == "nomem" else 0)):
+        restore(home, saved)
+        print("fault at call", at)
+        yield home.run(*arguments, input=input, env=fault(kind, at, lasts), status=None)
 
 
 def ledger_is_sound(home):

@@ -2,6 +2,7 @@
 
 #include "base/digest.h"
 #include "base/names.h"
+#include "base/table.h"
 #include "base/text.h"
 
 static void spans_reach_past_a_nul(void **state)
@@ -63,6 +64,23 @@ static void digests_mind_the_boundaries(void **state)
     assert_int_equal(digest_of(span_of("")), 0);
 }
 
+static void a_table_keeps_colliding_keys_as_it_grows(void **state)
+{
+    (void)state;
+    static char values[100];
+    struct table table = {scratch};
+    assert_null(table_get(&table, 1));
+    for (uint64_t i = 1; i < sizeof values; i++)
+        table_set(&table, i << 32, &values[i]);
+    for (uint64_t i = 1; i < sizeof values; i++)
+        assert_ptr_equal(table_get(&table, i << 32), &values[i]);
+    assert_null(table_get(&table, 1));
+
+    table_set(&table, UINT64_C(1) << 32, values);
+    assert_ptr_equal(table_get(&table, UINT64_C(1) << 32), values);
+    assert_int_equal(table.count, sizeof values - 1);
+}
+
 int base_tests(void)
 {
     const struct CMUnitTest tests[] = {
@@ -72,6 +90,7 @@ int base_tests(void)
         cmocka_unit_test(only_a_star_is_special_in_a_name),
         cmocka_unit_test(text_fits_in_columns_not_bytes),
         cmocka_unit_test(digests_mind_the_boundaries),
+        cmocka_unit_test(a_table_keeps_colliding_keys_as_it_grows),
     };
     return cmocka_run_group_tests_name("base", tests, NULL, NULL);
 }

@@ -10,6 +10,17 @@ static void names_are_in_modified_utf7(void **state)
     assert_string_equal(folder_utf7(scratch, "\xF0\x9F\x98\x80"), "&2D3eAA-");
 }
 
+static void only_modified_utf7_is_decoded(void **state)
+{
+    (void)state;
+    static const char *const others[] = {"R&D", "&AOk", "&AGE-", "&2D0-", "Café", "&"};
+    assert_string_equal(folder_of_utf7(scratch, "&U,BTFw-/&ZeVnLIqe-"), "台北/日本語");
+    assert_string_equal(folder_of_utf7(scratch, "R&-D &AOk-"), "R&D é");
+    assert_string_equal(folder_of_utf7(scratch, "&2D3eAA-"), "\xF0\x9F\x98\x80");
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        assert_string_equal(folder_of_utf7(scratch, others[i]), others[i]);
+}
+
 static void special_folders_are_known_at_the_top_only(void **state)
 {
     (void)state;
@@ -35,6 +46,7 @@ int folder_tests(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(names_are_in_modified_utf7),
+        cmocka_unit_test(only_modified_utf7_is_decoded),
         cmocka_unit_test(special_folders_are_known_at_the_top_only),
         cmocka_unit_test(a_key_outlasts_flags_and_uids),
     };

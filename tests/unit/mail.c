@@ -1,6 +1,7 @@
 /* Mostly the input that libetpan gets wrong if it is given it. */
 #include "units.h"
 
+#include "mail/fingerprint.h"
 #include "mail/mail.h"
 
 static struct span text_of(const char *message)
@@ -72,6 +73,44 @@ static void odd_multiparts_are_walked(void **state)
     assert_int_equal(mail_text(scratch, &no_delimiter, &text), MAIL_TEXT_NONE);
 }
 
+static struct body_print body_print_of(const char *mail)
+{
+    struct spool spool = spool_new(scratch);
+    struct body_print print = {0};
+    assert_true(spool_append(&spool, span_of(mail)) && fingerprint_body(&spool, &print));
+    spool_close(&spool);
+    return print;
+}
+
+static uint64_t header_print_of(const char *text)
+{
+    struct mail mail = mail_split(span_of(text));
+    return fingerprint_header(&mail);
+}
+
+static void fingerprints_ignore_only_what_hosts_change(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *one, *other;
+        bool same_header, same_body;
+    } pairs[] = {
+        {"Date: 1\n\na\nb\n", "Date: 1\r\n\r\na\r\nb\r\n", true, true},
+        {"Date: 1\n\na\n", "Received: x\nX-Label: y\nDate: 1\n\na\n", true, true},
+        {"Date: 1\n\na\n", "Date: 2\n\na\n", false, true},
+        {"Received: x\n\na\n", "Received: y\n\na\n", false, true},
+        {"Date: 1\n\na\n", "Date: 1\n\na \n", true, false},
+        {"Date: 1\n\na\n", "Date: 1\n\na\r\n", true, false},
+        {"Date: 1\n\na\n", "Date: 1\n\na\n\n", true, false},
+    };
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+        struct body_print one = body_print_of(pairs[i].one), other = body_print_of(pairs[i].other);
+        assert_int_equal(body_prints_equal(&one, &other), pairs[i].same_body);
+        assert_int_equal(header_print_of(pairs[i].one) == header_print_of(pairs[i].other),
+                         pairs[i].same_header);
+    }
+}
+
 int mail_tests(void)
 {
     const struct CMUnitTest tests[] = {
@@ -81,6 +120,7 @@ int mail_tests(void)
         cmocka_unit_test(bad_escapes_stay_as_they_are),
         cmocka_unit_test(base64_ends_at_a_footer),
         cmocka_unit_test(odd_multiparts_are_walked),
+        cmocka_unit_test(fingerprints_ignore_only_what_hosts_change),
     };
     return cmocka_run_group_tests_name("mail", tests, NULL, NULL);
 }

@@ -10,6 +10,7 @@
 
 #include "base/arena.h"
 #include "notice/notice.h"
+#include "rules/config.h"
 
 /* For all tests; main() frees it. */
 extern struct arena *const scratch;
@@ -25,6 +26,20 @@ struct recognition recognition_from(const char *mail, unsigned sources);
 
 const char *repeated(const char *text, size_t times);
 
+/* The test fails if the text has an error. */
+const struct config *config_from(const char *text);
+
+/* A file in a directory that main() removes. It is written unless `content` is NULL. */
+const char *temporary_file(const char *name, const char *content);
+void remove_temporary_files(void);
+
+/* What is written to standard error between these two is returned instead. */
+void catch_complaints(void);
+const char *complaints(void);
+
+#define assert_contains(text, part) check_contains(text, part, __FILE__, __LINE__)
+void check_contains(const char *text, const char *part, const char *file, int line);
+
 /* Each runs one file's tests, and returns how many failed. */
 int base_tests(void);
 int mail_tests(void);
@@ -34,5 +49,9 @@ int notice_tests(void);
 int ordinary_tests(void);
 int thread_tests(void);
 int verdict_tests(void);
+int siblings_tests(void);
+int settle_tests(void);
+int step_tests(void);
+int plan_tests(void);
 
 #endif

@@ -1,0 +1,129 @@
+/* What becomes of a copy's filing: after a step, after its reverse, and when it turns up. */
+#include "units.h"
+
+#include "decide/headers.h"
+
+static const char *filing_text(struct filing filing)
+{
+    return arena_printf(scratch, "%s %s:%s from '%s' folded '%s' given '%s'",
+                        custody_names[filing.custody], filing.place.folder, filing.place.key,
+                        filing.origin, cause_names[filing.folded],
+                        labels_text(scratch, &filing.given));
+}
+
+#define assert_filing(filing, expected) assert_string_equal(filing_text(filing), expected)
+
+static const struct step fold = {
+    ACTION_FOLD,
+    .change = {{"INBOX", "1"}, "Folded", {FLAG_SEEN}},
+    .before = {CUSTODY_FILED, {"INBOX", "1"}, ""},
+    .after = {CUSTODY_FILED, {"Folded", "1"}, "INBOX", CAUSE_RULE, .given = {FLAG_SEEN}},
+};
+
+static const struct step flag = {
+    ACTION_INHERIT,
+    .change = {{"Lists", "5"}, "Lists", {FLAG_FLAGGED}},
+    .before = {CUSTODY_HANDED, {"", ""}, ""},
+    .after = {CUSTODY_HANDED, {"", ""}, "", .given = {FLAG_FLAGGED}},
+};
+
+static void a_move_gives_a_new_place(void **state)
+{
+    (void)state;
+    struct filing now = fold.before;
+    assert_filing(step_result(scratch, &fold, &now, "2"),
+                  "filed Folded:2 from 'INBOX' folded 'rule' given '\\Seen'");
+    now.given.flags = FLAG_FLAGGED;
+    assert_filing(step_result(scratch, &fold, &now, ""),
+                  "filed Folded:1 from 'INBOX' folded 'rule' given '\\Seen \\Flagged'");
+}
+
+static void a_label_does_not_say_where_a_copy_belongs(void **state)
+{
+    (void)state;
+    assert_filing(step_result(scratch, &flag, &flag.before, "5"),
+                  "handed : from '' folded '' given '\\Flagged'");
+    assert_filing(step_result(scratch, &flag, &fold.after, "5"),
+                  "filed Folded:1 from 'INBOX' folded 'rule' given '\\Seen \\Flagged'");
+}
+
+static void a_reverse_takes_back_only_its_own_step(void **state)
+{
+    (void)state;
+    const struct found found = {{"Folded", "9"}};
+    struct filing now = fold.after;
+    now.given.flags |= FLAG_FLAGGED;
+    struct step back = step_reverse(scratch, &fold, &found, &now);
+    assert_string_equal(back.change.from.key, "9");
+    assert_string_equal(back.change.to, "INBOX");
+    assert_int_equal(back.change.add.flags, 0);
+    assert_int_equal(back.change.remove.flags, FLAG_SEEN);
+    assert_filing(step_result(scratch, &back, &now, "10"),
+                  "filed INBOX:10 from '' folded '' given '\\Flagged'");
+}
+
+static void a_copy_turns_up(void **state)
+{
+    (void)state;
+    static const struct {
+        struct filing was;
+        const char *folder, *filing;
+        struct headers headers;
+        bool untouched;
+    } cases[] = {
+        {{CUSTODY_NONE, {"", ""}, ""}, "A", "filed A:2 from '' folded '' given ''"},
+        {{CUSTODY_FILED, {"A", "1"}, ""}, "A", "filed A:2 from '' folded '' given ''"},
+        {{CUSTODY_FILED, {"A", "1"}, ""}, "B", "moved B:2 from 'A' folded '' given ''"},
+        {{CUSTODY_MOVED, {"B", "1"}, "A"}, "C", "moved C:2 from 'A' folded '' given ''"},
+        {{CUSTODY_MOVED, {"B", "1"}, "A"}, "A", "filed A:2 from '' folded '' given ''"},
+        {{CUSTODY_FILED, {"Folded", "1"}, "A", CAUSE_RULE},
+         "A",
+         "moved A:2 from 'Folded' folded '' given ''"},
+        {{CUSTODY_NONE, {"", ""}, ""},
+         "Folded",
+         "filed Folded:2 from '' folded 'found' given '\\Seen'"},
+        {{CUSTODY_NONE, {"", ""}, ""},
+         "Folded",
+         "filed Folded:2 from '' folded 'rule' given '\\Seen'",
+         {.wished_folded = true}},
+        {{CUSTODY_NONE, {"", ""}, ""},
+         "A",
+         "filed A:2 from '' folded '' given '\\Flagged'",
+         {.labels = {FLAG_FLAGGED}}},
+        {{CUSTODY_HANDED, {"", ""}, "", .given = {FLAG_FLAGGED}},
+         "A",
+         "filed A:2 from '' folded '' given ''",
+         {.labels = {FLAG_FLAGGED}},
+         true},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const struct found found = {{cases[i].folder, "2"}, .untouched = cases[i].untouched};
+        assert_filing(filing_on_finding(scratch, &(struct folding){"Folded"},
+                                        &(struct copy){.filing = cases[i].was}, &found,
+                                        &cases[i].headers),
+                      cases[i].filing);
+    }
+}
+
+static void every_row_and_cause_has_a_sentence_of_its_own(void **state)
+{
+    (void)state;
+    struct names sentences = {0};
+    for (int row = 0; row_names[row]; row++)
+        names_add_once(scratch, &sentences, row_explain((enum row)row));
+    for (int cause = 0; cause_names[cause]; cause++)
+        names_add_once(scratch, &sentences, cause_explain((enum cause)cause));
+    assert_int_equal(sentences.count, names_of(row_names).count + names_of(cause_names).count);
+}
+
+int step_tests(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_move_gives_a_new_place),
+        cmocka_unit_test(a_label_does_not_say_where_a_copy_belongs),
+        cmocka_unit_test(a_reverse_takes_back_only_its_own_step),
+        cmocka_unit_test(a_copy_turns_up),
+        cmocka_unit_test(every_row_and_cause_has_a_sentence_of_its_own),
+    };
+    return cmocka_run_group_tests_name("step", tests, NULL, NULL);
+}

@@ -53,5 +53,8 @@ int siblings_tests(void);
 int settle_tests(void);
 int step_tests(void);
 int plan_tests(void);
+int config_tests(void);
+int rules_tests(void);
+int marks_tests(void);
 
 #endif

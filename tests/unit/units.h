@@ -56,5 +56,8 @@ int plan_tests(void);
 int config_tests(void);
 int rules_tests(void);
 int marks_tests(void);
+int ledger_tests(void);
+int deliver_tests(void);
+int import_tests(void);
 
 #endif

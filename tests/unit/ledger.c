@@ -1,0 +1,60 @@
+/* What the ledger gives back. */
+#include "world.h"
+
+#include "ledger/sql.h"
+
+static void a_filing_comes_back_as_it_was_written(void **state)
+{
+    (void)state;
+    const struct filing filing = {
+        CUSTODY_MOVED, {"Lists/Café", "17"},
+        "INBOX",       CAUSE_MUTED,
+        true,          labels_from_text(scratch, "\\Seen \\Flagged mine")};
+    uint64_t id = notice_from(FIRST)->id;
+    deliver(FIRST);
+    ledger_file(world.session.ledger, id, &filing);
+    assert_true(filing_equal(&ledger_copy(world.session.ledger, scratch, id)->filing, &filing));
+}
+
+static void an_unknown_value_in_a_column_is_an_error(void **state)
+{
+    (void)state;
+    static const char *const columns[] = {"source",   "verdict", "ground",
+                                          "standing", "custody", "folded"};
+    for (size_t i = 0; i < COUNT_OF(columns); i++) {
+        start_afresh();
+        deliver(FIRST);
+        struct ledger *ledger = world.session.ledger;
+        sql_script(ledger, arena_printf(scratch, "UPDATE copies SET %s = 'pigeon'", columns[i]));
+        catch_complaints();
+        const struct copy *copy = ledger_copy(ledger, scratch, notice_from(FIRST)->id);
+        assert_contains(
+            complaints(),
+            arena_printf(scratch, "`%s` holds the unknown value \"pigeon\"", columns[i]));
+        assert_null(copy);
+        assert_false(ledger_commit(ledger));
+    }
+}
+
+static void a_scratch_copy_leaves_the_file_alone(void **state)
+{
+    (void)state;
+    assert_true(session_open_ledger(&world.session, LEDGER_WRITE));
+    deliver(FIRST);
+    assert_true(session_open_ledger(&world.session, LEDGER_SCRATCH));
+    deliver(REPEAT);
+    assert_mailbox("first: GitBox/kite, repeat: Folded \\Seen");
+    assert_true(session_open_ledger(&world.session, LEDGER_READ));
+    assert_non_null(ledger_copy(world.session.ledger, scratch, notice_from(FIRST)->id));
+    assert_null(ledger_copy(world.session.ledger, scratch, notice_from(REPEAT)->id));
+}
+
+int ledger_tests(void)
+{
+    const struct CMUnitTest tests[] = {
+        WORLD_TEST(a_filing_comes_back_as_it_was_written),
+        WORLD_TEST(an_unknown_value_in_a_column_is_an_error),
+        WORLD_TEST(a_scratch_copy_leaves_the_file_alone),
+    };
+    return cmocka_run_group_tests_name("ledger", tests, NULL, NULL);
+}

@@ -4,11 +4,12 @@ if WITH_TESTS
 check_PROGRAMS = units
 endif
 units_SOURCES = tests/unit/main.c tests/unit/units.h tests/unit/base.c tests/unit/config.c \
-	tests/unit/deliver.c tests/unit/folder.c tests/unit/import.c tests/unit/ledger.c \
-	tests/unit/mail.c tests/unit/mails.h tests/unit/marks.c tests/unit/notice.c \
-	tests/unit/ordinary.c tests/unit/plan.c tests/unit/rules.c tests/unit/senders.c \
-	tests/unit/settle.c tests/unit/siblings.c tests/unit/step.c tests/unit/support.c \
-	tests/unit/thread.c tests/unit/verdict.c tests/unit/world.c tests/unit/world.h
+	tests/unit/deliver.c tests/unit/folder.c tests/unit/import.c tests/unit/journal.c \
+	tests/unit/ledger.c tests/unit/mail.c tests/unit/mails.h tests/unit/marks.c \
+	tests/unit/notice.c tests/unit/ordinary.c tests/unit/plan.c tests/unit/rules.c \
+	tests/unit/senders.c tests/unit/settle.c tests/unit/siblings.c tests/unit/step.c \
+	tests/unit/support.c tests/unit/sweep.c tests/unit/thread.c tests/unit/unfold.c \
+	tests/unit/verdict.c tests/unit/world.c tests/unit/world.h
 units_LDADD = libgitbox.a -lcmocka
 
 ## Built without the program's flags: it must be a plain shared object, even beside the sanitizers.

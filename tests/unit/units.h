@@ -59,5 +59,8 @@ int marks_tests(void);
 int ledger_tests(void);
 int deliver_tests(void);
 int import_tests(void);
+int sweep_tests(void);
+int unfold_tests(void);
+int journal_tests(void);
 
 #endif

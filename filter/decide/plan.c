@@ -94,24 +94,34 @@ static enum cause wish_of(struct arena *arena, const struct plan *plan,
     return CAUSE_NONE;
 }
 
-/* The ledger says why the cover was folded, but the user may have changed their mind since. A
- * repeat says what its cover does, so the rules are asked about it in the cover's stead. */
-static bool is_wished_away(struct arena *arena, const struct plan *plan, struct situation situation,
-                           const struct cover *cover)
+/* The ledger says why a cover was folded or outdated, but the user may have changed their mind
+ * since. A repeat says what the comment's own mail does, so the rules are asked about it instead.
+ */
+static void ask_in_covers_stead(struct arena *arena, struct plan *plan, struct situation situation,
+                                const struct copy *cover)
 {
-    if (!cover->copy || !cause_is_wish(cover->copy->filing.folded))
-        return false;
-    situation.verdict = cover->copy->verdict;
+    bool is_folded = cause_is_wish(cover->filing.folded);
+    bool is_later_comment = strcmp(cover->post, plan->copy.post) != 0;
+    if (!is_folded && !is_later_comment)
+        return;
+    situation.verdict = cover->verdict;
     situation.stands_in = true;
     struct outcome outcome = rules_apply(arena, &situation);
-    return wish_of(arena, plan, &outcome) != CAUSE_NONE;
+    plan->cover_is_wished_away = is_folded && wish_of(arena, plan, &outcome) != CAUSE_NONE;
+    plan->cover_has_lapsed = is_later_comment && !outcome.keep_latest;
+}
+
+static struct cover as_judged(const struct plan *plan, const struct cover *cover)
+{
+    return (struct cover){cover->copy, plan->cover_has_lapsed ? NULL : cover->found,
+                          plan->cover_is_wished_away};
 }
 
 /* A repeat whose cover cannot be found is all there is of its text. */
 static bool must_stand_in(const struct plan *plan, const struct cover *cover)
 {
     enum cause folded = plan->copy.filing.folded;
-    struct cover judged = {cover->copy, cover->found, plan->cover_is_wished_away};
+    struct cover judged = as_judged(plan, cover);
     return plan->judgement.covered == CAUSE_REPEAT && (!folded || cause_is_wish(folded)) &&
            !cover_holds(&plan->policy->folding, &plan->copy, CAUSE_REPEAT, &judged);
 }
@@ -163,7 +173,8 @@ void plan_rules(struct arena *arena, struct plan *plan, const enum match *answer
     struct judgement *judgement = &plan->judgement;
     struct situation situation = situation_of(plan, answers);
     bool is_repeat = judgement->covered == CAUSE_REPEAT;
-    plan->cover_is_wished_away = is_repeat && is_wished_away(arena, plan, situation, cover);
+    if (is_repeat && cover->copy)
+        ask_in_covers_stead(arena, plan, situation, cover->copy);
     situation.stands_in =
         must_stand_in(plan, cover) || (verdict_is_repeat(judgement->verdict) && !is_repeat);
     plan->outcome = rules_apply(arena, &situation);
@@ -201,7 +212,7 @@ void plan_settle(struct arena *arena, struct plan *plan, const struct found *fou
                  const struct cover *cover)
 {
     struct copy *copy = &plan->copy;
-    struct cover judged = {cover->copy, cover->found, plan->cover_is_wished_away};
+    struct cover judged = as_judged(plan, cover);
     plan->steps = settle(arena, &plan->policy->folding, &plan->wanted, copy, found, &judged);
     if (plan->steps.count)
         plan->steps.items[plan->steps.count - 1].is_twin = !plan->is_recordable;

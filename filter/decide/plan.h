@@ -41,6 +41,7 @@ struct plan {
     struct folder folder; /* where it is shown; its name is NULL if nothing names one */
     struct wanted wanted;
     bool cover_is_wished_away;
+    bool cover_has_lapsed; /* it is a later comment, and `keep` no longer applies */
 
     struct steps steps;
 };

@@ -58,6 +58,12 @@ struct matter {
     const struct cover *cover;
 };
 
+/* Once a copy is gone, the search for it turns up its twin. */
+static bool is_own_cover(const struct matter *m)
+{
+    return *m->found->place.key && place_equal(&m->found->place, &m->cover->found->place);
+}
+
 static enum cause cause_to_hide(const struct matter *m)
 {
     const struct wanted *wanted = m->wanted;
@@ -68,7 +74,7 @@ static enum cause cause_to_hide(const struct matter *m)
     if (was && (!wanted->by_rules || !cause_is_wish(was) ||
                 (was == CAUSE_OUTDATED && wanted->keeps_latest)))
         return was;
-    bool holds = cover_holds(m->folding, m->copy, wanted->covered, m->cover);
+    bool holds = cover_holds(m->folding, m->copy, wanted->covered, m->cover) && !is_own_cover(m);
     if (wanted->wish && !(holds && wanted->covered == CAUSE_REPEAT))
         return wanted->wish;
     return holds ? wanted->covered : CAUSE_NONE;
@@ -125,7 +131,9 @@ static void hide(const struct matter *m, enum cause cause, struct step *step)
     struct labels marks = fold_marks(m->arena, !folding->folder && folding->keyword);
     if (!step->before.folded) {
         step->action = ACTION_FOLD;
-        step->after.origin = same(step->change.to, folding->folder) ? "" : step->change.to;
+        bool was_never_shown = folding->folder && (step->before.custody == CUSTODY_NONE ||
+                                                   same(step->change.to, folding->folder));
+        step->after.origin = was_never_shown ? "" : step->change.to;
         step->after.was_read = m->found->labels.flags & FLAG_SEEN;
         step->after.given = labels_without(m->arena, &step->after.given, &marks);
         step->change.to = folding->folder ? folding->folder : step->change.to;

@@ -1,5 +1,7 @@
 #include "work/finder.h"
 
+#include "base/digest.h"
+
 struct lookup *finder_ask(struct finder *finder, uint64_t id, const struct place *place,
                           const char *message_id)
 {
@@ -79,8 +81,10 @@ static void verify(const struct fetches *fetches, const struct fetch *fetch,
     if (lookup->id && notice_identify(message) != lookup->id)
         return;
     add_sighting(fetches->context, lookup, found);
+    struct sighting *sighting = &lookup->sightings.items[lookup->sightings.count - 1];
+    sighting->head = digest_of(buf_span(&message->head));
     if (lookup->wants_body)
-        fingerprint_body(message, &lookup->sightings.items[lookup->sightings.count - 1].body);
+        fingerprint_body(message, &sighting->body);
 }
 
 void finder_search(struct finder *finder)

@@ -13,6 +13,7 @@
 
 struct sighting {
     struct found found;
+    uint64_t head;          /* a digest of its start, where twins differ by our headers */
     struct body_print body; /* only if it was asked for */
 };
 

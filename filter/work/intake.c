@@ -47,11 +47,13 @@ static bool put(struct intake *intake, struct arrival *arrival, struct parcel pa
         return true; /* by a batch that failed further on */
     parcel.message = arrival->message;
     parcel.arrival = arrival->date;
-    parcel.labels.flags |= arrival->request.found.labels.flags;
+    uint64_t brought = arrival->request.found.labels.flags;
+    parcel.labels.flags |= brought;
     arrival->parcel = parcel;
     bool ok = put_in(intake, &arrival->parcel, parcel.folder);
     if (!ok && !folder_is_inbox(parcel.folder)) {
         complain("trying the inbox instead of %s", parcel.folder);
+        arrival->parcel.labels.flags = (parcel.labels.flags & ~FLAG_SEEN) | brought;
         ok = put_in(intake, &arrival->parcel, "INBOX");
     }
     intake->failures_in_a_row = ok ? 0 : intake->failures_in_a_row + 1;
@@ -77,8 +79,10 @@ static void store_notice(struct intake *intake, struct arena *arena, struct arri
     struct filing *filing = &plan->copy.filing;
     *filing = step->after;
     filing->place = arrival->parcel.place;
-    if (strcmp(filing->place.folder, parcel.folder) != 0)
+    if (strcmp(filing->place.folder, parcel.folder) != 0) {
         filing->folded = CAUSE_NONE;
+        filing->given.flags &= ~FLAG_SEEN;
+    }
     /* Until its retirements are done too, a retry is no twin. */
     arrival->is_unfinished = !session->store->in_bulk && plan->is_recordable &&
                              (plan->judgement.displaced.count || plan->recall.seen);

@@ -28,7 +28,7 @@ static const struct found *find_arrival(struct session *session, const struct in
     const struct lookup *source = inquest->source;
     ARRAY_EACH (sighting, &inquest->target->sightings)
         if (!source->sightings.count ||
-            (store->ops->token &&
+            (store->ops->token && sighting->head == source->sightings.items->head &&
              body_prints_equal(&sighting->body, &source->sightings.items->body) &&
              !swept_has(session->ledger, store->ops->token(store, &sighting->found.place))))
             return &sighting->found;

@@ -85,8 +85,8 @@ def test_an_unknown_value_is_damage(home, column):
     mail = comment("a")
     home.deliver(mail)
     execute(home, f"UPDATE copies SET {column} = 'odd'")
-    result = home.run("deliver", input=mail)
-    assert f'`{column}` holds the unknown value "odd"' in result.err and len(home.visible()) == 2
+    assert f'`{column}` holds the unknown value "odd"' in home.run("filter", input=mail).err
+    assert home.run("deliver", input=comment("a", 1)).returncode == 0 and len(home.visible()) == 2
 
 
 def lengthen_log(home):

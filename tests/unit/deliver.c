@@ -234,6 +234,32 @@ static void the_log_says_where_mail_went(void **state)
     assert_contains(log.data, "Z\t<repeat@example.org>\tapache/kite#7\tduplicate\t-\tFolded\n");
 }
 
+static void recovery_does_not_take_a_delivered_twin_for_the_move(void **state)
+{
+    (void)state;
+    deliver(FIRST);
+    deliver(FIRST);
+    world.memory->broken_folder = "Folded";
+    deliver(EDIT);
+    world.memory->broken_folder = NULL;
+    deliver(POST("other", "x", 4, .comment = 2));
+    sweep_all();
+    assert_string_equal(message_called("first")->place.folder, "Folded");
+}
+
+static void a_repeat_is_not_hidden_for_a_keep_that_has_ended(void **state)
+{
+    (void)state;
+    configure(RULE("keep = \"latest\";"));
+    deliver(FIRST);
+    deliver(POST("later", "two", 2, .comment = 2));
+    move("first", "");
+    configure(RULE("when = {actor = \"bob\";}; keep = \"latest\";"));
+    deliver(POST("repeat", "one", 3));
+    sweep_all();
+    assert_mailbox("later: GitBox/kite, repeat: GitBox/kite");
+}
+
 int deliver_tests(void)
 {
     const struct CMUnitTest tests[] = {
@@ -253,6 +279,8 @@ int deliver_tests(void)
         WORLD_TEST(retiring_waits_until_the_host_has_stored_the_edit),
         WORLD_TEST(foresight_changes_nothing),
         WORLD_TEST(the_log_says_where_mail_went),
+        WORLD_TEST(recovery_does_not_take_a_delivered_twin_for_the_move),
+        WORLD_TEST(a_repeat_is_not_hidden_for_a_keep_that_has_ended),
     };
     return cmocka_run_group_tests_name("deliver", tests, NULL, NULL);
 }

@@ -75,7 +75,8 @@ static void check(const struct settling *cases, size_t count)
     for (const struct settling *c = cases; c < cases + count; c++) {
         const struct folding folding = {c->in_place ? NULL : "Folded", true};
         const struct copy own = copy_of(&c->own, 1), other = copy_of(&c->cover, 2);
-        const struct found here = found_of(&c->own), there = found_of(&c->cover);
+        struct found here = found_of(&c->own), there = found_of(&c->cover);
+        there.place.key = "2";
         const struct cover cover = {&other, c->cover.missing ? NULL : &there, c->cover.wished_away};
         struct steps steps = settle(scratch, &folding, &c->wanted, &own, &here, &cover);
         if (strcmp(steps_text(&steps), c->steps) != 0)

@@ -232,6 +232,32 @@ static void a_ledger_notices_another_mailbox(void **state)
     assert_mailbox("repeat: INBOX");
 }
 
+static void trash_the_original(const struct step *step, void *context)
+{
+    (void)context;
+    if (step->action == ACTION_LABEL)
+        move("first", "Trash");
+}
+
+static void a_twin_is_not_its_own_cover(void **state)
+{
+    (void)state;
+    configure(RULE("flag = true;"));
+    lay("INBOX", FIRST);
+    lay("INBOX", FIRST);
+    sweep(.on_step = trash_the_original);
+    assert_mailbox("first: Trash \\Flagged, first: INBOX");
+}
+
+static void a_sweep_reports_what_a_silent_store_left_undone(void **state)
+{
+    (void)state;
+    lay("INBOX", FIRST);
+    lay("INBOX", FIRST);
+    world.memory->is_silent = true;
+    assert_string_equal(sweep_all(), "2 read, 1 failed");
+}
+
 int sweep_tests(void)
 {
     const struct CMUnitTest tests[] = {
@@ -250,6 +276,8 @@ int sweep_tests(void)
         WORLD_TEST(a_store_that_cannot_move_folds_in_place),
         WORLD_TEST(a_move_that_the_store_objects_to_is_not_made),
         WORLD_TEST(a_ledger_notices_another_mailbox),
+        WORLD_TEST(a_twin_is_not_its_own_cover),
+        WORLD_TEST(a_sweep_reports_what_a_silent_store_left_undone),
     };
     return cmocka_run_group_tests_name("sweep", tests, NULL, NULL);
 }

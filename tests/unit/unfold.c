@@ -103,6 +103,40 @@ static void mail_folded_in_place_loses_its_marks(void **state)
     assert_mailbox("first: GitBox/kite");
 }
 
+static void a_rule_that_named_the_folded_folder_ends(void **state)
+{
+    (void)state;
+    configure(RULE("folder = \"Folded\";"));
+    deliver(FIRST);
+    configure("");
+    sweep_all();
+    sweep(.refile = true);
+    assert_mailbox("first: GitBox/kite");
+}
+
+static void unfolding_goes_where_the_rules_now_want_it(void **state)
+{
+    (void)state;
+    configure(RULE("folder = \"Trash\"; fold = true;"));
+    deliver(FIRST);
+    configure("");
+    sweep_all();
+    assert_mailbox("first: GitBox/kite");
+}
+
+static void mail_that_fell_back_to_the_inbox_is_unread_after_unmute(void **state)
+{
+    (void)state;
+    mute_thread(true);
+    world.memory->broken_folder = "Folded";
+    deliver(FIRST);
+    world.memory->broken_folder = NULL;
+    sweep_all();
+    mute_thread(false);
+    sweep_all();
+    assert_int_equal(message_called("first")->labels.flags, 0);
+}
+
 int unfold_tests(void)
 {
     const struct CMUnitTest tests[] = {
@@ -114,6 +148,9 @@ int unfold_tests(void)
         WORLD_TEST(what_the_reader_folded_stays_folded),
         WORLD_TEST(our_headers_tell_a_new_ledger_what_a_rule_folded),
         WORLD_TEST(mail_folded_in_place_loses_its_marks),
+        WORLD_TEST(a_rule_that_named_the_folded_folder_ends),
+        WORLD_TEST(unfolding_goes_where_the_rules_now_want_it),
+        WORLD_TEST(mail_that_fell_back_to_the_inbox_is_unread_after_unmute),
     };
     return cmocka_run_group_tests_name("unfold", tests, NULL, NULL);
 }

@@ -68,13 +68,14 @@ AGE_LEDGER = """
     CREATE TEMP TABLE n AS WITH RECURSIVE c(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM c
         WHERE i < 1000000) SELECT i FROM c;
     INSERT INTO threads SELECT i + 1, repo, 100000 + i, type, title, author, last_actor, state,
-        state_date, last_date FROM n, threads WHERE i <= 100000 AND id = 1;
-    INSERT INTO facts SELECT 2 + i % 100000, 'participant', 'login' || (i % 7), '' FROM n
-        WHERE i <= 300000;
+        state_date, last_date, host, series, done FROM n, threads WHERE i <= 100000 AND id = 1;
+    INSERT INTO dated_facts SELECT 2 + i % 100000, 'participant', 'login' || (i % 7), '', i + 1, i
+        FROM n;
     INSERT INTO copies SELECT i + 1, random(), 2 + i % 100000, actor, event, source,
         'issuecomment-' || i, message_id, date, confirmed, random(), 0, random(), words_length,
         verdict, ground, revision, supersedes, standing, cover, folded, folder, dir, base, letters,
-        tags, rules, finished, changed FROM n, copies WHERE seq = 1;
+        tags, rules, finished, changed, claimed, custody, place, origin, was_read, given
+        FROM n, copies WHERE seq = 1;
     INSERT INTO revisions SELECT i + 1, randomblob(300) FROM n;
 """
 

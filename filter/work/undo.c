@@ -69,7 +69,7 @@ static void reverse(struct sweep *sweep, struct arena *arena, const struct rever
         task->entry.reverses = entry->seq;
         task->order.memento = entry->step.found.memento;
         task->order.since = entry->date;
-    } else if (reversal->there->failed) {
+    } else if (reversal->there->failed || (reversal->back && reversal->back->failed)) {
         sweep->summary->failed++;
     } else if (reversal->back && reversal->back->sightings.count) {
         const struct found *found = &reversal->back->sightings.items->found;

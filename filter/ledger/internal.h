@@ -21,9 +21,10 @@ bool schema_is_current(int format);
 bool schema_migrate(struct ledger *ledger);
 bool schema_empty_tables(struct ledger *ledger);
 
-/* Makes the index that keeps long threads fast. All works without it, so a delivery never waits
- * for a large ledger to get it. It leaves out the repeats that bear on no verdict, and a query
- * must say the same to use it. */
+/* Within a transaction, adds host and series to the key of threads, and makes the index that keeps
+ * long threads fast. GitHub's mail needs neither, so a delivery never waits for a large ledger to
+ * get them. The index leaves out the repeats that bear on no verdict, and a query must say the same
+ * to use it. */
 bool schema_index(struct ledger *ledger);
 #define SIGNIFICANT_COPY "(revision > 0 OR standing != 'repeat' OR post = '" POST_OPENING "')"
 

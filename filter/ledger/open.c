@@ -31,6 +31,7 @@ static const char *patient_vfs(void)
     if (vfs.zName)
         return vfs.zName;
     sqlite3_config(SQLITE_CONFIG_SINGLETHREAD); /* before any other use of SQLite */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     const sqlite3_vfs *standard = sqlite3_vfs_find(NULL);
     if (standard) {
         vfs = *standard;
@@ -81,9 +82,10 @@ static void open_for_writing(struct ledger *ledger)
         sql_fail(ledger, SQLITE_READONLY);
     int format = schema_format(ledger);
     ledger->is_file = true;
+    sql_script(ledger, "PRAGMA secure_delete = FAST");
     if (ledger_ok(ledger) && !schema_is_current(format) && start_logging(ledger))
         schema_migrate(ledger);
-    sql_script(ledger, "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST");
+    sql_script(ledger, "PRAGMA synchronous = NORMAL");
 }
 
 static void close_database(struct ledger *ledger)

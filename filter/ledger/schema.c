@@ -40,18 +40,12 @@ static const char *const migrations[] = {
     /* A delivery may have to do this, so nothing in it reads the large tables. A copy of format 1
      * is told by its NULL `custody`; backlog.c goes through the rest bit by bit. */
     "PRAGMA legacy_alter_table = ON;" /* the user's own views keep their meaning */
-    "ALTER TABLE threads RENAME TO threads_1;"
     "ALTER TABLE facts RENAME TO undated_facts;"
     "ALTER TABLE moves RENAME TO moves_1;"
 
-    "CREATE TABLE threads (id INTEGER PRIMARY KEY, repo NOT NULL, number NOT NULL, type NOT NULL,"
-    " title NOT NULL, author NOT NULL, last_actor NOT NULL, state NOT NULL, state_date NOT NULL,"
-    " last_date NOT NULL, host NOT NULL DEFAULT 'github.com', series NOT NULL DEFAULT '',"
-    " done NOT NULL DEFAULT 0, UNIQUE (repo, number, host, series));"
-    "INSERT INTO threads (id, repo, number, type, title, author, last_actor, state, state_date,"
-    " last_date) SELECT id, repo, number, type, title, author, last_actor, state, state_date,"
-    " last_date FROM threads_1;"
-    "DROP TABLE threads_1;"
+    "ALTER TABLE threads ADD host NOT NULL DEFAULT 'github.com';"
+    "ALTER TABLE threads ADD series NOT NULL DEFAULT '';"
+    "ALTER TABLE threads ADD done NOT NULL DEFAULT 0;"
 
     "CREATE TABLE dated_facts (thread INTEGER, kind, value, made_by, copy INTEGER, date,"
     " PRIMARY KEY (thread, kind, value, made_by, copy)) WITHOUT ROWID;"
@@ -77,6 +71,20 @@ static const char *const migrations[] = {
     "CREATE TABLE notes (name PRIMARY KEY, value NOT NULL) WITHOUT ROWID;"
     "INSERT INTO notes (name, value) SELECT 'backlog', seq FROM copies ORDER BY seq DESC LIMIT 1;",
 };
+
+/* What format 2 does to the large tables. The key of a thread can be widened only in a new table.
+ */
+static const char indexing[] =
+    "PRAGMA legacy_alter_table = ON; ALTER TABLE threads RENAME TO threads_1;"
+    "CREATE TABLE threads (id INTEGER PRIMARY KEY, repo NOT NULL, number NOT NULL, type NOT NULL,"
+    " title NOT NULL, author NOT NULL, last_actor NOT NULL, state NOT NULL, state_date NOT NULL,"
+    " last_date NOT NULL, host NOT NULL DEFAULT 'github.com', series NOT NULL DEFAULT '',"
+    " done NOT NULL DEFAULT 0, UNIQUE (repo, number, host, series));"
+    "INSERT INTO threads SELECT id, repo, number, type, title, author, last_actor, state,"
+    " state_date, last_date, host, series, done FROM threads_1;"
+    "DROP TABLE threads_1;"
+    "CREATE INDEX copies_by_actor ON copies (thread, actor, standing, post)"
+    " WHERE " SIGNIFICANT_COPY;
 
 static const int current_format = (int)COUNT_OF(migrations);
 
@@ -116,8 +124,9 @@ bool schema_migrate(struct ledger *ledger)
 
 bool schema_index(struct ledger *ledger)
 {
-    return sql_script(ledger, "CREATE INDEX IF NOT EXISTS copies_by_actor"
-                              " ON copies (thread, actor, standing, post) WHERE " SIGNIFICANT_COPY);
+    return EXECUTE(ledger, "SELECT 1 FROM sqlite_master WHERE name = 'copies_by_actor'",
+                   NO_PARAMETERS) ||
+           sql_script(ledger, indexing);
 }
 
 bool schema_empty_tables(struct ledger *ledger)

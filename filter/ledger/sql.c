@@ -146,7 +146,8 @@ static struct span view(struct rows *rows, const char *column)
     const char *data = sqlite3_column_blob(rows->statement->compiled, position);
     if (!data && sqlite3_errcode(rows->ledger->db) == SQLITE_NOMEM)
         out_of_memory();
-    return (struct span){data, (size_t)sqlite3_column_bytes(rows->statement->compiled, position)};
+    size_t len = (size_t)sqlite3_column_bytes(rows->statement->compiled, position);
+    return data ? (struct span){data, len} : span_of("");
 }
 
 struct span sql_blob(struct rows *rows, const char *column, struct arena *arena)

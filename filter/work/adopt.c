@@ -113,18 +113,18 @@ static bool place_strays(void *context, struct arena *arena, const struct letter
     struct sweep *sweep = ((struct strays *)context)->sweep;
     struct session *session = sweep->session;
     struct finder finder = {session, arena};
-    ARRAY_OF(const struct lookup *) recorded = {0};
+    const struct lookup **recorded = arena_alloc(arena, letters->count * sizeof(struct lookup *));
     ledger_look(session->ledger);
     ARRAY_EACH (letter, letters) {
         const struct copy *copy = ledger_copy(session->ledger, arena, letter->item->id);
         struct place place = copy ? copy->filing.place : place_nowhere();
-        *ARRAY_PUSH(arena, &recorded) = finder_ask(&finder, letter->item->id, &place, "");
+        recorded[letter - letters->items] = finder_ask(&finder, letter->item->id, &place, "");
     }
     ledger_commit(session->ledger);
     finder_search(&finder);
     session_lock(session);
     for (size_t i = 0; i < letters->count && session_share_lock(session); i++)
-        place_stray(sweep, arena, &letters->items[i], recorded.items[i]);
+        place_stray(sweep, arena, &letters->items[i], recorded[i]);
     return session_unlock(session);
 }
 

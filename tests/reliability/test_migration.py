@@ -1,4 +1,4 @@
-"""A ledger and a Maildir as version 1.0.0 left them."""
+"""A ledger and a Maildir as the release that wrote format 1 left them."""
 import json
 import re
 import sqlite3
@@ -89,8 +89,8 @@ def test_what_it_folded_comes_back(used):
 
 def test_its_copies_are_covers_and_can_be_retired(used):
     used.deliver(UNRELATED)
-    assert changes(used, "deliver", input=comment("swept-new", 50, 1, message_id="again@x", footer="")
-                   ) == {"again": (FOLDED, "S")}
+    again = comment("swept-new", 50, 1, message_id="again@x", footer="")
+    assert changes(used, "deliver", input=again) == {"again": (FOLDED, "S")}
     assert changes(used, "deliver", input=comment("edit", 50, 10, message_id="edit@x")) == {
         "edit": (KITE, ""), "handed": (FOLDED, "S")}
 
@@ -101,12 +101,13 @@ def test_facts_get_their_dates_and_none_is_lost(used):
     assert before < set(query(used, "SELECT thread, kind, value, made_by FROM facts"))
     assert query(used, "SELECT value, made_by, facts.date, post FROM facts JOIN copies ON copy = id"
                  " WHERE kind = 'mention'") == [("me", "alice", T0, "opening")]
-    assert [t["reviewers"] for t in used.json("threads") if t["thread"].endswith("#5")] == [["erin"]]
+    threads = used.json("threads")
+    assert [t["reviewers"] for t in threads if t["thread"].endswith("#5")] == [["erin"]]
 
 
 def test_the_documented_columns_stay_readable(used):
-    queries = ["SELECT id, post, verdict, ground, date, confirmed, standing, cover, folded, dir, base,"
-               " tags, rules FROM copies WHERE message_id != 'pending-old@x' AND seq < 100",
+    queries = ["SELECT id, post, verdict, ground, date, confirmed, standing, cover, folded, dir,"
+               " base, tags, rules FROM copies WHERE message_id != 'pending-old@x' AND seq < 100",
                "SELECT repo, number, title, author, state FROM threads WHERE number < 20",
                "SELECT run, status, date, copy FROM moves ORDER BY date",
                "SELECT post, revision, current_copy FROM comments WHERE post != 'issuecomment-100'"]
@@ -123,15 +124,20 @@ def test_reading_does_not_migrate(used):
 
 
 def test_a_large_ledger_is_migrated_in_slices(used):
-    query(used, "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 4500)"
+    query(used, "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 50000)"
           " INSERT INTO copies (id, thread, actor, event, source, post, message_id, date, verdict,"
           " ground, supersedes, standing, folded, folder, base, tags, rules) SELECT i, 1, 'u' || i,"
           " 'comment', 'gitbox', '', '', i, 'new', 'no_id', '', '', '', '', '', '', '' FROM n")
-    dated = "SELECT count(*) FROM facts WHERE date <= 4500"
+    dated = "SELECT count(*) FROM facts WHERE date <= 50000"
+    keys = ("SELECT count(*) FROM pragma_index_list('threads') AS list,"
+            " pragma_index_info(list.name)")
+    threads = "SELECT * FROM threads"
     assert changes(used, "deliver", input=UNRELATED) == {"unrelated": (KITE, ""), **PENDING}
-    assert query(used, dated) == [(1000,)]
+    assert (query(used, dated), query(used, keys)) == ([(1000,)], [(2,)])
+    before = query(used, threads)
     assert changes(used, "sweep", "--undo") == UNDONE
-    assert query(used, dated) == [(4500,)]
+    assert (query(used, dated), query(used, keys)) == ([(50000,)], [(4,)])
+    assert query(used, threads) == before
 
 
 @pytest.mark.parametrize("command", [["deliver"], ["sweep", "--undo", "1"]], ids=lambda c: c[0])

@@ -1,5 +1,6 @@
-"""Random histories in which all ways in, the reader and changes of mind are mixed. What each command
-has done is checked against a model that knows nothing of the ledger. GITBOX_SEEDS says how many."""
+"""Random histories in which all ways in, the reader and changes of mind are mixed. What each
+command has done is checked against a model that knows nothing of the ledger. GITBOX_SEEDS says how
+many."""
 import os
 import random
 

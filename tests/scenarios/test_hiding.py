@@ -96,7 +96,8 @@ def test_a_ledger_of_another_mailbox_hides_nothing(home, way):
     assert home.visible() == [EDIT]
 
 
-@pytest.mark.parametrize("route, dirs", [(b"Received: by another\n", [FOLDED, KITE]), (b"", ["", KITE])],
+@pytest.mark.parametrize("route, dirs",
+                         [(b"Received: by another\n", [FOLDED, KITE]), (b"", ["", KITE])],
                          ids=["sent again", "copied"])
 def test_a_twin_in_the_inbox(home, route, dirs):
     home.deliver(FIRST)
@@ -256,7 +257,8 @@ def test_a_rebuild_takes_the_twin_that_is_in_sight(home, name):
 
 
 @pytest.mark.parametrize("way", ["deliver", "sweep"])
-@pytest.mark.parametrize("second", [FIRST, FIRST.replace(b"   one", b"   two").replace(b":20 ", b":21 ")],
+@pytest.mark.parametrize("second",
+                         [FIRST, FIRST.replace(b"   one", b"   two").replace(b":20 ", b":21 ")],
                          ids=["twin", "edit"])
 @pytest.mark.parametrize("read", ["", "S"])
 def test_folding_marks_no_namesake_read(home, way, second, read):
@@ -308,7 +310,8 @@ def test_a_label_that_the_reader_removed_is_not_inherited_again(home):
 def test_the_manuals_trust_example(home, sender, trusted):
     home.configure("trust = (" + (SOURCE / "docs/rules.md").read_text().split("trust = (")[1]
                    .split("```")[0])
-    results = f"Authentication-Results: mx.example.org; dkim=none;\n spf=pass smtp.mailfrom={sender}\n"
+    results = ("Authentication-Results: mx.example.org; dkim=none;\n"
+               f" spf=pass smtp.mailfrom={sender}\n")
     assert bool(home.filter(comment("x", headers=results))) == trusted
 
 

@@ -191,8 +191,8 @@ def test_what_undo_could_not_see_can_be_tried_again(home, number, missing, statu
         home.place(comment("old", id=id), comment("new", 1, id=id))
         home.sweep()
     away = (home.maildir / missing).rename(home.path / "away")
-    assert ("again: gitbox-filter sweep --undo 2" in home.text("sweep", "--undo", status=status)) == (
-        status == 0)
+    report = home.text("sweep", "--undo", status=status)
+    assert ("again: gitbox-filter sweep --undo 2" in report) == (status == 0)
     away.rename(home.maildir / missing)
     summary = home.sweep("--undo", *number)
     assert (summary["run"], summary["moves"], len(home.visible())) == (2, 1, 3)

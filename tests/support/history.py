@@ -127,7 +127,7 @@ class History:
         for n, mail in self.next_mails().items():
             output = self.home.run("filter", input=mail, env=NO_SYNCS).stdout
             headers = added_headers(output)
-            flags = "".join(c for c, name in ("FF", "SS") if f"\\{name}" in headers.get("Flags", ""))
+            flags = "".join(c for c in "FS" if f"\\{c}" in headers.get("Flags", ""))
             self.box.add(output, headers.get("Folder", "INBOX"), flags)
             self.program_flagged |= {n} if "F" in flags else set()
 
@@ -172,7 +172,7 @@ class History:
             self.box.set_flags(n, flags | {"F"})
 
     def unflag(self):
-        for n, _, flags in self.pick(lambda n, _, flags: "F" in flags and n in self.program_flagged):
+        for n, _, flags in self.pick(lambda n, _, has: "F" in has and n in self.program_flagged):
             self.box.set_flags(n, flags - {"F"})
             self.unflagged.add(n)
 
@@ -225,9 +225,10 @@ class History:
             said = self.said[other]
             if other == n or folder == TRASH or "T" in flags:
                 continue
-            says_more = said.id == own.id and (said.text == own.text or self.latest_at(said) > own.at)
-            outdates = ("keep" in self.rules and (said.thread, said.actor) == (own.thread, "ci[bot]")
-                        and own.actor == said.actor and said.id > own.id)
+            says_more = said.id == own.id and (said.text == own.text
+                                               or self.latest_at(said) > own.at)
+            outdates = ("keep" in self.rules and said.thread == own.thread
+                        and own.actor == said.actor == "ci[bot]" and said.id > own.id)
             if (folder != FOLDED and (says_more or outdates)) or (
                     says_more and self.is_wished_away(said)):
                 return True
@@ -263,7 +264,8 @@ class History:
         assert all(now[n] == where or self.has_twin(n) for n, where in self.run("sweep").items())
         for id in {said.id for said in self.said.values()} - self.spoiled:
             latest = max((said for said in self.said.values() if said.id == id), key=lambda s: s.at)
-            shown = [n for n, (folder, _) in now.items() if folder != FOLDED and self.said[n].id == id]
+            shown = [n for n, (folder, _) in now.items()
+                     if folder != FOLDED and self.said[n].id == id]
             assert self.restored or latest.text in {self.said[n].text for n in shown}, id
             # A twin in another folder may be the reader's own copying.
             assert not exactly_one or sum(not self.has_twin(n) for n in shown) <= 1, id

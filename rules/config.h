@@ -6,6 +6,8 @@
 #include "mail/folder.h"
 #include "mail/mail.h"
 
+#define DEFAULT_FOLDED "GitBox/Folded"
+
 struct alias {
     const char *from, *to;
 };

@@ -63,7 +63,7 @@ static void read_spelling(struct loader *loader, const struct group *top)
 static void read_folded(struct loader *loader, const struct group *top)
 {
     struct config *config = loader->config;
-    const char *name = group_text(top, "folded", "GitBox/Folded");
+    const char *name = group_text(top, "folded", DEFAULT_FOLDED);
     if (!*name)
         return;
     config->folded = name;

@@ -99,17 +99,23 @@ struct filing filing_on_finding(struct arena *arena, const struct folding *foldi
     bool is_first_sight = filing.custody == CUSTODY_NONE || filing.custody == CUSTODY_HANDED;
     bool looks_folded = folding->folder ? strcmp(folder, folding->folder) == 0
                                         : names_has(&found->labels.keywords, FOLDED_KEYWORD);
-    if (*filing.place.folder && strcmp(filing.place.folder, folder) != 0)
+    /* Where the host chose the folder, only the folded one shows that the reader has moved it. */
+    bool has_moved = *filing.place.folder ? strcmp(filing.place.folder, folder) != 0
+                                          : filing.custody == CUSTODY_HANDED && !filing.folded &&
+                                                folding->folder && looks_folded;
+    if (has_moved)
         note_moving(&filing, folder);
     else if (filing.custody != CUSTODY_MOVED)
         filing.custody = CUSTODY_FILED;
     filing.place = found->place;
 
     if (looks_folded && !filing.folded) {
-        bool by_us = headers->wished_folded && copy->filing.custody == CUSTODY_NONE;
-        filing.folded = by_us ? CAUSE_RULE : CAUSE_FOUND_FOLDED;
+        filing.folded = CAUSE_FOUND_FOLDED;
         filing.given.flags |= FLAG_SEEN;
     }
+    if (filing.folded == CAUSE_FOUND_FOLDED && filing.custody == CUSTODY_FILED &&
+        headers->wished_folded)
+        filing.folded = CAUSE_RULE;
     /* Some hosts cannot set labels. Then they are still owed, until the reader has had a say. */
     if (is_first_sight)
         filing.given = (found->untouched ? labels_without : labels_with)(arena, &filing.given,

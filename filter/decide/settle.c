@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "rules/config.h"
+
 static bool same(const char *folder, const char *other)
 {
     return folder && other && strcmp(folder, other) == 0;
@@ -71,8 +73,9 @@ static enum cause cause_to_hide(const struct matter *m)
     /* Only the end of a wish brings mail back; the reader's deleting its cover does not. */
     if (was == CAUSE_FOUND_FOLDED)
         return wanted->wish ? wanted->wish : wanted->covered ? wanted->covered : was;
-    if (was && (!wanted->by_rules || !cause_is_wish(was) ||
-                (was == CAUSE_OUTDATED && wanted->keeps_latest)))
+    bool is_kept_out = was == CAUSE_OUTDATED && wanted->keeps_latest &&
+                       !(m->cover->copy && cause_is_wish(m->cover->copy->filing.folded));
+    if (was && (!wanted->by_rules || !cause_is_wish(was) || is_kept_out))
         return was;
     bool holds = cover_holds(m->folding, m->copy, wanted->covered, m->cover) && !is_own_cover(m);
     if (wanted->wish && !(holds && wanted->covered == CAUSE_REPEAT))
@@ -116,13 +119,21 @@ static const char *first_folder(const struct wanted *wanted, const char *origin,
     return wanted->fallback ? wanted->fallback : otherwise;
 }
 
-/* notmuch takes all files of one Message-ID for one message, which is read if any of them is. */
+/* notmuch takes all files of one Message-ID for one message, which is read if any of them is. One
+ * that is read only for being folded may come back. */
 static bool would_mark_another_read(const struct matter *m)
 {
     const struct cover *cover = m->cover;
     if (*m->copy->message_id && cover->found && same(cover->copy->message_id, m->copy->message_id))
-        return !(cover->found->labels.flags & FLAG_SEEN);
+        return !(cover->found->labels.flags & FLAG_SEEN) ||
+               (cover->copy->filing.folded && !cover->copy->filing.was_read);
     return m->wanted->shares_name;
+}
+
+/* Without a ledger, mail that was folded in place and then marked unread looks like any other. */
+static bool may_be_unmarked(const struct matter *m)
+{
+    return m->wanted->only_note && !m->folding->folder;
 }
 
 static void hide(const struct matter *m, enum cause cause, struct step *step)
@@ -140,8 +151,20 @@ static void hide(const struct matter *m, enum cause cause, struct step *step)
     }
     if (would_mark_another_read(m))
         step->after.given.flags |= FLAG_SEEN;
+    if (may_be_unmarked(m))
+        step->after.given = labels_with(m->arena, &step->after.given, &marks);
     step->after.folded = cause;
     give(m->arena, step, &marks);
+}
+
+/* The setting may have changed since. Mail that was never shown has no origin, nor has what the
+ * host or ledger format 1 folded in place. */
+static bool lies_where_it_was_shown(const struct matter *m, const char *origin)
+{
+    const char *folder = m->found->place.folder;
+    if (same(folder, m->folding->folder) || same(folder, DEFAULT_FOLDED))
+        return false;
+    return *origin ? same(origin, folder) : !m->folding->folder;
 }
 
 static void unfold(const struct matter *m, struct step *step)
@@ -152,9 +175,8 @@ static void unfold(const struct matter *m, struct step *step)
     struct labels absent = labels_without(m->arena, &marks, &m->found->labels);
     step->action = ACTION_UNFOLD;
     step->change.remove = labels_without(m->arena, &marks, &absent);
-    const char *origin = step->before.origin, *folder = m->found->place.folder;
-    if (same(folder, m->folding->folder) || (*origin && !same(origin, folder)))
-        step->change.to = first_folder(m->wanted, origin, folder);
+    if (!lies_where_it_was_shown(m, step->before.origin))
+        step->change.to = first_folder(m->wanted, step->before.origin, m->found->place.folder);
     step->after.origin = "";
     step->after.folded = CAUSE_NONE;
     step->after.was_read = false;
@@ -180,8 +202,9 @@ static struct step inherit(const struct matter *m, enum cause cause)
 {
     /* Words that have been read need no second reading; an edit does. */
     bool same_words = cause == CAUSE_OUTRANKED && m->copy->cover == m->cover->copy->id;
+    bool has_own_mark = !m->copy->filing.folded || m->copy->filing.was_read;
     struct labels withheld = fold_marks(m->arena, true);
-    withheld.flags = ~(FLAG_FLAGGED | FLAG_ANSWERED | (same_words ? FLAG_SEEN : 0));
+    withheld.flags = ~(FLAG_FLAGGED | FLAG_ANSWERED | (same_words && has_own_mark ? FLAG_SEEN : 0));
     struct labels bequest = labels_without(m->arena, &m->found->labels, &withheld);
     struct step step = begin_step(ACTION_INHERIT, m->cover->copy, m->cover->found);
     give(m->arena, &step, &bequest);
@@ -207,7 +230,10 @@ struct steps settle(struct arena *arena, const struct folding *folding, const st
         show(&m, &own);
     own.after.place.folder = own.change.to;
 
-    if (own.action == ACTION_FOLD && cause == wanted->covered) {
+    enum cause was = copy->filing.folded;
+    bool is_newly_covered =
+        cause && cause == wanted->covered && cause != was && was != CAUSE_FOUND_FOLDED;
+    if (is_newly_covered && !may_be_unmarked(&m)) {
         struct step heir = inherit(&m, cause);
         own.needs_previous = !change_is_empty(&heir.change);
         if (own.needs_previous)

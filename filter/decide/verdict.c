@@ -94,6 +94,12 @@ static struct judgement compare(const struct notice *notice, const struct copy *
     return judgement;
 }
 
+/* Mail without a date of its own is known to be later only than what had arrived before it. */
+static bool may_follow(const struct copy *seen, const struct copy *other)
+{
+    return !seen || seen->confirmed.claimed || other->serial < seen->serial;
+}
+
 /* Besides the current copy this takes any earlier one that had to stay for want of a later date. */
 static void supersede_earlier(struct arena *arena, const struct notice *notice,
                               const struct recall *recall, struct judgement *judgement)
@@ -102,7 +108,9 @@ static void supersede_earlier(struct arena *arena, const struct notice *notice,
     ARRAY_EACH (copy, &recall->siblings)
         if (copy->id != notice->id && copy->source == notice->source &&
             (copy->revision || stands_in(copy)) && copy->covered != CAUSE_SUPERSEDED &&
-            !copy->extras_digest && (!copy->text_digest || is_surely_before(copy->confirmed, own)))
+            !copy->extras_digest &&
+            (!copy->text_digest ||
+             (is_surely_before(copy->confirmed, own) && may_follow(recall->seen, copy))))
             displace(arena, judgement, copy, CAUSE_SUPERSEDED);
 }
 

@@ -67,6 +67,15 @@ static bool is_twin(const struct letter *letter, const struct filing *filing,
             (first->arrival != found->arrival || first->size != found->size));
 }
 
+/* Nothing records a twin's marks, so one that is folded in place gets them only once. */
+static bool has_had_marks(const struct sweep *sweep, const struct letter *letter)
+{
+    struct store *store = sweep->session->store;
+    return !sweep->policy.folding.folder &&
+           ((letter->headers.are_a_twins && !letter->found.untouched) ||
+            swept_has(sweep->session->ledger, store->ops->token(store, &letter->found.place)));
+}
+
 /* `recorded` is the question whether the copy is still where the ledger had it. */
 static void place_stray(struct sweep *sweep, struct arena *arena, const struct letter *letter,
                         const struct lookup *recorded)
@@ -92,7 +101,8 @@ static void place_stray(struct sweep *sweep, struct arena *arena, const struct l
         is_taken = false;
     }
     if (is_taken)
-        item->state = is_twin(letter, filing, first) ? ITEM_TWIN : ITEM_DONE;
+        item->state =
+            is_twin(letter, filing, first) && !has_had_marks(sweep, letter) ? ITEM_TWIN : ITEM_DONE;
     else
         claim(sweep, arena, letter, copy);
 }

@@ -107,7 +107,7 @@ static void adapt_wanted(struct arena *arena, const struct session *session,
     wanted->only_note = request->only_note;
     /* Nothing remembers what a twin has been given, so it is given nothing. */
     if (request->occasion == OCCASION_TWIN)
-        *wanted = (struct wanted){wanted->covered};
+        *wanted = (struct wanted){wanted->covered, .only_note = wanted->only_note};
 }
 
 static enum planning plan_stages(struct finder *finder, struct arena *arena,

@@ -14,12 +14,19 @@ void survey_fail(struct sweep *sweep, struct item *item)
     sweep->is_incomplete = true;
 }
 
-static bool is_selected(const struct sweep_options *options, const struct listed_folder *folder)
+static bool is_folded_folder(const struct sweep *sweep, const char *name)
 {
+    return sweep->policy.folding.folder && strcmp(sweep->policy.folding.folder, name) == 0;
+}
+
+static bool is_selected(const struct sweep *sweep, const struct listed_folder *folder)
+{
+    const struct sweep_options *options = sweep->options;
     ARRAY_EACH (name, &options->folders)
         if (strcmp(*name, folder->name) == 0)
             return true;
-    return options->folders.count == 0 && folder->role == ROLE_PLAIN;
+    return options->folders.count == 0 &&
+           (folder->role == ROLE_PLAIN || is_folded_folder(sweep, folder->name));
 }
 
 static void list_folder(struct sweep *sweep, const char *folder)
@@ -56,7 +63,6 @@ static void take_header(const struct fetches *fetches, const struct fetch *fetch
 {
     struct sweep *sweep = fetches->context;
     struct item *item = fetch->owner;
-    const char *folded = sweep->policy.folding.folder;
     struct mail mail = mail_split(buf_span(&message->head));
     if (found->labels.flags & FLAG_TRASHED)
         return;
@@ -68,8 +74,7 @@ static void take_header(const struct fetches *fetches, const struct fetch *fetch
     item->arrival = found->arrival;
     item->date = mail_date(&mail, clock_for(sweep, &mail, found->arrival));
     item->size = found->size < BYTES_AT_ONCE ? (uint32_t)found->size : BYTES_AT_ONCE;
-    item->is_hidden =
-        role_discards(found->role) || (folded && strcmp(folded, item->place.folder) == 0);
+    item->is_hidden = role_discards(found->role) || is_folded_folder(sweep, item->place.folder);
     *ARRAY_PUSH(&sweep->arena, &sweep->notices) = item;
 }
 
@@ -107,7 +112,7 @@ bool survey_mailbox(struct sweep *sweep)
     sweep->summary->failed += !ok;
     sweep->policy = session_policy(sweep->session, DEFAULT_FOLDER);
     ARRAY_EACH (folder, &folders)
-        if (is_selected(sweep->options, folder) && !progress_interrupted())
+        if (is_selected(sweep, folder) && !progress_interrupted())
             list_folder(sweep, folder->name);
 
     for (size_t done = 0; done < sweep->all.count && !progress_interrupted();) {

@@ -63,8 +63,11 @@ static void reverse(struct sweep *sweep, struct arena *arena, const struct rever
     const struct copy *copy = copy_of(ledger, arena, &entry->step);
     const struct filing *now = copy ? &copy->filing : &entry->step.after;
     if (reversal->there->sightings.count) {
-        struct step step =
-            step_reverse(arena, &entry->step, &reversal->there->sightings.items->found, now);
+        const struct found *found = &reversal->there->sightings.items->found;
+        struct step step = step_reverse(arena, &entry->step, found, now);
+        /* What the reader has removed meanwhile stays given, and so is not set again. */
+        struct labels removed = labels_without(arena, &entry->step.change.add, &found->labels);
+        step.after.given = labels_with(arena, &step.after.given, &removed);
         struct task *task = tasks_add(arena, tasks, &step);
         task->entry.reverses = entry->seq;
         task->order.memento = entry->step.found.memento;

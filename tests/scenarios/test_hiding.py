@@ -335,3 +335,33 @@ def test_explain_looks_for_the_cover_too(home):
     assert home.json("explain", input=AGAIN)["outcome"]["folded"] == "repeat"
     home.find(FIRST).path.unlink()
     assert "no copy that could stand for it" in home.text("explain", input=AGAIN)
+
+
+def test_an_undated_wording_does_not_supersede_the_edit_after_it(home):
+    home.run("import", input=mbox([comment("one", None), EDIT]))
+    home.sweep()
+    assert home.find(EDIT).dir == KITE
+
+
+@pytest.mark.parametrize("way", ["deliver", "sweep"])
+@pytest.mark.parametrize("options", [[], ["--rebuild"]])
+@pytest.mark.parametrize("second", [FIRST, EDIT], ids=["twin", "edit"])
+@pytest.mark.parametrize("flags", [("S", "F"), ("F", "S")])
+def test_marks_of_folding_in_place_are_given_once(home, way, options, second, flags):
+    home.rules(settings='folded = "";')
+    arrive(home, way, FIRST, second)
+    for stored, left in zip(home.stored(), flags, strict=True):
+        stored.rename(left)
+    before = home.snapshot(home.maildir)
+    home.sweep(*options)
+    assert home.snapshot(home.maildir) == before
+
+
+def test_an_undo_remembers_that_the_reader_removed_a_flag(home):
+    home.rules("flag = true;")
+    home.place(FIRST)
+    home.sweep()
+    home.find(FIRST).rename("S")
+    home.sweep("--undo")
+    home.sweep()
+    assert home.find(FIRST).flags == "S"

@@ -145,3 +145,50 @@ def test_it_is_planned_counted_and_can_be_undone(home):
     home.sweep("--undo")
     assert home.snapshot(home.maildir) == before
     assert home.sweep()["unfolded"] == 1
+
+
+@pytest.mark.parametrize("then, now", [("", "Noise"), ("", ""), ("Noise", "Other"),
+                                       ("Trash/GitBox", "Trash/GitBox")])
+def test_wherever_the_folded_folder_is_or_was(home, then, now):
+    wish(home, "mute", settings=f'folded = "{then}";' if then else "")
+    home.deliver(MAIL)
+    wish(home, None, settings=f'folded = "{now}";')
+    home.sweep()
+    assert where(home, MAIL) == [(KITE, "")]
+
+
+def test_what_the_reader_folded_of_a_hosts_mail_stays(home):
+    home.place(home.run("filter", input=MAIL).stdout, dir=FOLDED, flags="S")
+    for kind in (None, "mute", None):
+        wish(home, kind)
+        home.sweep()
+    assert where(home, MAIL) == [(FOLDED, "S")]
+
+
+def test_a_twin_does_not_keep_unfolded_mail_read_for_notmuch(home):
+    wish(home, "mute")
+    home.deliver(MAIL, MAIL)
+    wish(home, None)
+    home.sweep()
+    assert sorted((s.dir, s.flags) for s in home.stored()) == [(FOLDED, ""), (KITE, "")]
+
+
+def test_an_edit_inherits_the_flag_when_it_comes_back(home):
+    home.place(MAIL, flags="F")
+    wish(home, "mute")
+    home.sweep()
+    home.deliver(EDIT)
+    wish(home, None)
+    home.sweep()
+    assert where(home, MAIL, EDIT) == [(FOLDED, "FS"), (KITE, "F")]
+
+
+def test_a_mention_is_not_outdated_by_mail_that_is_muted(home):
+    mails = comment("one @me", id=1), comment("two", 1, id=2)
+    home.rules('keep = "latest";')
+    home.deliver(*mails)
+    for command, places in [("mute", [(KITE, ""), (FOLDED, "S")]),
+                            ("unmute", [(FOLDED, "S"), (KITE, "")])]:
+        home.run(command, "kite#7")
+        home.sweep()
+        assert where(home, *mails) == places

@@ -44,6 +44,13 @@ static void set_status(struct ledger *ledger, int64_t seq, enum entry_status sta
             TEXT(":status", entry_status_names[status]), TEXT(":key", key), INT(":seq", seq));
 }
 
+void journal_set_memento(struct ledger *ledger, const struct journal_entry *entry,
+                         const char *memento)
+{
+    EXECUTE(ledger, "UPDATE steps SET memento = :memento WHERE seq = :seq AND date = :date",
+            TEXT(":memento", memento), INT(":seq", entry->seq), INT(":date", entry->date));
+}
+
 void journal_mark(struct ledger *ledger, const struct journal_entry *entry,
                   enum entry_status status)
 {

@@ -50,6 +50,9 @@ struct journal_entries {
 /* Sets `entry->seq`. */
 void journal_add(struct ledger *ledger, struct journal_entry *entry);
 
+void journal_set_memento(struct ledger *ledger, const struct journal_entry *entry,
+                         const char *memento);
+
 /* Also notes the key of `entry->step.after`, and marks any entry that this one has reversed. */
 void journal_mark(struct ledger *ledger, const struct journal_entry *entry,
                   enum entry_status status);

@@ -68,7 +68,8 @@ struct order {
     const char *arrived;
 
     /* For the reverse of a change that was made at `since`, in nanoseconds: the memento from before
-     * that change. Otherwise "". */
+     * that change. Otherwise "" and 0; a store that learns only while making the change what its
+     * reverse will need puts a lasting string in `memento`. */
     const char *memento;
     int64_t since;
 

@@ -128,6 +128,8 @@ static void record(struct applier *applier, struct arena *arena, struct task *ta
     }
     file_result(session->ledger, arena, task);
     task->entry.step.after.place.key = order->place.key;
+    if (!order->since && *order->memento)
+        journal_set_memento(session->ledger, &task->entry, order->memento);
     journal_mark(session->ledger, &task->entry, ENTRY_DONE);
     if (applier->is_sweep && change_moves(&order->change) && *order->place.key)
         swept_add(session->ledger, session->store->ops->token(session->store, &order->place));

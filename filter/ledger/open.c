@@ -132,7 +132,7 @@ static void move_to_scratch(struct ledger *ledger)
         sql_fail(ledger, code);
     close_database(ledger);
     ledger->db = scratch;
-    sql_script(ledger, "PRAGMA journal_mode = MEMORY; PRAGMA cache_size = -16384");
+    sql_script(ledger, "PRAGMA journal_mode = MEMORY");
     schema_migrate(ledger);
 }
 

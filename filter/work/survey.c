@@ -43,11 +43,13 @@ static void list_folder(struct sweep *sweep, const char *folder)
     else
         sweep->summary->failed++;
     ledger_look(ledger);
+    struct buf keys = {&sweep->arena}; /* a block for each would cost more than a short key does */
     ARRAY_EACH (place, &places)
         if (!only_new || !swept_has(ledger, store->ops->token(store, place)))
-            ARRAY_PUSH(&sweep->arena, &sweep->all)->place =
-                (struct place){folder, arena_copy(&sweep->arena, place->key)};
+            buf_add(&keys, (struct span){place->key, strlen(place->key) + 1});
     ledger_commit(ledger);
+    for (size_t at = 0; at < keys.len; at += strlen(keys.data + at) + 1)
+        ARRAY_PUSH(&sweep->arena, &sweep->all)->place = (struct place){folder, keys.data + at};
     arena_free(&listing);
 }
 

@@ -74,11 +74,24 @@ struct headers headers_read(struct arena *arena, const struct config *config,
         arena_printf(arena, "%s %s", mail_field_text(arena, mail, "X-GitBox-Flags"),
                      mail_field_text(arena, mail, "X-GitBox-Tags"));
     return (struct headers){
+        .are_its_own = true,
         .wished_folded = config->folded && verdict >= 0 &&
                          !verdict_is_repeat((enum verdict)verdict) &&
                          strcmp(folder, folder_host(arena, &config->spelling, config->folded)) == 0,
         .labels = labels_from_text(arena, labels),
     };
+}
+
+static bool has_been_moved(const struct folding *folding, const struct filing *filing,
+                           const char *folder)
+{
+    bool is_folded_folder = folding->folder && strcmp(folder, folding->folder) == 0;
+    if (filing->folded && is_folded_folder)
+        return false; /* that folder may have been renamed */
+    /* Where the host chose the folder, only the folded one shows the reader's hand. */
+    if (!*filing->place.folder)
+        return filing->custody == CUSTODY_HANDED && is_folded_folder;
+    return strcmp(filing->place.folder, folder) != 0;
 }
 
 static void note_moving(struct filing *filing, const char *folder)
@@ -99,11 +112,7 @@ struct filing filing_on_finding(struct arena *arena, const struct folding *foldi
     bool is_first_sight = filing.custody == CUSTODY_NONE || filing.custody == CUSTODY_HANDED;
     bool looks_folded = folding->folder ? strcmp(folder, folding->folder) == 0
                                         : names_has(&found->labels.keywords, FOLDED_KEYWORD);
-    /* Where the host chose the folder, only the folded one shows that the reader has moved it. */
-    bool has_moved = *filing.place.folder ? strcmp(filing.place.folder, folder) != 0
-                                          : filing.custody == CUSTODY_HANDED && !filing.folded &&
-                                                folding->folder && looks_folded;
-    if (has_moved)
+    if (has_been_moved(folding, &filing, folder))
         note_moving(&filing, folder);
     else if (filing.custody != CUSTODY_MOVED)
         filing.custody = CUSTODY_FILED;

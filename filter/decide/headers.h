@@ -13,7 +13,7 @@ const char *headers_log_line(struct arena *arena, const struct plan *plan, const
 
 /* What a stored message's headers say was asked for when it arrived. All false without them. */
 struct headers {
-    bool are_a_twins;
+    bool are_its_own, are_a_twins;
     bool wished_folded; /* it was sent to the folded folder, though it was no repeat */
     struct labels labels;
 };

@@ -167,6 +167,15 @@ static void displace_only_earlier_wordings(struct judgement *judgement)
     judgement->displaced.count = kept;
 }
 
+/* An alias that joined the two may have been removed. */
+static bool is_of_other_thread(struct arena *arena, const struct plan *plan,
+                               const struct copy *cover)
+{
+    return cover && plan->judgement.covered == CAUSE_OUTDATED &&
+           strcmp(plan->thread_name,
+                  config_thread_name(arena, plan->policy->config, cover->repo, cover->number)) != 0;
+}
+
 void plan_rules(struct arena *arena, struct plan *plan, const enum match *answers,
                 const struct cover *cover, bool cover_keeps)
 {
@@ -181,7 +190,8 @@ void plan_rules(struct arena *arena, struct plan *plan, const enum match *answer
     want_outcome(arena, plan, &situation);
 
     const struct outcome *outcome = &plan->outcome;
-    plan->wanted.keeps_latest = outcome->keep_latest || cover_keeps;
+    plan->wanted.keeps_latest =
+        (outcome->keep_latest || cover_keeps) && !is_of_other_thread(arena, plan, cover->copy);
     if (judgement->covered == CAUSE_OUTDATED && !plan->wanted.keeps_latest) {
         judgement->covered = CAUSE_NONE;
         judgement->cover = 0;

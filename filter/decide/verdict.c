@@ -32,6 +32,11 @@ static bool is_surely_before(struct dating a, struct dating b)
     return a.date < b.date && (!b.claimed || a.claimed < b.claimed || claim_is_absurd);
 }
 
+static bool is_credible(struct dating dating)
+{
+    return dating.claimed && dating.claimed - dating.date <= YEAR;
+}
+
 static struct dating dating_of(const struct notice *notice)
 {
     return (struct dating){notice->date, notice->claimed};
@@ -84,7 +89,7 @@ static struct judgement compare(const struct notice *notice, const struct copy *
         return judgement;
     }
     /* Our clock alone never makes mail stale. */
-    bool is_older = current->text_digest && notice->claimed && current->confirmed.claimed &&
+    bool is_older = current->text_digest && notice->claimed && is_credible(current->confirmed) &&
                     is_surely_before(dating_of(notice), current->confirmed);
     if (!has_text || is_older)
         return has_extras ? ruling(VERDICT_NEW, ROW_HAS_EXTRAS, current)
@@ -94,10 +99,10 @@ static struct judgement compare(const struct notice *notice, const struct copy *
     return judgement;
 }
 
-/* Mail without a date of its own is known to be later only than what had arrived before it. */
+/* Mail without a credible date is known to be later only than what had arrived before it. */
 static bool may_follow(const struct copy *seen, const struct copy *other)
 {
-    return !seen || seen->confirmed.claimed || other->serial < seen->serial;
+    return !seen || is_credible(seen->confirmed) || other->serial < seen->serial;
 }
 
 /* Besides the current copy this takes any earlier one that had to stay for want of a later date. */

@@ -162,25 +162,29 @@ struct recall ledger_recall(struct ledger *ledger, struct arena *arena,
     return recall;
 }
 
-static struct copies select_in_thread(struct ledger *ledger, struct arena *arena,
-                                      const struct thread_key *key, struct selection selection)
-{
-    struct copies copies = {0};
-    struct thread_ids ids = threads_find(ledger, arena, key);
-    select_copies(ledger, arena, &ids, &selection, &copies);
-    return copies;
-}
-
 struct copies ledger_uncovered(struct ledger *ledger, struct arena *arena,
                                const struct thread_key *key, const struct copy *copy)
 {
-    return select_in_thread(ledger, arena, key, of_post(copy->actor, copy->post, CAUSE_NONE));
+    struct selection selection = of_post(copy->actor, copy->post, CAUSE_NONE);
+    struct thread_ids ids = threads_find(ledger, arena, key);
+    struct copies copies = {0};
+    select_copies(ledger, arena, &ids, &selection, &copies);
+    return copies;
 }
 
 struct copies ledger_conversation(struct ledger *ledger, struct arena *arena,
                                   const struct thread_key *key, const struct copy *copy)
 {
-    return select_in_thread(ledger, arena, key, of_series(arena, copy, CAUSE_NONE));
+    /* The earlier ones are about to be covered, and so are read once. The later ones are not. */
+    struct selection earlier = of_series(arena, copy, CAUSE_NONE), later = earlier;
+    earlier.last_post = copy->post;
+    later.first_post = arena_printf(arena, "%s ", copy->post);
+    later.limit = MAX_SIBLINGS;
+    struct thread_ids ids = threads_find(ledger, arena, key);
+    struct copies copies = {0};
+    select_copies(ledger, arena, &ids, &later, &copies);
+    select_copies(ledger, arena, &ids, &earlier, &copies);
+    return copies;
 }
 
 struct copies ledger_unretired(struct ledger *ledger, struct arena *arena,

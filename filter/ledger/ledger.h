@@ -72,7 +72,7 @@ struct copy *ledger_copy(struct ledger *ledger, struct arena *arena, uint64_t id
 struct copies ledger_uncovered(struct ledger *ledger, struct arena *arena,
                                const struct thread_key *key, const struct copy *copy);
 
-/* the uncovered ones of any post in the same series; */
+/* the uncovered ones of earlier posts in the same series, and of the latest; */
 struct copies ledger_conversation(struct ledger *ledger, struct arena *arena,
                                   const struct thread_key *key, const struct copy *copy);
 

@@ -23,10 +23,20 @@ static const char *record_for_host(struct session *session, const struct request
     return headers_of_plan(arena, &plan);
 }
 
+static struct headers stored_headers(struct session *session, struct spool *message,
+                                     const struct notice *notice)
+{
+    struct mail mail = mail_split(buf_span(&message->head));
+    return headers_read(session->arena, session->config, &mail, notice->id);
+}
+
 bool receive_for_host(struct session *session, struct spool *message, const struct notice *notice,
                       int fd)
 {
     struct arrival arrival = arrival_of(session->arena, session, message, notice, 0);
+    /* Stored mail that is filtered again may be about to lose its old file. */
+    if (notice && stored_headers(session, message, notice).are_its_own)
+        arrival.request.occasion = OCCASION_AFRESH;
     const char *headers = notice ? record_for_host(session, &arrival.request) : "";
     return stamp_write(fd, message, headers, STAMP_FOR_HOST) ||
            complain_errno("write", "the message to standard output");
@@ -60,8 +70,7 @@ const struct foresight *receive_foresee(struct session *session, struct spool *m
     struct arena *arena = session->arena;
     struct foresight *foresight = arena_alloc(arena, sizeof *foresight);
     struct request request = arrival_of(arena, session, message, notice, 0).request;
-    struct mail mail = mail_split(buf_span(&message->head));
-    if (!headers_read(arena, session->config, &mail, notice->id).are_a_twins)
+    if (!stored_headers(session, message, notice).are_a_twins)
         request.occasion = OCCASION_AFRESH;
     foresight->policy = session_policy(session, DEFAULT_FOLDER);
     struct finder finder = {session, arena, &foresight->policy.folding,

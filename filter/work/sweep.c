@@ -87,7 +87,8 @@ int sweep_lock(struct session *session, bool quietly)
 bool sweep_may_be_refused(struct session *session, const struct sweep_options *options)
 {
     struct store *store = session->store;
-    const char *to = options->refile ? "" : session_policy(session, NULL).folding.folder;
+    bool may_go_anywhere = options->refile || !options->only_new; /* as unfolded mail does */
+    const char *to = may_go_anywhere ? "" : session_policy(session, NULL).folding.folder;
     if (!store->ops->objection || !to || options->undo)
         return false;
     struct arena arena = {0};

@@ -337,8 +337,15 @@ def test_explain_looks_for_the_cover_too(home):
     assert "no copy that could stand for it" in home.text("explain", input=AGAIN)
 
 
-def test_an_undated_wording_does_not_supersede_the_edit_after_it(home):
-    home.run("import", input=mbox([comment("one", None), EDIT]))
+def test_stored_mail_that_is_filtered_again_is_no_twin(home):
+    home.place(home.run("filter", input=FIRST).stdout)
+    home.sweep()
+    assert home.filter(home.stored()[0].data)["Verdict"] == "new"
+
+
+@pytest.mark.parametrize("at", [None, 10**9], ids=["undated", "decades ahead"])
+def test_a_wording_without_a_credible_date_does_not_hide_its_edit(home, at):
+    home.run("import", input=mbox([comment("one", at), EDIT]))
     home.sweep()
     assert home.find(EDIT).dir == KITE
 

@@ -192,3 +192,36 @@ def test_a_mention_is_not_outdated_by_mail_that_is_muted(home):
         home.run(command, "kite#7")
         home.sweep()
         assert where(home, *mails) == places
+
+
+def test_renaming_the_folded_folder_is_not_filing(home):
+    wish(home, "mute")
+    home.deliver(MAIL)
+    (home.maildir / FOLDED).rename(home.maildir / ".Noise")
+    for kind in ("mute", None):
+        wish(home, kind, settings='folded = "Noise";')
+        home.sweep()
+    assert where(home, MAIL) == [(KITE, "")]
+
+
+def test_a_wrong_alias_outdates_only_while_it_lasts(home):
+    mails = comment("one", id=1, repo="old"), comment("two", 1, id=2)
+    home.rules('keep = "latest";',
+               settings='aliases = ({from = "apache/old"; to = "apache/kite";});')
+    home.deliver(*mails)
+    assert where(home, *mails) == [(FOLDED, "S"), (KITE, "")]
+    home.rules('keep = "latest";')
+    home.sweep()
+    assert where(home, *mails) == [(KITE, ""), (KITE, "")]
+
+
+def test_a_folder_that_mbsync_lacks_stops_the_sweep_before_any_change(home):
+    wish(home, "rule")
+    home.deliver(MAIL)
+    home.place(comment("x", id=2), comment("y", 1, id=2))
+    for dir in ("", FOLDED):
+        (home.maildir / dir / ".uidvalidity").write_text("1\n1\n")
+    wish(home, None)
+    before = home.snapshot(home.maildir)
+    assert "does not synchronise GitBox/kite" in home.run("sweep", "--yes", status=78).err
+    assert home.snapshot(home.maildir) == before

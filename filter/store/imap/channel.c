@@ -1,0 +1,197 @@
+/* libetpan's own streams verify no certificate and have no overall time limit. */
+#include "store/imap/channel.h"
+
+#include <arpa/inet.h>
+#include <errno.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "store/imap/bounds.h"
+#include "store/imap/dial.h"
+
+#define AT_LEAST_TLS_1_2 "-VERS-TLS1.0:-VERS-TLS1.1"
+
+bool channel_open(struct channel *channel, const struct imap_account *account)
+{
+    channel->fd = dial(channel->health, account->host, account->port);
+    channel->allowance = health_allowance(channel->health);
+    return channel->fd >= 0;
+}
+
+static bool too_slow(struct channel *channel)
+{
+    return health_lose(channel->health, TROUBLE_UNREACHABLE,
+                       "no complete answer within %d seconds; %s", channel->health->timeout,
+                       channel->tls ? "check the network, or try again later"
+                                    : "check that imap.security suits imap.port");
+}
+
+static bool closed(struct channel *channel)
+{
+    return health_lose(channel->health, TROUBLE_UNREACHABLE,
+                       "the connection was closed; try again later");
+}
+
+/* Waits until a call that would have blocked can go on. TLS may need to write in order to read. */
+static bool await(struct channel *channel, bool writing, int64_t *allowance)
+{
+    if (channel->tls)
+        writing = gnutls_record_get_direction(channel->tls);
+    return health_await(channel->health, channel->fd, writing ? POLLOUT : POLLIN, allowance);
+}
+
+static bool may_go_on(const struct channel *channel, ssize_t result)
+{
+    if (result >= 0)
+        return false;
+    return channel->tls ? !gnutls_error_is_fatal((int)result) : errno == EAGAIN || errno == EINTR;
+}
+
+static bool load_trust(struct channel *channel, const char *ca_file)
+{
+    if (gnutls_certificate_allocate_credentials(&channel->trust) < 0)
+        out_of_memory();
+    if (!ca_file)
+        return gnutls_certificate_set_x509_system_trust(channel->trust) > 0 ||
+               health_lose(channel->health, TROUBLE_CERTIFICATE,
+                           "this system trusts no authority; install ca-certificates, or set "
+                           "imap.ca_file");
+    return gnutls_certificate_set_x509_trust_file(channel->trust, ca_file, GNUTLS_X509_FMT_PEM) >
+               0 ||
+           health_lose(channel->health, TROUBLE_CERTIFICATE,
+                       "cannot read a PEM certificate from %s; check imap.ca_file", ca_file);
+}
+
+static bool is_address(const char *host)
+{
+    struct in6_addr address;
+    return inet_pton(AF_INET, host, &address) == 1 || inet_pton(AF_INET6, host, &address) == 1;
+}
+
+/* Returns a GnuTLS status. */
+static int prepare(struct channel *channel, const char *host)
+{
+    if (gnutls_init(&channel->tls, GNUTLS_CLIENT | GNUTLS_NONBLOCK | GNUTLS_NO_SIGNAL) < 0)
+        out_of_memory();
+    gnutls_session_set_verify_cert(channel->tls, host, 0);
+    gnutls_transport_set_int(channel->tls, channel->fd);
+    gnutls_handshake_set_timeout(channel->tls, 0);
+    int status = gnutls_set_default_priority_append(channel->tls, AT_LEAST_TLS_1_2, NULL, 0);
+    if (status >= 0)
+        status = gnutls_credentials_set(channel->tls, GNUTLS_CRD_CERTIFICATE, channel->trust);
+    if (status >= 0 && !is_address(host))
+        status = gnutls_server_name_set(channel->tls, GNUTLS_NAME_DNS, host, strlen(host));
+    return status;
+}
+
+static const char *certificate_problem(unsigned status)
+{
+    if (status & GNUTLS_CERT_UNEXPECTED_OWNER)
+        return "is for another name; check imap.host";
+    if (status & (GNUTLS_CERT_EXPIRED | GNUTLS_CERT_NOT_ACTIVATED))
+        return "has expired or is not valid yet; check this machine's clock";
+    if (status & (GNUTLS_CERT_SIGNER_NOT_FOUND | GNUTLS_CERT_SIGNER_NOT_CA))
+        return "is not from a trusted authority; if the server has its own, set imap.ca_file";
+    return "is not valid; ask the server's administrator";
+}
+
+bool channel_secure(struct channel *channel, const struct imap_account *account)
+{
+    if (channel->unread.len)
+        return health_lose(channel->health, TROUBLE_CERTIFICATE,
+                           "plain text came after STARTTLS, so someone may be tampering with the "
+                           "connection; use security = \"tls\" if you can");
+    if (!load_trust(channel, account->ca_file))
+        return false;
+    int status = prepare(channel, account->host);
+    if (status >= 0)
+        while (may_go_on(channel, status = gnutls_handshake(channel->tls)))
+            if (!await(channel, false, &channel->allowance))
+                return too_slow(channel);
+    if (status == GNUTLS_E_CERTIFICATE_VERIFICATION_ERROR)
+        return health_lose(
+            channel->health, TROUBLE_CERTIFICATE, "the server's certificate %s",
+            certificate_problem(gnutls_session_get_verify_cert_status(channel->tls)));
+    if (status == GNUTLS_E_PREMATURE_TERMINATION || status == GNUTLS_E_PULL_ERROR ||
+        status == GNUTLS_E_PUSH_ERROR)
+        return closed(channel);
+    return status >= 0 ||
+           health_lose(channel->health, TROUBLE_CERTIFICATE,
+                       "cannot start TLS (%s); check that imap.security suits imap.port",
+                       gnutls_strerror(status));
+}
+
+bool channel_write(struct channel *channel, struct span bytes)
+{
+    channel->allowance = health_allowance(channel->health);
+    while (health_ok(channel->health) && bytes.len) {
+        ssize_t sent = channel->tls ? gnutls_record_send(channel->tls, bytes.data, bytes.len)
+                                    : send(channel->fd, bytes.data, bytes.len, MSG_NOSIGNAL);
+        if (sent > 0)
+            bytes = span_from(bytes, (size_t)sent);
+        else if (!may_go_on(channel, sent))
+            return closed(channel);
+        else if (!await(channel, true, &channel->allowance))
+            return too_slow(channel);
+    }
+    return !bytes.len;
+}
+
+/* False without a loss if the allowance runs out. */
+static bool receive(struct channel *channel, int64_t *allowance)
+{
+    while (health_ok(channel->health)) {
+        ssize_t got =
+            channel->tls ? gnutls_record_recv(channel->tls, channel->buffer, sizeof channel->buffer)
+                         : recv(channel->fd, channel->buffer, sizeof channel->buffer, 0);
+        if (got > 0) {
+            channel->unread = (struct span){channel->buffer, (size_t)got};
+            return true;
+        }
+        if (!may_go_on(channel, got))
+            return closed(channel);
+        if (!await(channel, false, allowance))
+            return false;
+    }
+    return false;
+}
+
+bool channel_fill(struct channel *channel)
+{
+    if (channel->unread.len)
+        return true;
+    if (!receive(channel, &channel->allowance))
+        return too_slow(channel);
+    int64_t full = health_allowance(channel->health);
+    channel->allowance += full * (int64_t)channel->unread.len / IMAP_PACE;
+    if (channel->allowance > full)
+        channel->allowance = full;
+    return true;
+}
+
+bool channel_listen(struct channel *channel, int64_t milliseconds)
+{
+    channel->allowance = health_allowance(channel->health);
+    return channel->unread.len || receive(channel, &milliseconds);
+}
+
+void channel_part(struct channel *channel, struct span words, int64_t milliseconds)
+{
+    if (gnutls_record_send(channel->tls, words.data, words.len) > 0 &&
+        health_await(channel->health, channel->fd, POLLIN, &milliseconds))
+        (void)gnutls_record_recv(channel->tls, channel->buffer, sizeof channel->buffer);
+}
+
+void channel_close(struct channel *channel)
+{
+    if (channel->tls && !channel->health->trouble.lost)
+        (void)gnutls_bye(channel->tls, GNUTLS_SHUT_WR);
+    if (channel->tls)
+        gnutls_deinit(channel->tls);
+    if (channel->trust)
+        gnutls_certificate_free_credentials(channel->trust);
+    if (channel->fd >= 0)
+        close(channel->fd);
+    *channel = (struct channel){channel->health, -1};
+}

@@ -1,0 +1,205 @@
+#include "store/imap/login.h"
+
+#include "base/text.h"
+#include "store/imap/secret.h"
+
+enum { LOGOUT_WAIT_MS = 500, COMMAND_WORDS = 64 };
+
+/* What is made from the secret. Each has all its room from the start, so that growing leaves no
+ * copy behind. */
+struct credentials {
+    struct buf plain, encoded, command, literal;
+};
+
+void login_prepare(struct session *session, const struct imap_account *account)
+{
+    *session = (struct session){health_new(account->host), {&session->health, -1}, grammar_new()};
+    session_forget(session);
+}
+
+static bool learn_capabilities(struct session *session)
+{
+    if (!session_can(session, CAPABILITIES_KNOWN))
+        session_say(session, "CAPABILITY");
+    return (health_ok(&session->health) && session_can(session, CAPABILITIES_KNOWN)) ||
+           health_lose(&session->health, TROUBLE_PROTOCOL,
+                       "the server does not say what it can do; tell its administrator");
+}
+
+enum greeting { GREETING_NONE, GREETING_OK, GREETING_PREAUTH };
+
+static bool take_greeting(void *context, struct response *response)
+{
+    enum greeting *greeting = context;
+    if (response_is(response, "OK"))
+        *greeting = GREETING_OK;
+    if (response_is(response, "PREAUTH"))
+        *greeting = GREETING_PREAUTH;
+    return false;
+}
+
+static bool start_tls(struct session *session, const struct imap_account *account,
+                      enum greeting greeting)
+{
+    if (greeting == GREETING_PREAUTH || session_say(session, "STARTTLS") != ANSWER_OK)
+        return health_lose(&session->health, TROUBLE_CERTIFICATE,
+                           "the server does not allow STARTTLS, and nothing is sent in plain "
+                           "text; try security = \"tls\"");
+    session->capabilities = session->message_limit = 0;
+    session->view = (struct view){0};
+    return channel_secure(&session->channel, account);
+}
+
+static void add_base64(struct buf *out, struct span bytes)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (; bytes.len; bytes = span_from(bytes, 3)) {
+        uint32_t bits = 0;
+        for (size_t i = 0; i < 3; i++)
+            bits = bits << 8 | (i < bytes.len ? (unsigned char)bytes.data[i] : 0U);
+        for (size_t i = 0; i < 4; i++)
+            buf_add_byte(out, (char)(i <= bytes.len ? digits[bits >> (18 - 6 * i) & 0x3F] : '='));
+    }
+}
+
+static struct command sasl_command(const struct session *session,
+                                   const struct imap_account *account, const char *secret,
+                                   struct credentials *parts)
+{
+    bool is_token = account->auth == AUTH_XOAUTH2;
+    const struct span nul = {"", 1};
+    buf_add(&parts->plain, is_token ? span_of("user=") : nul);
+    buf_add_string(&parts->plain, account->user);
+    buf_add(&parts->plain, is_token ? span_of("\1auth=Bearer ") : nul);
+    buf_add_string(&parts->plain, secret);
+    buf_add_string(&parts->plain, is_token ? "\1\1" : "");
+    add_base64(&parts->encoded, buf_span(&parts->plain));
+
+    struct arena *arena = parts->command.arena;
+    struct names more = {0};
+    buf_add_string(&parts->command, is_token ? "AUTHENTICATE XOAUTH2" : "AUTHENTICATE PLAIN");
+    if (session_can(session, CAN_SASL_IR) &&
+        parts->encoded.len + COMMAND_WORDS < IMAP_MAX_COMMAND) {
+        buf_add_byte(&parts->command, ' ');
+        buf_add(&parts->command, buf_span(&parts->encoded));
+    } else {
+        names_add(arena, &more, buf_string(&parts->encoded));
+    }
+    names_add(arena, &more, ""); /* a refusal can come as a challenge, which wants an empty line */
+    return (struct command){buf_string(&parts->command), more};
+}
+
+static bool is_ascii(const char *text)
+{
+    for (; *text; text++)
+        if ((unsigned char)*text >= 0x80)
+            return false;
+    return true;
+}
+
+/* Adds a string to `line`. A literal ends that line; the result is the one to go on with. */
+static struct buf *add_argument(struct buf *line, struct buf *next, const char *text)
+{
+    buf_add_byte(line, ' ');
+    if (is_ascii(text) && strlen(text) < IMAP_MAX_NAME && imap_quote(line, span_of(text)))
+        return line;
+    buf_add_string(line, arena_printf(line->arena, "{%zu}", strlen(text)));
+    buf_add_string(next, text);
+    return next;
+}
+
+static struct command login_command(const char *user, const char *secret, struct credentials *parts)
+{
+    struct names more = {0};
+    buf_add_string(&parts->command, "LOGIN");
+    add_argument(add_argument(&parts->command, &parts->plain, user), &parts->literal, secret);
+    if (parts->plain.len)
+        names_add(parts->plain.arena, &more, buf_string(&parts->plain));
+    if (parts->literal.len)
+        names_add(parts->plain.arena, &more, buf_string(&parts->literal));
+    return (struct command){buf_string(&parts->command), more};
+}
+
+static enum answer present(struct session *session, const struct imap_account *account,
+                           const char *secret)
+{
+    struct arena arena = {0};
+    struct credentials parts = {{&arena}, {&arena}, {&arena}, {&arena}};
+    struct buf *const all[] = {&parts.plain, &parts.encoded, &parts.command, &parts.literal};
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        buf_reserve(all[i], 2 * (strlen(account->user) + strlen(secret) + COMMAND_WORDS));
+    struct command command = account->auth == AUTH_XOAUTH2 || session_can(session, CAN_PLAIN)
+                                 ? sasl_command(session, account, secret, &parts)
+                                 : login_command(account->user, secret, &parts);
+    if (!parts.encoded.len)
+        imap_quote(&parts.encoded, span_of(secret));
+    session->secrets = (struct names){(const char *[]){secret, buf_string(&parts.encoded)}, 2};
+    session->capabilities = 0; /* they change with the login */
+    enum answer answer = session_run(session, &command);
+    session->secrets = (struct names){0};
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        secret_wipe(all[i]->data, all[i]->capacity);
+    arena_free(&arena);
+    return answer;
+}
+
+static bool refused(struct session *session, const struct imap_account *account)
+{
+    if (session_replied(session, "UNAVAILABLE") || session_replied(session, "INUSE") ||
+        session_replied(session, "LIMIT") || session_replied(session, "SERVERBUG"))
+        return health_lose(&session->health, TROUBLE_UNREACHABLE,
+                           "the server takes no login now (%s); try again later", session->reply);
+    return health_lose(&session->health, TROUBLE_LOGIN,
+                       "login as %s was refused (%s); check imap.user, and that "
+                       "imap.password_command prints %s",
+                       account->user, session->reply,
+                       account->auth == AUTH_XOAUTH2
+                           ? "a token that has not expired"
+                           : "the right password; many providers want an app password");
+}
+
+static bool log_in(struct session *session, const struct imap_account *account)
+{
+    if (!text_is_line(span_of(account->user)))
+        return health_lose(&session->health, TROUBLE_LOGIN, "imap.user must be one line of text");
+    if (account->auth == AUTH_XOAUTH2 && !session_can(session, CAN_XOAUTH2))
+        return health_lose(&session->health, TROUBLE_LOGIN,
+                           "the server does not offer XOAUTH2; try auth = \"password\"");
+    if (account->auth == AUTH_PASSWORD && !session_can(session, CAN_PLAIN) &&
+        session_can(session, CANNOT_LOGIN))
+        return health_lose(&session->health, TROUBLE_LOGIN,
+                           "the server takes no passwords; try auth = \"xoauth2\"");
+    struct secret secret;
+    enum answer answer = secret_obtain(&session->health, account->password_command, &secret)
+                             ? present(session, account, secret.text)
+                             : ANSWER_LOST;
+    secret_wipe(&secret, sizeof secret);
+    return answer == ANSWER_OK || refused(session, account);
+}
+
+bool login_start(struct session *session, const struct imap_account *account)
+{
+    enum greeting greeting = GREETING_NONE;
+    if (!channel_open(&session->channel, account))
+        return false;
+    if (account->security == SECURITY_TLS && !channel_secure(&session->channel, account))
+        return false;
+    session_step(session, &(struct command){.take = take_greeting, .context = &greeting});
+    if (greeting == GREETING_NONE)
+        return health_lose(&session->health, TROUBLE_PROTOCOL,
+                           "this is no IMAP server; check imap.port");
+    if (account->security != SECURITY_TLS && !start_tls(session, account, greeting))
+        return false;
+    if (greeting != GREETING_PREAUTH && !(learn_capabilities(session) && log_in(session, account)))
+        return false;
+    return learn_capabilities(session);
+}
+
+void login_end(struct session *session)
+{
+    if (session->channel.tls && health_ok(&session->health))
+        channel_part(&session->channel, span_of("g0 LOGOUT\r\n"), LOGOUT_WAIT_MS);
+    channel_close(&session->channel);
+    grammar_free(session->grammar);
+    arena_free(&session->round);
+}

@@ -1,0 +1,38 @@
+/* One response from the server, read within the limits of bounds.h. */
+#ifndef GITBOX_IMAP_RESPONSE_H
+#define GITBOX_IMAP_RESPONSE_H
+
+#include "store/imap/channel.h"
+
+struct response {
+    struct arena *arena; /* lasts as long as the response */
+    uint64_t size;       /* as it was sent */
+
+    /* Without the line end, and without literals: mail is in `mail` and leaves "" behind, and any
+     * other has become a quoted string. */
+    struct span line;
+    struct spool mail;
+    bool has_mail;
+    bool is_garbled; /* a literal could not be quoted or kept */
+
+    /* The parts of "TAG [NUMBER] NAME REST". */
+    struct span tag, name, rest;
+    uint32_t number;
+};
+
+/* False if the connection is lost. Either way, call spool_close() on `mail`. */
+bool response_read(struct channel *channel, struct arena *arena, struct response *response);
+
+/* Whether it is untagged and has this name. */
+bool response_is(const struct response *response, const char *name);
+
+/* Whether the text of a status begins with [CODE ...]. `value` may be NULL. */
+bool response_code(struct span text, const char *code, struct span *value);
+
+/* Takes a number that fits 32 bits, and a space after it. */
+bool response_take_number(struct span *text, uint32_t *number);
+
+/* Adds a quoted string. False, with nothing added, if `text` has a line end or a NUL. */
+bool imap_quote(struct buf *out, struct span text);
+
+#endif

@@ -1,0 +1,96 @@
+/* Keys, and listing them. A cursor is the key that the next message to arrive could get. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/digest.h"
+#include "store/imap/create.h"
+#include "store/imap/internal.h"
+
+enum { KEY_SIZE = sizeof "4294967295.4294967295" };
+
+static const char *write_key(char *key, uint32_t validity, uint32_t uid)
+{
+    (void)snprintf(key, KEY_SIZE, "%" PRIu32 ".%" PRIu32, validity, uid);
+    return key;
+}
+
+const char *imap_key(struct arena *arena, uint32_t validity, uint32_t uid)
+{
+    return write_key(arena_alloc(arena, KEY_SIZE), validity, uid);
+}
+
+uint32_t imap_key_uid(const char *key, uint32_t validity)
+{
+    struct span rest = span_of(key);
+    uint32_t its_validity, uid;
+    bool is_key = response_take_number(&rest, &its_validity) && span_take(&rest, ".") &&
+                  response_take_number(&rest, &uid) && !rest.len;
+    return is_key && its_validity == validity ? uid : 0;
+}
+
+uint64_t imap_token(struct store *store, const struct place *place)
+{
+    (void)store;
+    return digest_add(digest_add(0, span_of(place->folder)), span_of(place->key));
+}
+
+uint64_t imap_uid_token(const char *folder, uint32_t validity, uint32_t uid)
+{
+    char key[KEY_SIZE];
+    return imap_token(NULL, &(struct place){folder, write_key(key, validity, uid)});
+}
+
+static bool is_unchanged(const struct imap_folder *folder, const char *cursor)
+{
+    return folder->seen.next && imap_key_uid(cursor, folder->seen.validity) == folder->seen.next;
+}
+
+/* Lists the selected folder from the cursor on, and sets `folder->listed`. */
+static bool list_since(struct imap *imap, struct arena *arena, const char *name, const char *cursor,
+                       struct places *places)
+{
+    struct imap_folder *folder = imap->selection.folder;
+    struct watermark mark = folder->seen;
+    uint32_t first = imap_key_uid(cursor, mark.validity);
+    if (!first || (mark.next && first > mark.next)) /* the server may have been restored */
+        first = 1;
+    struct arena scratch = {0};
+    struct uids uids = {0};
+    bool listed = first == mark.next || !imap->session.view.exists ||
+                  uids_from(&imap->session, &scratch, name, first, &uids);
+    if (listed) {
+        char *keys = arena_alloc(arena, uids.count * KEY_SIZE);
+        for (size_t i = 0; i < uids.count; i++)
+            *ARRAY_PUSH(arena, places) =
+                (struct place){name, write_key(keys + i * KEY_SIZE, mark.validity, uids.items[i])};
+        uint32_t past = uids.count ? uids.items[uids.count - 1] + 1 : first;
+        folder->listed = (struct watermark){mark.validity, past > mark.next ? past : mark.next};
+    }
+    arena_free(&scratch);
+    return listed;
+}
+
+bool imap_list(struct store *store, struct arena *arena, const char *name, const char **cursor,
+               struct places *places)
+{
+    struct imap *imap = imap_of(store);
+    if (!imap_connect(store))
+        return false;
+    struct imap_folder *folder = directory_folder(&imap->directory, name);
+    /* STATUS spares the server from opening the folder, but may be stale for the selected one. */
+    if (**cursor && folder != imap->selection.folder && imap_status(&imap->session, folder) &&
+        is_unchanged(folder, *cursor)) {
+        folder->listed = folder->seen;
+        return true;
+    }
+    enum result opened = imap_reselect(imap, folder);
+    if (opened == RESULT_GONE) {
+        folder->listed = (struct watermark){.next = 1};
+        *cursor = "";
+        return true;
+    }
+    if (opened != RESULT_DONE || !list_since(imap, arena, name, *cursor, places))
+        return false;
+    *cursor = imap_key(arena, folder->listed.validity, folder->listed.next);
+    return true;
+}

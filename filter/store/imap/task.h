@@ -1,0 +1,66 @@
+/* An order on its way through apply(). */
+#ifndef GITBOX_IMAP_TASK_H
+#define GITBOX_IMAP_TASK_H
+
+#include "store/imap/fetch.h"
+
+enum stage {
+    STAGE_RESUMING, /* an earlier try is said to have put it in its target */
+    STAGE_WAITING,
+    STAGE_CHECKED, /* it is in its source, and is the right message */
+    STAGE_SENT,    /* the server has moved or copied it */
+    STAGE_DOUBLED, /* it has been seen in its target, and may still be in its source */
+    STAGE_ARRIVED, /* it is in its target alone, and lacks only its labels */
+    STAGE_CLOSED,  /* its order has its result */
+};
+
+struct task {
+    struct order *order;
+    struct imap_folder *source, *target;
+    enum stage stage;
+    struct identity identity;
+    uint32_t uid;            /* in the source, once it is checked */
+    struct watermark before; /* of the target, once it is sent */
+    const char *key;         /* in the target, once it has been seen there */
+};
+
+struct tasks {
+    struct task **items;
+    size_t count;
+};
+
+/* One call of apply(). */
+struct job {
+    struct imap *imap;
+    struct arena *results;
+    struct arena *arena;  /* lasts for one round */
+    struct table *claims; /* of this round; see job_claim() */
+};
+
+/* A step takes tasks that are at the same stage and share a folder. It moves each to a later stage,
+ * or closes it, unless its comment says otherwise. */
+typedef void step_function(const struct job *job, struct imap_folder *folder,
+                           const struct tasks *tasks);
+
+enum side { SIDE_SOURCE, SIDE_TARGET };
+
+/* Runs a step on those at `stage`, once for each of their sources or targets. */
+void tasks_step(const struct job *job, const struct tasks *tasks, enum stage stage, enum side side,
+                step_function *step);
+
+/* Selects the folder for writing, and finds what the keys on that side name. Each want's owner is
+ * its task. */
+struct wants tasks_identify(const struct job *job, struct imap_folder *folder,
+                            const struct tasks *tasks, enum side side);
+
+void task_close(const struct job *job, struct task *task, enum result result);
+void tasks_close(const struct job *job, const struct tasks *tasks, enum result result);
+
+/* True for the first to ask in this round, for that folder and that digest. */
+bool job_claim(const struct job *job, const struct imap_folder *folder, uint64_t digest);
+
+step_function step_send, step_remove; /* move.c */
+step_function step_recognise;         /* arrivals.c */
+step_function step_label;             /* label.c */
+
+#endif

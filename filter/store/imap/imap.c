@@ -1,0 +1,169 @@
+/* The store's life, and its table of operations. */
+#include <stdlib.h>
+
+#include "base/complain.h"
+#include "base/digest.h"
+#include "store/imap/internal.h"
+#include "store/imap/login.h"
+
+void imap_warn(struct imap *imap, const char *subject, const char *format, ...)
+{
+    uint64_t key = digest_add(0, span_of(subject));
+    if (table_get(&imap->warnings, key))
+        return;
+    table_set(&imap->warnings, key, imap);
+    va_list args;
+    va_start(args, format);
+    complain("%s: %s", imap->account.host, arena_vprintf(&imap->arena, format, args));
+    va_end(args);
+}
+
+static void prepare(struct imap *imap)
+{
+    imap->is_dialled = false;
+    imap->directory = (struct directory){0};
+    imap->selection = (struct selection){0};
+    login_prepare(&imap->session, &imap->account);
+    cache_start(&imap->cache);
+}
+
+static void release(struct imap *imap)
+{
+    login_end(&imap->session);
+    cache_end(&imap->cache);
+    arena_free(&imap->directory.arena);
+    arena_free(&imap->selection.arena);
+}
+
+bool imap_connect(struct store *store)
+{
+    struct imap *imap = imap_of(store);
+    struct session *session = &imap->session;
+    if (imap->is_dialled)
+        return health_ok(&session->health);
+    imap->is_dialled = true;
+    if (!login_start(session, &imap->account) || !directory_start(&imap->directory, session))
+        return false;
+    /* On Gmail, expunging can delete a message from all its folders. */
+    bool may_expunge = session_can(session, CAN_UIDPLUS) && !session_can(session, CAN_GMAIL);
+    store->cannot_move = !session_can(session, CAN_MOVE) && !may_expunge;
+    if (store->cannot_move)
+        imap_warn(imap, "",
+                  "the server has no safe way to move mail (MOVE or UIDPLUS), so mail is only "
+                  "labelled");
+    return true;
+}
+
+void imap_disconnect(struct store *store)
+{
+    release(imap_of(store));
+    prepare(imap_of(store));
+}
+
+void imap_forget(struct store *store)
+{
+    struct imap *imap = imap_of(store);
+    cache_end(&imap->cache);
+    cache_start(&imap->cache);
+    session_forget(&imap->session);
+    imap->directory.is_fresh = false;
+    ARRAY_EACH (folder, &imap->directory.all)
+        (*folder)->seen = (struct watermark){0};
+}
+
+struct imap_trouble imap_trouble(struct store *store)
+{
+    return imap_of(store)->session.health.trouble;
+}
+
+struct imap_abilities imap_abilities(struct store *store)
+{
+    struct imap *imap = imap_of(store);
+    const struct session *session = &imap->session;
+    if (!imap_connect(store) ||
+        imap_select(imap, directory_folder(&imap->directory, "INBOX"), ACCESS_WRITE) != RESULT_DONE)
+        return (struct imap_abilities){.prefix = ""};
+    return (struct imap_abilities){.known = true,
+                                   .move = session_can(session, CAN_MOVE),
+                                   .uidplus = session_can(session, CAN_UIDPLUS),
+                                   .idle = session_can(session, CAN_IDLE),
+                                   .gmail = session_can(session, CAN_GMAIL),
+                                   .keywords = imap_keeps(imap, "\\*"),
+                                   .prefix = imap->directory.spelling.prefix,
+                                   .separator = imap->directory.spelling.separator};
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(((const struct listed_folder *)a)->name, ((const struct listed_folder *)b)->name);
+}
+
+bool imap_folders(struct store *store, struct arena *arena, struct listed_folders *folders)
+{
+    struct directory *directory = &imap_of(store)->directory;
+    if (!imap_connect(store) || !(directory->is_fresh || directory_refresh(directory)))
+        return false;
+    directory->is_fresh = false;
+    ARRAY_EACH (folder, &directory->all)
+        if ((*folder)->is_listed)
+            *ARRAY_PUSH(arena, folders) = (struct listed_folder){
+                arena_copy(arena, (*folder)->name), directory_role(directory, *folder)};
+    if (folders->count)
+        qsort(folders->items, folders->count, sizeof *folders->items, by_name);
+    return directory->is_complete ||
+           session_fail(directory->session, TROUBLE_PROTOCOL, "",
+                        "the server's list of folders is garbled; tell its administrator");
+}
+
+static const char *canonical(struct store *store, struct arena *arena, const char *name)
+{
+    if (imap_connect(store))
+        name = directory_folder(&imap_of(store)->directory, name)->name;
+    return arena_copy(arena, name);
+}
+
+/* A change lasts once the server has answered for it. */
+static bool sync_changes(struct store *store)
+{
+    (void)store;
+    return true;
+}
+
+static const char *describe(struct store *store, struct arena *arena, const struct found *found)
+{
+    (void)store;
+    struct span uid = span_of(found->place.key), validity = span_take_until(&uid, '.');
+    if (!uid.len)
+        return arena_copy(arena, found->place.folder);
+    return arena_printf(arena, "%s;UIDVALIDITY=%s/;UID=%s", found->place.folder,
+                        arena_string(arena, validity), uid.data);
+}
+
+static void close_store(struct store *store)
+{
+    struct imap *imap = imap_of(store);
+    release(imap);
+    struct arena arena = imap->arena;
+    arena_free(&arena);
+}
+
+struct store *imap_open(const struct imap_account *account)
+{
+    static const struct store_ops ops = {.folders = imap_folders,
+                                         .canonical = canonical,
+                                         .list = imap_list,
+                                         .token = imap_token,
+                                         .read = imap_read,
+                                         .locate = imap_locate,
+                                         .apply = imap_apply,
+                                         .sync = sync_changes,
+                                         .describe = describe,
+                                         .close = close_store};
+    struct arena arena = {0};
+    struct imap *imap = arena_alloc(&arena, sizeof *imap);
+    const char *name =
+        arena_printf(&arena, "imap://%s@%s:%d", account->user, account->host, account->port);
+    *imap = (struct imap){{&ops, name}, *account, arena, {&imap->arena}};
+    prepare(imap);
+    return &imap->store;
+}

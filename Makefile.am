@@ -59,6 +59,7 @@ libgitbox_a_SOURCES = \
 	filter/ledger/threads.c \
 	filter/ledger/transaction.c \
 	filter/ledger/upkeep.c \
+	filter/mail/account.h \
 	filter/mail/body.c \
 	filter/mail/date.c \
 	filter/mail/fingerprint.c \
@@ -171,7 +172,7 @@ libgitbox_a_SOURCES = \
 	rules/value.c
 
 bin_PROGRAMS = gitbox-filter
-gitbox_filter_SOURCES = \
+cli_sources = \
 	filter/cli/ask.c \
 	filter/cli/check.c \
 	filter/cli/cli.h \
@@ -187,8 +188,61 @@ gitbox_filter_SOURCES = \
 	filter/cli/retire.c \
 	filter/cli/start.c \
 	filter/cli/sweep.c
+gitbox_filter_SOURCES = $(cli_sources) filter/cli/handover.c
 nodist_gitbox_filter_SOURCES = embedded.c
 gitbox_filter_LDADD = libgitbox.a
+
+pkglibexec_PROGRAMS = gitbox-filter-imap
+gitbox_filter_imap_SOURCES = \
+	$(cli_sources) \
+	filter/cli/hosted.c \
+	filter/store/imap/apply.c \
+	filter/store/imap/arrivals.c \
+	filter/store/imap/bounds.h \
+	filter/store/imap/cache.c \
+	filter/store/imap/cache.h \
+	filter/store/imap/channel.c \
+	filter/store/imap/channel.h \
+	filter/store/imap/create.c \
+	filter/store/imap/create.h \
+	filter/store/imap/dial.c \
+	filter/store/imap/dial.h \
+	filter/store/imap/fetch.c \
+	filter/store/imap/fetch.h \
+	filter/store/imap/folders.c \
+	filter/store/imap/folders.h \
+	filter/store/imap/grammar.c \
+	filter/store/imap/grammar.h \
+	filter/store/imap/health.c \
+	filter/store/imap/health.h \
+	filter/store/imap/idle.c \
+	filter/store/imap/imap.c \
+	filter/store/imap/imap.h \
+	filter/store/imap/internal.h \
+	filter/store/imap/label.c \
+	filter/store/imap/list.c \
+	filter/store/imap/locate.c \
+	filter/store/imap/login.c \
+	filter/store/imap/login.h \
+	filter/store/imap/move.c \
+	filter/store/imap/read.c \
+	filter/store/imap/remarks.c \
+	filter/store/imap/remarks.h \
+	filter/store/imap/response.c \
+	filter/store/imap/response.h \
+	filter/store/imap/secret.c \
+	filter/store/imap/secret.h \
+	filter/store/imap/select.c \
+	filter/store/imap/session.c \
+	filter/store/imap/session.h \
+	filter/store/imap/task.c \
+	filter/store/imap/task.h \
+	filter/store/imap/uids.c \
+	filter/store/imap/uids.h \
+	filter/work/hosted.c \
+	filter/work/hosted.h
+nodist_gitbox_filter_imap_SOURCES = embedded.c
+gitbox_filter_imap_LDADD = libgitbox.a -letpan -lgnutls
 
 presetdir = $(pkgdatadir)/presets
 dist_preset_DATA = \

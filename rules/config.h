@@ -3,6 +3,7 @@
 #define GITBOX_CONFIG_H
 
 #include "base/names.h"
+#include "mail/account.h"
 #include "mail/folder.h"
 #include "mail/mail.h"
 
@@ -23,6 +24,8 @@ struct config {
     ARRAY_OF(struct alias) aliases;
     unsigned sources; /* bit 1 << source for each that is on */
 
+    const struct imap_account *imap; /* or NULL */
+    const char *ledger;              /* or NULL */
     const char *maildir;
     struct spelling spelling;
     const char *folder; /* a template, or NULL */

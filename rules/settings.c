@@ -11,6 +11,21 @@
 static const struct key alias_keys[] = {{"from", VALUE_REPO}, {"to", VALUE_REPO}, {NULL}};
 static const struct key trust_keys[] = {{"*", VALUE_PATTERN, ONE_OR_MORE}, {NULL}};
 
+static const char *const security_names[] = {"tls", "starttls", NULL};
+static const char *const auth_names[] = {"password", "xoauth2", NULL};
+
+static const struct key imap_keys[] = {
+    {"host", VALUE_TEXT},
+    {"user", VALUE_TEXT},
+    {"password_command", VALUE_TEXT},
+    {"port", VALUE_NUMBER},
+    {"security", VALUE_CHOICE, .choices = security_names},
+    {"auth", VALUE_CHOICE, .choices = auth_names},
+    {"ca_file", VALUE_TEXT},
+    {"watch", VALUE_TEXT, ONE_OR_MORE},
+    {NULL},
+};
+
 static const struct key setting_keys[] = {
     {"me", VALUE_LOGIN, ANY_NUMBER},
     {"bots", VALUE_LOGIN, ANY_NUMBER},
@@ -18,6 +33,8 @@ static const struct key setting_keys[] = {
     {"sources", VALUE_CHOICE, ONE_OR_MORE, .choices = source_names},
     {"trust", VALUE_GROUP, ANY_NUMBER, .members = trust_keys},
     {"maildir", VALUE_TEXT},
+    {"imap", VALUE_GROUP, .members = imap_keys},
+    {"ledger", VALUE_TEXT},
     {"layout", VALUE_CHOICE, .choices = layout_names},
     {"folder", VALUE_FOLDER},
     {"folded", VALUE_TEXT},
@@ -104,6 +121,20 @@ static void read_people(struct loader *loader, const struct group *top)
         loader_error(loader, loader->uses_me_at, "\"@me\" needs the setting me = [\"LOGIN\"];");
 }
 
+static void read_imap(struct loader *loader, const struct value *value)
+{
+    const struct group *group = &value->group;
+    struct imap_account *account = arena_alloc(loader->arena, sizeof *account);
+    account->host = group_text(group, "host", "");
+    account->user = group_text(group, "user", "");
+    account->password_command = group_text(group, "password_command", "");
+    account->ca_file = read_path(loader, group, "ca_file", NULL);
+    account->security = (enum imap_security)group_number(group, "security", SECURITY_TLS);
+    account->auth = (enum imap_auth)group_number(group, "auth", AUTH_PASSWORD);
+    account->port = (int)group_number(group, "port", account->security == SECURITY_TLS ? 993 : 143);
+    loader->config->imap = account;
+}
+
 static unsigned read_sources(const struct group *top)
 {
     unsigned named = 0, by_default = 0;
@@ -123,6 +154,9 @@ static void read_settings(struct loader *loader, const struct group *top)
     config->sources = read_sources(top);
 
     config->maildir = read_path(loader, top, "maildir", "~/Maildir");
+    config->ledger = read_path(loader, top, "ledger", NULL);
+    ARRAY_EACH (value, &group_entry(top, "imap")->values)
+        read_imap(loader, value);
     config->log = read_path(loader, top, "log", NULL);
     config->folder = group_text(top, "folder", NULL);
     config->keywords = group_number(top, "keywords", false);

@@ -27,7 +27,7 @@ PYTHON = $$(python3 -c 'import pytest' 2>/dev/null && echo python3 || echo /usr/
 SUITES = tests/scenarios tests/reliability tests/hosts
 in_tests = cd $(srcdir) && GITBOX_BUILD=$(abs_builddir) PYTHONDONTWRITEBYTECODE=1
 
-check-local: gitbox-filter$(EXEEXT) units$(EXEEXT) faults.so faults-without-allocator.so
+check-local: gitbox-filter$(EXEEXT) gitbox-filter-imap$(EXEEXT) units$(EXEEXT) faults.so faults-without-allocator.so
 	./units$(EXEEXT)
 	$(in_tests) $(PYTHON) -m pytest -q -rs $(PYTEST_FLAGS) $(SUITES)
 

@@ -42,6 +42,7 @@ struct invocation {
     const struct command *command;
     const char *option[OPTION_COUNT]; /* NULL if not given; "" for a switch */
     struct names arguments;
+    char **argv;            /* the whole command line */
     struct session session; /* ready once cli_start() has been called */
 };
 
@@ -96,6 +97,9 @@ int cli_usage_error(const struct invocation *call, const char *format, ...) PRIN
 
 /* Reads a duration option into the time that long ago; absent, it leaves `*then` alone. */
 bool cli_time_ago(const struct invocation *call, enum option_id id, time_t *then);
+
+/* hosted.c, or handover.c. Makes the server the session's store. Returns a status. */
+int cli_connect(struct invocation *call);
 
 /* input.c */
 

@@ -107,7 +107,7 @@ static void guard_exit_status(void)
 
 static int run_command(struct arena *arena, const struct command *command, int argc, char **argv)
 {
-    struct invocation call = {arena, command};
+    struct invocation call = {arena, command, .argv = argv - 1};
     if (command->in_mail_path)
         guard_exit_status();
     if (!options_parse(&call, argc, argv)) {

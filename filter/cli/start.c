@@ -45,6 +45,7 @@ bool cli_configure(struct invocation *call)
         config = config_parse(arena, path, span_of(""));
 
     const char *ledger = cli_option_path(call, OPT_STATE);
+    ledger = ledger ? ledger : config->ledger;
     call->session = (struct session){
         .arena = arena,
         .config = config,

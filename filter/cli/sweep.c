@@ -188,7 +188,10 @@ int run_sweep(struct invocation *call)
         call->option[OPT_UNDO] ? SUMMARY_UNDO : SUMMARY_SWEEP};
     if (!cli_start(call))
         return EX_CONFIG;
-    int status = call->option[OPT_UNDO] ? choose_run(&job) : EX_OK;
+    int status =
+        call->session.config->imap && !call->option[OPT_MAILDIR] ? cli_connect(call) : EX_OK;
+    if (status == EX_OK && call->option[OPT_UNDO])
+        status = choose_run(&job);
     if (status != EX_OK || (status = choose_folders(&job)) != EX_OK)
         return status;
     progress_catch_signals();

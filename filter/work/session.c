@@ -14,7 +14,7 @@
 /* With the syncs that follow, this keeps a delivery's wait well under a second. */
 enum { TURN_MILLISECONDS = 200 };
 
-static void use_store(struct session *session, struct store *store)
+void session_use_store(struct session *session, struct store *store)
 {
     if (session->store)
         session->store->ops->close(session->store);
@@ -23,12 +23,12 @@ static void use_store(struct session *session, struct store *store)
 
 void session_use_maildir(struct session *session, const char *root)
 {
-    use_store(session, maildir_open(root, session->config->spelling.layout));
+    session_use_store(session, maildir_open(root, session->config->spelling.layout));
 }
 
 void session_use_doveadm(struct session *session)
 {
-    use_store(session, doveadm_open(&session->config->doveadm, &session->config->spelling));
+    session_use_store(session, doveadm_open(&session->config->doveadm, &session->config->spelling));
 }
 
 const char *session_mailbox(const struct session *session)
@@ -62,7 +62,7 @@ void session_close(struct session *session)
 {
     ledger_close(session->ledger);
     session->ledger = NULL;
-    use_store(session, NULL);
+    session_use_store(session, NULL);
 }
 
 bool session_start_bulk(struct session *session)

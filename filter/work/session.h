@@ -17,6 +17,7 @@ struct session {
 };
 
 /* Each closes any store that the session had. */
+void session_use_store(struct session *session, struct store *store);
 void session_use_maildir(struct session *session, const char *root);
 void session_use_doveadm(struct session *session);
 

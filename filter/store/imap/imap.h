@@ -5,7 +5,7 @@
 #ifndef GITBOX_IMAP_H
 #define GITBOX_IMAP_H
 
-#include "store/imap/account.h"
+#include "mail/account.h"
 #include "store/store.h"
 
 enum trouble_kind {

@@ -1,6 +1,6 @@
 /* Where a mailbox is hosted, and how to log in to it. */
-#ifndef GITBOX_IMAP_ACCOUNT_H
-#define GITBOX_IMAP_ACCOUNT_H
+#ifndef GITBOX_ACCOUNT_H
+#define GITBOX_ACCOUNT_H
 
 enum imap_security { SECURITY_TLS, SECURITY_STARTTLS };
 enum imap_auth { AUTH_PASSWORD, AUTH_XOAUTH2 };

@@ -150,6 +150,7 @@ libgitbox_a_SOURCES = \
 	filter/work/sweep.c \
 	filter/work/sweep.h \
 	filter/work/undo.c \
+	rules/account.c \
 	rules/actions.c \
 	rules/conditions.c \
 	rules/config.h \

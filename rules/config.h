@@ -25,6 +25,7 @@ struct config {
     unsigned sources; /* bit 1 << source for each that is on */
 
     const struct imap_account *imap; /* or NULL */
+    struct names watched;            /* its folders for `watch`; at least one if it is set */
     const char *ledger;              /* or NULL */
     const char *maildir;
     struct spelling spelling;

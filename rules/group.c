@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/file.h"
+
 const struct entry *group_entry(const struct group *group, const char *name)
 {
     static const struct entry absent;
@@ -30,6 +32,19 @@ struct names group_names(struct arena *arena, const struct group *group, const c
     ARRAY_EACH (value, &entry->values)
         names_add(arena, &names, value->text);
     return names;
+}
+
+const char *group_path(struct loader *loader, const struct group *group, const char *name,
+                       const char *otherwise)
+{
+    const char *text = group_text(group, name, otherwise);
+    if (!text || text[0] == '/')
+        return text;
+    const char *home = path_home();
+    if (span_starts(span_of(text), "~/"))
+        return path_join(loader->arena, home ? home : "/nonexistent", text + 2);
+    loader_error(loader, group_entry(group, name)->line, "`%s` must start with / or ~/", name);
+    return text;
 }
 
 const char *value_title(struct arena *arena, const struct value *value)

@@ -110,6 +110,9 @@ static void report_unknown(struct loader *loader, const struct entry *entry, con
     else if (keys == condition_keys && find_key(rule_keys, entry->name))
         loader_error(loader, entry->line, "`%s` is no condition; put it after the closing }",
                      entry->name);
+    else if (keys == imap_keys && account_why_no_key(entry->name))
+        loader_error(loader, entry->line, "`%s` is no setting: %s", entry->name,
+                     account_why_no_key(entry->name));
     else
         loader_error(loader, entry->line, "unknown key `%s`; did you mean `%s`?", entry->name,
                      name_nearest(&known, entry->name));

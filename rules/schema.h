@@ -75,7 +75,7 @@ struct key {
     bool hides; /* then it is left out where the rules are in doubt */
 };
 
-extern const struct key condition_keys[], rule_keys[], test_keys[];
+extern const struct key condition_keys[], rule_keys[], test_keys[], imap_keys[];
 
 /* Gives the outcome a folder, unless the rules are in doubt and mail would be out of sight there.
  */
@@ -97,6 +97,17 @@ struct loader {
 };
 
 void loader_error(struct loader *loader, int line, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* A setting that names a file, with "~/" expanded. Hosts start a filter in directories of their own
+ * choosing, so a relative one is an error. */
+const char *group_path(struct loader *loader, const struct group *group, const char *name,
+                       const char *otherwise);
+
+/* Checks the `imap` group, and sets the configuration's `imap` and `watched`. */
+void account_read(struct loader *loader, const struct value *imap);
+
+/* Why that group lacks a key that other mail programs have; or NULL. */
+const char *account_why_no_key(const char *name);
 
 /* Parses NUL-terminated `text` against `keys`, noting every error that can be found. */
 struct group schema_load(struct loader *loader, struct span text, const struct key *keys);

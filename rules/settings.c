@@ -11,21 +11,6 @@
 static const struct key alias_keys[] = {{"from", VALUE_REPO}, {"to", VALUE_REPO}, {NULL}};
 static const struct key trust_keys[] = {{"*", VALUE_PATTERN, ONE_OR_MORE}, {NULL}};
 
-static const char *const security_names[] = {"tls", "starttls", NULL};
-static const char *const auth_names[] = {"password", "xoauth2", NULL};
-
-static const struct key imap_keys[] = {
-    {"host", VALUE_TEXT},
-    {"user", VALUE_TEXT},
-    {"password_command", VALUE_TEXT},
-    {"port", VALUE_NUMBER},
-    {"security", VALUE_CHOICE, .choices = security_names},
-    {"auth", VALUE_CHOICE, .choices = auth_names},
-    {"ca_file", VALUE_TEXT},
-    {"watch", VALUE_TEXT, ONE_OR_MORE},
-    {NULL},
-};
-
 static const struct key setting_keys[] = {
     {"me", VALUE_LOGIN, ANY_NUMBER},
     {"bots", VALUE_LOGIN, ANY_NUMBER},
@@ -47,20 +32,6 @@ static const struct key setting_keys[] = {
     {"tests", VALUE_GROUP, ANY_NUMBER, .members = test_keys},
     {NULL},
 };
-
-/* Hosts start a filter in directories of their own choosing, so no path may be relative. */
-static const char *read_path(struct loader *loader, const struct group *top, const char *name,
-                             const char *otherwise)
-{
-    const char *text = group_text(top, name, otherwise);
-    if (!text || text[0] == '/')
-        return text;
-    const char *home = path_home();
-    if (span_starts(span_of(text), "~/"))
-        return path_join(loader->arena, home ? home : "/nonexistent", text + 2);
-    loader_error(loader, group_entry(top, name)->line, "`%s` must start with / or ~/", name);
-    return text;
-}
 
 static void read_spelling(struct loader *loader, const struct group *top)
 {
@@ -121,18 +92,13 @@ static void read_people(struct loader *loader, const struct group *top)
         loader_error(loader, loader->uses_me_at, "\"@me\" needs the setting me = [\"LOGIN\"];");
 }
 
-static void read_imap(struct loader *loader, const struct value *value)
+static const char *read_ledger(struct loader *loader, const struct group *top)
 {
-    const struct group *group = &value->group;
-    struct imap_account *account = arena_alloc(loader->arena, sizeof *account);
-    account->host = group_text(group, "host", "");
-    account->user = group_text(group, "user", "");
-    account->password_command = group_text(group, "password_command", "");
-    account->ca_file = read_path(loader, group, "ca_file", NULL);
-    account->security = (enum imap_security)group_number(group, "security", SECURITY_TLS);
-    account->auth = (enum imap_auth)group_number(group, "auth", AUTH_PASSWORD);
-    account->port = (int)group_number(group, "port", account->security == SECURITY_TLS ? 993 : 143);
-    loader->config->imap = account;
+    const char *path = group_path(loader, top, "ledger", NULL);
+    if (path && *path && path[strlen(path) - 1] == '/')
+        loader_error(loader, group_entry(top, "ledger")->line,
+                     "`ledger` must name a file, not a directory");
+    return path;
 }
 
 static unsigned read_sources(const struct group *top)
@@ -153,11 +119,11 @@ static void read_settings(struct loader *loader, const struct group *top)
         read_alias(loader, value);
     config->sources = read_sources(top);
 
-    config->maildir = read_path(loader, top, "maildir", "~/Maildir");
-    config->ledger = read_path(loader, top, "ledger", NULL);
+    config->maildir = group_path(loader, top, "maildir", "~/Maildir");
+    config->ledger = read_ledger(loader, top);
     ARRAY_EACH (value, &group_entry(top, "imap")->values)
-        read_imap(loader, value);
-    config->log = read_path(loader, top, "log", NULL);
+        account_read(loader, value);
+    config->log = group_path(loader, top, "log", NULL);
     config->folder = group_text(top, "folder", NULL);
     config->keywords = group_number(top, "keywords", false);
     config->doveadm = group_names(loader->arena, top, "doveadm");

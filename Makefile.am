@@ -1,4 +1,5 @@
-AM_CPPFLAGS = -include config.h -I$(srcdir)/filter -I$(srcdir)
+AM_CPPFLAGS = -include config.h -I$(srcdir)/filter -I$(srcdir) \
+	-DBINDIR='"$(bindir)"' -DPKGLIBEXECDIR='"$(pkglibexecdir)"'
 AM_CFLAGS = -std=c11 $(WARNING_CFLAGS) $(HARDENING_CFLAGS)
 AM_LDFLAGS = $(HARDENING_LDFLAGS) $(LEAN_LDFLAGS)
 ARFLAGS = cr
@@ -99,10 +100,13 @@ libgitbox_a_SOURCES = \
 	filter/report/explain_json.c \
 	filter/report/explain_text.c \
 	filter/report/history.c \
+	filter/report/log.c \
 	filter/report/output.c \
 	filter/report/output.h \
 	filter/report/preview.c \
 	filter/report/report.h \
+	filter/report/server.c \
+	filter/report/server.h \
 	filter/report/stats.c \
 	filter/report/summary.c \
 	filter/report/tags.c \
@@ -181,18 +185,27 @@ cli_sources = \
 	filter/cli/filter.c \
 	filter/cli/import.c \
 	filter/cli/init.c \
+	filter/cli/init_imap.c \
 	filter/cli/input.c \
 	filter/cli/main.c \
 	filter/cli/mark.c \
 	filter/cli/options.c \
+	filter/cli/provider.c \
+	filter/cli/provider.h \
 	filter/cli/prune.c \
 	filter/cli/retire.c \
 	filter/cli/start.c \
-	filter/cli/sweep.c
+	filter/cli/sweep.c \
+	filter/cli/undo.c \
+	filter/cli/watch.c
 gitbox_filter_SOURCES = $(cli_sources) filter/cli/handover.c
 nodist_gitbox_filter_SOURCES = embedded.c
 gitbox_filter_LDADD = libgitbox.a
 
+# It holds the directories above.
+filter/cli/handover.$(OBJEXT): Makefile
+
+# The same program, with IMAP and TLS. The first hands over to it.
 pkglibexec_PROGRAMS = gitbox-filter-imap
 gitbox_filter_imap_SOURCES = \
 	$(cli_sources) \
@@ -241,9 +254,15 @@ gitbox_filter_imap_SOURCES = \
 	filter/store/imap/uids.c \
 	filter/store/imap/uids.h \
 	filter/work/hosted.c \
-	filter/work/hosted.h
+	filter/work/hosted.h \
+	filter/work/reload.c \
+	filter/work/reload.h \
+	filter/work/round.c \
+	filter/work/round.h \
+	filter/work/watch.c \
+	filter/work/watch.h
 nodist_gitbox_filter_imap_SOURCES = embedded.c
-gitbox_filter_imap_LDADD = libgitbox.a -letpan -lgnutls
+gitbox_filter_imap_LDADD = libgitbox.a $(IMAP_LIBS)
 
 presetdir = $(pkgdatadir)/presets
 dist_preset_DATA = \
@@ -265,8 +284,8 @@ dist_man_MANS = docs/gitbox-filter.1 docs/gitbox-filter.conf.5
 dist_doc_DATA = README.md
 manualdir = $(docdir)/docs
 dist_manual_DATA = docs/architecture.md docs/contract.md docs/cookbook.md docs/formats.md \
-	docs/hosts.md docs/install.md docs/ledger.md docs/mailboxes.md docs/performance.md \
-	docs/reliability.md docs/rules.md
+	docs/hosts.md docs/imap.md docs/install.md docs/ledger.md docs/mailboxes.md \
+	docs/performance.md docs/reliability.md docs/rules.md
 
 bashcompletiondir = $(datadir)/bash-completion/completions
 bashcompletion_DATA = contrib/completions/gitbox-filter
@@ -274,6 +293,7 @@ zshcompletion_DATA = contrib/completions/_gitbox-filter
 
 recipe_dirs = fetchmail getmail maildrop mbsync mutt notmuch postfix procmail sieve
 sieve_dirs = sieve-filter sieve-pipe
+unit = $(DESTDIR)$(systemduserunitdir)/gitbox-filter.service
 
 install-data-local:
 	for dir in $(recipe_dirs); do \
@@ -281,6 +301,9 @@ install-data-local:
 	    $(INSTALL_DATA) $(srcdir)/contrib/$$dir/* "$(DESTDIR)$(pkgdatadir)/$$dir" || exit; \
 	done
 	chmod 755 "$(DESTDIR)$(pkgdatadir)/notmuch/post-new"
+	$(MKDIR_P) "$(DESTDIR)$(systemduserunitdir)"
+	sed 's|[@]bindir@|$(bindir)|' $(srcdir)/contrib/systemd/gitbox-filter.service.in >"$(unit)"
+	chmod 644 "$(unit)"
 
 ## Sieve runs only programs that are in its own directories.
 install-exec-hook:
@@ -291,6 +314,7 @@ install-exec-hook:
 	done
 
 uninstall-local:
+	rm -f "$(unit)"
 	for dir in $(sieve_dirs); do rm -f "$(DESTDIR)$(sievedir)/$$dir/gitbox-filter"; done
 	for dir in $(recipe_dirs); do \
 	    for file in $(srcdir)/contrib/$$dir/*; do \

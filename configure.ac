@@ -81,6 +81,21 @@ GITBOX_LIBRARY([xxhash], [xxhash.h], [return !XXH3_64bits_withSeed("", 0, 0)], [
 GITBOX_LIBRARY([unistring], [uniwidth.h], [return uc_width(0, "")], [libunistring-dev])
 GITBOX_LIBRARY([jansson], [jansson.h], [json_sprintf("x")], [libjansson-dev])
 
+dnl Only the second program speaks IMAP. It starts seldom, and faces the network, so it links shared
+dnl libraries whatever the first does: a fix to GnuTLS must reach it without a new build.
+IMAP_LIBS="-letpan -lgnutls"
+AC_SUBST([IMAP_LIBS])
+AC_MSG_CHECKING([for libgnutls 3.6 or later])
+saved_LIBS=$LIBS found=yes
+LIBS=-lgnutls
+AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <gnutls/gnutls.h>
+                                  #if GNUTLS_VERSION_NUMBER < 0x030600
+                                  #error too old
+                                  #endif]], [[gnutls_session_set_verify_cert(0, 0, 0);]])],
+               [], [found=no missing="$missing libgnutls (Debian: libgnutls28-dev)"])
+LIBS=$saved_LIBS
+AC_MSG_RESULT([$found])
+
 AC_ARG_ENABLE([tests], [AS_HELP_STRING([--disable-tests], [build without cmocka])])
 AS_IF([test "$enable_tests" != no],
   [AC_CHECK_LIB([cmocka], [_cmocka_run_group_tests], [:],
@@ -99,6 +114,12 @@ AC_ARG_WITH([zsh-completion-dir],
                   [where zsh looks for completions @<:@DATADIR/zsh/site-functions@:>@])],
   [zshcompletiondir=$withval], [zshcompletiondir='${datadir}/zsh/site-functions'])
 AC_SUBST([zshcompletiondir])
+
+AC_ARG_WITH([systemd-user-dir],
+  [AS_HELP_STRING([--with-systemd-user-dir=DIR],
+                  [where systemd looks for user units @<:@PREFIX/lib/systemd/user@:>@])],
+  [systemduserunitdir=$withval], [systemduserunitdir='${prefix}/lib/systemd/user'])
+AC_SUBST([systemduserunitdir])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -14,7 +14,7 @@
 
 const char *const mark_names[] = {"", "mute", "follow", NULL};
 
-static const char *marks_path(struct arena *arena, const struct config *config)
+const char *marks_path(struct arena *arena, const struct config *config)
 {
     return path_join(arena, path_parent(arena, config->path), "threads");
 }

@@ -19,6 +19,8 @@ struct marks {
     struct names errors; /* "FILE:LINE: what" for each line that is ignored */
 };
 
+const char *marks_path(struct arena *arena, const struct config *config);
+
 /* A missing file is an empty one. The result belongs to the arena. */
 struct marks marks_load(struct arena *arena, const struct config *config);
 

@@ -15,6 +15,9 @@ int run_explain(struct invocation *call)
 {
     if (!cli_start(call))
         return EX_CONFIG;
+    /* It stays off the network, and so takes the ledger's word for what is on a server. */
+    if (cli_is_for_server(call))
+        session_use_store(&call->session, NULL);
     struct spool message = spool_new(call->arena);
     int status =
         cli_read_message(call, call->arguments.count ? call->arguments.items[0] : "-", &message);

@@ -1,6 +1,7 @@
 #include "cli/cli.h"
 
 #include "base/file.h"
+#include "report/server.h"
 
 struct findings {
     struct names errors, warnings, failures;
@@ -42,20 +43,44 @@ static void print_findings(struct arena *arena, const char *path, const struct f
                path);
 }
 
+static void print_as_json(const char *path, const struct findings *findings, bool ok,
+                          json_t *server)
+{
+    const struct field fields[] = {
+        {"ok", json_boolean(ok)},
+        {"file", json_text(path)},
+        {"rules", json_integer((json_int_t)findings->rules)},
+        {"tests", json_integer((json_int_t)findings->tests)},
+        {"errors", json_names(&findings->errors)},
+        {"warnings", json_names(&findings->warnings)},
+        {"failures", json_names(&findings->failures)},
+        {"server", server},
+        {NULL},
+    };
+    print_json(json_fields(fields), "\n");
+}
+
 int run_check(struct invocation *call)
 {
+    struct session *session = &call->session;
     const char *path = cli_config_path(call);
-    struct findings findings =
-        examine(call->arena, config_load(call->arena, path, call->option[OPT_CONFIG] != NULL));
-    bool ok = findings.errors.count == 0 && findings.failures.count == 0;
-    if (call->option[OPT_JSON])
-        print_json(json_pack("{sb so sI sI so so so}", "ok", ok, "file", json_text(path), "rules",
-                             (json_int_t)findings.rules, "tests", (json_int_t)findings.tests,
-                             "errors", json_names(&findings.errors), "warnings",
-                             json_names(&findings.warnings), "failures",
-                             json_names(&findings.failures)),
-                   "\n");
-    else
-        print_findings(call->arena, path, &findings);
-    return ok ? EX_OK : EX_CONFIG;
+    *session = (struct session){call->arena,
+                                config_load(call->arena, path, call->option[OPT_CONFIG] != NULL)};
+    struct findings findings = examine(call->arena, session->config);
+    int status = findings.errors.count || findings.failures.count ? EX_CONFIG : EX_OK;
+    if (status == EX_OK && cli_is_for_server(call))
+        status = cli_hand_over(call);
+    const struct inspection *server = call->server ? call->server->inspect(session) : NULL;
+    if (call->server)
+        status = call->server->status(session);
+
+    if (call->option[OPT_JSON]) {
+        print_as_json(path, &findings, status == EX_OK,
+                      server ? server_json(session, server) : json_null());
+        return status;
+    }
+    print_findings(call->arena, path, &findings);
+    if (server)
+        server_print(session, server);
+    return status;
 }

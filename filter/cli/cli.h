@@ -10,6 +10,7 @@
 #include "mail/mbox.h"
 #include "report/output.h"
 #include "report/report.h"
+#include "work/hosted.h"
 
 enum option_id {
     OPT_CONFIG,
@@ -20,6 +21,9 @@ enum option_id {
     OPT_PRESET,
     OPT_SOURCES,
     OPT_AGENT,
+    OPT_IMAP,
+    OPT_HOST,
+    OPT_PASSWORD_COMMAND,
     OPT_LEARN,
     OPT_REFILE,
     OPT_DRY_RUN,
@@ -42,8 +46,19 @@ struct invocation {
     const struct command *command;
     const char *option[OPTION_COUNT]; /* NULL if not given; "" for a switch */
     struct names arguments;
-    char **argv;            /* the whole command line */
-    struct session session; /* ready once cli_start() has been called */
+    char **argv;                      /* the whole command line */
+    struct session session;           /* ready once cli_start() has been called */
+    const struct server_side *server; /* NULL unless the session's store is a server */
+};
+
+/* What only the second program can do. */
+struct server_side {
+    bool (*connect)(struct session *);
+    void (*hang_up)(struct session *);
+    bool (*is_lost)(struct session *);
+    int (*status)(struct session *);
+    const struct inspection *(*inspect)(struct session *);
+    int (*watch)(struct invocation *);
 };
 
 struct command {
@@ -64,6 +79,7 @@ int run_check(struct invocation *);
 int run_init(struct invocation *);
 int run_import(struct invocation *);
 int run_sweep(struct invocation *);
+int run_watch(struct invocation *);
 int run_history(struct invocation *);
 int run_threads(struct invocation *);
 int run_stats(struct invocation *);
@@ -82,6 +98,13 @@ const char *cli_config_path(const struct invocation *call);
 /* The file that an option names, or NULL. */
 const char *cli_option_path(const struct invocation *call, enum option_id id);
 
+/* A file in the directory where ledgers go by default. */
+const char *cli_default_ledger(const struct invocation *call, const char *name);
+
+/* The options that name files, for a command that the user is to type in any directory. It is "",
+ * or starts with a space. */
+const char *cli_places(const struct invocation *call);
+
 /* Loads the configuration and prepares the session, without a store. If there are errors it reports
  * them, leaves a session with the default configuration, and returns false. */
 bool cli_configure(struct invocation *call);
@@ -89,7 +112,16 @@ bool cli_configure(struct invocation *call);
 /* The same, with the Maildir as its store. */
 bool cli_start(struct invocation *call);
 
-/* The same, and opens the ledger. Returns EX_OK or the status to exit with. */
+/* Whether the configuration names a server, and --maildir does not overrule it. */
+bool cli_is_for_server(const struct invocation *call);
+
+/* EX_OK, unless a server has caused a failure, which has then been reported. */
+int cli_server_status(struct invocation *call);
+
+/* For a command that stores in the Maildir: warns if its ledger is meant for a server. */
+void cli_warn_of_server(const struct invocation *call);
+
+/* As cli_start(), and opens the ledger. Returns EX_OK or the status to exit with. */
 int cli_start_with_ledger(struct invocation *call, enum ledger_mode mode);
 
 /* Complains, points to --help and returns EX_USAGE. */
@@ -98,8 +130,19 @@ int cli_usage_error(const struct invocation *call, const char *format, ...) PRIN
 /* Reads a duration option into the time that long ago; absent, it leaves `*then` alone. */
 bool cli_time_ago(const struct invocation *call, enum option_id id, time_t *then);
 
-/* hosted.c, or handover.c. Makes the server the session's store. Returns a status. */
-int cli_connect(struct invocation *call);
+/* handover.c, or hosted.c. Sets `call->server`, and makes the configuration's server the session's
+ * store, without connecting. Returns a status. In the first program the command starts again
+ * instead, so nothing may have been printed or changed yet. */
+int cli_hand_over(struct invocation *call);
+
+/* init_imap.c. All but the first are only for a valid call that has --imap. */
+bool init_imap_is_valid(const struct invocation *call); /* reports its own failure */
+const char *init_imap_settings(const struct invocation *call);
+const char *init_imap_adapt(const struct invocation *call, const char *line); /* of a preset */
+void init_imap_advise(const struct invocation *call);
+
+/* undo.c. Sets `*run`, and gives the session that run's mailbox. Returns a status. */
+int cli_choose_run(struct invocation *call, int64_t *run);
 
 /* input.c */
 

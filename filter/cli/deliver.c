@@ -15,6 +15,8 @@ static bool deliver(struct invocation *call, struct spool *message)
         complain("storing the message as ordinary mail");
     if (!notice && call->option[OPT_NOTICES_ONLY])
         return false;
+    if (notice)
+        cli_warn_of_server(call);
     return receive_one(&call->session, message, notice);
 }
 

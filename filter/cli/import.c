@@ -79,6 +79,8 @@ static int import(struct invocation *call, struct inputs *inputs)
     int status = cli_start(call) ? check_inputs(inputs) : EX_CONFIG;
     if (status != EX_OK)
         return status;
+    if (!call->option[OPT_LEARN])
+        cli_warn_of_server(call);
     if (!session_open_ledger(&call->session, LEDGER_WRITE))
         return EX_TEMPFAIL;
     struct summary summary = {call->arena};

@@ -39,15 +39,21 @@ static const char *quoted_list(struct arena *arena, const char *with_commas)
     return arena_printf(arena, "[\"%s\"]", names_join(arena, &items, "\", \""));
 }
 
-/* A preset is a whole configuration; only its `me` and `sources` lines are filled in. */
+/* A preset is a whole configuration; its `me` and `sources` lines are filled in, and a server's
+ * settings go before its `folder`. */
 static struct span fill_in(const struct invocation *call, const char *preset)
 {
     struct arena *arena = call->arena;
     const char *me = call->option[OPT_ME], *sources = call->option[OPT_SOURCES];
     struct buf text = {arena};
     const char *const *lines = embedded_lines(arena_printf(arena, "%s.conf", preset));
+    const char *server = call->option[OPT_IMAP] ? init_imap_settings(call) : NULL;
     for (; *lines; lines++) {
-        const char *line = *lines;
+        const char *line = call->option[OPT_IMAP] ? init_imap_adapt(call, *lines) : *lines;
+        if (server && span_starts(span_of(line), "folder = ")) {
+            buf_add_string(&text, arena_printf(arena, "%s\n", server));
+            server = NULL;
+        }
         if (span_starts(span_of(line), "me = "))
             line = arena_printf(arena, "me = %s;", quoted_list(arena, me));
         if (sources && span_starts(span_of(line), "# sources = "))
@@ -136,7 +142,7 @@ int run_init(struct invocation *call)
 {
     const char *named = call->option[OPT_PRESET];
     const char *preset = named ? text_lower(call->arena, span_of(named)) : preset_names[0];
-    if (!has_valid_options(call, preset))
+    if (!has_valid_options(call, preset) || !init_imap_is_valid(call))
         return EX_USAGE;
     const char *path = cli_config_path(call);
     struct span text = fill_in(call, preset);
@@ -146,6 +152,10 @@ int run_init(struct invocation *call)
     if (!write_new(call->arena, path, text))
         return EX_CANTCREAT;
     printf("Wrote the %s preset to %s\n", preset, path);
+    if (call->option[OPT_IMAP]) {
+        init_imap_advise(call);
+        return EX_OK;
+    }
     print_recipes(call);
     printf("\n`deliver` files notices under ~/Maildir, unless you set `maildir`. After a\n"
            "change to the configuration, run `gitbox-filter check`. For the mail that you\n"

@@ -4,6 +4,7 @@
 #include <string.h>
 
 enum { FIRST_CODE = 256 }; /* past all short options */
+enum { HELP_COLUMN = 19 };
 
 static const unsigned common_options =
     OPTION(OPT_CONFIG) | OPTION(OPT_STATE) | OPTION(OPT_MAILDIR) | OPTION(OPT_HELP);
@@ -19,11 +20,14 @@ static const struct {
     [OPT_PRESET] = {"preset", "NAME", "contributor (default), reviewer, maintainer or archiver"},
     [OPT_SOURCES] = {"sources", "LIST", "the senders to recognise, as gitbox,github,jira"},
     [OPT_AGENT] = {"agent", "NAME", "print the recipe for procmail, sieve or maildrop"},
+    [OPT_IMAP] = {"imap", "ADDRESS", "work on this account's server, not on a Maildir"},
+    [OPT_HOST] = {"host", "HOST", "its IMAP server, if the address does not tell"},
+    [OPT_PASSWORD_COMMAND] = {"password-command", "CMD", "prints its password or token"},
     [OPT_LEARN] = {"learn", NULL, "store nothing; only learn about the threads"},
     [OPT_REFILE] = {"refile", NULL, "also move mail to the folders that the rules name"},
     [OPT_DRY_RUN] = {"dry-run", NULL, "print the plan and change nothing"},
     [OPT_YES] = {"yes", NULL, "do not ask first"},
-    [OPT_NEW] = {"new", NULL, "look only at files that no sweep has seen"},
+    [OPT_NEW] = {"new", NULL, "look only at mail that no sweep has seen"},
     [OPT_UNDO] = {"undo", NULL, "reverse the last run, or the one whose number follows"},
     [OPT_REBUILD] = {"rebuild", NULL, "set the ledger aside and make a new one from the mail"},
     [OPT_MINE] = {"mine", NULL, "only threads that involve you"},
@@ -43,10 +47,13 @@ void options_print_help(const struct command *command)
 {
     printf("usage: gitbox-filter %s [OPTION...]%s%s\n\n%s: %s\n\n", command->name,
            *command->arguments ? " " : "", command->arguments, command->name, command->summary);
-    for (int id = 0; id < OPTION_COUNT; id++)
-        if (takes(command, id))
-            printf("  --%s %-*s %s\n", options[id].name, 14 - (int)strlen(options[id].name),
-                   options[id].value ? options[id].value : "", options[id].help);
+    for (int id = 0; id < OPTION_COUNT; id++) {
+        if (!takes(command, id))
+            continue;
+        int width =
+            printf("  --%s %s", options[id].name, options[id].value ? options[id].value : "");
+        printf("%*s %s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 1, "", options[id].help);
+    }
 }
 
 static void report_unknown(const struct invocation *call, const char *word)

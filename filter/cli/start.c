@@ -1,7 +1,9 @@
 /* From the options and the environment to a session. */
 #include "cli/cli.h"
 
+#include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/file.h"
 
@@ -32,6 +34,40 @@ const char *cli_config_path(const struct invocation *call)
                 : xdg_path(call->arena, "XDG_CONFIG_HOME", ".config", "gitbox-filter/config");
 }
 
+const char *cli_default_ledger(const struct invocation *call, const char *name)
+{
+    return xdg_path(call->arena, "XDG_STATE_HOME", ".local/state",
+                    path_join(call->arena, "gitbox-filter", name));
+}
+
+static const char *quoted_for_shell(struct arena *arena, const char *word)
+{
+    struct buf quoted = {arena};
+    bool is_plain = true;
+    for (const char *c = word; *c; c++) {
+        is_plain = is_plain && (isalnum((unsigned char)*c) || strchr("/._-+,:@", *c));
+        buf_add(&quoted, *c == '\'' ? span_of("'\\''") : (struct span){c, 1});
+    }
+    return is_plain ? word : arena_printf(arena, "'%s'", buf_string(&quoted));
+}
+
+const char *cli_places(const struct invocation *call)
+{
+    static const struct {
+        enum option_id id;
+        const char *flag;
+    } places[] = {{OPT_CONFIG, "-c"}, {OPT_STATE, "--state"}, {OPT_MAILDIR, "--maildir"}};
+    struct arena *arena = call->arena;
+    const char *text = "";
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        const char *path = cli_option_path(call, places[i].id);
+        if (path)
+            text = arena_printf(arena, "%s %s %s", text, places[i].flag,
+                                quoted_for_shell(arena, path_absolute(arena, path)));
+    }
+    return text;
+}
+
 bool cli_configure(struct invocation *call)
 {
     struct arena *arena = call->arena;
@@ -49,9 +85,7 @@ bool cli_configure(struct invocation *call)
     call->session = (struct session){
         .arena = arena,
         .config = config,
-        .ledger_path =
-            ledger ? ledger
-                   : xdg_path(arena, "XDG_STATE_HOME", ".local/state", "gitbox-filter/ledger.db"),
+        .ledger_path = ledger ? ledger : cli_default_ledger(call, "ledger.db"),
     };
     return ok;
 }
@@ -62,6 +96,25 @@ bool cli_start(struct invocation *call)
     const char *maildir = cli_option_path(call, OPT_MAILDIR);
     session_use_maildir(&call->session, maildir ? maildir : call->session.config->maildir);
     return ok;
+}
+
+bool cli_is_for_server(const struct invocation *call)
+{
+    return call->session.config->imap && !call->option[OPT_MAILDIR];
+}
+
+int cli_server_status(struct invocation *call)
+{
+    return call->server ? call->server->status(&call->session) : EX_OK;
+}
+
+void cli_warn_of_server(const struct invocation *call)
+{
+    const struct imap_account *account = call->session.config->imap;
+    if (account && !call->option[OPT_STATE])
+        complain("`%s` stores in %s, but this configuration's ledger is for %s; give the Maildir "
+                 "its own with --state",
+                 call->command->name, session_mailbox(&call->session), account->host);
 }
 
 int cli_start_with_ledger(struct invocation *call, enum ledger_mode mode)

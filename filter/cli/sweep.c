@@ -1,8 +1,6 @@
 #include "cli/cli.h"
 
-#include <ctype.h>
 #include <inttypes.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -15,11 +13,35 @@ struct job {
     enum summary_kind kind;
 };
 
+static bool is_cut_off(struct invocation *call)
+{
+    return call->server && call->server->is_lost(&call->session);
+}
+
+static int reach_mailbox(struct invocation *call)
+{
+    if (!call->server || call->server->connect(&call->session))
+        return EX_OK;
+    return progress_interrupted() ? EX_TEMPFAIL : cli_server_status(call);
+}
+
+/* The server's failure has had its line, which says what to do; a second would only distract. */
+static int conclude(const struct job *job, const struct summary *summary, bool completed)
+{
+    int status = cli_server_status(job->call);
+    return status == EX_OK ? cli_summary_status(summary, completed) : status;
+}
+
 static int choose_folders(struct job *job)
 {
     struct invocation *call = job->call;
     struct session *session = &call->session;
+    int status = reach_mailbox(call);
+    if (status != EX_OK)
+        return status;
     struct names folders = sweep_folders(session, call->arena);
+    if (folders.count == 0 && call->server)
+        return cli_server_status(call);
     if (folders.count == 0) {
         complain("%s is not a Maildir with the layout \"%s\"; see --maildir and `layout`",
                  session_mailbox(session), layout_names[session->config->spelling.layout]);
@@ -38,57 +60,9 @@ static int choose_folders(struct job *job)
     return EX_OK;
 }
 
-/* A run is undone where it was made, unless that Maildir has moved or another is named. */
-static int choose_run(struct job *job)
-{
-    struct invocation *call = job->call;
-    struct session *session = &call->session;
-    int64_t *run = &job->options.undo;
-    struct span number = span_of(call->arguments.count ? call->arguments.items[0] : "");
-    if (call->option[OPT_REFILE] || call->option[OPT_NEW] || call->option[OPT_REBUILD] ||
-        call->arguments.count > 1 ||
-        (number.len && (!span_take_number(&number, run) || number.len)))
-        return cli_usage_error(call, "--undo takes the number of a run, and nothing else");
-    if (!session_open_ledger(session, LEDGER_READ))
-        return EX_TEMPFAIL;
-    if (!call->arguments.count)
-        *run = sweep_last_run(session);
-    const char *mailbox = sweep_mailbox_of(session, *run);
-    if (!mailbox) {
-        complain("there is no %ssweep to undo", call->arguments.count ? "such " : "");
-        return EX_NOINPUT;
-    }
-    if (!call->option[OPT_MAILDIR] && mailbox[0] == '/' && file_exists(mailbox))
-        session_use_maildir(session, mailbox);
-    return EX_OK;
-}
-
-static const char *quoted_for_shell(struct arena *arena, const char *word)
-{
-    struct buf quoted = {arena};
-    bool is_plain = true;
-    for (const char *c = word; *c; c++) {
-        is_plain = is_plain && (isalnum((unsigned char)*c) || strchr("/._-+,:@", *c));
-        buf_add(&quoted, *c == '\'' ? span_of("'\\''") : (struct span){c, 1});
-    }
-    return is_plain ? word : arena_printf(arena, "'%s'", buf_string(&quoted));
-}
-
-/* It names the same files, so that it works from any directory. */
 static void print_undo_command(const struct invocation *call, const char *purpose, int64_t run)
 {
-    static const struct {
-        enum option_id id;
-        const char *flag;
-    } places[] = {{OPT_CONFIG, "-c"}, {OPT_STATE, "--state"}, {OPT_MAILDIR, "--maildir"}};
-    printf("To %s: gitbox-filter sweep --undo %" PRId64, purpose, run);
-    for (size_t i = 0; i < COUNT_OF(places); i++) {
-        const char *path = cli_option_path(call, places[i].id);
-        if (path)
-            printf(" %s %s", places[i].flag,
-                   quoted_for_shell(call->arena, path_absolute(call->arena, path)));
-    }
-    printf("\n");
+    printf("To %s: gitbox-filter sweep --undo %" PRId64 "%s\n", purpose, run, cli_places(call));
 }
 
 static bool perform(struct job *job, bool rehearse, struct summary *summary)
@@ -110,8 +84,10 @@ static int dry_run(struct job *job)
     job->options.on_step = preview_add;
     job->options.context = preview;
     bool completed = perform(job, true, &summary);
-    preview_end(preview, &summary, job->kind);
-    return cli_summary_status(&summary, completed);
+    /* Half a plan would mislead, but JSON that has been begun must be ended. */
+    if (!is_cut_off(job->call) || job->call->option[OPT_JSON])
+        preview_end(preview, &summary, job->kind);
+    return conclude(job, &summary, completed);
 }
 
 static bool user_agrees(const struct job *job, const struct summary *summary)
@@ -120,6 +96,9 @@ static bool user_agrees(const struct job *job, const struct summary *summary)
     if (!job->call->option[OPT_JSON])
         report_summary(summary, job->kind, true, false);
     (void)fflush(stdout);
+    /* The answer may take longer than a server or a router keeps a silent connection. */
+    if (job->call->server)
+        job->call->server->hang_up(&job->call->session);
     (void)fprintf(stderr, "Make %s? [y/N] ", summary_changes(summary));
     return fgets(answer, sizeof answer, stdin) && (answer[0] == 'y' || answer[0] == 'Y');
 }
@@ -133,8 +112,8 @@ static int rehearse(struct job *job, bool *go_on)
     if (*go_on)
         return EX_OK;
     bool completed = perform(job, true, &summary);
-    if (!completed || summary.objections.count)
-        return cli_summary_status(&summary, completed);
+    if (!completed || summary.objections.count || is_cut_off(job->call))
+        return conclude(job, &summary, completed);
     *go_on = !asks || summary.changes == 0 || user_agrees(job, &summary);
     if (!*go_on)
         complain("nothing was changed");
@@ -162,20 +141,24 @@ static int sweep_alone(struct job *job)
     if (!set_ledger_aside(job))
         return EX_TEMPFAIL;
     bool completed = perform(job, false, &summary);
-    report_summary(&summary, job->kind, false, call->option[OPT_JSON]);
+    if (!is_cut_off(job->call) || summary.changes || call->option[OPT_JSON])
+        report_summary(&summary, job->kind, false, call->option[OPT_JSON]);
     if (!call->option[OPT_JSON] && job->options.undo && summary.skipped)
         print_undo_command(call, "try those again", summary.run);
     if (!call->option[OPT_JSON] && !job->options.undo && summary.changes)
         print_undo_command(call, "reverse this", summary.run);
-    return cli_summary_status(&summary, completed);
+    return conclude(job, &summary, completed);
 }
 
 static int sweep_for_real(struct job *job)
 {
+    int status = reach_mailbox(job->call);
+    if (status != EX_OK)
+        return status;
     int lock = sweep_lock(&job->call->session, false);
     if (lock < 0)
         return EX_TEMPFAIL;
-    int status = sweep_alone(job);
+    status = sweep_alone(job);
     close(lock);
     return status;
 }
@@ -188,10 +171,9 @@ int run_sweep(struct invocation *call)
         call->option[OPT_UNDO] ? SUMMARY_UNDO : SUMMARY_SWEEP};
     if (!cli_start(call))
         return EX_CONFIG;
-    int status =
-        call->session.config->imap && !call->option[OPT_MAILDIR] ? cli_connect(call) : EX_OK;
+    int status = cli_is_for_server(call) ? cli_hand_over(call) : EX_OK;
     if (status == EX_OK && call->option[OPT_UNDO])
-        status = choose_run(&job);
+        status = cli_choose_run(call, &job.options.undo);
     if (status != EX_OK || (status = choose_folders(&job)) != EX_OK)
         return status;
     progress_catch_signals();

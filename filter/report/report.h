@@ -38,4 +38,8 @@ struct preview *preview_begin(struct session *session, bool json);
 void preview_add(const struct step *step, void *context);
 void preview_end(struct preview *preview, const struct summary *summary, enum summary_kind kind);
 
+/* Lines of `watch`'s log. Each has the time, and is written at once. `run` may be 0. */
+void report_event(const char *text);
+void report_step(const struct session *session, const struct step *step, int64_t run);
+
 #endif

@@ -1,0 +1,127 @@
+/* The part of `init` that sets up a server's mailbox. It connects to nothing. */
+#include "cli/cli.h"
+
+#include <string.h>
+
+#include "base/file.h"
+#include "cli/provider.h"
+
+static const struct provider *provider_for(const struct invocation *call)
+{
+    return provider_find(call->option[OPT_IMAP], call->option[OPT_HOST]);
+}
+
+static const char *problem_with_options(const struct invocation *call)
+{
+    static const enum option_id written[] = {OPT_IMAP, OPT_HOST, OPT_PASSWORD_COMMAND};
+    const char *const *option = call->option;
+    if (!option[OPT_IMAP])
+        return option[OPT_HOST] || option[OPT_PASSWORD_COMMAND]
+                   ? "give your address too, as in --imap you@example.org"
+                   : NULL;
+    if (option[OPT_AGENT] || option[OPT_MAILDIR])
+        return "--imap works on the server, so it takes neither --agent nor --maildir";
+    for (size_t i = 0; i < COUNT_OF(written); i++)
+        if (option[written[i]] && !text_is_line(span_of(option[written[i]])))
+            return "--imap, --host and --password-command each take one line of text";
+    if (!provider_for(call))
+        return "this address does not tell its server; add --host, as in --host imap.example.org";
+    if (!option[OPT_PASSWORD_COMMAND])
+        return arena_printf(call->arena,
+                            "give a command that prints the secret, as in --password-command "
+                            "'pass show mail'. %s",
+                            provider_for(call)->secret);
+    return NULL;
+}
+
+bool init_imap_is_valid(const struct invocation *call)
+{
+    const char *problem = problem_with_options(call);
+    if (problem)
+        cli_usage_error(call, "%s", problem);
+    return !problem;
+}
+
+/* As a string in libconfig's syntax. */
+static const char *quoted(struct arena *arena, const char *text)
+{
+    struct buf out = {arena};
+    buf_add_byte(&out, '"');
+    for (; *text; text++) {
+        buf_add_string(&out, *text == '"' || *text == '\\' ? "\\" : "");
+        buf_add_byte(&out, *text);
+    }
+    buf_add_byte(&out, '"');
+    return buf_string(&out);
+}
+
+/* Named after the account, so that it is shared with no Maildir and no other server. */
+static const char *ledger_for(const struct invocation *call, const char *host)
+{
+    struct arena *arena = call->arena;
+    const char *user = call->option[OPT_IMAP], *path = cli_option_path(call, OPT_STATE);
+    char *name = text_token(arena, span_of(arena_printf(arena, "%s_%s.db", user, host)));
+    for (char *slash = name; (slash = strchr(slash, '/'));)
+        *slash = '_';
+    path = path ? path_absolute(arena, path) : cli_default_ledger(call, name);
+    struct span rest = span_of(path);
+    bool is_at_home = path_home() && span_take(&rest, path_home()) && span_starts(rest, "/");
+    return is_at_home ? arena_printf(arena, "~%s", rest.data) : path;
+}
+
+const char *init_imap_settings(const struct invocation *call)
+{
+    static const char *const hints[] = {
+        "# port = 993;  security = \"tls\";  # or 143 and \"starttls\"",
+        "# ca_file = \"~/authority.pem\";    # instead of the system's authorities", NULL};
+    struct arena *arena = call->arena;
+    const struct provider *provider = provider_for(call);
+    const char *host = provider->host ? provider->host : call->option[OPT_HOST];
+    struct buf text = {arena};
+    buf_add_string(&text,
+                   arena_printf(arena,
+                                "imap = {\n  host = %s;\n  user = %s;\n  password_command = %s;\n",
+                                quoted(arena, host), quoted(arena, call->option[OPT_IMAP]),
+                                quoted(arena, call->option[OPT_PASSWORD_COMMAND])));
+    for (const char *const *line = provider->host ? provider->settings : hints; *line; line++)
+        buf_add_string(&text, arena_printf(arena, "  %s\n", *line));
+    buf_add_string(&text, "  watch = [\"INBOX\"]; # where new mail arrives\n};\n");
+    buf_add_string(&text,
+                   arena_printf(arena, "ledger = %s;\n", quoted(arena, ledger_for(call, host))));
+    return buf_string(&text);
+}
+
+const char *init_imap_adapt(const struct invocation *call, const char *line)
+{
+    static const char folder[] = "\"GitBox/";
+    const struct provider *provider = provider_for(call);
+    struct span rest = span_of(line);
+    if (span_starts(rest, "keywords = "))
+        return provider->drops_keywords ? "keywords = false;         # this server keeps no tags"
+                                        : "keywords = true;          # show tags in mail clients";
+    struct buf out = {call->arena};
+    for (const char *at; provider->parent && (at = span_find(rest, folder));) {
+        buf_add(&out, span_between(rest.data, at + 1));
+        buf_add_string(&out, provider->parent);
+        rest = span_of(at + 1);
+    }
+    buf_add(&out, rest);
+    return buf_string(&out);
+}
+
+void init_imap_advise(const struct invocation *call)
+{
+    const char *places = cli_places(call);
+    printf("\n");
+    print_wrapped(arena_printf(call->arena,
+                               "%s Your password command must print it as its first line. Nothing "
+                               "has been tried yet: `gitbox-filter check` logs in, and says what "
+                               "the server can do.",
+                               provider_for(call)->secret),
+                  0);
+    printf("\nTo tidy the mail that you have, after seeing the plan:\n\n"
+           "    gitbox-filter sweep --refile%s\n\n"
+           "Then, to file new mail as it arrives:\n\n"
+           "    gitbox-filter watch%s\n",
+           places, places);
+}

@@ -1,0 +1,67 @@
+#include "cli/provider.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "base/names.h"
+
+static const char bridge_host[] = "127.0.0.1";
+
+static const struct provider providers[] = {
+    {"imap.gmail.com",
+     {"gmail.com", "googlemail.com"},
+     "Gmail wants an app password, not the account's own. You can make one once 2-Step "
+     "Verification is on. For OAuth instead, set auth = \"xoauth2\"."},
+    {"outlook.office365.com",
+     {"outlook.com", "hotmail.com", "hotmail.co.uk", "live.com", "msn.com", "*.onmicrosoft.com"},
+     "Microsoft takes no password, only an OAuth token. `oama access ADDRESS` and mutt_oauth2.py "
+     "each print one, and renew it.",
+     {"auth = \"xoauth2\";"},
+     .drops_keywords = true},
+    {"imap.mail.me.com",
+     {"icloud.com", "me.com", "mac.com"},
+     "iCloud wants an app-specific password, not the account's own."},
+    {"imap.mail.yahoo.com",
+     {"yahoo.com", "yahoo.co.uk", "yahoo.de", "yahoo.fr", "ymail.com", "rocketmail.com"},
+     "Yahoo wants an app password, not the account's own."},
+    {"imap.fastmail.com",
+     {"fastmail.com", "fastmail.fm"},
+     "Fastmail wants an app password with access to IMAP, not the account's own."},
+    {"imap.mailbox.org",
+     {"mailbox.org"},
+     "mailbox.org takes the account's password or, with a second factor, an app password."},
+    {bridge_host,
+     {"proton.me", "protonmail.com", "protonmail.ch", "pm.me"},
+     "Proton needs its Bridge running, and wants the password that Bridge shows, not the "
+     "account's own. Export Bridge's TLS certificate to ~/.config/gitbox-filter/bridge.pem.",
+     {"port = 1143;", "security = \"starttls\";",
+      "ca_file = \"~/.config/gitbox-filter/bridge.pem\";"},
+     "Folders/",
+     true},
+};
+
+static const struct provider plain = {
+    .secret = "Most servers want the account's password, or an app password if it has a second "
+              "factor. For OAuth, set auth = \"xoauth2\"."};
+
+static const struct provider *provider_of(const char *address)
+{
+    const char *at = strrchr(address, '@');
+    for (size_t i = 0; at && i < COUNT_OF(providers); i++)
+        for (const char *const *domain = providers[i].domains; *domain; domain++)
+            if (name_matches(*domain, at + 1))
+                return &providers[i];
+    return NULL;
+}
+
+const struct provider *provider_find(const char *address, const char *host)
+{
+    const struct provider *by_address = provider_of(address);
+    if (!host)
+        return by_address;
+    /* Any server may be on this machine, so that alone does not make it Bridge. */
+    for (const struct provider *each = providers; each < providers + COUNT_OF(providers); each++)
+        if (strcasecmp(each->host, host) == 0 && (each->host != bridge_host || each == by_address))
+            return each;
+    return &plain;
+}

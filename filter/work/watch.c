@@ -1,0 +1,204 @@
+/* When to run a round, and what to do after a failure. */
+#include "work/watch.h"
+
+#include <poll.h>
+#include <string.h>
+
+#include "base/complain.h"
+#include "base/patience.h"
+#include "base/progress.h"
+#include "store/imap/imap.h"
+#include "work/reload.h"
+#include "work/round.h"
+
+enum {
+    MINUTE = 60,
+    HOUR = 60 * MINUTE,
+    RENEW_SECONDS = 3 * MINUTE, /* some servers and routers drop an IDLE after five */
+    POLL_SECONDS = MINUTE,      /* for the folders after the first */
+    MAX_PARTIAL_SECONDS = 30,   /* one bad message must not hold up the others for long */
+};
+
+/* Each failure in a row doubles the pause, within the bounds for its kind. */
+static const struct backoff {
+    int least, most;
+} usual_backoff = {1, 5 * MINUTE},
+  backoffs[TROUBLE_INTERRUPTED + 1] = {
+      [TROUBLE_SECRET] = {30, 15 * MINUTE},      /* each try may ask for a passphrase */
+      [TROUBLE_LOGIN] = {15 * MINUTE, 4 * HOUR}, /* or the account gets locked */
+      [TROUBLE_CERTIFICATE] = {30, 15 * MINUTE},
+};
+
+struct watch {
+    struct session session;
+    const struct watch_options *options;
+    struct reloader reloader;
+
+    struct arena account_arena; /* the store borrows from it, across new configurations */
+    struct imap_account account;
+
+    struct arena folder_arena;
+    struct names folders; /* none until they have been looked up */
+    size_t missing;
+    int pause; /* the last one, in seconds; 0 while all is well */
+};
+
+PRINTF_LIKE(2, 3) static void say(const struct watch *watch, const char *format, ...)
+{
+    struct arena arena = {0};
+    va_list args;
+    va_start(args, format);
+    watch->options->on_event(arena_vprintf(&arena, format, args));
+    va_end(args);
+    arena_free(&arena);
+}
+
+static bool same_text(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+static bool same_account(const struct imap_account *a, const struct imap_account *b)
+{
+    return same_text(a->host, b->host) && same_text(a->user, b->user) &&
+           same_text(a->password_command, b->password_command) &&
+           same_text(a->ca_file, b->ca_file) && a->port == b->port && a->security == b->security &&
+           a->auth == b->auth;
+}
+
+static void use_account(struct watch *watch, struct imap_account account)
+{
+    session_use_store(&watch->session, NULL);
+    arena_free(&watch->account_arena);
+    const char **texts[] = {&account.host, &account.user, &account.password_command,
+                            &account.ca_file};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        *texts[i] = *texts[i] ? arena_copy(&watch->account_arena, *texts[i]) : NULL;
+    watch->account = account;
+    watch->pause = 0;
+    hosted_open(&watch->session, &watch->account);
+}
+
+/* Returns whether the account is another now. */
+static bool follow_files(struct watch *watch)
+{
+    struct session *session = &watch->session;
+    const struct watch_options *options = watch->options;
+    unsigned reloaded = reload(&watch->reloader, session);
+    if (reloaded & RELOADED_CONFIG)
+        watch->folders.count = 0;
+    if (session->store && (reloaded & RELOADED_CONFIG))
+        say(watch, "Read the configuration again");
+    if (session->store && (reloaded & RELOADED_MARKS))
+        say(watch, "Read the marks again");
+    const char *ledger = options->ledger ? options->ledger : session->config->ledger;
+    session->ledger_path = ledger ? ledger : options->default_ledger;
+    if (same_account(&watch->account, session->config->imap))
+        return false;
+    use_account(watch, *session->config->imap);
+    return true;
+}
+
+/* Once for each connection and configuration, and again while a folder is missing. */
+static bool find_folders(struct watch *watch)
+{
+    if (watch->folders.count && !watch->missing)
+        return true;
+    struct arena *arena = &watch->folder_arena;
+    const char *mailbox = session_mailbox(&watch->session);
+    size_t known = watch->folders.count;
+    struct names missing = {0};
+    arena_free(arena);
+    watch->folders = (struct names){0};
+    if (!hosted_find_watched(&watch->session, arena, &watch->folders, &missing))
+        return false;
+    watch->missing = missing.count;
+    if (missing.count && (!known || watch->folders.count != known))
+        complain("%s has no folder %s to watch; check imap.watch", mailbox,
+                 names_join(arena, &missing, " or "));
+    if (watch->folders.count && watch->folders.count != known)
+        say(watch, "Watching %s of %s", names_join(arena, &watch->folders, ", "), mailbox);
+    return watch->folders.count > 0;
+}
+
+/* A new account ends the pause, since that is how a user mends a login. */
+static void pause_for(struct watch *watch, int seconds)
+{
+    int64_t deadline = monotonic_milliseconds() + (int64_t)seconds * 1000;
+    while (!progress_interrupted() && monotonic_milliseconds() < deadline && !follow_files(watch))
+        poll(NULL, 0, 1000);
+}
+
+static int lengthen_pause(struct watch *watch, struct backoff backoff)
+{
+    int seconds = 2 * watch->pause < backoff.most ? 2 * watch->pause : backoff.most;
+    return watch->pause = seconds > backoff.least ? seconds : backoff.least;
+}
+
+static void back_off(struct watch *watch)
+{
+    struct imap_trouble trouble = imap_trouble(watch->session.store);
+    if (progress_interrupted())
+        return;
+    struct backoff backoff = backoffs[trouble.kind].most ? backoffs[trouble.kind] : usual_backoff;
+    if (trouble.kind == TROUBLE_THROTTLED && trouble.seconds > backoff.least)
+        backoff.least = trouble.seconds;
+    if (trouble.lost) {
+        hosted_hang_up(&watch->session);
+        watch->folders.count = 0;
+    }
+    int seconds = lengthen_pause(watch, backoff);
+    if (seconds < 2 * MINUTE)
+        say(watch, "Trying again in %d s", seconds);
+    else
+        say(watch, "Trying again in %d min", (seconds + MINUTE - 1) / MINUTE);
+    pause_for(watch, seconds);
+}
+
+/* A round, and the wait for the next. False if it is time to back off. */
+static bool take_turn(struct watch *watch)
+{
+    enum round_end end = find_folders(watch)
+                             ? round_run(&watch->session, &watch->folders, watch->options)
+                             : ROUND_FAILED;
+    if (end == ROUND_FAILED || hosted_is_lost(&watch->session))
+        return false;
+    imap_forget(watch->session.store);
+    /* What the round could not list would count as news at once, again and again. */
+    if (end != ROUND_DONE)
+        pause_for(watch, end == ROUND_BUSY
+                             ? 1
+                             : lengthen_pause(watch, (struct backoff){1, MAX_PARTIAL_SECONDS}));
+    if (end == ROUND_BUSY || watch->folders.count == 0)
+        return true;
+    int seconds = watch->session.config->watched.count > 1 ? POLL_SECONDS : RENEW_SECONDS;
+    if (imap_wait(watch->session.store, watch->folders.items[0], seconds) == NEWS_FAILED)
+        return false;
+    /* Only now, or a server that lets us in and drops each IDLE would be hammered. */
+    if (end == ROUND_DONE)
+        watch->pause = 0;
+    return true;
+}
+
+enum watch_end watch_run(struct session *session, const struct watch_options *options)
+{
+    session->ledger = ledger_open(session->ledger_path, LEDGER_READ, &session->config->spelling);
+    if (!round_may_run(session))
+        return ledger_ok(session->ledger) ? WATCH_UNSWEPT : WATCH_NO_LEDGER;
+    session_close(session);
+
+    struct watch watch = {*session, options};
+    while (!progress_interrupted()) {
+        follow_files(&watch);
+        if (take_turn(&watch))
+            continue;
+        back_off(&watch);
+        imap_forget(watch.session.store);
+    }
+    session_close(&watch.session);
+    say(&watch, "Stopped");
+    reloader_free(&watch.reloader);
+    arena_free(&watch.account_arena);
+    arena_free(&watch.folder_arena);
+    return WATCH_STOPPED;
+}

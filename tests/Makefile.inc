@@ -27,7 +27,8 @@ PYTHON = $$(python3 -c 'import pytest' 2>/dev/null && echo python3 || echo /usr/
 SUITES = tests/scenarios tests/reliability tests/hosts
 in_tests = cd $(srcdir) && GITBOX_BUILD=$(abs_builddir) PYTHONDONTWRITEBYTECODE=1
 
-check-local: gitbox-filter$(EXEEXT) gitbox-filter-imap$(EXEEXT) units$(EXEEXT) faults.so faults-without-allocator.so
+check-local: gitbox-filter$(EXEEXT) gitbox-filter-imap$(EXEEXT) units$(EXEEXT) faults.so \
+		faults-without-allocator.so
 	./units$(EXEEXT)
 	$(in_tests) $(PYTHON) -m pytest -q -rs $(PYTEST_FLAGS) $(SUITES)
 
@@ -37,14 +38,15 @@ fuzzers: libgitbox.a
 	        $(srcdir)/tests/fuzz/$$target.c libgitbox.a $(LIBS) || exit; \
 	done
 
-bench: gitbox-filter$(EXEEXT)
+bench: gitbox-filter$(EXEEXT) gitbox-filter-imap$(EXEEXT)
 	$(in_tests) PYTHONPATH=tests $(PYTHON) -m bench $(BENCH_FLAGS)
 
 .PHONY: fuzzers bench
 
 CLEANFILES += faults.so faults-without-allocator.so fuzz-mail fuzz-notice fuzz-template
 EXTRA_DIST += pytest.ini tests/bench tests/build tests/conftest.py tests/corpus tests/coverage \
-	tests/fuzz tests/hosts tests/ledgers tests/reliability tests/run tests/scenarios tests/support
+	tests/fuzz tests/hosts tests/ledgers tests/reliability tests/run tests/scenarios tests/support \
+	tests/unpack-cyrus
 
 dist-hook:
 	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +

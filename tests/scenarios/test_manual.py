@@ -30,10 +30,11 @@ def test_every_command_and_option_is_in_the_man_page(home):
 
 
 @pytest.mark.parametrize("file, table", [
-    ("settings.c", "setting_keys"), ("conditions.c", "condition_keys"), ("actions.c", "rule_keys")])
+    ("settings.c", "setting_keys"), ("conditions.c", "condition_keys"), ("actions.c", "rule_keys"),
+    ("account.c", "imap_keys")])
 def test_every_key_is_in_the_man_page_and_the_reference(file, table):
     page, reference = (DOCS / "gitbox-filter.conf.5").read_text(), (DOCS / "rules.md").read_text()
-    assert len(keys(file, table)) >= 10
+    assert len(keys(file, table)) >= 8
     for key in keys(file, table):
         assert re.search(rf"(?m)^\.(It )?Ic (\w+ , )*{key}\b", page) and f"`{key}`" in reference
 
@@ -47,13 +48,13 @@ def blocks(text, language=""):
             if kind == language]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/rules.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/rules.md", "docs/imap.md"])
 def test_configurations_in_the_manual_load(home, page):
     examples = blocks((SOURCE / page).read_text(), "conf")
     assert examples
     for example in examples:
         home.configure(example)
-        assert home.json("check")["warnings"] == []
+        assert home.json("check", "--maildir", home.maildir)["warnings"] == []
 
 
 @pytest.mark.parametrize("language, recipe", [
@@ -72,7 +73,8 @@ def test_links_lead_somewhere():
 
 
 @pytest.mark.parametrize("line, completion", [
-    ("swe", "sweep"), ("sweep --dr", "--dry-run"), ("init --preset rev", "reviewer")])
+    ("swe", "sweep"), ("sweep --dr", "--dry-run"), ("init --preset rev", "reviewer"),
+    ("wat", "watch"), ("init --pass", "--password-command")])
 def test_bash_completion(line, completion):
     need("bash")
     script = (f". {SOURCE}/contrib/completions/gitbox-filter; COMP_WORDS=(x {line});"

@@ -16,6 +16,7 @@ enum {
     HOUR = 60 * MINUTE,
     RENEW_SECONDS = 3 * MINUTE, /* some servers and routers drop an IDLE after five */
     POLL_SECONDS = MINUTE,      /* for the folders after the first */
+    STEADY_SECONDS = 30,        /* a wait that has lasted so long ends a row of failures */
     MAX_PARTIAL_SECONDS = 30,   /* one bad message must not hold up the others for long */
 };
 
@@ -172,12 +173,12 @@ static bool take_turn(struct watch *watch)
     if (end == ROUND_BUSY || watch->folders.count == 0)
         return true;
     int seconds = watch->session.config->watched.count > 1 ? POLL_SECONDS : RENEW_SECONDS;
-    if (imap_wait(watch->session.store, watch->folders.items[0], seconds) == NEWS_FAILED)
-        return false;
-    /* Only now, or a server that lets us in and drops each IDLE would be hammered. */
-    if (end == ROUND_DONE)
+    int64_t start = monotonic_milliseconds();
+    bool ok = imap_wait(watch->session.store, watch->folders.items[0], seconds) != NEWS_FAILED;
+    /* Not sooner, or a server that lets us in and drops each IDLE at once would be hammered. */
+    if (end == ROUND_DONE && (ok || monotonic_milliseconds() - start >= STEADY_SECONDS * 1000))
         watch->pause = 0;
-    return true;
+    return ok;
 }
 
 enum watch_end watch_run(struct session *session, const struct watch_options *options)

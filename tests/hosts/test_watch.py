@@ -148,14 +148,20 @@ def test_a_connection_that_goes_silent_is_replaced(home, proxy):
     assert proxy.connections > 1
 
 
-@pytest.mark.parametrize("when", [GREETING, "IDLE"])
-def test_it_backs_off_and_never_gives_up(home, proxy, when):
-    proxy.before(when, cut, times=11)
+def test_it_backs_off_and_never_gives_up(home, proxy):
+    proxy.before(GREETING, cut, times=11)
     with Watch(home, env=hurried(1000)) as watch:
         watch.says("Trying again", 11)
         proxy.append(FIRST)
         watch.says(FILED)
     assert pauses(watch) == [*(f"{2 ** n} s" for n in range(7)), "3 min", *["5 min"] * 3]
+
+
+def test_a_server_that_drops_each_idle_is_not_hammered(home, proxy):
+    proxy.before("IDLE", cut, times=None)
+    with Watch(home) as watch:
+        watch.says("Trying again", 2)
+    assert pauses(watch)[:2] == ["1 s", "2 s"]
 
 
 def test_a_round_that_is_cut_off_is_finished(home, proxy):

@@ -3,16 +3,20 @@
 
 #include <inttypes.h>
 
+#include "base/complain.h"
 #include "base/progress.h"
 #include "report/output.h"
 
 void report_event(const char *text)
 {
     struct arena arena = {0};
+    bool has_failed = ferror(stdout);
     progress_erase();
     printf("%s %s\n", text_time(&arena, "%Y-%m-%dT%H:%M:%SZ", time(NULL)),
            text_line(&arena, span_of(text)));
-    (void)fflush(stdout); /* a full disk is no reason to stop filing; ferror() remembers it */
+    /* A full disk is no reason to stop filing, nor to say so for each line. */
+    if ((fflush(stdout) != 0 || ferror(stdout)) && !has_failed)
+        complain_errno("write", "the log to standard output");
     arena_free(&arena);
 }
 

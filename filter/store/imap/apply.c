@@ -80,6 +80,7 @@ static void run_round(struct imap *imap, struct arena *results, const struct tas
     tasks_step(&job, tasks, STAGE_RESUMING, SIDE_TARGET, step_resume);
     tasks_step(&job, tasks, STAGE_WAITING, SIDE_SOURCE, step_depart);
     tasks_step(&job, tasks, STAGE_SENT, SIDE_TARGET, step_arrive);
+    tasks_step(&job, tasks, STAGE_UNSEEN, SIDE_SOURCE, step_explain);
     tasks_step(&job, tasks, STAGE_DOUBLED, SIDE_SOURCE, step_remove);
     tasks_step(&job, tasks, STAGE_ARRIVED, SIDE_TARGET, step_label);
     arena_free(&arena);

@@ -117,10 +117,10 @@ static void give_up(const struct job *job, struct task *task, bool may_be_there)
     const struct change *change = &task->order->change;
     const char *name = task->target->name;
     task->key = "";
-    if (!session_can(session, CAN_MOVE)) {
-        session_fail(session, TROUBLE_PROTOCOL, name,
-                     "a copy did not show in %s, so the original stays; try again later", name);
+    if (!health_ok(&session->health)) {
         task_close(job, task, RESULT_FAILED);
+    } else if (!session_can(session, CAN_MOVE)) {
+        task->stage = STAGE_UNSEEN;
     } else if (!may_be_there) {
         task_close(job, task, RESULT_GONE);
     } else if (labels_are_empty(&change->add) && labels_are_empty(&change->remove)) {

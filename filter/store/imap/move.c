@@ -88,6 +88,20 @@ void step_send(const struct job *job, struct imap_folder *folder, const struct t
         tasks_step(job, tasks, STAGE_SENT, SIDE_SOURCE, step_check_departure);
 }
 
+/* COPY passes over a message that another client has just taken away. */
+void step_explain(const struct job *job, struct imap_folder *folder, const struct tasks *tasks)
+{
+    struct wants wants = tasks_identify(job, folder, tasks, SIDE_SOURCE);
+    ARRAY_EACH (want, &wants) {
+        struct task *task = want->owner;
+        const char *name = task->target->name;
+        if (want->result == RESULT_DONE)
+            session_fail(&job->imap->session, TROUBLE_PROTOCOL, name,
+                         "a copy did not show in %s, so the original stays; try again later", name);
+        task_close(job, task, want->result == RESULT_GONE ? RESULT_GONE : RESULT_FAILED);
+    }
+}
+
 /* The source must be like the copy, and must not itself stand as the copy of another. */
 static bool may_remove(const struct job *job, const struct task *task,
                        const struct identity *source)

@@ -9,6 +9,7 @@ enum stage {
     STAGE_WAITING,
     STAGE_CHECKED, /* it is in its source, and is the right message */
     STAGE_SENT,    /* the server has moved or copied it */
+    STAGE_UNSEEN,  /* it was copied, but the copy does not show */
     STAGE_DOUBLED, /* it has been seen in its target, and may still be in its source */
     STAGE_ARRIVED, /* it is in its target alone, and lacks only its labels */
     STAGE_CLOSED,  /* its order has its result */
@@ -59,7 +60,7 @@ void tasks_close(const struct job *job, const struct tasks *tasks, enum result r
 /* True for the first to ask in this round, for that folder and that digest. */
 bool job_claim(const struct job *job, const struct imap_folder *folder, uint64_t digest);
 
-step_function step_send, step_remove; /* move.c */
+step_function step_send, step_remove, step_explain; /* move.c */
 step_function step_recognise;         /* arrivals.c */
 step_function step_label;             /* label.c */
 

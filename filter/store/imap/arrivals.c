@@ -1,8 +1,13 @@
 /* Recognising messages in their target, among all that has come since just before they were sent.
  * COPYUID would say, but it is optional, and Yahoo pairs its numbers wrongly. */
+#include <stdlib.h>
+
 #include "store/imap/task.h"
 
-enum { GUESSED_STRANGERS = 100 }; /* with more UIDs than this to spare, ask which are in use */
+enum {
+    GUESSED_STRANGERS = 100, /* with more UIDs than this to spare, ask which are in use */
+    SAMPLE_INTERVAL = 25,
+};
 
 /* The tasks and the arrivals that share a digest, and are not paired yet. */
 struct tally {
@@ -88,6 +93,40 @@ static struct table pair(const struct job *job, const struct tasks *tasks, struc
     return tallies;
 }
 
+static int by_uid(const void *a, const void *b)
+{
+    return uids_compare(&(*(struct task *const *)a)->uid, &(*(struct task *const *)b)->uid);
+}
+
+/* Most servers number what they move in order, and fetching every header to confirm that takes
+ * nearly as long as the move. A key is only a hint, so a sample will do; but it includes all that
+ * are to be labelled, or could not be found again by Message-ID. */
+static bool pair_in_order(const struct job *job, const struct tasks *tasks)
+{
+    const struct view *view = &job->imap->session.view;
+    uint32_t first = first_new_uid(tasks, view->validity);
+    if (tasks->count < SAMPLE_INTERVAL || view->next < first || view->next - first != tasks->count)
+        return false;
+    qsort(tasks->items, tasks->count, sizeof(struct task *), by_uid);
+    struct wants sample = {0};
+    for (uint32_t i = 0; i < tasks->count; i++) {
+        struct task *task = tasks->items[i];
+        if (task->source != tasks->items[0]->source)
+            return false;
+        if (i % SAMPLE_INTERVAL == 0 || i + 1 == tasks->count || task_has_labels(task) ||
+            !*task->order->message_id)
+            *ARRAY_PUSH(job->arena, &sample) = (struct want){first + i, .owner = task};
+    }
+    imap_fetch(job->imap, &sample, &(struct errand){DEPTH_HEADER});
+    ARRAY_EACH (want, &sample)
+        if (want->result != RESULT_DONE ||
+            want->identity.print != ((struct task *)want->owner)->identity.print)
+            return false;
+    for (uint32_t i = 0; i < tasks->count; i++)
+        settle(job, tasks->items[i], imap_key(job->arena, view->validity, first + i));
+    return true;
+}
+
 /* On Gmail, a message that had the target's label already keeps its old UID there. */
 static bool find_labelled(const struct job *job, const struct tasks *tasks)
 {
@@ -114,7 +153,6 @@ static bool find_labelled(const struct job *job, const struct tasks *tasks)
 static void give_up(const struct job *job, struct task *task, bool may_be_there)
 {
     struct session *session = &job->imap->session;
-    const struct change *change = &task->order->change;
     const char *name = task->target->name;
     task->key = "";
     if (!health_ok(&session->health)) {
@@ -123,7 +161,7 @@ static void give_up(const struct job *job, struct task *task, bool may_be_there)
         task->stage = STAGE_UNSEEN;
     } else if (!may_be_there) {
         task_close(job, task, RESULT_GONE);
-    } else if (labels_are_empty(&change->add) && labels_are_empty(&change->remove)) {
+    } else if (!task_has_labels(task)) {
         task_close(job, task, RESULT_DONE);
     } else {
         session_fail(session, TROUBLE_PROTOCOL, name,
@@ -144,6 +182,8 @@ void step_recognise(const struct job *job, struct imap_folder *folder, const str
         tasks_close(job, tasks, RESULT_FAILED);
         return;
     }
+    if (session_can(&imap->session, CAN_MOVE) && pair_in_order(job, tasks))
+        return;
     bool saw_all = survey(job, folder, tasks, &arrivals);
     pair(job, tasks, &arrivals, true);
     struct table by_id = {job->arena};

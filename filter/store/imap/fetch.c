@@ -39,16 +39,10 @@ struct cached *imap_recall(const struct imap *imap, uint32_t uid)
                                                    imap->session.view.validity, uid));
 }
 
-static int by_uid(const void *a, const void *b)
-{
-    uint32_t first = ((const struct want *)a)->uid, second = ((const struct want *)b)->uid;
-    return (first > second) - (first < second);
-}
-
 static void reset(struct wants *wants)
 {
     if (wants->count)
-        qsort(wants->items, wants->count, sizeof *wants->items, by_uid);
+        qsort(wants->items, wants->count, sizeof *wants->items, uids_compare);
     ARRAY_EACH (want, wants)
         want->result = want->uid ? RESULT_FAILED : RESULT_GONE;
 }
@@ -57,7 +51,7 @@ static void reset(struct wants *wants)
 static struct want *want_for(const struct wants *wants, uint32_t uid)
 {
     struct want *want =
-        bsearch(&(struct want){uid}, wants->items, wants->count, sizeof *want, by_uid);
+        bsearch(&(struct want){uid}, wants->items, wants->count, sizeof *want, uids_compare);
     while (want && want > wants->items && want[-1].uid == uid)
         want--;
     return want;

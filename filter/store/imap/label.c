@@ -89,7 +89,7 @@ void step_label(const struct job *job, struct imap_folder *folder, const struct 
     struct imap *imap = job->imap;
     struct tasks labelled = {0};
     ARRAY_EACH (task, tasks)
-        if (labels_are_empty(labels_of(*task, '+')) && labels_are_empty(labels_of(*task, '-')))
+        if (!task_has_labels(*task))
             task_close(job, *task, RESULT_DONE);
         else
             *ARRAY_PUSH(job->arena, &labelled) = *task;

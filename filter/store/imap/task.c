@@ -38,6 +38,12 @@ struct wants tasks_identify(const struct job *job, struct imap_folder *folder,
     return wants;
 }
 
+bool task_has_labels(const struct task *task)
+{
+    const struct change *change = &task->order->change;
+    return !labels_are_empty(&change->add) || !labels_are_empty(&change->remove);
+}
+
 void task_close(const struct job *job, struct task *task, enum result result)
 {
     task->stage = STAGE_CLOSED;

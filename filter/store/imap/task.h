@@ -54,6 +54,7 @@ void tasks_step(const struct job *job, const struct tasks *tasks, enum stage sta
 struct wants tasks_identify(const struct job *job, struct imap_folder *folder,
                             const struct tasks *tasks, enum side side);
 
+bool task_has_labels(const struct task *task);
 void task_close(const struct job *job, struct task *task, enum result result);
 void tasks_close(const struct job *job, const struct tasks *tasks, enum result result);
 

@@ -8,7 +8,7 @@
 
 enum { COMMAND_WORDS = 64 }; /* room for a tag, a verb, spaces and the line end */
 
-static int compare(const void *a, const void *b)
+int uids_compare(const void *a, const void *b)
 {
     uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
     return (first > second) - (first < second);
@@ -18,7 +18,7 @@ void uids_sort(struct uids *uids)
 {
     if (!uids->count)
         return;
-    qsort(uids->items, uids->count, sizeof *uids->items, compare);
+    qsort(uids->items, uids->count, sizeof *uids->items, uids_compare);
     size_t kept = 1;
     for (size_t i = 1; i < uids->count; i++)
         if (uids->items[i] != uids->items[kept - 1])
@@ -28,7 +28,7 @@ void uids_sort(struct uids *uids)
 
 bool uids_has(const struct uids *uids, uint32_t uid)
 {
-    return uids->count && bsearch(&uid, uids->items, uids->count, sizeof uid, compare);
+    return uids->count && bsearch(&uid, uids->items, uids->count, sizeof uid, uids_compare);
 }
 
 static const char *take_set(const struct session *session, struct arena *arena, struct uids *rest,

@@ -9,6 +9,9 @@ struct uids {
     size_t count;
 };
 
+/* For qsort(), of UIDs or of structures that begin with one. */
+int uids_compare(const void *a, const void *b);
+
 /* Sorts, and drops repeats. The functions below take and give sets in that form. */
 void uids_sort(struct uids *uids);
 bool uids_has(const struct uids *uids, uint32_t uid);

@@ -174,8 +174,12 @@ void step_recognise(const struct job *job, struct imap_folder *folder, const str
 {
     struct imap *imap = job->imap;
     struct wants arrivals = {0};
+    enum access access = ACCESS_READ;
+    ARRAY_EACH (task, tasks)
+        if (task_has_labels(*task) || !session_can(&imap->session, CAN_MOVE))
+            access = ACCESS_WRITE;
     imap->selection.folder = NULL; /* only selecting it again gives its UIDNEXT */
-    enum result opened = imap_select(imap, folder, ACCESS_WRITE);
+    enum result opened = imap_select(imap, folder, access);
     if (opened != RESULT_DONE) {
         if (opened == RESULT_GONE)
             session_refused(&imap->session, "open", folder->name);

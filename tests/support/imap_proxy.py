@@ -502,7 +502,7 @@ class Gmail(Proxy):
     """Labels, on a Dovecot of its own: after each change, a message's copies are made to agree.
 
     Equal bytes are one message, as Gmail drops duplicates. Each change reads all the mail, so this
-    is for small mailboxes. X-GM-MSGID and X-GM-LABELS can be fetched, but not stored or searched.
+    is for small mailboxes. X-GM-MSGID and X-GM-LABELS can be fetched, and a label searched for.
     """
 
     ALL, TRASH, JUNK = "[Gmail]/Alle Nachrichten", "[Gmail]/Papierkorb", "[Gmail]/Spam"
@@ -565,6 +565,12 @@ class Gmail(Proxy):
     def edit_command(self, session, parts):
         if session.command.name.endswith("FETCH"):
             parts[0] = re.sub(rb"(?i)X-GM-(MSGID|LABELS)", b"UID", parts[0])
+        if search := re.fullmatch(r"(?i)UID SEARCH X-GM-LABELS (.*)", session.command.text):
+            with self._settling:
+                uids = [str(uid) for (folder, uid), mail in self._mail_at.items() if folder ==
+                        session.folder and unquote(search[1]) in self._known[mail][1]]
+            criteria = f"UID {','.join(uids)}" if uids else "NOT ALL"
+            parts[0] = f"{session.command.tag} UID SEARCH {criteria}\r\n".encode()
         if session.command.name.endswith("MOVE") and session.folder == self.ALL:
             parts[0] = re.sub(rb"(?i) MOVE ", b" COPY ", parts[0], count=1)  # it is no label
         return super().edit_command(session, parts)

@@ -4,11 +4,21 @@
 #include "store/imap/create.h"
 #include "store/imap/task.h"
 
+/* The memento of a move on Gmail into a folder whose label the message had already. Its reverse
+ * must leave that label, and so is a copy. */
+static const char had_label[] = "had label";
+
+static bool keeps_source(const struct task *task)
+{
+    return task->order->since && strcmp(task->order->memento, had_label) == 0;
+}
+
 static struct uids uids_of(const struct job *job, const struct tasks *tasks)
 {
     struct uids uids = {0};
     ARRAY_EACH (task, tasks)
-        *ARRAY_PUSH(job->arena, &uids) = (*task)->uid;
+        if (!keeps_source(*task))
+            *ARRAY_PUSH(job->arena, &uids) = (*task)->uid;
     uids_sort(&uids);
     return uids;
 }
@@ -39,6 +49,28 @@ static void step_check_departure(const struct job *job, struct imap_folder *sour
     fail_stragglers(job, tasks, false);
 }
 
+static void heed_gmail_labels(const struct job *job, const struct imap_folder *target,
+                              const struct tasks *tasks)
+{
+    struct session *session = &job->imap->session;
+    struct uids labelled = {0}, copied = {0};
+    uids_search(session, job->arena, arena_printf(job->arena, "X-GM-LABELS %s", target->quoted),
+                &labelled);
+    uids_sort(&labelled);
+    ARRAY_EACH (task, tasks)
+        if (keeps_source(*task))
+            *ARRAY_PUSH(job->arena, &copied) = (*task)->uid;
+        else if (!(*task)->order->since && uids_has(&labelled, (*task)->uid))
+            (*task)->order->memento = had_label;
+    uids_sort(&copied);
+    if (uids_run(session, "COPY", &copied, target->quoted) == ANSWER_OK)
+        return;
+    session_refused(session, "copy mail to", target->name);
+    ARRAY_EACH (task, tasks)
+        if (uids_has(&copied, (*task)->uid))
+            task_close(job, *task, RESULT_FAILED);
+}
+
 static void step_transfer(const struct job *job, struct imap_folder *target,
                           const struct tasks *tasks)
 {
@@ -53,6 +85,8 @@ static void step_transfer(const struct job *job, struct imap_folder *target,
         (*task)->before = target->seen;
         (*task)->stage = STAGE_SENT;
     }
+    if (session_can(&imap->session, CAN_GMAIL))
+        heed_gmail_labels(job, target, tasks);
     struct uids rest = uids_of(job, tasks);
     enum answer answer = uids_run(&imap->session, moves ? "MOVE" : "COPY", &rest, target->quoted);
     if (answer == ANSWER_REFUSED && session_replied(&imap->session, "TRYCREATE")) {

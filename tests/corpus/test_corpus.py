@@ -12,6 +12,7 @@ import pytest
 from support.faults import NO_SYNCS
 from support.home import ADDED, FOLDED
 from support.hosts import Dovecot, Procmail
+from support.imap_accounts import hosting, state
 from support.mails import mbox
 
 CORPUS = Path(os.environ["GITBOX_CORPUS"])
@@ -76,6 +77,22 @@ def test_sweep(home, name):
     assert home.visible() == visible(rows)
     home.sweep("--undo")
     assert home.snapshot(home.maildir) == before
+
+
+@pytest.mark.parametrize("kind", ["dovecot", "no-move"])
+@pytest.mark.parametrize("name", NAMES)
+def test_sweep_on_a_server(home, name, kind):
+    rows = load(name)
+    with hosting(home, kind, settings='folder = "GitBox/{repo}";') as server:
+        server.fill(shuffled(mails(rows)))
+        before = state(server)
+        home.sweep("--refile")
+        assert sorted((mail, folder, flags) for folder, flags, mail in server.messages()) == sorted(
+            (row["mail"].replace(b"\r\n", b"\n"), *(
+                ("GitBox/Folded", {"\\Seen"}) if row["place"] == "folded" else
+                ("GitBox/" + re.split("[/#]", row["thread"])[1], set()))) for row in rows)
+        home.sweep("--undo")
+        assert state(server) == before
 
 
 @pytest.mark.parametrize("order", ["as sent", "reversed", "shuffled"])

@@ -217,19 +217,12 @@ gitbox_filter_imap_SOURCES = \
 	filter/store/imap/cache.h \
 	filter/store/imap/channel.c \
 	filter/store/imap/channel.h \
-	filter/store/imap/create.c \
-	filter/store/imap/create.h \
+	filter/store/imap/client.c \
+	filter/store/imap/client.h \
 	filter/store/imap/dial.c \
-	filter/store/imap/dial.h \
 	filter/store/imap/fetch.c \
-	filter/store/imap/fetch.h \
 	filter/store/imap/folders.c \
-	filter/store/imap/folders.h \
 	filter/store/imap/grammar.c \
-	filter/store/imap/grammar.h \
-	filter/store/imap/health.c \
-	filter/store/imap/health.h \
-	filter/store/imap/idle.c \
 	filter/store/imap/imap.c \
 	filter/store/imap/imap.h \
 	filter/store/imap/internal.h \
@@ -237,22 +230,14 @@ gitbox_filter_imap_SOURCES = \
 	filter/store/imap/list.c \
 	filter/store/imap/locate.c \
 	filter/store/imap/login.c \
-	filter/store/imap/login.h \
 	filter/store/imap/move.c \
 	filter/store/imap/read.c \
-	filter/store/imap/remarks.c \
-	filter/store/imap/remarks.h \
 	filter/store/imap/response.c \
 	filter/store/imap/response.h \
 	filter/store/imap/secret.c \
-	filter/store/imap/secret.h \
 	filter/store/imap/select.c \
-	filter/store/imap/session.c \
-	filter/store/imap/session.h \
-	filter/store/imap/task.c \
-	filter/store/imap/task.h \
+	filter/store/imap/ticket.h \
 	filter/store/imap/uids.c \
-	filter/store/imap/uids.h \
 	filter/work/hosted.c \
 	filter/work/hosted.h \
 	filter/work/reload.c \

@@ -4,92 +4,158 @@
  * Messages that look alike could not be told apart in their target, so they travel in separate
  * rounds. There is nearly always just one. */
 #include "base/digest.h"
-#include "store/imap/task.h"
+#include "store/imap/ticket.h"
+
+static struct imap_folder *folder_on(const struct ticket *ticket, enum side side)
+{
+    return side == SIDE_SOURCE ? ticket->source : ticket->target;
+}
+
+void tickets_step(const struct job *job, const struct tickets *tickets, enum stage stage,
+                  enum side side, step_function *step)
+{
+    struct imap_folders visits = {0};
+    ARRAY_EACH (ticket, tickets)
+        if ((*ticket)->stage == stage)
+            imap_plan_visit(job->imap, job->arena, &visits, folder_on(*ticket, side));
+    ARRAY_EACH (folder, &visits) {
+        struct tickets group = {0};
+        ARRAY_EACH (ticket, tickets)
+            if ((*ticket)->stage == stage && folder_on(*ticket, side) == *folder)
+                *ARRAY_PUSH(job->arena, &group) = *ticket;
+        step(job, *folder, &group);
+    }
+}
+
+struct wants tickets_identify(const struct job *job, struct imap_folder *folder,
+                              const struct tickets *tickets, enum side side)
+{
+    struct wants wants = {0};
+    enum result opened = imap_select(job->imap, folder, ACCESS_WRITE);
+    ARRAY_EACH (ticket, tickets) {
+        const char *key = side == SIDE_SOURCE ? (*ticket)->order->change.from.key : (*ticket)->key;
+        *ARRAY_PUSH(job->arena, &wants) =
+            (struct want){imap_key_uid(key, job->imap->client.view.validity), opened, *ticket};
+    }
+    if (opened == RESULT_DONE)
+        imap_identify(job->imap, &wants);
+    return wants;
+}
+
+bool ticket_has_labels(const struct ticket *ticket)
+{
+    const struct change *change = &ticket->order->change;
+    return !labels_are_empty(&change->add) || !labels_are_empty(&change->remove);
+}
+
+void ticket_close(const struct job *job, struct ticket *ticket, enum result result)
+{
+    ticket->stage = STAGE_CLOSED;
+    ticket->order->result = result;
+    if (result == RESULT_DONE)
+        ticket->order->place =
+            place_copy(job->results, &(struct place){ticket->target->name, ticket->key});
+}
+
+void tickets_close(const struct job *job, const struct tickets *tickets, enum result result)
+{
+    ARRAY_EACH (ticket, tickets)
+        ticket_close(job, *ticket, result);
+}
+
+bool job_claim(const struct job *job, const struct imap_folder *folder, uint64_t digest)
+{
+    uint64_t key = digest_add(digest, span_of(folder->name));
+    bool is_first = !table_get(job->claims, key);
+    table_set(job->claims, key, job->claims);
+    return is_first;
+}
 
 static bool has_move(const struct job *job)
 {
-    return session_can(&job->imap->session, CAN_MOVE);
+    return client_can(&job->imap->client, CAN_MOVE);
 }
 
-/* A task whose message is not in its target after all starts from the beginning. */
+/* A ticket whose message is not in its target after all starts from the beginning. */
 static void step_resume(const struct job *job, struct imap_folder *folder,
-                        const struct tasks *tasks)
+                        const struct tickets *tickets)
 {
     bool copies = !has_move(job) && !job->imap->store.cannot_move;
-    struct wants wants = tasks_identify(job, folder, tasks, SIDE_TARGET);
+    struct wants wants = tickets_identify(job, folder, tickets, SIDE_TARGET);
     ARRAY_EACH (want, &wants) {
-        struct task *task = want->owner;
-        task->identity = want->identity;
+        struct ticket *ticket = want->owner;
+        ticket->identity = want->identity;
         if (want->result == RESULT_FAILED)
-            task_close(job, task, RESULT_FAILED);
+            ticket_close(job, ticket, RESULT_FAILED);
         else if (want->result == RESULT_DONE &&
-                 identity_fits(&want->identity, task->order->message_id) &&
-                 job_claim(job, folder, digest_of(span_of(task->key))))
-            task->stage = copies ? STAGE_DOUBLED : STAGE_ARRIVED;
+                 identity_fits(&want->identity, ticket->order->message_id) &&
+                 job_claim(job, folder, digest_of(span_of(ticket->key))))
+            ticket->stage = copies ? STAGE_DOUBLED : STAGE_ARRIVED;
         else
-            task->stage = STAGE_WAITING;
+            ticket->stage = STAGE_WAITING;
     }
 }
 
-static void admit(const struct job *job, struct task *task)
+static void admit(const struct job *job, struct ticket *ticket)
 {
-    if (task->source == task->target) {
-        task->key = task->order->change.from.key;
-        task->stage = STAGE_ARRIVED;
+    if (ticket->source == ticket->target) {
+        ticket->key = ticket->order->change.from.key;
+        ticket->stage = STAGE_ARRIVED;
     } else if (job->imap->store.cannot_move) {
-        session_fail(&job->imap->session, TROUBLE_PROTOCOL, "MOVE",
-                     "mail cannot be moved safely on this server; use rules that only label");
-        task_close(job, task, RESULT_FAILED);
-    } else if (job_claim(job, task->target, task->identity.print)) {
-        task->stage = STAGE_CHECKED;
+        client_fail(&job->imap->client, TROUBLE_PROTOCOL, "MOVE",
+                    "mail cannot be moved safely on this server; use rules that only label");
+        ticket_close(job, ticket, RESULT_FAILED);
+    } else if (job_claim(job, ticket->target, ticket->identity.print)) {
+        ticket->stage = STAGE_CHECKED;
     }
 }
 
-/* Does all that needs the source to be selected. A task may be left waiting for the next round. */
+/* Does all that needs the source to be selected. A ticket may be left waiting for the next round.
+ */
 static void step_depart(const struct job *job, struct imap_folder *folder,
-                        const struct tasks *tasks)
+                        const struct tickets *tickets)
 {
-    struct wants wants = tasks_identify(job, folder, tasks, SIDE_SOURCE);
+    struct wants wants = tickets_identify(job, folder, tickets, SIDE_SOURCE);
     ARRAY_EACH (want, &wants) {
-        struct task *task = want->owner;
-        task->uid = want->uid;
-        task->identity = want->identity;
+        struct ticket *ticket = want->owner;
+        ticket->uid = want->uid;
+        ticket->identity = want->identity;
         if (want->result != RESULT_DONE)
-            task_close(job, task, want->result);
-        else if (!identity_fits(&want->identity, task->order->message_id))
-            task_close(job, task, RESULT_GONE);
+            ticket_close(job, ticket, want->result);
+        else if (!identity_fits(&want->identity, ticket->order->message_id))
+            ticket_close(job, ticket, RESULT_GONE);
         else
-            admit(job, task);
+            admit(job, ticket);
     }
-    tasks_step(job, tasks, STAGE_ARRIVED, SIDE_TARGET, step_label);
-    tasks_step(job, tasks, STAGE_CHECKED, SIDE_SOURCE, step_send);
+    tickets_step(job, tickets, STAGE_ARRIVED, SIDE_TARGET, step_label);
+    tickets_step(job, tickets, STAGE_CHECKED, SIDE_SOURCE, step_send);
 }
 
 /* Labels what it can while the target is selected. */
 static void step_arrive(const struct job *job, struct imap_folder *folder,
-                        const struct tasks *tasks)
+                        const struct tickets *tickets)
 {
-    step_recognise(job, folder, tasks);
-    tasks_step(job, tasks, STAGE_ARRIVED, SIDE_TARGET, step_label);
+    step_recognise(job, folder, tickets);
+    tickets_step(job, tickets, STAGE_ARRIVED, SIDE_TARGET, step_label);
 }
 
-static void run_round(struct imap *imap, struct arena *results, const struct tasks *tasks)
+static void run_round(struct imap *imap, struct arena *results, const struct tickets *tickets)
 {
     struct arena arena = {0};
     const struct job job = {imap, results, &arena, &(struct table){&arena}};
-    tasks_step(&job, tasks, STAGE_RESUMING, SIDE_TARGET, step_resume);
-    tasks_step(&job, tasks, STAGE_WAITING, SIDE_SOURCE, step_depart);
-    tasks_step(&job, tasks, STAGE_SENT, SIDE_TARGET, step_arrive);
-    tasks_step(&job, tasks, STAGE_UNSEEN, SIDE_SOURCE, step_explain);
-    tasks_step(&job, tasks, STAGE_DOUBLED, SIDE_SOURCE, step_remove);
-    tasks_step(&job, tasks, STAGE_ARRIVED, SIDE_TARGET, step_label);
+    tickets_step(&job, tickets, STAGE_RESUMING, SIDE_TARGET, step_resume);
+    tickets_step(&job, tickets, STAGE_WAITING, SIDE_SOURCE, step_depart);
+    tickets_step(&job, tickets, STAGE_SENT, SIDE_TARGET, step_arrive);
+    tickets_step(&job, tickets, STAGE_UNSEEN, SIDE_SOURCE, step_explain);
+    tickets_step(&job, tickets, STAGE_DOUBLED, SIDE_SOURCE, step_remove);
+    tickets_step(&job, tickets, STAGE_ARRIVED, SIDE_TARGET, step_label);
     arena_free(&arena);
 }
 
-static bool any_open(const struct tasks *tasks)
+static bool any_open(const struct tickets *tickets)
 {
-    ARRAY_EACH (task, tasks)
-        if ((*task)->stage != STAGE_CLOSED)
+    ARRAY_EACH (ticket, tickets)
+        if ((*ticket)->stage != STAGE_CLOSED)
             return true;
     return false;
 }
@@ -102,15 +168,17 @@ void imap_apply(struct store *store, struct arena *arena, struct orders *orders)
     if (!orders->count || !imap_connect(store))
         return;
     struct arena scratch = {0};
-    struct tasks tasks = {0};
+    struct tickets tickets = {0};
     ARRAY_EACH (order, orders) {
-        struct task *task = *ARRAY_PUSH(&scratch, &tasks) = arena_alloc(&scratch, sizeof *task);
-        *task = (struct task){order, directory_folder(&imap->directory, order->change.from.folder),
-                              directory_folder(&imap->directory, order->change.to),
-                              .key = order->arrived};
-        task->stage = *task->key && task->source != task->target ? STAGE_RESUMING : STAGE_WAITING;
+        struct ticket *ticket = *ARRAY_PUSH(&scratch, &tickets) =
+            arena_alloc(&scratch, sizeof *ticket);
+        *ticket = (struct ticket){
+            order, directory_folder(&imap->directory, order->change.from.folder),
+            directory_folder(&imap->directory, order->change.to), .key = order->arrived};
+        ticket->stage =
+            *ticket->key && ticket->source != ticket->target ? STAGE_RESUMING : STAGE_WAITING;
     }
-    while (any_open(&tasks) && health_ok(&imap->session.health))
-        run_round(imap, arena, &tasks);
+    while (any_open(&tickets) && health_ok(&imap->client.health))
+        run_round(imap, arena, &tickets);
     arena_free(&scratch);
 }

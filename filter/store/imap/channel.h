@@ -1,11 +1,42 @@
-/* Bytes to and from a server, over verified TLS. Whatever returns false has lost the connection,
- * unless it says otherwise. */
+/* The connection: time limits, TCP, TLS, and the secret that goes over it. */
 #ifndef GITBOX_IMAP_CHANNEL_H
 #define GITBOX_IMAP_CHANNEL_H
 
 #include <gnutls/gnutls.h>
 
-#include "store/imap/health.h"
+#include "store/imap/bounds.h"
+#include "store/imap/imap.h"
+
+/* How a connection fares, and waiting on its behalf. */
+
+struct health {
+    const char *host;
+    int timeout; /* in seconds */
+    struct imap_trouble trouble;
+};
+
+struct health health_new(const char *host);
+
+/* Gives the connection up. Only the first loss is reported. Returns false. */
+bool health_lose(struct health *health, enum trouble_kind kind, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+
+/* False if the connection is lost, as it is once the program has been asked to stop. */
+bool health_ok(struct health *health);
+
+/* The timeout in milliseconds. */
+int64_t health_allowance(const struct health *health);
+
+/* Waits for poll() `events` on `fd`, which may be -1, and takes the time from `*allowance`. False
+ * when that is spent, which is not reported, or when the connection is lost. */
+bool health_await(struct health *health, int fd, short events, int64_t *allowance);
+
+/* Makes a TCP connection within the time limit. A socket that does not block, or -1 with the
+ * connection lost. */
+int dial(struct health *health, const char *host, int port);
+
+/* Bytes to and from a server, over verified TLS. Whatever returns false has lost the connection,
+ * unless it says otherwise. */
 
 struct channel {
     struct health *health;
@@ -36,5 +67,17 @@ bool channel_listen(struct channel *channel, int64_t milliseconds);
 void channel_part(struct channel *channel, struct span words, int64_t milliseconds);
 
 void channel_close(struct channel *channel);
+
+/* The password or token, from the user's command. */
+
+struct secret {
+    char text[IMAP_MAX_SECRET + 2]; /* room for a line end, or to see that there is none */
+};
+
+/* Runs `command` and keeps the first line that it prints. A failure loses the connection. Either
+ * way, call secret_wipe(). */
+bool secret_obtain(struct health *health, const char *command, struct secret *secret);
+
+void secret_wipe(void *bytes, size_t size);
 
 #endif

@@ -1,5 +1,3 @@
-#include "store/imap/dial.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <netdb.h>
@@ -13,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "store/imap/channel.h"
 
 enum { MAX_ADDRESSES = 8 };
 

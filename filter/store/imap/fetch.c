@@ -1,10 +1,8 @@
-#include "store/imap/fetch.h"
-
 #include <stdlib.h>
 
 #include "base/digest.h"
 #include "mail/mail.h"
-#include "store/imap/bounds.h"
+#include "store/imap/internal.h"
 
 #define FACTS "UID FLAGS INTERNALDATE RFC822.SIZE"
 
@@ -36,7 +34,7 @@ bool identity_fits(const struct identity *identity, const char *message_id)
 struct cached *imap_recall(const struct imap *imap, uint32_t uid)
 {
     return cache_find(&imap->cache, imap_uid_token(imap->selection.folder->name,
-                                                   imap->session.view.validity, uid));
+                                                   imap->client.view.validity, uid));
 }
 
 static void reset(struct wants *wants)
@@ -69,16 +67,16 @@ static bool is_complete(const struct fetched *fetched, enum depth depth)
 static bool take_message(void *context, struct response *response)
 {
     struct trip *trip = context;
-    struct session *session = &trip->imap->session;
+    struct client *client = &trip->imap->client;
     const struct errand *errand = trip->errand;
     struct fetched fetched;
     if (!response_is(response, "FETCH"))
         return false;
     struct want *want = NULL, *end = trip->wants->items + trip->wants->count;
-    if (grammar_fetch(session->grammar, response, &fetched) && is_complete(&fetched, errand->depth))
+    if (grammar_fetch(client->grammar, response, &fetched) && is_complete(&fetched, errand->depth))
         want = want_for(trip->wants, fetched.uid);
     if (!want || want->result != RESULT_FAILED) {
-        session->view.is_stirred = true;
+        client->view.is_stirred = true;
         return false;
     }
     for (; want < end && want->uid == fetched.uid; want++) {
@@ -104,15 +102,15 @@ static struct uids unanswered(struct arena *arena, const struct wants *wants)
 /* A refusal may concern one message only, so what counts is which of them came. */
 static void ask(struct trip *trip)
 {
-    struct session *session = &trip->imap->session;
+    struct client *client = &trip->imap->client;
     const char *items = "(UID FLAGS)";
     if (trip->errand->depth == DEPTH_HEADER)
         items = "(" FACTS " BODY.PEEK[HEADER.FIELDS (From Date Received Message-ID)])";
     if (trip->errand->depth == DEPTH_WHOLE)
         items = arena_printf(&trip->arena, "(" FACTS " BODY.PEEK[]<0.%d>)", IMAP_MAX_MESSAGE);
     for (struct uids rest = unanswered(&trip->arena, trip->wants); rest.count;) {
-        const char *text = uids_command(session, &trip->arena, "FETCH", &rest, items);
-        if (session_run(session, &(struct command){text, .take = take_message, .context = trip}) ==
+        const char *text = uids_command(client, &trip->arena, "FETCH", &rest, items);
+        if (client_run(client, &(struct command){text, .take = take_message, .context = trip}) ==
             ANSWER_LOST)
             return;
     }
@@ -122,7 +120,7 @@ static void ask(struct trip *trip)
 static bool mark_absent(struct imap *imap, struct arena *arena, struct wants *wants)
 {
     struct uids asked = unanswered(arena, wants), present;
-    if (!uids_present(&imap->session, arena, imap->selection.folder->name, &asked, &present))
+    if (!uids_present(&imap->client, arena, imap->selection.folder->name, &asked, &present))
         return false;
     ARRAY_EACH (want, wants)
         if (want->result == RESULT_FAILED && !uids_has(&present, want->uid))
@@ -132,13 +130,13 @@ static bool mark_absent(struct imap *imap, struct arena *arena, struct wants *wa
 
 bool imap_fetch(struct imap *imap, struct wants *wants, const struct errand *errand)
 {
-    struct session *session = &imap->session;
+    struct client *client = &imap->client;
     struct trip trip = {imap, .wants = wants, .errand = errand};
     reset(wants);
-    session->view.is_stirred = false;
+    client->view.is_stirred = false;
     ask(&trip);
     /* Labels come from the folder as we last knew it, and news of changes only after them. */
-    if (errand->depth == DEPTH_LABELS && session->view.is_stirred) {
+    if (errand->depth == DEPTH_LABELS && client->view.is_stirred) {
         reset(wants);
         ask(&trip);
     }
@@ -147,10 +145,10 @@ bool imap_fetch(struct imap *imap, struct wants *wants, const struct errand *err
     size_t failed = unanswered(&trip.arena, wants).count;
     arena_free(&trip.arena);
     const char *name = imap->selection.folder->name;
-    return !failed || session_fail(session, TROUBLE_PROTOCOL, name,
-                                   "the server withholds %zu of the messages that it lists in %s; "
-                                   "try again later",
-                                   failed, name);
+    return !failed || client_fail(client, TROUBLE_PROTOCOL, name,
+                                  "the server withholds %zu of the messages that it lists in %s; "
+                                  "try again later",
+                                  failed, name);
 }
 
 /* For wants that stand in for others, which are their owners. */

@@ -1,8 +1,9 @@
-#include "store/imap/folders.h"
+/* The server's folders: naming, listing and making them. */
+#include <strings.h>
 
 #include "base/digest.h"
 #include "base/text.h"
-#include "store/imap/bounds.h"
+#include "store/imap/internal.h"
 
 static const char *server_name(const struct directory *directory, struct arena *arena,
                                const char *name)
@@ -124,10 +125,10 @@ static bool take_entry(void *context, struct response *response)
     if (!response_is(response, "LIST") || response->is_garbled)
         return false;
     if (directory->all.count >= IMAP_MAX_FOLDERS)
-        return health_lose(&directory->session->health, TROUBLE_PROTOCOL,
+        return health_lose(&directory->client->health, TROUBLE_PROTOCOL,
                            "the server lists over %d folders, which is too many to work on",
                            IMAP_MAX_FOLDERS);
-    if (!grammar_list(directory->session->grammar, response, &entry))
+    if (!grammar_list(directory->client->grammar, response, &entry))
         directory->is_complete = false;
     else if (strlen(entry.name) <= IMAP_MAX_NAME)
         add_entry(directory, response->arena, &entry);
@@ -136,18 +137,18 @@ static bool take_entry(void *context, struct response *response)
 
 bool directory_refresh(struct directory *directory)
 {
-    struct session *session = directory->session;
+    struct client *client = directory->client;
     struct command command = {"LIST \"\" \"*\"", .take = take_entry, .context = directory};
-    if (session_can(session, CAN_SPECIAL_USE) && session_can(session, CAN_LIST_EXTENDED))
+    if (client_can(client, CAN_SPECIAL_USE) && client_can(client, CAN_LIST_EXTENDED))
         command.text = "LIST \"\" \"*\" RETURN (SPECIAL-USE)";
     ARRAY_EACH (folder, &directory->all)
         (*folder)->is_listed = false;
     directory->is_complete = directory->is_fresh = true;
-    if (session_run(session, &command) != ANSWER_OK)
-        return health_lose(&session->health, TROUBLE_PROTOCOL,
+    if (client_run(client, &command) != ANSWER_OK)
+        return health_lose(&client->health, TROUBLE_PROTOCOL,
                            "the server would not list the folders (%s); check that IMAP is "
                            "enabled for this account",
-                           session->reply);
+                           client->reply);
     directory_folder(directory, "INBOX")->is_listed = true;
     return true;
 }
@@ -155,7 +156,7 @@ bool directory_refresh(struct directory *directory)
 static bool take_spelling(void *context, struct response *response)
 {
     struct directory *directory = context;
-    struct grammar *grammar = directory->session->grammar;
+    struct grammar *grammar = directory->client->grammar;
     struct namespaces spaces;
     struct mailbox_entry root;
     if (response_is(response, "LIST") && grammar_list(grammar, response, &root))
@@ -173,17 +174,94 @@ static bool take_spelling(void *context, struct response *response)
     return false;
 }
 
-bool directory_start(struct directory *directory, struct session *session)
+bool directory_start(struct directory *directory, struct client *client)
 {
     *directory =
-        (struct directory){session, .spelling = {.prefix = ""}, .by_name = {&directory->arena}};
+        (struct directory){client, .spelling = {.prefix = ""}, .by_name = {&directory->arena}};
     struct command command = {"NAMESPACE", .take = take_spelling, .context = directory};
-    if (session_can(session, CAN_NAMESPACE))
-        session_run(session, &command);
+    if (client_can(client, CAN_NAMESPACE))
+        client_run(client, &command);
     command.text = "LIST \"\" \"\"";
     if (!directory->spelling.separator)
-        session_run(session, &command);
+        client_run(client, &command);
     if (!directory->spelling.separator)
         directory->spelling.separator = '/';
     return directory_refresh(directory);
+}
+
+struct status {
+    struct grammar *grammar;
+    struct watermark mark;
+};
+
+static bool take_status(void *context, struct response *response)
+{
+    struct status *status = context;
+    if (response_is(response, "STATUS"))
+        grammar_status(status->grammar, response, &status->mark.validity, &status->mark.next);
+    return false;
+}
+
+bool imap_status(struct client *client, struct imap_folder *folder)
+{
+    if (!folder->quoted)
+        return false;
+    struct arena arena = {0};
+    struct status status = {client->grammar};
+    const char *text = arena_printf(&arena, "STATUS %s (UIDVALIDITY UIDNEXT)", folder->quoted);
+    bool exists = client_run(client, &(struct command){text, .take = take_status,
+                                                       .context = &status}) == ANSWER_OK;
+    arena_free(&arena);
+    folder->seen = status.mark;
+    return exists;
+}
+
+static const struct imap_folder *namesake(const struct directory *directory,
+                                          const struct imap_folder *folder)
+{
+    ARRAY_EACH (other, &directory->all)
+        if (*other != folder && (*other)->is_listed &&
+            strcasecmp((*other)->name, folder->name) == 0)
+            return *other;
+    return NULL;
+}
+
+static bool create(struct directory *directory, struct arena *arena, struct imap_folder *folder)
+{
+    struct client *client = directory->client;
+    if (client_say(client, arena_printf(arena, "CREATE %s", folder->quoted)) == ANSWER_OK) {
+        folder->seen = (struct watermark){.next = 1};
+    } else if (client_is_over_quota(client)) {
+        return client_refused(client, "create", folder->name);
+    } else {
+        const char *reason = arena_copy(arena, client->reply);
+        const struct imap_folder *other = namesake(directory, folder);
+        if (other)
+            return client_fail(client, TROUBLE_NAME, folder->name,
+                               "cannot create %s (%s); write it as the server does: %s",
+                               folder->name, reason, other->name);
+        if (!imap_status(client, folder)) /* another client may just have made it */
+            return client_fail(client, TROUBLE_NAME, folder->name,
+                               "cannot create %s (%s); choose another name in the configuration",
+                               folder->name, reason);
+    }
+    folder->is_listed = true;
+    directory->is_fresh = false;
+    /* Mail is as safe in a folder that some clients do not show, so a refusal is let pass. */
+    return client_say(client, arena_printf(arena, "SUBSCRIBE %s", folder->quoted)) != ANSWER_LOST;
+}
+
+bool imap_provide(struct directory *directory, struct imap_folder *folder, bool afresh)
+{
+    if (!folder->quoted)
+        return client_fail(directory->client, TROUBLE_NAME, folder->name,
+                           "\"%.60s\" cannot name a folder; choose a shorter or plainer name",
+                           folder->name);
+    if (folder->is_listed &&
+        ((folder->seen.next && !afresh) || imap_status(directory->client, folder)))
+        return true;
+    struct arena arena = {0};
+    bool created = create(directory, &arena, folder);
+    arena_free(&arena);
+    return created;
 }

@@ -1,13 +1,11 @@
 /* libetpan is shown one response at a time, from memory and without literals. On the network it
  * would allocate whatever size a server names, hold a whole reply, and fail a command for one line
  * that it does not know. */
-#include "store/imap/grammar.h"
-
 #include <libetpan/libetpan.h>
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "store/imap/bounds.h"
+#include "store/imap/response.h"
 
 enum {
     STREAM_BUFFER = 1024,
@@ -15,7 +13,7 @@ enum {
 };
 
 struct grammar {
-    mailimap *session;
+    mailimap *parser;
     struct span input;
 };
 
@@ -49,17 +47,17 @@ struct grammar *grammar_new(void)
                                            .mailstream_free = input_free};
     struct grammar *grammar = calloc(1, sizeof *grammar);
     mailstream_low *low = mailstream_low_new(grammar, &driver);
-    if (!grammar || !low || !(grammar->session = mailimap_new(0, NULL)) ||
-        !(grammar->session->imap_stream = mailstream_new(low, STREAM_BUFFER)))
+    if (!grammar || !low || !(grammar->parser = mailimap_new(0, NULL)) ||
+        !(grammar->parser->imap_stream = mailstream_new(low, STREAM_BUFFER)))
         out_of_memory();
     return grammar;
 }
 
 void grammar_free(struct grammar *grammar)
 {
-    mailstream_close(grammar->session->imap_stream);
-    grammar->session->imap_stream = NULL;
-    mailimap_free(grammar->session);
+    mailstream_close(grammar->parser->imap_stream);
+    grammar->parser->imap_stream = NULL;
+    mailimap_free(grammar->parser);
     free(grammar);
 }
 
@@ -68,19 +66,19 @@ static struct mailimap_response_info *parse(struct grammar *grammar, struct resp
 {
     if (response->is_garbled || response->line.len > IMAP_MAX_PARSED_LINE)
         return NULL;
-    mailimap *session = grammar->session;
+    mailimap *parser = grammar->parser;
     struct mailimap_response *parsed;
     struct buf reply = {response->arena};
     buf_add(&reply, span_trim_end(response->line));
     buf_add_string(&reply, "\r\n0 OK done\r\n");
     grammar->input = buf_span(&reply);
-    session->imap_tag = 0;
-    session->imap_stream->read_buffer_len = 0;
-    if (!mailimap_read_line(session) ||
-        mailimap_parse_response(session, &parsed) != MAILIMAP_NO_ERROR)
+    parser->imap_tag = 0;
+    parser->imap_stream->read_buffer_len = 0;
+    if (!mailimap_read_line(parser) ||
+        mailimap_parse_response(parser, &parsed) != MAILIMAP_NO_ERROR)
         return NULL;
     mailimap_response_free(parsed);
-    return session->imap_response_info;
+    return parser->imap_response_info;
 }
 
 static clistiter *begin(const clist *list)

@@ -4,7 +4,6 @@
 #include "base/complain.h"
 #include "base/digest.h"
 #include "store/imap/internal.h"
-#include "store/imap/login.h"
 
 void imap_warn(struct imap *imap, const char *subject, const char *format, ...)
 {
@@ -23,13 +22,13 @@ static void prepare(struct imap *imap)
     imap->is_dialled = false;
     imap->directory = (struct directory){0};
     imap->selection = (struct selection){0};
-    login_prepare(&imap->session, &imap->account);
+    login_prepare(&imap->client, &imap->account);
     cache_start(&imap->cache);
 }
 
 static void release(struct imap *imap)
 {
-    login_end(&imap->session);
+    login_end(&imap->client);
     cache_end(&imap->cache);
     arena_free(&imap->directory.arena);
     arena_free(&imap->selection.arena);
@@ -38,15 +37,15 @@ static void release(struct imap *imap)
 bool imap_connect(struct store *store)
 {
     struct imap *imap = imap_of(store);
-    struct session *session = &imap->session;
+    struct client *client = &imap->client;
     if (imap->is_dialled)
-        return health_ok(&session->health);
+        return health_ok(&client->health);
     imap->is_dialled = true;
-    if (!login_start(session, &imap->account) || !directory_start(&imap->directory, session))
+    if (!login_start(client, &imap->account) || !directory_start(&imap->directory, client))
         return false;
     /* On Gmail, expunging can delete a message from all its folders. */
-    bool may_expunge = session_can(session, CAN_UIDPLUS) && !session_can(session, CAN_GMAIL);
-    store->cannot_move = !session_can(session, CAN_MOVE) && !may_expunge;
+    bool may_expunge = client_can(client, CAN_UIDPLUS) && !client_can(client, CAN_GMAIL);
+    store->cannot_move = !client_can(client, CAN_MOVE) && !may_expunge;
     if (store->cannot_move)
         imap_warn(imap, "",
                   "the server has no safe way to move mail (MOVE or UIDPLUS), so mail is only "
@@ -65,7 +64,7 @@ void imap_forget(struct store *store)
     struct imap *imap = imap_of(store);
     cache_end(&imap->cache);
     cache_start(&imap->cache);
-    session_forget(&imap->session);
+    client_forget(&imap->client);
     imap->directory.is_fresh = false;
     ARRAY_EACH (folder, &imap->directory.all)
         (*folder)->seen = (struct watermark){0};
@@ -73,21 +72,21 @@ void imap_forget(struct store *store)
 
 struct imap_trouble imap_trouble(struct store *store)
 {
-    return imap_of(store)->session.health.trouble;
+    return imap_of(store)->client.health.trouble;
 }
 
 struct imap_abilities imap_abilities(struct store *store)
 {
     struct imap *imap = imap_of(store);
-    const struct session *session = &imap->session;
+    const struct client *client = &imap->client;
     if (!imap_connect(store) ||
         imap_select(imap, directory_folder(&imap->directory, "INBOX"), ACCESS_WRITE) != RESULT_DONE)
         return (struct imap_abilities){.prefix = ""};
     return (struct imap_abilities){.known = true,
-                                   .move = session_can(session, CAN_MOVE),
-                                   .uidplus = session_can(session, CAN_UIDPLUS),
-                                   .idle = session_can(session, CAN_IDLE),
-                                   .gmail = session_can(session, CAN_GMAIL),
+                                   .move = client_can(client, CAN_MOVE),
+                                   .uidplus = client_can(client, CAN_UIDPLUS),
+                                   .idle = client_can(client, CAN_IDLE),
+                                   .gmail = client_can(client, CAN_GMAIL),
                                    .keywords = imap_keeps(imap, "\\*"),
                                    .prefix = imap->directory.spelling.prefix,
                                    .separator = imap->directory.spelling.separator};
@@ -111,8 +110,8 @@ bool imap_folders(struct store *store, struct arena *arena, struct listed_folder
     if (folders->count)
         qsort(folders->items, folders->count, sizeof *folders->items, by_name);
     return directory->is_complete ||
-           session_fail(directory->session, TROUBLE_PROTOCOL, "",
-                        "the server's list of folders is garbled; tell its administrator");
+           client_fail(directory->client, TROUBLE_PROTOCOL, "",
+                       "the server's list of folders is garbled; tell its administrator");
 }
 
 static const char *canonical(struct store *store, struct arena *arena, const char *name)

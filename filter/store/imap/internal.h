@@ -1,19 +1,65 @@
 /* The IMAP store, from the bottom up:
  *
- *   health, dial, channel, secret   time limits, TCP, TLS, the password command
- *   response, grammar               bytes to responses, and those to structures
- *   session, remarks, login         commands and replies
- *   folders, create, select, uids   what commands act on
- *   cache, fetch                    messages by UID
- *   list, read, locate, idle        the operations that change nothing
- *   apply, task, move, arrivals,
- *   label                           the one that does */
+ *   channel.h    channel, dial, secret           time limits, TLS, TCP, the password command
+ *   response.h   response, grammar               bytes to responses, and those to structures
+ *   client.h     client, login, uids             commands and replies
+ *   internal.h   folders, select, fetch, cache   what commands act on
+ *                list, read, locate              the operations that change nothing
+ *   ticket.h     apply, move, arrivals, label    the one that does */
 #ifndef GITBOX_IMAP_INTERNAL_H
 #define GITBOX_IMAP_INTERNAL_H
 
 #include "store/imap/cache.h"
-#include "store/imap/folders.h"
-#include "store/imap/uids.h"
+#include "store/imap/client.h"
+
+/* The server's folders, under our names for them. */
+
+/* A UIDVALIDITY, and the lowest UID that new mail can get. Zero if nothing is known. */
+struct watermark {
+    uint32_t validity, next;
+};
+
+/* There is one for each name, whether or not the server has it, until the connection ends. */
+struct imap_folder {
+    const char *name;
+    const char *quoted; /* for commands; NULL if no command can carry the name */
+    bool is_listed;     /* the server has it, and it can hold mail */
+    enum role role;     /* by its own attributes */
+    struct watermark seen, listed;
+};
+
+struct imap_folders {
+    struct imap_folder **items;
+    size_t count;
+};
+
+struct directory {
+    struct client *client;
+    struct arena arena;
+    struct namespaces namespaces;
+    struct spelling spelling;
+    struct imap_folders all;
+    struct table by_name;
+    bool is_complete; /* the last LIST was understood */
+    bool is_fresh;    /* nothing has happened since */
+};
+
+/* Learns the server's spelling and folders. Release the directory by freeing its arena. */
+bool directory_start(struct directory *directory, struct client *client);
+
+/* Asks for the folders again. */
+bool directory_refresh(struct directory *directory);
+
+struct imap_folder *directory_folder(struct directory *directory, const char *name);
+enum role directory_role(const struct directory *directory, const struct imap_folder *folder);
+
+/* Updates `folder->seen` without selecting it. A refusal, as for a folder that is missing, is not
+ * reported. */
+bool imap_status(struct client *client, struct imap_folder *folder);
+
+/* Creates and subscribes a folder if it is missing, and leaves `folder->seen` below any mail that
+ * arrives from now on. With `afresh`, mail that is there already lies below it. */
+bool imap_provide(struct directory *directory, struct imap_folder *folder, bool afresh);
 
 enum access { ACCESS_READ, ACCESS_WRITE };
 
@@ -34,7 +80,7 @@ struct imap {
 
     /* These last for one connection. */
     bool is_dialled;
-    struct session session;
+    struct client client;
     struct directory directory;
     struct selection selection;
     struct cache cache;
@@ -51,7 +97,7 @@ void imap_warn(struct imap *imap, const char *subject, const char *format, ...) 
 /* select.c. RESULT_GONE, which is not reported, means that there is no such folder. */
 enum result imap_select(struct imap *imap, struct imap_folder *folder, enum access access);
 
-/* The same for reading, but even if it is selected, so that the session's view is up to date. */
+/* The same for reading, but even if it is selected, so that the client's view is up to date. */
 enum result imap_reselect(struct imap *imap, struct imap_folder *folder);
 
 /* Whether the selected folder, opened for writing, keeps a flag or a keyword. */
@@ -74,5 +120,42 @@ uint64_t imap_token(struct store *store, const struct place *place);
 void imap_read(struct store *store, struct fetches *fetches);
 bool imap_locate(struct store *store, struct arena *arena, struct searches *searches);
 void imap_apply(struct store *store, struct arena *arena, struct orders *orders);
+
+/* Asking for messages of the selected folder by UID. */
+
+enum depth { DEPTH_LABELS, DEPTH_HEADER, DEPTH_WHOLE };
+
+struct want {
+    uint32_t uid; /* may occur twice; 0 is gone */
+    enum result result;
+    void *owner;
+    struct identity identity; /* set when it is done, unless only labels were asked for */
+};
+
+struct wants {
+    struct want *items;
+    size_t count;
+};
+
+struct errand {
+    enum depth depth;
+
+    /* Called as each message comes, and may be NULL. With DEPTH_LABELS it can be called again for
+     * the same want, which can even turn out to be gone. */
+    void (*take)(void *context, struct want *want, const struct fetched *fetched);
+    void *context;
+};
+
+/* Both sort the wants by UID and set each result. They return false if any has failed. */
+bool imap_fetch(struct imap *imap, struct wants *wants, const struct errand *errand);
+
+/* Only finds out whether each is there, and its identity. What has been read is not fetched. */
+bool imap_identify(struct imap *imap, struct wants *wants);
+
+/* The cache's entry for a UID, or NULL. */
+struct cached *imap_recall(const struct imap *imap, uint32_t uid);
+
+/* Whether a message has this Message-ID, or that is "". */
+bool identity_fits(const struct identity *identity, const char *message_id);
 
 #endif

@@ -1,12 +1,13 @@
-/* Keys, and listing them. A cursor is the key that the next message to arrive could get. */
+/* Keys, listing them, and waiting for more. A cursor is the key that the next message to arrive
+ * could get. */
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "base/digest.h"
-#include "store/imap/create.h"
+#include "base/patience.h"
 #include "store/imap/internal.h"
 
-enum { KEY_SIZE = sizeof "4294967295.4294967295" };
+enum { KEY_SIZE = sizeof "4294967295.4294967295", POLL_MS = 5000 };
 
 static const char *write_key(char *key, uint32_t validity, uint32_t uid)
 {
@@ -56,8 +57,8 @@ static bool list_since(struct imap *imap, struct arena *arena, const char *name,
         first = 1;
     struct arena scratch = {0};
     struct uids uids = {0};
-    bool listed = first == mark.next || !imap->session.view.exists ||
-                  uids_from(&imap->session, &scratch, name, first, &uids);
+    bool listed = first == mark.next || !imap->client.view.exists ||
+                  uids_from(&imap->client, &scratch, name, first, &uids);
     if (listed) {
         char *keys = arena_alloc(arena, uids.count * KEY_SIZE);
         for (size_t i = 0; i < uids.count; i++)
@@ -78,7 +79,7 @@ bool imap_list(struct store *store, struct arena *arena, const char *name, const
         return false;
     struct imap_folder *folder = directory_folder(&imap->directory, name);
     /* STATUS spares the server from opening the folder, but may be stale for the selected one. */
-    if (**cursor && folder != imap->selection.folder && imap_status(&imap->session, folder) &&
+    if (**cursor && folder != imap->selection.folder && imap_status(&imap->client, folder) &&
         is_unchanged(folder, *cursor)) {
         folder->listed = folder->seen;
         return true;
@@ -93,4 +94,81 @@ bool imap_list(struct store *store, struct arena *arena, const char *name, const
         return false;
     *cursor = imap_key(arena, folder->listed.validity, folder->listed.next);
     return true;
+}
+
+/* What came since the folder was listed shows in its UIDNEXT. From then on the server owes us an
+ * EXISTS for each arrival, and every line is looked at for one. */
+static bool has_unlisted_mail(struct imap *imap, const struct imap_folder *folder)
+{
+    const struct watermark now = folder->seen, then = folder->listed;
+    if (!then.next || !imap->client.view.exists)
+        return false;
+    if (now.validity != then.validity || now.next)
+        return now.validity != then.validity || now.next > then.next;
+    struct arena arena = {0};
+    struct uids uids;
+    bool found = uids_from(&imap->client, &arena, folder->name, then.next, &uids) && uids.count;
+    arena_free(&arena);
+    return found;
+}
+
+/* False if the server refuses to idle. */
+static bool idle(struct client *client, int64_t deadline)
+{
+    const struct command command = {"IDLE"};
+    enum answer answer = client_begin(client, command.text) ? ANSWER_DATA : ANSWER_LOST;
+    while (answer == ANSWER_DATA)
+        answer = client_step(client, &command);
+    if (answer != ANSWER_CONTINUE)
+        return false;
+    while (!client->view.has_grown && monotonic_milliseconds() < deadline &&
+           channel_listen(&client->channel, deadline - monotonic_milliseconds()))
+        if (client_step(client, &command) != ANSWER_DATA)
+            return false;
+    if (client_continue(client, "DONE"))
+        while ((answer = client_step(client, &command)) == ANSWER_DATA || answer == ANSWER_CONTINUE)
+            continue;
+    return true;
+}
+
+static void poll_folder(struct client *client, int64_t deadline)
+{
+    int64_t interval = health_allowance(&client->health) / 4;
+    if (interval > POLL_MS)
+        interval = POLL_MS;
+    while (health_ok(&client->health) && !client->view.has_grown &&
+           monotonic_milliseconds() < deadline) {
+        int64_t left = deadline - monotonic_milliseconds();
+        health_await(&client->health, -1, 0, &(int64_t){left < interval ? left : interval});
+        client_say(client, "NOOP");
+    }
+}
+
+static enum imap_news await_mail(struct imap *imap, const char *name, int64_t deadline)
+{
+    struct client *client = &imap->client;
+    struct imap_folder *folder = directory_folder(&imap->directory, name);
+    enum result opened = imap_reselect(imap, folder);
+    if (opened == RESULT_GONE)
+        client_fail(client, TROUBLE_NAME, name, "there is no folder %s; check imap.watch", name);
+    if (opened != RESULT_DONE)
+        return NEWS_FAILED;
+    client->view.has_grown = false;
+    if (has_unlisted_mail(imap, folder))
+        return NEWS_MAIL;
+    if (!client_can(client, CAN_IDLE) || !idle(client, deadline))
+        poll_folder(client, deadline);
+    return client->view.has_grown ? NEWS_MAIL : NEWS_NONE;
+}
+
+enum imap_news imap_wait(struct store *store, const char *folder, int seconds)
+{
+    struct imap *imap = imap_of(store);
+    struct health *health = &imap->client.health;
+    enum imap_news news = NEWS_FAILED;
+    if (imap_connect(store))
+        news = await_mail(imap, folder, monotonic_milliseconds() + (int64_t)seconds * 1000);
+    if (health_ok(health))
+        return news;
+    return health->trouble.kind == TROUBLE_INTERRUPTED ? NEWS_INTERRUPTED : NEWS_FAILED;
 }

@@ -1,8 +1,7 @@
 /* Finding messages by their keys, or else by Message-ID. The server's SEARCH only narrows the
  * field, since it matches parts of a field and ignores case. */
 #include "base/digest.h"
-#include "store/imap/bounds.h"
-#include "store/imap/fetch.h"
+#include "store/imap/internal.h"
 
 enum {
     IDS_PER_SEARCH = 50, /* each nests one level deeper, and servers limit that */
@@ -33,13 +32,13 @@ static void add_candidate(const struct hunt *hunt, struct quest *quest, uint32_t
     const struct imap *imap = hunt->imap;
     *ARRAY_PUSH(hunt->results, &quest->search->candidates) =
         (struct place){arena_copy(hunt->results, imap->selection.folder->name),
-                       imap_key(hunt->results, imap->session.view.validity, uid)};
+                       imap_key(hunt->results, imap->client.view.validity, uid)};
 }
 
 static bool try_keys(const struct hunt *hunt, struct arena *arena, const struct quests *quests)
 {
     struct wants wants = {0};
-    uint32_t validity = hunt->imap->session.view.validity;
+    uint32_t validity = hunt->imap->client.view.validity;
     ARRAY_EACH (quest, quests)
         *ARRAY_PUSH(arena, &wants) =
             (struct want){imap_key_uid((*quest)->search->place.key, validity), .owner = *quest};
@@ -74,14 +73,14 @@ static const char *take_criteria(struct arena *arena, struct names *ids)
 /* The UIDs whose headers are worth fetching: all of them, unless a search is cheaper. */
 static bool narrow(struct imap *imap, struct arena *arena, struct names ids, struct uids *uids)
 {
-    struct session *session = &imap->session;
-    bool searching = ids.count <= MAX_SEARCHED_IDS && session->view.exists > SMALL_FOLDER;
+    struct client *client = &imap->client;
+    bool searching = ids.count <= MAX_SEARCHED_IDS && client->view.exists > SMALL_FOLDER;
     while (searching && ids.count) {
         const char *criteria = take_criteria(arena, &ids);
-        searching = criteria && uids_search(session, arena, criteria, uids) == ANSWER_OK;
+        searching = criteria && uids_search(client, arena, criteria, uids) == ANSWER_OK;
     }
     uids_sort(uids);
-    return searching || uids_from(session, arena, imap->selection.folder->name, 1, uids);
+    return searching || uids_from(client, arena, imap->selection.folder->name, 1, uids);
 }
 
 static bool compare_headers(const struct hunt *hunt, const struct table *by_id,
@@ -153,7 +152,7 @@ static bool search_other_folder(const struct hunt *hunt, const struct quests *st
             *ARRAY_PUSH(&arena, &quests) = *quest;
     enum result opened = quests.count ? imap_reselect(hunt->imap, folder) : RESULT_GONE;
     bool answered = opened == RESULT_DONE
-                        ? !hunt->imap->session.view.exists || try_ids(hunt, &arena, &quests)
+                        ? !hunt->imap->client.view.exists || try_ids(hunt, &arena, &quests)
                         : opened == RESULT_GONE;
     arena_free(&arena);
     return answered;
@@ -198,5 +197,5 @@ bool imap_locate(struct store *store, struct arena *arena, struct searches *sear
         answered &= search_own_folder(&hunt, *folder);
     answered &= search_elsewhere(&hunt, &scratch);
     arena_free(&scratch);
-    return answered && health_ok(&imap->session.health);
+    return answered && health_ok(&imap->client.health);
 }

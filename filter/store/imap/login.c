@@ -1,7 +1,5 @@
-#include "store/imap/login.h"
-
 #include "base/text.h"
-#include "store/imap/secret.h"
+#include "store/imap/client.h"
 
 enum { LOGOUT_WAIT_MS = 500, COMMAND_WORDS = 64 };
 
@@ -11,18 +9,18 @@ struct credentials {
     struct buf plain, encoded, command, literal;
 };
 
-void login_prepare(struct session *session, const struct imap_account *account)
+void login_prepare(struct client *client, const struct imap_account *account)
 {
-    *session = (struct session){health_new(account->host), {&session->health, -1}, grammar_new()};
-    session_forget(session);
+    *client = (struct client){health_new(account->host), {&client->health, -1}, grammar_new()};
+    client_forget(client);
 }
 
-static bool learn_capabilities(struct session *session)
+static bool learn_capabilities(struct client *client)
 {
-    if (!session_can(session, CAPABILITIES_KNOWN))
-        session_say(session, "CAPABILITY");
-    return (health_ok(&session->health) && session_can(session, CAPABILITIES_KNOWN)) ||
-           health_lose(&session->health, TROUBLE_PROTOCOL,
+    if (!client_can(client, CAPABILITIES_KNOWN))
+        client_say(client, "CAPABILITY");
+    return (health_ok(&client->health) && client_can(client, CAPABILITIES_KNOWN)) ||
+           health_lose(&client->health, TROUBLE_PROTOCOL,
                        "the server does not say what it can do; tell its administrator");
 }
 
@@ -38,16 +36,16 @@ static bool take_greeting(void *context, struct response *response)
     return false;
 }
 
-static bool start_tls(struct session *session, const struct imap_account *account,
+static bool start_tls(struct client *client, const struct imap_account *account,
                       enum greeting greeting)
 {
-    if (greeting == GREETING_PREAUTH || session_say(session, "STARTTLS") != ANSWER_OK)
-        return health_lose(&session->health, TROUBLE_CERTIFICATE,
+    if (greeting == GREETING_PREAUTH || client_say(client, "STARTTLS") != ANSWER_OK)
+        return health_lose(&client->health, TROUBLE_CERTIFICATE,
                            "the server does not allow STARTTLS, and nothing is sent in plain "
                            "text; try security = \"tls\"");
-    session->capabilities = session->message_limit = 0;
-    session->view = (struct view){0};
-    return channel_secure(&session->channel, account);
+    client->capabilities = client->message_limit = 0;
+    client->view = (struct view){0};
+    return channel_secure(&client->channel, account);
 }
 
 static void add_base64(struct buf *out, struct span bytes)
@@ -62,9 +60,8 @@ static void add_base64(struct buf *out, struct span bytes)
     }
 }
 
-static struct command sasl_command(const struct session *session,
-                                   const struct imap_account *account, const char *secret,
-                                   struct credentials *parts)
+static struct command sasl_command(const struct client *client, const struct imap_account *account,
+                                   const char *secret, struct credentials *parts)
 {
     bool is_token = account->auth == AUTH_XOAUTH2;
     const struct span nul = {"", 1};
@@ -78,8 +75,7 @@ static struct command sasl_command(const struct session *session,
     struct arena *arena = parts->command.arena;
     struct names more = {0};
     buf_add_string(&parts->command, is_token ? "AUTHENTICATE XOAUTH2" : "AUTHENTICATE PLAIN");
-    if (session_can(session, CAN_SASL_IR) &&
-        parts->encoded.len + COMMAND_WORDS < IMAP_MAX_COMMAND) {
+    if (client_can(client, CAN_SASL_IR) && parts->encoded.len + COMMAND_WORDS < IMAP_MAX_COMMAND) {
         buf_add_byte(&parts->command, ' ');
         buf_add(&parts->command, buf_span(&parts->encoded));
     } else {
@@ -120,7 +116,7 @@ static struct command login_command(const char *user, const char *secret, struct
     return (struct command){buf_string(&parts->command), more};
 }
 
-static enum answer present(struct session *session, const struct imap_account *account,
+static enum answer present(struct client *client, const struct imap_account *account,
                            const char *secret)
 {
     struct arena arena = {0};
@@ -128,78 +124,78 @@ static enum answer present(struct session *session, const struct imap_account *a
     struct buf *const all[] = {&parts.plain, &parts.encoded, &parts.command, &parts.literal};
     for (size_t i = 0; i < COUNT_OF(all); i++)
         buf_reserve(all[i], 2 * (strlen(account->user) + strlen(secret) + COMMAND_WORDS));
-    struct command command = account->auth == AUTH_XOAUTH2 || session_can(session, CAN_PLAIN)
-                                 ? sasl_command(session, account, secret, &parts)
+    struct command command = account->auth == AUTH_XOAUTH2 || client_can(client, CAN_PLAIN)
+                                 ? sasl_command(client, account, secret, &parts)
                                  : login_command(account->user, secret, &parts);
     if (!parts.encoded.len)
         imap_quote(&parts.encoded, span_of(secret));
-    session->secrets = (struct names){(const char *[]){secret, buf_string(&parts.encoded)}, 2};
-    session->capabilities = 0; /* they change with the login */
-    enum answer answer = session_run(session, &command);
-    session->secrets = (struct names){0};
+    client->secrets = (struct names){(const char *[]){secret, buf_string(&parts.encoded)}, 2};
+    client->capabilities = 0; /* they change with the login */
+    enum answer answer = client_run(client, &command);
+    client->secrets = (struct names){0};
     for (size_t i = 0; i < COUNT_OF(all); i++)
         secret_wipe(all[i]->data, all[i]->capacity);
     arena_free(&arena);
     return answer;
 }
 
-static bool refused(struct session *session, const struct imap_account *account)
+static bool refused(struct client *client, const struct imap_account *account)
 {
-    if (session_replied(session, "UNAVAILABLE") || session_replied(session, "INUSE") ||
-        session_replied(session, "LIMIT") || session_replied(session, "SERVERBUG"))
-        return health_lose(&session->health, TROUBLE_UNREACHABLE,
-                           "the server takes no login now (%s); try again later", session->reply);
-    return health_lose(&session->health, TROUBLE_LOGIN,
+    if (client_replied(client, "UNAVAILABLE") || client_replied(client, "INUSE") ||
+        client_replied(client, "LIMIT") || client_replied(client, "SERVERBUG"))
+        return health_lose(&client->health, TROUBLE_UNREACHABLE,
+                           "the server takes no login now (%s); try again later", client->reply);
+    return health_lose(&client->health, TROUBLE_LOGIN,
                        "login as %s was refused (%s); check imap.user, and that "
                        "imap.password_command prints %s",
-                       account->user, session->reply,
+                       account->user, client->reply,
                        account->auth == AUTH_XOAUTH2
                            ? "a token that has not expired"
                            : "the right password; many providers want an app password");
 }
 
-static bool log_in(struct session *session, const struct imap_account *account)
+static bool log_in(struct client *client, const struct imap_account *account)
 {
     if (!text_is_line(span_of(account->user)))
-        return health_lose(&session->health, TROUBLE_LOGIN, "imap.user must be one line of text");
-    if (account->auth == AUTH_XOAUTH2 && !session_can(session, CAN_XOAUTH2))
-        return health_lose(&session->health, TROUBLE_LOGIN,
+        return health_lose(&client->health, TROUBLE_LOGIN, "imap.user must be one line of text");
+    if (account->auth == AUTH_XOAUTH2 && !client_can(client, CAN_XOAUTH2))
+        return health_lose(&client->health, TROUBLE_LOGIN,
                            "the server does not offer XOAUTH2; try auth = \"password\"");
-    if (account->auth == AUTH_PASSWORD && !session_can(session, CAN_PLAIN) &&
-        session_can(session, CANNOT_LOGIN))
-        return health_lose(&session->health, TROUBLE_LOGIN,
+    if (account->auth == AUTH_PASSWORD && !client_can(client, CAN_PLAIN) &&
+        client_can(client, CANNOT_LOGIN))
+        return health_lose(&client->health, TROUBLE_LOGIN,
                            "the server takes no passwords; try auth = \"xoauth2\"");
     struct secret secret;
-    enum answer answer = secret_obtain(&session->health, account->password_command, &secret)
-                             ? present(session, account, secret.text)
+    enum answer answer = secret_obtain(&client->health, account->password_command, &secret)
+                             ? present(client, account, secret.text)
                              : ANSWER_LOST;
     secret_wipe(&secret, sizeof secret);
-    return answer == ANSWER_OK || refused(session, account);
+    return answer == ANSWER_OK || refused(client, account);
 }
 
-bool login_start(struct session *session, const struct imap_account *account)
+bool login_start(struct client *client, const struct imap_account *account)
 {
     enum greeting greeting = GREETING_NONE;
-    if (!channel_open(&session->channel, account))
+    if (!channel_open(&client->channel, account))
         return false;
-    if (account->security == SECURITY_TLS && !channel_secure(&session->channel, account))
+    if (account->security == SECURITY_TLS && !channel_secure(&client->channel, account))
         return false;
-    session_step(session, &(struct command){.take = take_greeting, .context = &greeting});
+    client_step(client, &(struct command){.take = take_greeting, .context = &greeting});
     if (greeting == GREETING_NONE)
-        return health_lose(&session->health, TROUBLE_PROTOCOL,
+        return health_lose(&client->health, TROUBLE_PROTOCOL,
                            "this is no IMAP server; check imap.port");
-    if (account->security != SECURITY_TLS && !start_tls(session, account, greeting))
+    if (account->security != SECURITY_TLS && !start_tls(client, account, greeting))
         return false;
-    if (greeting != GREETING_PREAUTH && !(learn_capabilities(session) && log_in(session, account)))
+    if (greeting != GREETING_PREAUTH && !(learn_capabilities(client) && log_in(client, account)))
         return false;
-    return learn_capabilities(session);
+    return learn_capabilities(client);
 }
 
-void login_end(struct session *session)
+void login_end(struct client *client)
 {
-    if (session->channel.tls && health_ok(&session->health))
-        channel_part(&session->channel, span_of("g0 LOGOUT\r\n"), LOGOUT_WAIT_MS);
-    channel_close(&session->channel);
-    grammar_free(session->grammar);
-    arena_free(&session->round);
+    if (client->channel.tls && health_ok(&client->health))
+        channel_part(&client->channel, span_of("g0 LOGOUT\r\n"), LOGOUT_WAIT_MS);
+    channel_close(&client->channel);
+    grammar_free(client->grammar);
+    arena_free(&client->round);
 }

@@ -1,5 +1,5 @@
 /* Reading. A sweep reads each notice twice, so a body comes over the network only once. */
-#include "store/imap/fetch.h"
+#include "store/imap/internal.h"
 
 struct reading {
     struct imap *imap;
@@ -34,7 +34,7 @@ static void take_fresh(void *context, struct want *want, const struct fetched *f
     struct imap *imap = reading->imap;
     struct cached *entry =
         cache_enter(&imap->cache, imap_uid_token(imap->selection.folder->name,
-                                                 imap->session.view.validity, want->uid));
+                                                 imap->client.view.validity, want->uid));
     entry->identity = want->identity;
     entry->arrival = fetched->arrival;
     entry->size = (uint32_t)(fetched->size ? fetched->size : fetched->mail->size);
@@ -80,7 +80,7 @@ static void read_folder(struct imap *imap, struct fetches *fetches, struct imap_
             fetch->result = opened;
             continue;
         }
-        struct want want = {imap_key_uid(fetch->place.key, imap->session.view.validity),
+        struct want want = {imap_key_uid(fetch->place.key, imap->client.view.validity),
                             .owner = fetch};
         const struct cached *entry = imap_recall(imap, want.uid);
         struct wants *group = entry && entry->length ? &repeated : &fresh;

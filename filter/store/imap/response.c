@@ -2,8 +2,6 @@
 
 #include <ctype.h>
 
-#include "store/imap/bounds.h"
-
 bool imap_quote(struct buf *out, struct span text)
 {
     if (span_count(text, '\r') || span_count(text, '\n') || span_count(text, '\0'))

@@ -1,8 +1,10 @@
-/* One response from the server, read within the limits of bounds.h. */
+/* From the server's bytes to responses, and from those to structures. */
 #ifndef GITBOX_IMAP_RESPONSE_H
 #define GITBOX_IMAP_RESPONSE_H
 
 #include "store/imap/channel.h"
+
+/* One response from the server, read within the limits of bounds.h. */
 
 struct response {
     struct arena *arena; /* lasts as long as the response */
@@ -34,5 +36,39 @@ bool response_take_number(struct span *text, uint32_t *number);
 
 /* Adds a quoted string. False, with nothing added, if `text` has a line end or a NUL. */
 bool imap_quote(struct buf *out, struct span text);
+
+/* The responses that have structure, parsed by libetpan. Each function takes a response of its
+ * kind, and returns false if that makes no sense. Results belong to the response's arena. */
+
+struct fetched {
+    uint32_t uid; /* or 0 */
+    bool has_labels;
+    struct labels labels;
+    time_t arrival;
+    uint64_t size;
+    struct spool *mail; /* or NULL */
+};
+
+struct mailbox_entry {
+    const char *name;
+    char separator; /* or 0 */
+    bool holds_mail;
+    struct names attributes; /* without their backslash */
+};
+
+struct namespaces {
+    struct names personal, foreign; /* prefixes */
+    char separator;                 /* of the first personal one, or 0 */
+};
+
+struct grammar *grammar_new(void);
+void grammar_free(struct grammar *grammar);
+
+bool grammar_fetch(struct grammar *grammar, struct response *response, struct fetched *fetched);
+bool grammar_list(struct grammar *grammar, struct response *response, struct mailbox_entry *entry);
+bool grammar_namespace(struct grammar *grammar, struct response *response,
+                       struct namespaces *namespaces);
+bool grammar_status(struct grammar *grammar, struct response *response, uint32_t *validity,
+                    uint32_t *next);
 
 #endif

@@ -1,5 +1,3 @@
-#include "store/imap/secret.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <gnutls/gnutls.h>
@@ -9,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/patience.h"
+#include "store/imap/channel.h"
 
 enum { EXIT_CHECK_MS = 5, CANNOT_RUN = 127 };
 

@@ -1,7 +1,6 @@
 /* Which folder is selected. Reading uses EXAMINE, which leaves even \Recent alone. A folder is only
  * ever left by selecting another, since CLOSE would expunge it. */
 #include "base/patience.h"
-#include "store/imap/bounds.h"
 #include "store/imap/internal.h"
 
 enum { STALE_MS = 5000 }; /* after so long without a command, ask what has changed */
@@ -23,63 +22,63 @@ static bool take_permanent_flags(void *context, struct response *response)
 
 static enum result refused(struct imap *imap, struct imap_folder *folder)
 {
-    struct session *session = &imap->session;
-    char reason[sizeof session->reply];
-    memcpy(reason, session->reply, sizeof reason);
-    if ((folder->is_listed && !directory_refresh(&imap->directory)) || !health_ok(&session->health))
+    struct client *client = &imap->client;
+    char reason[sizeof client->reply];
+    memcpy(reason, client->reply, sizeof reason);
+    if ((folder->is_listed && !directory_refresh(&imap->directory)) || !health_ok(&client->health))
         return RESULT_FAILED;
     if (!folder->is_listed && imap->directory.is_complete)
         return RESULT_GONE;
-    memcpy(session->reply, reason, sizeof reason);
-    session_refused(session, "open", folder->name);
+    memcpy(client->reply, reason, sizeof reason);
+    client_refused(client, "open", folder->name);
     return RESULT_FAILED;
 }
 
 static enum result open_folder(struct imap *imap, struct imap_folder *folder, enum access access)
 {
-    struct session *session = &imap->session;
+    struct client *client = &imap->client;
     struct selection *selection = &imap->selection;
     if (!folder->quoted)
         return RESULT_GONE;
     arena_free(&selection->arena);
     *selection = (struct selection){.access = access, .keeps_all = true};
-    session->view = (struct view){0};
+    client->view = (struct view){0};
     imap->directory.is_fresh = false;
 
     struct arena arena = {0};
     const char *text = arena_printf(&arena, "%s %s", access == ACCESS_WRITE ? "SELECT" : "EXAMINE",
                                     folder->quoted);
-    enum answer answer = session_run(
-        session, &(struct command){text, .take = take_permanent_flags, .context = selection});
+    enum answer answer = client_run(
+        client, &(struct command){text, .take = take_permanent_flags, .context = selection});
     arena_free(&arena);
     if (answer != ANSWER_OK)
         return refused(imap, folder);
-    if (!session->view.validity) {
-        session_fail(session, TROUBLE_PROTOCOL, folder->name,
-                     "the server gives %s no UIDVALIDITY; tell its administrator", folder->name);
+    if (!client->view.validity) {
+        client_fail(client, TROUBLE_PROTOCOL, folder->name,
+                    "the server gives %s no UIDVALIDITY; tell its administrator", folder->name);
         return RESULT_FAILED;
     }
     selection->folder = folder;
-    selection->is_read_only = session_replied(session, "READ-ONLY");
-    folder->seen = (struct watermark){session->view.validity, session->view.next};
+    selection->is_read_only = client_replied(client, "READ-ONLY");
+    folder->seen = (struct watermark){client->view.validity, client->view.next};
     return RESULT_DONE;
 }
 
 enum result imap_select(struct imap *imap, struct imap_folder *folder, enum access access)
 {
-    struct session *session = &imap->session;
+    struct client *client = &imap->client;
     const struct selection *selection = &imap->selection;
     enum result result = RESULT_DONE;
     if (selection->folder != folder || selection->access < access)
         result = open_folder(imap, folder, access);
-    else if (monotonic_milliseconds() - session->last_answer > STALE_MS)
-        session_say(session, "NOOP");
+    else if (monotonic_milliseconds() - client->last_answer > STALE_MS)
+        client_say(client, "NOOP");
     if (result == RESULT_DONE && access == ACCESS_WRITE && selection->is_read_only) {
-        session_fail(session, TROUBLE_PROTOCOL, folder->name,
-                     "%s is read-only; check your rights there", folder->name);
+        client_fail(client, TROUBLE_PROTOCOL, folder->name,
+                    "%s is read-only; check your rights there", folder->name);
         return RESULT_FAILED;
     }
-    return health_ok(&session->health) ? result : RESULT_FAILED;
+    return health_ok(&client->health) ? result : RESULT_FAILED;
 }
 
 enum result imap_reselect(struct imap *imap, struct imap_folder *folder)

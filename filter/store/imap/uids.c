@@ -1,10 +1,8 @@
-#include "store/imap/uids.h"
-
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "store/imap/bounds.h"
+#include "store/imap/client.h"
 
 enum { COMMAND_WORDS = 64 }; /* room for a tag, a verb, spaces and the line end */
 
@@ -31,11 +29,11 @@ bool uids_has(const struct uids *uids, uint32_t uid)
     return uids->count && bsearch(&uid, uids->items, uids->count, sizeof uid, uids_compare);
 }
 
-static const char *take_set(const struct session *session, struct arena *arena, struct uids *rest,
+static const char *take_set(const struct client *client, struct arena *arena, struct uids *rest,
                             size_t room)
 {
     const uint32_t *uids = rest->items;
-    size_t limit = session->message_limit, taken = 0;
+    size_t limit = client->message_limit, taken = 0;
     if (!limit || limit > rest->count)
         limit = rest->count;
     struct buf set = {arena};
@@ -55,25 +53,25 @@ static const char *take_set(const struct session *session, struct arena *arena, 
     return buf_string(&set);
 }
 
-const char *uids_command(const struct session *session, struct arena *arena, const char *verb,
+const char *uids_command(const struct client *client, struct arena *arena, const char *verb,
                          struct uids *rest, const char *tail)
 {
     size_t room = IMAP_MAX_COMMAND - COMMAND_WORDS - strlen(tail);
-    return arena_printf(arena, "UID %s %s%s%s", verb, take_set(session, arena, rest, room),
+    return arena_printf(arena, "UID %s %s%s%s", verb, take_set(client, arena, rest, room),
                         *tail ? " " : "", tail);
 }
 
-enum answer uids_run(struct session *session, const char *verb, struct uids *rest, const char *tail)
+enum answer uids_run(struct client *client, const char *verb, struct uids *rest, const char *tail)
 {
     struct arena arena = {0};
     enum answer answer = ANSWER_OK;
     while (answer == ANSWER_OK && rest->count) {
         struct uids after = *rest;
-        const char *command = uids_command(session, &arena, verb, &after, tail);
-        answer = session_say(session, command);
+        const char *command = uids_command(client, &arena, verb, &after, tail);
+        answer = client_say(client, command);
         /* One of them had vanished. Now that we have been told, the server will pass over it. */
-        if (answer == ANSWER_REFUSED && session_replied(session, "EXPUNGEISSUED"))
-            answer = session_say(session, command);
+        if (answer == ANSWER_REFUSED && client_replied(client, "EXPUNGEISSUED"))
+            answer = client_say(client, command);
         if (answer == ANSWER_OK)
             *rest = after;
     }
@@ -101,76 +99,76 @@ static bool take_hits(void *context, struct response *response)
 }
 
 /* The lowest UID that was looked at, if the last reply says that lower ones were not; else 0. */
-static uint32_t stopped_at(const struct session *session)
+static uint32_t stopped_at(const struct client *client)
 {
     struct span value;
     uint32_t limit, uid = 0;
-    if (response_code(span_of(session->reply), "MESSAGELIMIT", &value) &&
+    if (response_code(span_of(client->reply), "MESSAGELIMIT", &value) &&
         response_take_number(&value, &limit))
         response_take_number(&value, &uid);
     return uid;
 }
 
-enum answer uids_search(struct session *session, struct arena *arena, const char *criteria,
+enum answer uids_search(struct client *client, struct arena *arena, const char *criteria,
                         struct uids *found)
 {
     struct hits hits = {arena};
     struct command command = {arena_printf(arena, "UID SEARCH %s", criteria), .take = take_hits,
                               .context = &hits};
-    enum answer answer = session_run(session, &command);
+    enum answer answer = client_run(client, &command);
     uint32_t bound = UINT32_MAX;
-    for (uint64_t looked_at = 0; answer == ANSWER_OK && stopped_at(session) > 1;) {
-        looked_at += session->message_limit ? session->message_limit : 1;
-        if (stopped_at(session) >= bound || looked_at > session->view.exists ||
+    for (uint64_t looked_at = 0; answer == ANSWER_OK && stopped_at(client) > 1;) {
+        looked_at += client->message_limit ? client->message_limit : 1;
+        if (stopped_at(client) >= bound || looked_at > client->view.exists ||
             hits.uids.count > IMAP_MAX_REPLY / sizeof(uint32_t))
             return ANSWER_REFUSED;
-        bound = stopped_at(session);
+        bound = stopped_at(client);
         command.text = arena_printf(arena, "UID SEARCH UID 1:%" PRIu32 " %s", bound - 1, criteria);
-        answer = session_run(session, &command);
+        answer = client_run(client, &command);
     }
     ARRAY_EACH (uid, &hits.uids)
         *ARRAY_PUSH(arena, found) = *uid;
     return answer == ANSWER_OK && hits.is_garbled ? ANSWER_REFUSED : answer;
 }
 
-bool uids_from(struct session *session, struct arena *arena, const char *folder, uint32_t first,
+bool uids_from(struct client *client, struct arena *arena, const char *folder, uint32_t first,
                struct uids *found)
 {
     *found = (struct uids){0};
-    if (uids_search(session, arena, arena_printf(arena, "UID %" PRIu32 ":*", first), found) !=
+    if (uids_search(client, arena, arena_printf(arena, "UID %" PRIu32 ":*", first), found) !=
         ANSWER_OK)
-        return session_refused(session, "search", folder);
+        return client_refused(client, "search", folder);
     uids_sort(found);
     while (found->count && found->items[0] < first) /* "N:*" always includes the last message */
         *found = (struct uids){found->items + 1, found->count - 1};
     return true;
 }
 
-static bool search_among(struct session *session, struct arena *arena, const struct uids *asked,
+static bool search_among(struct client *client, struct arena *arena, const struct uids *asked,
                          struct uids *found)
 {
     *found = (struct uids){0};
     for (struct uids rest = *asked; rest.count;) {
         uint32_t first = rest.items[0];
-        const char *set = take_set(session, arena, &rest, IMAP_MAX_COMMAND - 2 * COMMAND_WORDS);
-        if (rest.count && !session->message_limit) { /* too many to name: ask for their range */
+        const char *set = take_set(client, arena, &rest, IMAP_MAX_COMMAND - 2 * COMMAND_WORDS);
+        if (rest.count && !client->message_limit) { /* too many to name: ask for their range */
             set = arena_printf(arena, "%" PRIu32 ":%" PRIu32, first, rest.items[rest.count - 1]);
             rest.count = 0;
         }
-        if (uids_search(session, arena, arena_printf(arena, "UID %s", set), found) != ANSWER_OK)
+        if (uids_search(client, arena, arena_printf(arena, "UID %s", set), found) != ANSWER_OK)
             return false;
     }
     uids_sort(found);
     return true;
 }
 
-bool uids_present(struct session *session, struct arena *arena, const char *folder,
+bool uids_present(struct client *client, struct arena *arena, const char *folder,
                   const struct uids *asked, struct uids *found)
 {
     /* A server answers from the folder as we last knew it, and tells of changes only then. */
-    session->view.is_stirred = session->view.has_grown = false;
-    bool answered = search_among(session, arena, asked, found);
-    if (answered && (session->view.is_stirred || session->view.has_grown))
-        answered = search_among(session, arena, asked, found);
-    return answered || session_refused(session, "search", folder);
+    client->view.is_stirred = client->view.has_grown = false;
+    bool answered = search_among(client, arena, asked, found);
+    if (answered && (client->view.is_stirred || client->view.has_grown))
+        answered = search_among(client, arena, asked, found);
+    return answered || client_refused(client, "search", folder);
 }

@@ -1,8 +1,8 @@
 /* An order on its way through apply(). */
-#ifndef GITBOX_IMAP_TASK_H
-#define GITBOX_IMAP_TASK_H
+#ifndef GITBOX_IMAP_TICKET_H
+#define GITBOX_IMAP_TICKET_H
 
-#include "store/imap/fetch.h"
+#include "store/imap/internal.h"
 
 enum stage {
     STAGE_RESUMING, /* an earlier try is said to have put it in its target */
@@ -15,7 +15,7 @@ enum stage {
     STAGE_CLOSED,  /* its order has its result */
 };
 
-struct task {
+struct ticket {
     struct order *order;
     struct imap_folder *source, *target;
     enum stage stage;
@@ -25,8 +25,8 @@ struct task {
     const char *key;         /* in the target, once it has been seen there */
 };
 
-struct tasks {
-    struct task **items;
+struct tickets {
+    struct ticket **items;
     size_t count;
 };
 
@@ -38,31 +38,31 @@ struct job {
     struct table *claims; /* of this round; see job_claim() */
 };
 
-/* A step takes tasks that are at the same stage and share a folder. It moves each to a later stage,
- * or closes it, unless its comment says otherwise. */
+/* A step takes tickets that are at the same stage and share a folder. It moves each to a later
+ * stage, or closes it, unless its comment says otherwise. */
 typedef void step_function(const struct job *job, struct imap_folder *folder,
-                           const struct tasks *tasks);
+                           const struct tickets *tickets);
 
 enum side { SIDE_SOURCE, SIDE_TARGET };
 
 /* Runs a step on those at `stage`, once for each of their sources or targets. */
-void tasks_step(const struct job *job, const struct tasks *tasks, enum stage stage, enum side side,
-                step_function *step);
+void tickets_step(const struct job *job, const struct tickets *tickets, enum stage stage,
+                  enum side side, step_function *step);
 
 /* Selects the folder for writing, and finds what the keys on that side name. Each want's owner is
- * its task. */
-struct wants tasks_identify(const struct job *job, struct imap_folder *folder,
-                            const struct tasks *tasks, enum side side);
+ * its ticket. */
+struct wants tickets_identify(const struct job *job, struct imap_folder *folder,
+                              const struct tickets *tickets, enum side side);
 
-bool task_has_labels(const struct task *task);
-void task_close(const struct job *job, struct task *task, enum result result);
-void tasks_close(const struct job *job, const struct tasks *tasks, enum result result);
+bool ticket_has_labels(const struct ticket *ticket);
+void ticket_close(const struct job *job, struct ticket *ticket, enum result result);
+void tickets_close(const struct job *job, const struct tickets *tickets, enum result result);
 
 /* True for the first to ask in this round, for that folder and that digest. */
 bool job_claim(const struct job *job, const struct imap_folder *folder, uint64_t digest);
 
 step_function step_send, step_remove, step_explain; /* move.c */
-step_function step_recognise;         /* arrivals.c */
-step_function step_label;             /* label.c */
+step_function step_recognise;                       /* arrivals.c */
+step_function step_label;                           /* label.c */
 
 #endif

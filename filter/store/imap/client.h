@@ -1,0 +1,137 @@
+/* Speaking IMAP over a channel. */
+#ifndef GITBOX_IMAP_CLIENT_H
+#define GITBOX_IMAP_CLIENT_H
+
+#include "base/table.h"
+#include "store/imap/response.h"
+
+/* Commands and their replies, and what the server says in passing. */
+
+enum capability {
+    CAN_PLAIN = 1 << 0,
+    CAN_XOAUTH2 = 1 << 1,
+    CAN_SASL_IR = 1 << 2,
+    CANNOT_LOGIN = 1 << 3,
+    CAN_NAMESPACE = 1 << 4,
+    CAN_SPECIAL_USE = 1 << 5,
+    CAN_LIST_EXTENDED = 1 << 6,
+    CAN_MOVE = 1 << 7,
+    CAN_UIDPLUS = 1 << 8,
+    CAN_IDLE = 1 << 9,
+    CAN_GMAIL = 1 << 10,
+    CAPABILITIES_KNOWN = 1 << 11,
+};
+
+/* The selected folder, as the server has described it. */
+struct view {
+    uint32_t validity, next; /* or 0 */
+    uint32_t exists;
+    bool has_grown;
+    bool is_stirred; /* messages have left it or changed */
+};
+
+struct client {
+    struct health health;
+    struct channel channel;
+    struct grammar *grammar;
+
+    unsigned capabilities;
+    uint32_t message_limit; /* for one command, or 0 */
+    struct view view;
+
+    unsigned tag;
+    uint64_t received;   /* of the reply, and not asked for */
+    int64_t last_answer; /* by monotonic_milliseconds() */
+    char reply[400];     /* the text of the last tagged response */
+
+    struct names secrets; /* that the server might echo */
+    struct arena round;   /* owns `refusals` */
+    struct table refusals;
+};
+
+enum answer {
+    ANSWER_LOST,
+    ANSWER_REFUSED, /* NO or BAD, not yet reported */
+    ANSWER_OK,
+    ANSWER_CONTINUE, /* these two come only from client_step() */
+    ANSWER_DATA,
+};
+
+struct command {
+    const char *text;
+    struct names more; /* a line for each request to continue */
+
+    /* Sees each untagged response. True if that is mail which was asked for. May be NULL. */
+    bool (*take)(void *context, struct response *response);
+    void *context;
+};
+
+enum answer client_run(struct client *client, const struct command *command);
+enum answer client_say(struct client *client, const char *text);
+
+/* The steps of client_run(): send a command, send a further line, handle one response. */
+bool client_begin(struct client *client, const char *text);
+bool client_continue(struct client *client, const char *text);
+enum answer client_step(struct client *client, const struct command *command);
+
+bool client_can(const struct client *client, enum capability capability);
+
+/* Whether the last reply has this response code. */
+bool client_replied(const struct client *client, const char *code);
+
+/* Reports a failure that leaves the connection usable, once for each `subject` until
+ * client_forget(). Returns false. */
+bool client_fail(struct client *client, enum trouble_kind kind, const char *subject,
+                 const char *format, ...) PRINTF_LIKE(4, 5);
+
+/* Reports that the server would not "VERB FOLDER", with the last reply. Returns false. */
+bool client_refused(struct client *client, const char *verb, const char *folder);
+
+void client_forget(struct client *client);
+
+/* Whether the last reply says that the mailbox is full. */
+bool client_is_over_quota(const struct client *client);
+
+/* From nothing to a client that is logged in, and back. */
+
+/* Makes a client that is not connected. It must not move afterwards. */
+void login_prepare(struct client *client, const struct imap_account *account);
+
+/* A failure loses the connection. */
+bool login_start(struct client *client, const struct imap_account *account);
+
+/* Releases the client, connected or not. */
+void login_end(struct client *client);
+
+/* Sets of UIDs, and the commands that take or give them. All act on the selected folder. */
+
+struct uids {
+    uint32_t *items;
+    size_t count;
+};
+
+/* For qsort(), of UIDs or of structures that begin with one. */
+int uids_compare(const void *a, const void *b);
+
+/* Sorts, and drops repeats. The functions below take and give sets in that form. */
+void uids_sort(struct uids *uids);
+bool uids_has(const struct uids *uids, uint32_t uid);
+
+/* Takes as many UIDs from the front as one command can carry, and returns "UID VERB SET TAIL". */
+const char *uids_command(const struct client *client, struct arena *arena, const char *verb,
+                         struct uids *rest, const char *tail);
+
+/* Runs such commands until one fails, which is not reported. `*rest` keeps what is not done. */
+enum answer uids_run(struct client *client, const char *verb, struct uids *rest, const char *tail);
+
+/* Adds those that fit the criteria, in any order. A refusal is not reported. */
+enum answer uids_search(struct client *client, struct arena *arena, const char *criteria,
+                        struct uids *found);
+
+/* These two report their failure, naming `folder`. */
+bool uids_from(struct client *client, struct arena *arena, const char *folder, uint32_t first,
+               struct uids *found);
+bool uids_present(struct client *client, struct arena *arena, const char *folder,
+                  const struct uids *asked, struct uids *found);
+
+#endif

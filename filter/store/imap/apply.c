@@ -71,16 +71,11 @@ bool job_claim(const struct job *job, const struct imap_folder *folder, uint64_t
     return is_first;
 }
 
-static bool has_move(const struct job *job)
-{
-    return client_can(&job->imap->client, CAN_MOVE);
-}
-
 /* A ticket whose message is not in its target after all starts from the beginning. */
 static void step_resume(const struct job *job, struct imap_folder *folder,
                         const struct tickets *tickets)
 {
-    bool copies = !has_move(job) && !job->imap->store.cannot_move;
+    bool copies = !client_can(&job->imap->client, CAN_MOVE) && !job->imap->store.cannot_move;
     struct wants wants = tickets_identify(job, folder, tickets, SIDE_TARGET);
     ARRAY_EACH (want, &wants) {
         struct ticket *ticket = want->owner;

@@ -182,8 +182,7 @@ void step_recognise(const struct job *job, struct imap_folder *folder,
     ARRAY_EACH (ticket, tickets)
         if (ticket_has_labels(*ticket) || !client_can(&imap->client, CAN_MOVE))
             access = ACCESS_WRITE;
-    imap->selection.folder = NULL; /* only selecting it again gives its UIDNEXT */
-    enum result opened = imap_select(imap, folder, access);
+    enum result opened = imap_reopen(imap, folder, access); /* for its UIDNEXT */
     if (opened != RESULT_DONE) {
         if (opened == RESULT_GONE)
             client_refused(&imap->client, "open", folder->name);

@@ -6,7 +6,6 @@
 #include "base/complain.h"
 #include "base/digest.h"
 #include "base/patience.h"
-#include "store/imap/channel.h"
 
 enum { TAG_SIZE = 16, USUAL_BACKOFF_SECONDS = 300, MAX_BACKOFF_SECONDS = 24 * 60 * 60 };
 

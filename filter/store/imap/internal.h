@@ -66,7 +66,6 @@ enum access { ACCESS_READ, ACCESS_WRITE };
 struct selection {
     struct imap_folder *folder; /* or NULL */
     enum access access;
-    bool is_read_only; /* although we asked to write */
     struct arena arena;
     struct names permanent; /* flags that it keeps */
     bool keeps_all;         /* it did not say */
@@ -97,8 +96,8 @@ void imap_warn(struct imap *imap, const char *subject, const char *format, ...) 
 /* select.c. RESULT_GONE, which is not reported, means that there is no such folder. */
 enum result imap_select(struct imap *imap, struct imap_folder *folder, enum access access);
 
-/* The same for reading, but even if it is selected, so that the client's view is up to date. */
-enum result imap_reselect(struct imap *imap, struct imap_folder *folder);
+/* The same, but even if it is selected, so that the client's view is up to date. */
+enum result imap_reopen(struct imap *imap, struct imap_folder *folder, enum access access);
 
 /* Whether the selected folder, opened for writing, keeps a flag or a keyword. */
 bool imap_keeps(const struct imap *imap, const char *label);

@@ -84,7 +84,7 @@ bool imap_list(struct store *store, struct arena *arena, const char *name, const
         folder->listed = folder->seen;
         return true;
     }
-    enum result opened = imap_reselect(imap, folder);
+    enum result opened = imap_reopen(imap, folder, ACCESS_READ);
     if (opened == RESULT_GONE) {
         folder->listed = (struct watermark){.next = 1};
         *cursor = "";
@@ -148,7 +148,7 @@ static enum imap_news await_mail(struct imap *imap, const char *name, int64_t de
 {
     struct client *client = &imap->client;
     struct imap_folder *folder = directory_folder(&imap->directory, name);
-    enum result opened = imap_reselect(imap, folder);
+    enum result opened = imap_reopen(imap, folder, ACCESS_READ);
     if (opened == RESULT_GONE)
         client_fail(client, TROUBLE_NAME, name, "there is no folder %s; check imap.watch", name);
     if (opened != RESULT_DONE)

@@ -150,7 +150,7 @@ static bool search_other_folder(const struct hunt *hunt, const struct quests *st
     ARRAY_EACH (quest, strays)
         if ((*quest)->hint != folder)
             *ARRAY_PUSH(&arena, &quests) = *quest;
-    enum result opened = quests.count ? imap_reselect(hunt->imap, folder) : RESULT_GONE;
+    enum result opened = quests.count ? imap_reopen(hunt->imap, folder, ACCESS_READ) : RESULT_GONE;
     bool answered = opened == RESULT_DONE
                         ? !hunt->imap->client.view.exists || try_ids(hunt, &arena, &quests)
                         : opened == RESULT_GONE;

@@ -48,16 +48,14 @@ static bool start_tls(struct client *client, const struct imap_account *account,
     return channel_secure(&client->channel, account);
 }
 
-static void add_base64(struct buf *out, struct span bytes)
+static void add_base64(struct buf *out, const struct buf *bytes)
 {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    for (; bytes.len; bytes = span_from(bytes, 3)) {
-        uint32_t bits = 0;
-        for (size_t i = 0; i < 3; i++)
-            bits = bits << 8 | (i < bytes.len ? (unsigned char)bytes.data[i] : 0U);
-        for (size_t i = 0; i < 4; i++)
-            buf_add_byte(out, (char)(i <= bytes.len ? digits[bits >> (18 - 6 * i) & 0x3F] : '='));
-    }
+    gnutls_datum_t plain = {(unsigned char *)bytes->data, (unsigned)bytes->len}, encoded;
+    if (gnutls_base64_encode2(&plain, &encoded) < 0)
+        out_of_memory();
+    buf_add(out, (struct span){(const char *)encoded.data, encoded.size});
+    secret_wipe(encoded.data, encoded.size);
+    gnutls_free(encoded.data);
 }
 
 static struct command sasl_command(const struct client *client, const struct imap_account *account,
@@ -70,7 +68,7 @@ static struct command sasl_command(const struct client *client, const struct ima
     buf_add(&parts->plain, is_token ? span_of("\1auth=Bearer ") : nul);
     buf_add_string(&parts->plain, secret);
     buf_add_string(&parts->plain, is_token ? "\1\1" : "");
-    add_base64(&parts->encoded, buf_span(&parts->plain));
+    add_base64(&parts->encoded, &parts->plain);
 
     struct arena *arena = parts->command.arena;
     struct names more = {0};

@@ -48,6 +48,14 @@ static void step_check_departure(const struct job *job, struct imap_folder *sour
     fail_stragglers(job, tickets, false);
 }
 
+static void fail_among(const struct job *job, const struct tickets *tickets,
+                       const struct uids *uids)
+{
+    ARRAY_EACH (ticket, tickets)
+        if (uids_has(uids, (*ticket)->uid))
+            ticket_close(job, *ticket, RESULT_FAILED);
+}
+
 static void heed_gmail_labels(const struct job *job, const struct imap_folder *target,
                               const struct tickets *tickets)
 {
@@ -65,9 +73,7 @@ static void heed_gmail_labels(const struct job *job, const struct imap_folder *t
     if (uids_run(client, "COPY", &copied, target->quoted) == ANSWER_OK)
         return;
     client_refused(client, "copy mail to", target->name);
-    ARRAY_EACH (ticket, tickets)
-        if (uids_has(&copied, (*ticket)->uid))
-            ticket_close(job, *ticket, RESULT_FAILED);
+    fail_among(job, tickets, &copied);
 }
 
 static void step_transfer(const struct job *job, struct imap_folder *target,
@@ -87,13 +93,14 @@ static void step_transfer(const struct job *job, struct imap_folder *target,
     if (client_can(&imap->client, CAN_GMAIL))
         heed_gmail_labels(job, target, tickets);
     struct uids rest = uids_of(job, tickets);
-    enum answer answer = uids_run(&imap->client, moves ? "MOVE" : "COPY", &rest, target->quoted);
+    const char *verb = moves ? "MOVE" : "COPY";
+    enum answer answer = uids_run(&imap->client, verb, &rest, target->quoted);
     if (answer == ANSWER_REFUSED && client_replied(&imap->client, "TRYCREATE")) {
         if (!imap_provide(&imap->directory, target, true)) {
             tickets_close(job, tickets, RESULT_FAILED);
             return;
         }
-        answer = uids_run(&imap->client, moves ? "MOVE" : "COPY", &rest, target->quoted);
+        answer = uids_run(&imap->client, verb, &rest, target->quoted);
     }
     if (answer == ANSWER_OK)
         return;
@@ -101,9 +108,7 @@ static void step_transfer(const struct job *job, struct imap_folder *target,
     if (moves) /* a MOVE that fails may have moved some, unlike a COPY */
         fail_stragglers(job, tickets, true);
     else
-        ARRAY_EACH (ticket, tickets)
-            if (uids_has(&rest, (*ticket)->uid))
-                ticket_close(job, *ticket, RESULT_FAILED);
+        fail_among(job, tickets, &rest);
 }
 
 void step_send(const struct job *job, struct imap_folder *folder, const struct tickets *tickets)

@@ -34,7 +34,7 @@ static enum result refused(struct imap *imap, struct imap_folder *folder)
     return RESULT_FAILED;
 }
 
-static enum result open_folder(struct imap *imap, struct imap_folder *folder, enum access access)
+enum result imap_reopen(struct imap *imap, struct imap_folder *folder, enum access access)
 {
     struct client *client = &imap->client;
     struct selection *selection = &imap->selection;
@@ -59,31 +59,24 @@ static enum result open_folder(struct imap *imap, struct imap_folder *folder, en
         return RESULT_FAILED;
     }
     selection->folder = folder;
-    selection->is_read_only = client_replied(client, "READ-ONLY");
     folder->seen = (struct watermark){client->view.validity, client->view.next};
+    if (access == ACCESS_WRITE && client_replied(client, "READ-ONLY")) {
+        selection->access = ACCESS_READ;
+        client_fail(client, TROUBLE_PROTOCOL, folder->name,
+                    "%s is read-only; check your rights there", folder->name);
+        return RESULT_FAILED;
+    }
     return RESULT_DONE;
 }
 
 enum result imap_select(struct imap *imap, struct imap_folder *folder, enum access access)
 {
     struct client *client = &imap->client;
-    const struct selection *selection = &imap->selection;
-    enum result result = RESULT_DONE;
-    if (selection->folder != folder || selection->access < access)
-        result = open_folder(imap, folder, access);
-    else if (monotonic_milliseconds() - client->last_answer > STALE_MS)
+    if (imap->selection.folder != folder || imap->selection.access < access)
+        return imap_reopen(imap, folder, access);
+    if (monotonic_milliseconds() - client->last_answer > STALE_MS)
         client_say(client, "NOOP");
-    if (result == RESULT_DONE && access == ACCESS_WRITE && selection->is_read_only) {
-        client_fail(client, TROUBLE_PROTOCOL, folder->name,
-                    "%s is read-only; check your rights there", folder->name);
-        return RESULT_FAILED;
-    }
-    return health_ok(&client->health) ? result : RESULT_FAILED;
-}
-
-enum result imap_reselect(struct imap *imap, struct imap_folder *folder)
-{
-    return open_folder(imap, folder, ACCESS_READ);
+    return health_ok(&client->health) ? RESULT_DONE : RESULT_FAILED;
 }
 
 bool imap_keeps(const struct imap *imap, const char *label)

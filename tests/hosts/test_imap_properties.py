@@ -1,0 +1,38 @@
+"""The random histories of tests/reliability, on a server."""
+import random
+from collections import Counter
+
+import pytest
+
+from reliability.test_properties import SEEDS, history
+from support.faults import NO_SYNCS
+from support.imap_accounts import hosting, state
+
+KINDS = ["dovecot", "no-move", "yahoo", "microsoft", "no-uidplus"]
+
+
+@pytest.mark.parametrize("seed", SEEDS[:len(SEEDS) // 5])
+def test_all_mail_is_kept_and_the_latest_text_is_visible(home, seed):
+    rng = random.Random(seed)
+    histories = [history(rng, id, other_senders=seed % 2) for id in range(1, 7)]
+    sent = [one for mails, _ in histories for one in mails]
+    rng.shuffle(sent)
+    mails = [one.mail for one in sent]
+    with hosting(home, KINDS[seed % len(KINDS)],
+                 settings='sources = ["gitbox", "github", "jira"];') as server:
+        def check():
+            found = list(state(server).elements())
+            assert Counter(mail for mail, _, _ in found) == Counter(mails)
+            shown = {mail for mail, folder, _ in found if folder == "INBOX"}
+            visible = {word for one in sent if one.mail in shown for word in one.words}
+            assert {latest for _, latest in histories} <= visible
+            assert {extra for one in sent for extra in one.words[1:]} <= visible
+
+        for part in (mails[::2], mails[1::2]):
+            server.fill(part)
+            home.run("sweep", "--new", env=NO_SYNCS)
+        check()
+        for options in ([], ["--rebuild"]):
+            home.run("sweep", *options, env=NO_SYNCS)
+            check()
+        assert home.sweep()["moves"] == 0

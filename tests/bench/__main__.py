@@ -3,12 +3,13 @@ import argparse
 import os
 from pathlib import Path
 
-from bench import bulk, delivery, growth, traffic
+from bench import bulk, delivery, growth, imap, traffic
 from support.home import SOURCE
 
 SHARED = SOURCE.parent / "shared"
 PARTS = {"filter": delivery.ordinary_mail, "deliver": delivery.notices, "aged": delivery.aged,
-         "sizes": delivery.sizes, "bulk": bulk.mailboxes, "growth": growth.one_thread}
+         "sizes": delivery.sizes, "bulk": bulk.mailboxes, "growth": growth.one_thread,
+         "imap": imap.hosted}
 
 
 def main() -> None:

@@ -116,6 +116,17 @@ static int by_serial(const void *a, const void *b)
     return (left->serial > right->serial) - (left->serial < right->serial);
 }
 
+static bool has_covered_copy(struct ledger *ledger, const struct thread_ids *ids, const char *post)
+{
+    ARRAY_EACH (id, ids)
+        if (EXECUTE(ledger,
+                    "SELECT 1 FROM copies WHERE thread = :thread AND post = :post"
+                    " AND standing != '' LIMIT 1",
+                    INT(":thread", *id), TEXT(":post", post)))
+            return true;
+    return false;
+}
+
 /* Superseded copies are the bulk of a comment that is often edited, and bear only on a sender's
  * first word about it. */
 static struct copies read_siblings(struct ledger *ledger, struct arena *arena,
@@ -124,7 +135,8 @@ static struct copies read_siblings(struct ledger *ledger, struct arena *arena,
     static const enum cause causes[] = {CAUSE_NONE, CAUSE_REPEAT, CAUSE_OUTRANKED, CAUSE_OUTDATED,
                                         CAUSE_SUPERSEDED};
     struct copies siblings = {0};
-    for (size_t i = 0; i < COUNT_OF(causes); i++) {
+    size_t count = has_covered_copy(ledger, ids, notice->post) ? COUNT_OF(causes) : 1;
+    for (size_t i = 0; i < count; i++) {
         struct selection selection = of_post(notice->actor, notice->post, causes[i]);
         if (causes[i] != CAUSE_SUPERSEDED || !has_current_copy(&siblings, notice->source))
             select_copies(ledger, arena, ids, &selection, &siblings);

@@ -18,7 +18,7 @@
 
 /* Each process reads the whole log as it opens the ledger, so it must stay short. One that goes on
  * writing would spend its time on syncs if it were as strict. */
-enum { LONG_LOG_BYTES = 256 << 10, LONG_LOG_BYTES_IN_BULK = 4 << 20 };
+enum { LONG_LOG_BYTES = 256 << 10, LONG_LOG_BYTES_IN_BULK = 16 << 20 };
 
 static bool exclude_writers(struct ledger *ledger)
 {

@@ -138,11 +138,12 @@ static void convert_to_utf8(struct buf *text, const char *charset)
 
 static void drop_carriage_returns(struct buf *text)
 {
-    size_t len = 0;
-    for (size_t i = 0; i < text->len; i++)
-        if (text->data[i] != '\r')
-            text->data[len++] = text->data[i];
-    text->len = len;
+    struct span rest = buf_span(text);
+    for (text->len = 0; rest.len;) {
+        struct span piece = span_take_until(&rest, '\r');
+        memmove(text->data + text->len, piece.data, piece.len);
+        text->len += piece.len;
+    }
 }
 
 /* The result is the part's own body if that needs no change, and else lies in `text`. */

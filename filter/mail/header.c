@@ -46,8 +46,10 @@ struct mail mail_split(struct span message)
 bool mail_next_field(struct span *header, const char *name, struct span *value)
 {
     struct span line;
+    const int initial = tolower((unsigned char)*name);
     while (span_take_line(header, &line)) {
-        if (!span_starts_nocase(line, name))
+        if (!line.len || tolower((unsigned char)*line.data) != initial ||
+            !span_starts_nocase(line, name))
             continue;
         line = span_from(line, strlen(name));
         span_take_while(&line, isblank);

@@ -88,8 +88,8 @@ static struct span without_space(struct buf text)
 {
     size_t len = 0;
     for (size_t i = 0; i < text.len; i++) {
-        text.data[len] = text.data[i];
-        len += !isspace((unsigned char)text.data[i]);
+        char c = text.data[len] = text.data[i];
+        len += (c != ' ') & (c < '\t' || c > '\r');
     }
     text.len = len;
     return buf_span(&text);

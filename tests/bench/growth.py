@@ -41,7 +41,7 @@ SHAPES = [
           lambda n, _: m.comment(f"Build {n}", n, id=n + 1, actor="ci[bot]"), all_visible=False,
           rules=('when = { bot = true; }; keep = "latest";',)),
     Shape("one robot under keep, with falling ids",
-          lambda n, count: m.comment(f"Build {n}", n, id=count - n, actor="ci[bot]"),
+          lambda n, count: m.comment(f"Build {n}", n, id=10**9 + count - n, actor="ci[bot]"),
           all_visible=False, rules=('when = { bot = true; }; keep = "latest";',),
           commands=("sweep",)),
     Shape("new reviewers and paths",

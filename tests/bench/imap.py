@@ -10,8 +10,9 @@ from bench import imap_peers, traffic
 from bench.timing import Contender, scratch_homes
 from support import imap_proxy, mails as m
 from support.home import PROGRAM, Home
+from support.imap_account import Account, ok
 from support.imap_proxy import Proxy
-from support.imap_servers import Account, DovecotServer, ok
+from support.imap_servers import DovecotServer
 from support.processes import wait_until
 from support.watching import Watch
 

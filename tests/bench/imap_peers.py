@@ -12,7 +12,8 @@ import time
 from contextlib import contextmanager
 from typing import Iterator
 
-from support.imap_servers import HOST, DovecotServer, ok
+from support.imap_account import HOST, ok
+from support.imap_servers import DovecotServer
 
 FOLDERS = ("Robots", "Chosen", "Rest")
 # Header, text and folder, to suit Hadoop's list. What none of them fits goes to the last folder.

@@ -12,7 +12,7 @@ import pytest
 from support.faults import NO_SYNCS
 from support.home import ADDED, FOLDED
 from support.hosts import Dovecot, Procmail
-from support.imap_accounts import hosting, state
+from support.imap_kinds import hosting, state
 from support.mails import mbox
 
 CORPUS = Path(os.environ["GITBOX_CORPUS"])

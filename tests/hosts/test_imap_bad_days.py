@@ -8,8 +8,10 @@ import pytest
 
 from support import imap_proxy as p
 from support.home import PROGRAM, SANITIZED
-from support.imap_accounts import SEEN, hosting, state, where
-from support.imap_servers import HOST, DovecotServer
+from support.imap_account import HOST
+from support.imap_kinds import SEEN, hosting, state, where
+from support.imap_servers import DovecotServer
+from support.imap_session import GREETING, silence
 from support.mails import comment, ordinary
 from support.terminal import in_terminal
 
@@ -52,7 +54,7 @@ def test_no_secret_goes_to_a_server_that_is_not_verified(home, server, security)
 
 def test_starttls_cannot_be_stripped_skipped_or_preceded(home, server):
     home.rules(settings=server.settings("starttls"))
-    server.before(p.GREETING, p.refuse("Welcome", "PREAUTH"))
+    server.before(GREETING, p.refuse("Welcome", "PREAUTH"))
     fails(home, server, "STARTTLS")
     server.after_starttls = b"* OK [CAPABILITY IMAP4rev1 AUTH=PLAIN] injected\r\n"
     fails(home, server, "tampering")
@@ -102,7 +104,7 @@ def flood(session):
 
 
 @pytest.mark.parametrize("action, words", [
-    (p.silence, "no complete answer"), (drip, "no complete answer"), (flood, "without end"),
+    (silence, "no complete answer"), (drip, "no complete answer"), (flood, "without end"),
     (p.endless_line, "a line of over"), (p.huge_literal(), "a message of over"),
     (p.say(b'* LIST () "/" {99999999999999999999}\r\n'), "a string of over"),
     (p.close_in_literal, "closed"), (p.say(b"+ more\r\n"), "request for more"),

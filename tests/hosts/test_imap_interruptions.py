@@ -11,8 +11,8 @@ import pytest
 
 from support import imap_proxy as p
 from support.faults import NO_SYNCS
-from support.imap_accounts import DELETED, FLAGGED, SEEN, check_conduct, hosting, state, where
-from support.imap_servers import contents, ok
+from support.imap_account import contents, ok
+from support.imap_kinds import DELETED, FLAGGED, SEEN, check_conduct, hosting, state, where
 from support.mails import comment, ordinary
 
 FIRST, EDIT, REPEAT, DOOMED = comment("one"), comment("two", 1), comment("two", 2), ordinary()

@@ -6,7 +6,7 @@ import pytest
 
 from reliability.test_properties import SEEDS, history
 from support.faults import NO_SYNCS
-from support.imap_accounts import hosting, state
+from support.imap_kinds import hosting, state
 
 KINDS = ["dovecot", "no-move", "yahoo", "microsoft", "no-uidplus"]
 

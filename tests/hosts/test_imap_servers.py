@@ -9,9 +9,11 @@ from contextlib import contextmanager
 import pytest
 
 from support import imap_proxy as p
+from support.gmail import Gmail
 from support import mails as m
-from support.imap_servers import (GERMAN, HOST, CyrusServer, DovecotServer, contents, listing, ok,
-                                  quote)
+from support.imap_account import HOST, contents, listing, ok, quote
+from support.imap_servers import GERMAN, CyrusServer, DovecotServer
+from support.imap_session import silence
 from support.processes import children
 
 A, B, C = (m.ordinary(f"{word} {{3}}\n") for word in ("one", "two", "three"))
@@ -156,7 +158,7 @@ def test_broken_replies(proxy):
         assert imap.readline().endswith(b"{4294967295}\r\n") and len(imap.read(99_999)) == 99_999
     with reply(p.close_in_literal) as imap:
         assert int(re.search(rb"\{(\d+)", imap.readline())[1]) // 2 == len(imap.file.read())
-    with reply(p.silence) as imap, pytest.raises(TimeoutError):
+    with reply(silence) as imap, pytest.raises(TimeoutError):
         imap.sock.settimeout(0.2)
         imap.readline()
     with connect(proxy) as imap:
@@ -217,7 +219,7 @@ def test_the_quirks_of_yahoo_and_microsoft(proxy):
 
 
 def test_gmails_folders_are_labels():
-    with p.Gmail() as gmail, connect(gmail) as imap:
+    with Gmail() as gmail, connect(gmail) as imap:
         gmail.fill([A, B, B])
         gmail.copy(A, "Work")
         folders = listing(imap)

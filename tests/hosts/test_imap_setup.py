@@ -5,9 +5,10 @@ import subprocess
 
 import pytest
 
-from support.imap_proxy import (GREETING, OVER_QUOTA, THROTTLED, Gmail, Proxy, cut, refuse,
-                                silence)
+from support.gmail import Gmail
+from support.imap_proxy import OVER_QUOTA, THROTTLED, Proxy, cut, refuse
 from support.imap_servers import CyrusServer, DovecotServer
+from support.imap_session import GREETING, silence
 from support.mails import comment
 
 FIRST, EDIT = comment("It leaks."), comment("It leaks a socket.", 1)

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from support import imap_proxy as p
-from support.imap_accounts import ANSWERED, DELETED, FLAGGED, SEEN, hosting, spelt, state, where
+from support.imap_kinds import ANSWERED, DELETED, FLAGGED, SEEN, hosting, spelt, state, where
 from support.imap_servers import GERMAN
 from support.mails import comment, opened, ordinary, removal
 

@@ -7,8 +7,9 @@ import signal
 import pytest
 
 from support.home import SANITIZED
-from support.imap_proxy import GREETING, OVER_QUOTA, THROTTLED, Proxy, cut, expire_token, refuse
+from support.imap_proxy import OVER_QUOTA, THROTTLED, Proxy, cut, expire_token, refuse
 from support.imap_servers import CyrusServer, DovecotServer
+from support.imap_session import GREETING
 from support.mails import comment, ordinary
 from support.watching import Watch, hurried
 

@@ -2,7 +2,8 @@
 from collections import Counter
 from contextlib import ExitStack, contextmanager
 
-from support.imap_proxy import Gmail, Proxy
+from support.gmail import Gmail
+from support.imap_proxy import Proxy
 from support.imap_servers import GERMAN, CyrusServer, DovecotServer
 
 SEEN, FLAGGED, ANSWERED, DELETED = "\\Seen", "\\Flagged", "\\Answered", "\\Deleted"

@@ -42,12 +42,19 @@ static const char *patient_vfs(void)
     return vfs.zName;
 }
 
+/* Otherwise SQLite compiles a statement anew for each value that might suit a partial index. */
+static void keep_query_plans(sqlite3 *db)
+{
+    sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_QPSG, 1, NULL);
+}
+
 static bool open_database(struct ledger *ledger, const char *name, int flags)
 {
     int code = sqlite3_open_v2(name, &ledger->db, flags | SQLITE_OPEN_NOMUTEX, patient_vfs());
     if (code != SQLITE_OK)
         return sql_fail(ledger, code);
     sqlite3_busy_handler(ledger->db, ledger_wait_for_lock, NULL);
+    keep_query_plans(ledger->db);
     /* transaction.c says when the log is copied back. */
     sqlite3_wal_autocheckpoint(ledger->db, 0);
     sqlite3_db_config(ledger->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
@@ -132,6 +139,8 @@ static void move_to_scratch(struct ledger *ledger)
         sql_fail(ledger, code);
     close_database(ledger);
     ledger->db = scratch;
+    if (scratch)
+        keep_query_plans(scratch);
     sql_script(ledger, "PRAGMA journal_mode = MEMORY");
     schema_migrate(ledger);
 }

@@ -126,8 +126,11 @@ bool maildir_find(struct arena *arena, struct maildir *maildir, const struct pla
              : folder->is_listed && effort == EFFORT_GUESS)
         return name != NULL;
     int fd = open(folder->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (fd < 0)
+    if (fd < 0) {
+        /* Then a long run knows all that the folder will hold, and need not guess at names. */
+        folder->is_listed |= errno == ENOENT && maildir->store.in_bulk;
         return false;
+    }
     uint64_t letters = name ? mailfile_letters(name) : maildir_known_letters(arena, folder, labels);
     file->name = guess(arena, fd, place->key, letters);
     if (!file->name && effort == EFFORT_SCAN) {

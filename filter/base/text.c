@@ -116,6 +116,24 @@ char *text_time(struct arena *arena, const char *format, time_t when)
     return arena_string(arena, (struct span){text, len});
 }
 
+bool text_date(const char *text, time_t *when)
+{
+    struct tm parts = {.tm_isdst = -1};
+    const char *rest = strptime(text, "%Y-%m-%d", &parts);
+    if (rest && (*rest == 'T' || *rest == ' '))
+        rest = strptime(rest + 1, "%H:%M", &parts);
+    if (rest && *rest == ':')
+        rest = strptime(rest, ":%S", &parts);
+    bool has_zone = rest && *rest;
+    if (has_zone)
+        rest = strptime(rest, "%z", &parts);
+    if (!rest || *rest || parts.tm_year < 70)
+        return false;
+    struct tm given = parts;
+    *when = has_zone ? timegm(&parts) - given.tm_gmtoff : mktime(&parts);
+    return parts.tm_mday == given.tm_mday; /* 30 February would become a day in March */
+}
+
 bool text_duration(const char *text, time_t *seconds)
 {
     static const struct {

@@ -30,6 +30,10 @@ char *text_fit(struct arena *arena, const char *line, size_t columns);
 /* strftime() in UTC. */
 char *text_time(struct arena *arena, const char *format, time_t when);
 
+/* Reads "2025-10-31", perhaps with a time as in "2025-10-31 14:00". It is local time, unless it
+ * ends in "Z" or an offset. */
+bool text_date(const char *text, time_t *when);
+
 /* Reads "90s", "30m", "12h", "14d" or "2w". */
 bool text_duration(const char *text, time_t *seconds);
 

@@ -15,6 +15,7 @@ int run_explain(struct invocation *call)
 {
     if (!cli_start(call))
         return EX_CONFIG;
+    cli_warn_of_missing_ledger(call);
     /* It stays off the network, and so takes the ledger's word for what is on a server. */
     if (cli_is_for_server(call))
         session_use_store(&call->session, NULL);
@@ -48,6 +49,11 @@ int run_history(struct invocation *call)
 int run_threads(struct invocation *call)
 {
     struct thread_choice choice = {.repo = call->option[OPT_REPO], call->option[OPT_MINE] != NULL};
+    int state =
+        call->option[OPT_IS] ? name_index(state_names, call->option[OPT_IS]) : STATE_UNKNOWN;
+    if (call->option[OPT_IS] && state <= STATE_UNKNOWN)
+        return cli_usage_error(call, "--is takes open, merged or closed");
+    choice.state = (enum state)state;
     if (!cli_time_ago(call, OPT_SINCE, &choice.since))
         return EX_USAGE;
     int status = cli_start_with_ledger(call, LEDGER_READ);
@@ -61,10 +67,13 @@ int run_threads(struct invocation *call)
 
 int run_stats(struct invocation *call)
 {
+    time_t since = 0;
+    if (!cli_time_ago(call, OPT_SINCE, &since))
+        return EX_USAGE;
     int status = cli_start_with_ledger(call, LEDGER_READ);
     if (status != EX_OK)
         return status;
-    report_stats(&call->session, wants_json(call));
+    report_stats(&call->session, since, wants_json(call));
     return status_of_reading(call);
 }
 

@@ -14,7 +14,7 @@
 
 enum option_id {
     OPT_CONFIG,
-    OPT_STATE,
+    OPT_LEDGER,
     OPT_MAILDIR,
     OPT_NOTICES_ONLY,
     OPT_ME,
@@ -32,6 +32,7 @@ enum option_id {
     OPT_UNDO,
     OPT_REBUILD,
     OPT_MINE,
+    OPT_IS,
     OPT_SINCE,
     OPT_REPO,
     OPT_OLDER_THAN,
@@ -39,7 +40,7 @@ enum option_id {
     OPT_HELP,
     OPTION_COUNT,
 };
-#define OPTION(id) (1U << (id))
+#define OPTION(id) (UINT64_C(1) << (id))
 
 struct invocation {
     struct arena *arena;
@@ -66,7 +67,7 @@ struct command {
     int (*run)(struct invocation *);
     const char *arguments; /* for the usage line */
     size_t max_arguments;
-    unsigned options; /* besides the common ones */
+    uint64_t options; /* besides the common ones */
     const char *summary;
     bool in_mail_path; /* it exits 0 or EX_TEMPFAIL, and nothing else */
 };
@@ -121,13 +122,16 @@ int cli_server_status(struct invocation *call);
 /* For a command that stores in the Maildir: warns if its ledger is meant for a server. */
 void cli_warn_of_server(const struct invocation *call);
 
+/* A mistyped name would pass for a ledger with nothing in it. */
+void cli_warn_of_missing_ledger(const struct invocation *call);
+
 /* As cli_start(), and opens the ledger. Returns EX_OK or the status to exit with. */
 int cli_start_with_ledger(struct invocation *call, enum ledger_mode mode);
 
 /* Complains, points to --help and returns EX_USAGE. */
 int cli_usage_error(const struct invocation *call, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Reads a duration option into the time that long ago; absent, it leaves `*then` alone. */
+/* Reads an age or a date into the time that it means; absent, it leaves `*then` alone. */
 bool cli_time_ago(const struct invocation *call, enum option_id id, time_t *then);
 
 /* handover.c, or hosted.c. Sets `call->server`, and makes the configuration's server the session's

@@ -30,7 +30,7 @@ static int watch(struct invocation *call)
 {
     static const int statuses[] = {
         [WATCH_STOPPED] = EX_OK, [WATCH_UNSWEPT] = EX_CONFIG, [WATCH_NO_LEDGER] = EX_TEMPFAIL};
-    const struct watch_options options = {cli_option_path(call, OPT_STATE),
+    const struct watch_options options = {cli_option_path(call, OPT_LEDGER),
                                           cli_default_ledger(call, "ledger.db"), report_event,
                                           report_step};
     catch_signals();

@@ -59,7 +59,7 @@ static const char *quoted(struct arena *arena, const char *text)
 static const char *ledger_for(const struct invocation *call, const char *host)
 {
     struct arena *arena = call->arena;
-    const char *user = call->option[OPT_IMAP], *path = cli_option_path(call, OPT_STATE);
+    const char *user = call->option[OPT_IMAP], *path = cli_option_path(call, OPT_LEDGER);
     char *name = text_token(arena, span_of(arena_printf(arena, "%s_%s.db", user, host)));
     for (char *slash = name; (slash = strchr(slash, '/'));)
         *slash = '_';

@@ -10,33 +10,42 @@
 #define JSON OPTION(OPT_JSON)
 #define ANY SIZE_MAX
 
+/* A row without a name is a heading in the overview. */
 static const struct command commands[] = {
-    {"filter", run_filter, "", 0, 0, "add headers to a message, for the host to file it by", true},
-    {"deliver", run_deliver, "", 0, OPTION(OPT_NOTICES_ONLY), "store a message in the Maildir",
-     true},
-    {"retire", run_retire, "", 0, 0, "fold superseded copies through doveadm"},
-    {"explain", run_explain, "[FILE]", 1, JSON, "show what becomes of a message, and why"},
-    {"check", run_check, "", 0, JSON,
-     "validate the configuration, run its tests, and try its server"},
+    {.summary = "Set up"},
     {"init", run_init, "", 0,
      OPTION(OPT_ME) | OPTION(OPT_PRESET) | OPTION(OPT_SOURCES) | OPTION(OPT_AGENT) |
          OPTION(OPT_IMAP) | OPTION(OPT_HOST) | OPTION(OPT_PASSWORD_COMMAND),
      "write a first configuration"},
-    {"import", run_import, "[FILE...]", ANY, OPTION(OPT_LEARN) | JSON,
-     "store mbox files or single messages in the Maildir"},
+    {"check", run_check, "", 0, JSON,
+     "validate the configuration, run its tests, and try its server"},
+    {"explain", run_explain, "[FILE]", 1, JSON, "show what becomes of a message, and why"},
+    {.summary = "Tidy a mailbox"},
     {"sweep", run_sweep, "[FOLDER...]", ANY,
      OPTION(OPT_REFILE) | OPTION(OPT_DRY_RUN) | OPTION(OPT_YES) | OPTION(OPT_NEW) |
          OPTION(OPT_UNDO) | OPTION(OPT_REBUILD) | JSON,
      "tidy the mail that is in the Maildir, or on the server"},
     {"watch", run_watch, "", 0, 0, "file new mail on the server as it arrives"},
-    {"history", run_history, "[URL]", 1, JSON, "show how a comment was edited"},
-    {"threads", run_threads, "", 0, OPTION(OPT_MINE) | OPTION(OPT_SINCE) | OPTION(OPT_REPO) | JSON,
+    {"import", run_import, "[FILE...]", ANY, OPTION(OPT_LEARN) | JSON,
+     "store mbox files or single messages in the Maildir"},
+    {.summary = "Read"},
+    {"threads", run_threads, "", 0,
+     OPTION(OPT_MINE) | OPTION(OPT_IS) | OPTION(OPT_SINCE) | OPTION(OPT_REPO) | JSON,
      "list pull requests, issues and discussions"},
-    {"stats", run_stats, "", 0, JSON, "show what was folded, and who makes the noise"},
+    {"history", run_history, "[URL]", 1, JSON, "show how a comment was edited"},
+    {"stats", run_stats, "", 0, OPTION(OPT_SINCE) | JSON,
+     "show what was folded, and who makes the noise"},
+    {.summary = "Choose threads"},
     {"mute", run_mark, "[THREAD...]", ANY, 0, "fold a thread's mail, unless it mentions you"},
     {"unmute", run_mark, "[THREAD...]", ANY, 0, "stop muting a thread"},
     {"follow", run_mark, "[THREAD...]", ANY, 0, "count a thread as one that involves you"},
     {"unfollow", run_mark, "[THREAD...]", ANY, 0, "stop following a thread"},
+    {.summary = "In the path of mail"},
+    {"filter", run_filter, "", 0, 0, "add headers to a message, for the host to file it by", true},
+    {"deliver", run_deliver, "", 0, OPTION(OPT_NOTICES_ONLY), "store a message in the Maildir",
+     true},
+    {"retire", run_retire, "", 0, 0, "fold superseded copies through doveadm"},
+    {.summary = "Upkeep"},
     {"tags", run_tags, "", 0, OPTION(OPT_SINCE) | JSON, "print lines for notmuch tag --batch"},
     {"prune", run_prune, "", 0, OPTION(OPT_OLDER_THAN) | JSON,
      "drop old revisions' texts and compact the ledger"},
@@ -44,11 +53,14 @@ static const struct command commands[] = {
 
 static void print_overview(FILE *out)
 {
-    (void)fputs("usage: gitbox-filter COMMAND [-c FILE] [--state FILE] [--maildir DIR] ...\n\n"
-                "Collapses and routes the mail that Apache's GitBox sends.\n\n",
+    (void)fputs("usage: gitbox-filter COMMAND [-c FILE] [--ledger FILE] [--maildir DIR] ...\n\n"
+                "Collapses and routes the mail that Apache's GitBox sends.\n",
                 out);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        (void)fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].summary);
+        if (commands[i].name)
+            (void)fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].summary);
+        else
+            (void)fprintf(out, "\n%s:\n", commands[i].summary);
     (void)fputs("\nSee `gitbox-filter COMMAND --help`, `gitbox-filter --version` and\n"
                 "gitbox-filter(1).\n",
                 out);
@@ -57,7 +69,7 @@ static void print_overview(FILE *out)
 static const struct command *find_command(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (strcmp(commands[i].name, name) == 0)
+        if (commands[i].name && strcmp(commands[i].name, name) == 0)
             return &commands[i];
     return NULL;
 }
@@ -67,7 +79,8 @@ static int unknown_command(struct arena *arena, int argc, char **argv)
 {
     struct names names = {0};
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        names_add(arena, &names, commands[i].name);
+        if (commands[i].name)
+            names_add(arena, &names, commands[i].name);
     const struct command *meant = NULL;
     for (int i = 2; argv[1][0] == '-' && i < argc && !meant; i++)
         meant = find_command(argv[i]);

@@ -3,17 +3,27 @@
 #include <getopt.h>
 #include <string.h>
 
-enum { FIRST_CODE = 256 }; /* past all short options */
+enum { ARGUMENT = 1, FIRST_CODE = 256 }; /* from getopt_long(), besides the short options */
 enum { HELP_COLUMN = 19 };
 
-static const unsigned common_options =
-    OPTION(OPT_CONFIG) | OPTION(OPT_STATE) | OPTION(OPT_MAILDIR) | OPTION(OPT_HELP);
+static const uint64_t common_options =
+    OPTION(OPT_CONFIG) | OPTION(OPT_LEDGER) | OPTION(OPT_MAILDIR) | OPTION(OPT_HELP);
+
+/* Those of the first release. They are tried first, so that a later option cannot spoil an
+ * abbreviation in someone's recipe. */
+static const uint64_t first_options =
+    OPTION(OPT_CONFIG) | OPTION(OPT_LEDGER) | OPTION(OPT_MAILDIR) | OPTION(OPT_NOTICES_ONLY) |
+    OPTION(OPT_ME) | OPTION(OPT_PRESET) | OPTION(OPT_SOURCES) | OPTION(OPT_AGENT) |
+    OPTION(OPT_LEARN) | OPTION(OPT_REFILE) | OPTION(OPT_DRY_RUN) | OPTION(OPT_YES) |
+    OPTION(OPT_NEW) | OPTION(OPT_UNDO) | OPTION(OPT_REBUILD) | OPTION(OPT_MINE) |
+    OPTION(OPT_SINCE) | OPTION(OPT_REPO) | OPTION(OPT_OLDER_THAN) | OPTION(OPT_JSON) |
+    OPTION(OPT_HELP);
 
 static const struct {
     const char *name, *value, *help;
 } options[OPTION_COUNT] = {
     [OPT_CONFIG] = {"config", "FILE", "or -c; default ~/.config/gitbox-filter/config"},
-    [OPT_STATE] = {"state", "FILE", "default ~/.local/state/gitbox-filter/ledger.db"},
+    [OPT_LEDGER] = {"ledger", "FILE", "default ~/.local/state/gitbox-filter/ledger.db"},
     [OPT_MAILDIR] = {"maildir", "DIR", "default: the setting `maildir`, or ~/Maildir"},
     [OPT_NOTICES_ONLY] = {"notices-only", NULL, "hand ordinary mail back, by exiting 75"},
     [OPT_ME] = {"me", "LOGIN", "your GitHub login"},
@@ -31,12 +41,15 @@ static const struct {
     [OPT_UNDO] = {"undo", NULL, "reverse the last run, or the one whose number follows"},
     [OPT_REBUILD] = {"rebuild", NULL, "set the ledger aside and make a new one from the mail"},
     [OPT_MINE] = {"mine", NULL, "only threads that involve you"},
-    [OPT_SINCE] = {"since", "AGE", "only what has changed within, say, 7d"},
+    [OPT_IS] = {"is", "STATE", "only threads that are open, merged or closed"},
+    [OPT_SINCE] = {"since", "WHEN", "only what has changed in, say, 7d, or since 2025-10-31"},
     [OPT_REPO] = {"repo", "NAME", "only this repository"},
     [OPT_OLDER_THAN] = {"older-than", "AGE", "how old a text must be, as 180d"},
     [OPT_JSON] = {"json", NULL, "report as JSON"},
     [OPT_HELP] = {"help", NULL, "show this text"},
 };
+
+_Static_assert(OPTION_COUNT <= 64, "a set of options is a uint64_t");
 
 static bool takes(const struct command *command, int id)
 {
@@ -66,16 +79,40 @@ static void report_unknown(const struct invocation *call, const char *word)
                     name_nearest(&known, word + strspn(word, "-")));
 }
 
+static void list_options(const struct command *command, bool as_at_first, struct option *list)
+{
+    for (int id = 0; id < OPTION_COUNT; id++) {
+        bool is_later =
+            !(first_options & OPTION(id)) || (id == OPT_SINCE && command->run == run_stats);
+        if (takes(command, id) && !(as_at_first && is_later))
+            *list++ = (struct option){as_at_first && id == OPT_LEDGER ? "state" : options[id].name,
+                                      options[id].value ? required_argument : no_argument, NULL,
+                                      FIRST_CODE + id};
+    }
+    *list = (struct option){0};
+}
+
+static int next_option(const struct command *command, int argc, char **argv)
+{
+    static const char letters[] = "-:c:h"; /* "-" keeps the words in order, for a second try */
+    struct option accepted[OPTION_COUNT + 1];
+    int start = optind;
+    list_options(command, true, accepted);
+    int code = getopt_long(argc, argv, letters, accepted, NULL);
+    if (code != '?' || !span_starts(span_of(argv[start]), "--"))
+        return code;
+    optind = start;
+    list_options(command, false, accepted);
+    return getopt_long(argc, argv, letters, accepted, NULL);
+}
+
 bool options_parse(struct invocation *call, int argc, char **argv)
 {
-    struct option accepted[OPTION_COUNT + 1] = {0};
-    for (int id = 0, count = 0; id < OPTION_COUNT; id++)
-        if (takes(call->command, id))
-            accepted[count++] = (struct option){options[id].name,
-                                                options[id].value ? required_argument : no_argument,
-                                                NULL, FIRST_CODE + id};
-
-    for (int code; (code = getopt_long(argc, argv, ":c:h", accepted, NULL)) != -1;) {
+    for (int code; (code = next_option(call->command, argc, argv)) != -1;) {
+        if (code == ARGUMENT) {
+            names_add(call->arena, &call->arguments, optarg);
+            continue;
+        }
         int id = code == 'c' ? OPT_CONFIG : code == 'h' ? OPT_HELP : code - FIRST_CODE;
         if (code == '?') {
             report_unknown(call, argv[optind - 1]);
@@ -110,10 +147,12 @@ int cli_usage_error(const struct invocation *call, const char *format, ...)
 bool cli_time_ago(const struct invocation *call, enum option_id id, time_t *then)
 {
     time_t seconds;
-    if (!call->option[id])
+    if (!call->option[id] || text_date(call->option[id], then))
         return true;
     if (!text_duration(call->option[id], &seconds)) {
-        cli_usage_error(call, "--%s takes an age such as 12h, 7d or 2w", options[id].name);
+        cli_usage_error(call,
+                        "--%s takes an age such as 12h, 7d or 2w, or a date such as 2025-10-31",
+                        options[id].name);
         return false;
     }
     *then = time(NULL) - seconds;

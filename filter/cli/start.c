@@ -56,7 +56,7 @@ const char *cli_places(const struct invocation *call)
     static const struct {
         enum option_id id;
         const char *flag;
-    } places[] = {{OPT_CONFIG, "-c"}, {OPT_STATE, "--state"}, {OPT_MAILDIR, "--maildir"}};
+    } places[] = {{OPT_CONFIG, "-c"}, {OPT_LEDGER, "--ledger"}, {OPT_MAILDIR, "--maildir"}};
     struct arena *arena = call->arena;
     const char *text = "";
     for (size_t i = 0; i < COUNT_OF(places); i++) {
@@ -80,7 +80,7 @@ bool cli_configure(struct invocation *call)
     if (!ok)
         config = config_parse(arena, path, span_of(""));
 
-    const char *ledger = cli_option_path(call, OPT_STATE);
+    const char *ledger = cli_option_path(call, OPT_LEDGER);
     ledger = ledger ? ledger : config->ledger;
     call->session = (struct session){
         .arena = arena,
@@ -111,15 +111,26 @@ int cli_server_status(struct invocation *call)
 void cli_warn_of_server(const struct invocation *call)
 {
     const struct imap_account *account = call->session.config->imap;
-    if (account && !call->option[OPT_STATE])
+    if (account && !call->option[OPT_LEDGER])
         complain("`%s` stores in %s, but this configuration's ledger is for %s; give the Maildir "
-                 "its own with --state",
+                 "its own with --ledger",
                  call->command->name, session_mailbox(&call->session), account->host);
+}
+
+void cli_warn_of_missing_ledger(const struct invocation *call)
+{
+    const char *named = call->option[OPT_LEDGER];
+    if ((!named && !call->session.config->ledger) || file_exists(call->session.ledger_path))
+        return;
+    complain("there is no ledger at %s", call->session.ledger_path);
+    if (named && call->command->options & OPTION(OPT_IS) && name_index(state_names, named) >= 0)
+        complain("for the threads that are %s, use --is %s", named, named);
 }
 
 int cli_start_with_ledger(struct invocation *call, enum ledger_mode mode)
 {
     if (!cli_start(call))
         return EX_CONFIG;
+    cli_warn_of_missing_ledger(call);
     return session_open_ledger(&call->session, mode) ? EX_OK : EX_TEMPFAIL;
 }

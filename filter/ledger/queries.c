@@ -40,15 +40,15 @@ struct revisions query_revisions(struct ledger *ledger, struct arena *arena,
     return revisions;
 }
 
-struct thread_list query_threads(struct ledger *ledger, struct arena *arena)
+struct thread_list query_threads(struct ledger *ledger, struct arena *arena, time_t since)
 {
     struct thread_list list = {0};
     struct rows rows =
         QUERY(ledger,
               "SELECT repo, number, count(seq) AS mails, total(folded != '') AS folded, last_date"
-              " FROM threads LEFT JOIN copies ON thread = threads.id"
+              " FROM threads LEFT JOIN copies ON thread = threads.id AND date >= :since"
               " GROUP BY threads.id",
-              NO_PARAMETERS);
+              INT(":since", since));
     while (sql_next(&rows)) {
         struct thread_row *row = ARRAY_PUSH(arena, &list);
         row->repo = sql_text(&rows, "repo", arena);
@@ -72,24 +72,24 @@ static struct tallies read_tallies(struct rows rows, struct arena *arena)
     return tallies;
 }
 
-struct tallies query_actors(struct ledger *ledger, struct arena *arena)
+struct tallies query_actors(struct ledger *ledger, struct arena *arena, time_t since)
 {
     return read_tallies(
         QUERY(ledger,
               "SELECT actor AS name, count(*) AS mails, total(folded != '') AS folded FROM copies"
-              " GROUP BY name ORDER BY mails DESC, name",
-              NO_PARAMETERS),
+              " WHERE date >= :since GROUP BY name ORDER BY mails DESC, name",
+              INT(":since", since)),
         arena);
 }
 
-struct tallies query_causes(struct ledger *ledger, struct arena *arena)
+struct tallies query_causes(struct ledger *ledger, struct arena *arena, time_t since)
 {
     return read_tallies(
         QUERY(ledger,
               "SELECT CASE folded WHEN 'repeat' THEN verdict ELSE folded END AS name,"
               " count(*) AS mails, total(folded != '') AS folded FROM copies"
-              " GROUP BY name ORDER BY mails DESC, name",
-              NO_PARAMETERS),
+              " WHERE date >= :since GROUP BY name ORDER BY mails DESC, name",
+              INT(":since", since)),
         arena);
 }
 

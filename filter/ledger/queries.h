@@ -34,7 +34,8 @@ struct thread_list {
     size_t count;
 };
 
-struct thread_list query_threads(struct ledger *ledger, struct arena *arena);
+/* All threads. Here and below, only mail dated `since` or later is counted. */
+struct thread_list query_threads(struct ledger *ledger, struct arena *arena, time_t since);
 
 struct tally {
     const char *name;
@@ -47,8 +48,8 @@ struct tallies {
 };
 
 /* Mail by actor; and by the verdict or other cause that folded it, "" for none. Largest first. */
-struct tallies query_actors(struct ledger *ledger, struct arena *arena);
-struct tallies query_causes(struct ledger *ledger, struct arena *arena);
+struct tallies query_actors(struct ledger *ledger, struct arena *arena, time_t since);
+struct tallies query_causes(struct ledger *ledger, struct arena *arena, time_t since);
 
 /* All the copies that share a Message-ID. */
 struct tagged {

@@ -103,7 +103,7 @@ int schema_format(struct ledger *ledger)
                                  " sqlite_master) FROM pragma_application_id",
                                  INT(":id", APPLICATION_ID));
     if (!ours || format < 0)
-        sql_refuse(ledger, "it is another program's database", "name another file with --state");
+        sql_refuse(ledger, "it is another program's database", "name another file with --ledger");
     else if (format > current_format)
         sql_refuse(ledger, "it is of a newer format", "upgrade gitbox-filter");
     return (int)format;

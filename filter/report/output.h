@@ -56,8 +56,8 @@ struct caption caption_of(struct arena *arena, const struct session *session,
 /* "Fold to GitBox/Folded (duplicate)" */
 const char *step_in_words(struct arena *arena, const struct step *step, const char *why);
 
-/* threads.c: all threads, each once under its repository's name after aliases. */
-struct thread_list threads_after_aliases(struct session *session);
+/* threads.c: query_threads(), with each once under its repository's name after aliases. */
+struct thread_list threads_after_aliases(struct session *session, time_t since);
 
 /* worddiff.c: `after`, with [-removed-] and {+added+} words. */
 const char *word_diff(struct arena *arena, const char *before, const char *after, bool colour);

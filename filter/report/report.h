@@ -16,10 +16,11 @@ struct thread_choice {
     time_t since;
     const char *repo; /* or NULL */
     bool only_mine;
+    enum state state; /* STATE_UNKNOWN for any. A thread that is not known to have ended is open. */
 };
 void report_threads(struct session *session, const struct thread_choice *choice, bool json);
 
-void report_stats(struct session *session, bool json);
+void report_stats(struct session *session, time_t since, bool json);
 
 /* Lines for `notmuch tag --batch`, for the mail that has changed since a time. */
 void report_tags(struct session *session, time_t since, bool json);

@@ -16,9 +16,9 @@ static int largest_first(const void *a, const void *b)
     return strcmp(left->name, right->name);
 }
 
-static struct tallies thread_tallies(struct session *session)
+static struct tallies thread_tallies(struct session *session, time_t since)
 {
-    struct thread_list threads = threads_after_aliases(session);
+    struct thread_list threads = threads_after_aliases(session, since);
     struct tallies tallies = {0};
     ARRAY_EACH (row, &threads)
         if (row->mails)
@@ -64,13 +64,13 @@ static json_t *tallies_json(const struct tallies *tallies)
     return array;
 }
 
-void report_stats(struct session *session, bool json)
+void report_stats(struct session *session, time_t since, bool json)
 {
     struct arena *arena = session->arena;
     struct ledger *ledger = session->ledger;
-    struct tallies all = query_causes(ledger, arena), causes = {0};
-    struct tallies actors = top(query_actors(ledger, arena)),
-                   threads = top(thread_tallies(session));
+    struct tallies all = query_causes(ledger, arena, since), causes = {0};
+    struct tallies actors = top(query_actors(ledger, arena, since)),
+                   threads = top(thread_tallies(session, since));
     if (!ledger_ok(ledger))
         return;
     int64_t notices = 0, folded = 0;

@@ -23,9 +23,9 @@ static int by_name(const void *a, const void *b)
     return order ? order : (left->number > right->number) - (left->number < right->number);
 }
 
-struct thread_list threads_after_aliases(struct session *session)
+struct thread_list threads_after_aliases(struct session *session, time_t since)
 {
-    struct thread_list rows = query_threads(session->ledger, session->arena), joined = {0};
+    struct thread_list rows = query_threads(session->ledger, session->arena, since), joined = {0};
     ARRAY_EACH (row, &rows)
         row->repo = config_canonical_repo(session->config, row->repo);
     if (rows.count)
@@ -142,6 +142,9 @@ static void list_thread(struct arena *arena, struct listing *listing, const stru
     struct thread_key key = session_thread_key(arena, session, row->repo, row->number);
     struct thread thread = ledger_thread(session->ledger, arena, &key, true);
     enum mark mark = marks_find(&session->marks, session->config, row->repo, row->number);
+    enum state state = thread.state == STATE_UNKNOWN ? STATE_OPEN : thread.state;
+    if (listing->choice->state != STATE_UNKNOWN && listing->choice->state != state)
+        return;
     if (listing->choice->only_mine && mark != MARK_FOLLOW &&
         !rules_involved(session->config, &thread))
         return;
@@ -157,7 +160,7 @@ static void list_thread(struct arena *arena, struct listing *listing, const stru
 void report_threads(struct session *session, const struct thread_choice *choice, bool json)
 {
     struct listing listing = {session, choice, json, .name_width = sizeof "THREAD"};
-    struct thread_list all = threads_after_aliases(session), wanted = {0};
+    struct thread_list all = threads_after_aliases(session, 0), wanted = {0};
     ARRAY_EACH (row, &all) {
         if (!is_wanted(session->arena, &listing, row))
             continue;

@@ -87,7 +87,7 @@ bool session_claim_mailbox(struct session *session)
     if (strcmp(last, mailbox) != 0) {
         if (*last && ledger_is_shared(session->ledger))
             complain("this ledger was last used with %s; unless that has become %s, give each its "
-                     "own ledger with --state, or start afresh with `sweep --rebuild`",
+                     "own ledger with --ledger, or start afresh with `sweep --rebuild`",
                      last, mailbox);
         ledger_set_mailbox(session->ledger, mailbox, true);
     }

@@ -80,8 +80,8 @@ def test_explain_takes_the_ledgers_word(home, proxy):
 
 @pytest.mark.parametrize("command", ["deliver", "import"])
 def test_a_maildir_does_not_share_the_ledger_silently(home, proxy, command):
-    assert "--state" in home.run(command, input=FIRST).err
-    assert home.run(command, "--state", home.path / "own.db", input=EDIT).err == ""
+    assert "--ledger" in home.run(command, input=FIRST).err
+    assert home.run(command, "--ledger", home.path / "own.db", input=EDIT).err == ""
     assert len(home.paths()) == 2
 
 

@@ -85,6 +85,7 @@ libgitbox_a_SOURCES = \
 	filter/notice/jira.c \
 	filter/notice/layout.c \
 	filter/notice/link.c \
+	filter/notice/link.h \
 	filter/notice/mentions.c \
 	filter/notice/mirror.c \
 	filter/notice/notice.c \

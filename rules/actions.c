@@ -6,7 +6,7 @@
 static struct template_values values_of(const struct situation *situation)
 {
     return (struct template_values){
-        situation->notice, config_canonical_repo(situation->config, situation->notice->repo),
+        situation->notice, config_canonical_repo(situation->config, &situation->notice->key),
         situation->thread->author};
 }
 

@@ -26,20 +26,9 @@ static enum match any_name_fits(const struct situation *s, const struct value *v
     return MATCH_NO;
 }
 
-static bool repo_fits(const struct value *value, const char *repo)
-{
-    return name_matches(value->text, strchr(value->text, '/') ? repo : repo_short_name(repo));
-}
-
-/* A rule may name a repository by any of its names, so that adding an alias breaks none. */
 static enum match is_repo(const struct situation *s, const struct value *value)
 {
-    const char *repo = config_canonical_repo(s->config, s->notice->repo);
-    ARRAY_EACH (alias, &s->config->aliases)
-        if (repo_fits(value, alias->from) &&
-            strcmp(config_canonical_repo(s->config, alias->from), repo) == 0)
-            return MATCH_YES;
-    return match_if(repo_fits(value, repo));
+    return match_if(config_repo_fits(s->config, value->text, &s->notice->key));
 }
 
 static enum match is_list(const struct situation *s, const struct value *value)
@@ -49,7 +38,7 @@ static enum match is_list(const struct situation *s, const struct value *value)
 
 static enum match is_number(const struct situation *s, const struct value *value)
 {
-    return match_if(value->number == s->notice->number);
+    return match_if(value->number == s->notice->key.number);
 }
 
 static enum match is_type(const struct situation *s, const struct value *value)

@@ -6,11 +6,12 @@
 #include "mail/account.h"
 #include "mail/folder.h"
 #include "mail/mail.h"
+#include "notice/link.h"
 
 #define DEFAULT_FOLDED "GitBox/Folded"
 
 struct alias {
-    const char *from, *to;
+    const char *host, *from, *to;
 };
 
 /* What a condition asks about beyond the notice in hand. */
@@ -54,16 +55,21 @@ bool config_is_me(const struct config *config, const char *login);
 /* Whether this is the folded folder, under any name that gives the same directory. */
 bool config_is_folded(struct arena *arena, const struct config *config, const char *folder);
 
-/* "apache/tvm#9126", after aliases. */
-const char *config_thread_name(struct arena *arena, const struct config *config, const char *repo,
-                               int64_t number);
+/* The name of a thread's repository after aliases. */
+const char *config_canonical_repo(const struct config *config, const struct thread_key *key);
 
-/* A repository's name after aliases. */
-const char *config_canonical_repo(const struct config *config, const char *repo);
+/* The key under that name, with all the others as its `aliases`: what the ledger is asked for. */
+struct thread_key config_resolve(struct arena *arena, const struct config *config,
+                                 const struct thread_key *key);
 
-/* All names of a repository, the canonical one first. */
-struct names config_repo_spellings(struct arena *arena, const struct config *config,
-                                   const char *repo);
+/* thread_name() after aliases. */
+const char *config_thread_name(struct arena *arena, const struct config *config,
+                               const struct thread_key *key);
+
+/* Whether any name of the thread's repository fits "NAME", "OWNER/NAME" or "HOST/OWNER/NAME", in
+ * which `*` is special. */
+bool config_repo_fits(const struct config *config, const char *pattern,
+                      const struct thread_key *key);
 
 /* Whether the mail meets `trust`. All mail does if that is not set. */
 bool config_trusts(struct arena *arena, const struct config *config, const struct mail *mail);

@@ -1,7 +1,6 @@
 /* Who is who, by the configuration: the user, robots, renamed repositories, trusted mail. */
 #include "rules/schema.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 enum { TRUST_MILLISECONDS = 100 };
@@ -32,19 +31,63 @@ bool config_is_me(const struct config *config, const char *login)
     return matches_any(&config->me, login);
 }
 
-const char *config_canonical_repo(const struct config *config, const char *repo)
+static const char *follow_aliases(const struct config *config, const char *host, const char *repo)
 {
     /* Loading refuses circles, so this ends. */
     ARRAY_EACH (alias, &config->aliases)
-        if (strcmp(alias->from, repo) == 0)
-            return config_canonical_repo(config, alias->to);
+        if (strcmp(alias->from, repo) == 0 && strcmp(alias->host, host) == 0)
+            return follow_aliases(config, host, alias->to);
     return repo;
 }
 
-const char *config_thread_name(struct arena *arena, const struct config *config, const char *repo,
-                               int64_t number)
+const char *config_canonical_repo(const struct config *config, const struct thread_key *key)
 {
-    return arena_printf(arena, "%s#%" PRId64, config_canonical_repo(config, repo), number);
+    return follow_aliases(config, key->host, key->repo);
+}
+
+static bool leads_to(const struct config *config, const struct alias *alias, const char *host,
+                     const char *repo)
+{
+    return strcmp(alias->host, host) == 0 &&
+           strcmp(follow_aliases(config, host, alias->to), repo) == 0;
+}
+
+struct thread_key config_resolve(struct arena *arena, const struct config *config,
+                                 const struct thread_key *key)
+{
+    struct thread_key resolved = {key->host, config_canonical_repo(config, key), key->series,
+                                  key->number};
+    ARRAY_EACH (alias, &config->aliases)
+        if (leads_to(config, alias, key->host, resolved.repo))
+            names_add(arena, &resolved.aliases, alias->from);
+    return resolved;
+}
+
+const char *config_thread_name(struct arena *arena, const struct config *config,
+                               const struct thread_key *key)
+{
+    struct thread_key resolved = config_resolve(arena, config, key);
+    return thread_name(arena, &resolved);
+}
+
+static bool repo_fits(const char *pattern, const char *host, const char *repo)
+{
+    struct span rest = span_of(pattern);
+    if (!span_find(rest, "/"))
+        return name_matches(pattern, repo_short_name(repo));
+    return name_matches(pattern, repo) ||
+           (span_is_nocase(span_take_until(&rest, '/'), host) && name_matches(rest.data, repo));
+}
+
+/* Any of its names will do, so that adding an alias breaks no rule. */
+bool config_repo_fits(const struct config *config, const char *pattern,
+                      const struct thread_key *key)
+{
+    const char *repo = config_canonical_repo(config, key);
+    ARRAY_EACH (alias, &config->aliases)
+        if (repo_fits(pattern, key->host, alias->from) && leads_to(config, alias, key->host, repo))
+            return true;
+    return repo_fits(pattern, key->host, repo);
 }
 
 bool config_is_folded(struct arena *arena, const struct config *config, const char *folder)
@@ -52,18 +95,6 @@ bool config_is_folded(struct arena *arena, const struct config *config, const ch
     enum layout layout = config->spelling.layout;
     return config->folded && strcmp(folder_plain_dir(arena, layout, config->folded),
                                     folder_plain_dir(arena, layout, folder)) == 0;
-}
-
-struct names config_repo_spellings(struct arena *arena, const struct config *config,
-                                   const char *repo)
-{
-    struct names spellings = {0};
-    const char *canonical = config_canonical_repo(config, repo);
-    names_add(arena, &spellings, canonical);
-    ARRAY_EACH (alias, &config->aliases)
-        if (strcmp(config_canonical_repo(config, alias->from), canonical) == 0)
-            names_add(arena, &spellings, alias->from);
-    return spellings;
 }
 
 /* Only the topmost field counts: that one is the reader's own server's, and the rest anyone's. */

@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -32,7 +31,7 @@ static const char *read_marks(struct arena *arena, const char *path, struct span
 static bool parse_line(struct arena *arena, const struct config *config, struct span line,
                        struct marked_thread *thread)
 {
-    *thread = (struct marked_thread){MARK_NONE, ""};
+    *thread = (struct marked_thread){MARK_NONE};
     line = span_trim(line);
     if (line.len == 0 || span_starts(line, "#"))
         return true;
@@ -44,8 +43,8 @@ static bool parse_line(struct arena *arena, const struct config *config, struct 
     if (mark <= MARK_NONE || !link_parse_reference(arena, reference, &link) ||
         (line.len && !span_starts(line, "#")))
         return false;
-    *thread = (struct marked_thread){(enum mark)mark, config_canonical_repo(config, link.repo),
-                                     link.number};
+    *thread = (struct marked_thread){(enum mark)mark, link.key};
+    thread->key.repo = config_canonical_repo(config, &link.key);
     return true;
 }
 
@@ -69,18 +68,14 @@ struct marks marks_load(struct arena *arena, const struct config *config)
     return marks;
 }
 
-static bool is_thread(const struct marked_thread *thread, const char *repo, int64_t number)
-{
-    return thread->number == number && strcmp(thread->repo, repo) == 0;
-}
-
-enum mark marks_find(const struct marks *marks, const struct config *config, const char *repo,
-                     int64_t number)
+enum mark marks_find(const struct marks *marks, const struct config *config,
+                     const struct thread_key *key)
 {
     enum mark mark = MARK_NONE;
-    repo = config_canonical_repo(config, repo);
+    struct thread_key wanted = *key;
+    wanted.repo = config_canonical_repo(config, key);
     ARRAY_EACH (thread, &marks->threads)
-        if (is_thread(thread, repo, number))
+        if (thread_key_compare(&thread->key, &wanted) == 0)
             mark = thread->mark;
     return mark;
 }
@@ -92,18 +87,19 @@ static bool rewrite(struct arena *arena, const struct config *config, const char
     const char *problem = read_marks(arena, path, &text);
     if (problem)
         return complain("%s: %s", path, problem);
-    const char *repo = config_canonical_repo(config, thread->repo);
+    struct thread_key key = config_resolve(arena, config, &thread->key);
     struct buf out = {arena};
     while (span_take_line(&text, &line)) {
         struct marked_thread listed;
-        if (parse_line(arena, config, line, &listed) && is_thread(&listed, repo, thread->number))
+        if (parse_line(arena, config, line, &listed) && listed.mark != MARK_NONE &&
+            thread_key_compare(&listed.key, &key) == 0)
             continue;
         buf_add(&out, line);
         buf_add_byte(&out, '\n');
     }
     if (thread->mark != MARK_NONE)
-        buf_add_string(&out, arena_printf(arena, "%s %s#%" PRId64 "\n", mark_names[thread->mark],
-                                          repo, thread->number));
+        buf_add_string(&out, arena_printf(arena, "%s %s\n", mark_names[thread->mark],
+                                          thread_name(arena, &key)));
     return file_replace(path, buf_span(&out), 0) || complain_errno("write", path);
 }
 

@@ -10,8 +10,7 @@ extern const char *const mark_names[];
 
 struct marked_thread {
     enum mark mark;
-    const char *repo; /* after aliases */
-    int64_t number;
+    struct thread_key key; /* after aliases */
 };
 
 struct marks {
@@ -24,8 +23,8 @@ const char *marks_path(struct arena *arena, const struct config *config);
 /* A missing file is an empty one. The result belongs to the arena. */
 struct marks marks_load(struct arena *arena, const struct config *config);
 
-enum mark marks_find(const struct marks *marks, const struct config *config, const char *repo,
-                     int64_t number);
+enum mark marks_find(const struct marks *marks, const struct config *config,
+                     const struct thread_key *key);
 
 /* Replaces the thread's line, or removes it for MARK_NONE. Other lines stay as they are. Reports
  * its own failure. */

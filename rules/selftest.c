@@ -79,8 +79,8 @@ static struct notice make_notice(const struct bench *bench, time_t now)
     const char *repo = repo_normalise(bench->arena, span_of(group_text(given, "repo", "")));
     struct notice notice = {
         .source = (enum source)group_number(given, "source", SOURCE_GITBOX),
-        .repo = repo ? repo : "apache/example",
-        .number = group_number(given, "number", 1),
+        .key = {DEFAULT_HOST, repo ? repo : "apache/example", "", group_number(given, "number", 1)},
+        .url = "",
         .type = (enum thread_type)group_number(given, "type", TYPE_PR),
         .event = (enum event)group_number(given, "event", EVENT_COMMENT),
         .actor = resolve_me(bench, group_text(given, "actor", "someone")),

@@ -65,20 +65,21 @@ static void read_folded(struct loader *loader, const struct group *top)
 static void read_alias(struct loader *loader, const struct value *value)
 {
     struct config *config = loader->config;
-    struct alias alias = {
-        repo_normalise(loader->arena, span_of(group_text(&value->group, "from", ""))),
-        repo_normalise(loader->arena, span_of(group_text(&value->group, "to", ""))),
-    };
-    if (!alias.from || !alias.to)
+    struct thread_key from, to;
+    if (!repo_parse(loader->arena, span_of(group_text(&value->group, "from", "")), &from) ||
+        !repo_parse(loader->arena, span_of(group_text(&value->group, "to", "")), &to))
         loader_error(loader, value->line, "an alias needs a repository in `from` and in `to`");
-    else if (strcmp(alias.from, alias.to) == 0)
+    else if (strcmp(from.host, to.host) != 0)
+        loader_error(loader, value->line, "an alias cannot lead to another host");
+    else if (strcmp(from.repo, to.repo) == 0)
         return; /* "incubator-x" to "x", which is built in */
-    else if (strcmp(config_canonical_repo(config, alias.from), alias.from) != 0)
-        loader_error(loader, value->line, "%s has an alias already", alias.from);
-    else if (strcmp(config_canonical_repo(config, alias.to), alias.from) == 0)
-        loader_error(loader, value->line, "the aliases of %s go round in a circle", alias.from);
+    else if (strcmp(config_canonical_repo(config, &from), from.repo) != 0)
+        loader_error(loader, value->line, "%s has an alias already", from.repo);
+    else if (strcmp(config_canonical_repo(config, &to), from.repo) == 0)
+        loader_error(loader, value->line, "the aliases of %s go round in a circle", from.repo);
     else
-        *ARRAY_PUSH(loader->arena, &config->aliases) = alias;
+        *ARRAY_PUSH(loader->arena, &config->aliases) =
+            (struct alias){from.host, from.repo, to.repo};
 }
 
 static void read_people(struct loader *loader, const struct group *top)

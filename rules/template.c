@@ -32,7 +32,7 @@ static const char *value_of(struct arena *arena, enum variable variable,
     case REPO:
         return repo_short_name(values->repo);
     case NUMBER:
-        return arena_printf(arena, "%" PRId64, notice->number);
+        return arena_printf(arena, "%" PRId64, notice->key.number);
     case TYPE:
         return type_names[notice->type];
     case EVENT:

@@ -39,10 +39,9 @@ int run_history(struct invocation *call)
         return EX_OK;
     if (!ledger_ok(call->session.ledger))
         return EX_TEMPFAIL;
-    complain(
-        "the ledger has no text of %s %s",
-        config_thread_name(call->arena, call->session.config, target.link.repo, target.link.number),
-        *target.post ? target.post : "for a notice without a comment id");
+    complain("the ledger has no text of %s %s",
+             config_thread_name(call->arena, call->session.config, &target.link.key),
+             *target.post ? target.post : "for a notice without a comment id");
     return EX_NOINPUT;
 }
 

@@ -38,8 +38,7 @@ static int read_piped_target(struct invocation *call, struct target *target)
     }
     if (found.notice) {
         const struct notice *notice = found.notice;
-        *target = (struct target){{notice->repo, notice->number, notice->type, notice->comment},
-                                  notice->post};
+        *target = (struct target){{notice->key, notice->type, notice->comment}, notice->post};
     }
     return status;
 }
@@ -49,7 +48,7 @@ int cli_read_target(struct invocation *call, const char *text, struct target *ta
     if (!text || strcmp(text, "-") == 0)
         return read_piped_target(call, target);
     if (!link_parse_reference(call->arena, span_of(text), &target->link))
-        return cli_usage_error(call, "%s is neither a GitHub link nor a thread like tvm#9126",
+        return cli_usage_error(call, "%s is neither a link to a thread nor a name like tvm#9126",
                                text);
     target->post = *target->link.comment ? target->link.comment : POST_OPENING;
     return EX_OK;

@@ -9,14 +9,14 @@ static int mark_thread(struct invocation *call, const struct link *link)
     bool removes = span_take(&verb, "un");
     enum mark mark = (enum mark)name_index(mark_names, verb.data);
     const char *state = mark == MARK_MUTE ? "muted" : "followed";
-    const char *thread = config_thread_name(arena, config, link->repo, link->number);
+    const char *thread = config_thread_name(arena, config, &link->key);
 
     struct marks marks = marks_load(arena, config);
-    if (removes && marks_find(&marks, config, link->repo, link->number) != mark) {
+    if (removes && marks_find(&marks, config, &link->key) != mark) {
         printf("%s was not %s.\n", thread, state);
         return EX_OK;
     }
-    struct marked_thread line = {removes ? MARK_NONE : mark, link->repo, link->number};
+    struct marked_thread line = {removes ? MARK_NONE : mark, link->key};
     if (!marks_store(arena, config, &line))
         return EX_CANTCREAT;
     printf("%s is %s %s.\n", thread, removes ? "no longer" : "now", state);

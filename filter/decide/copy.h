@@ -71,8 +71,8 @@ struct copy {
     uint64_t id;
     int64_t serial; /* rises in the order of arrival */
     enum source source;
-    const char *repo, *actor, *post, *message_id;
-    int64_t number;
+    struct thread_key key; /* as in its mail */
+    const char *actor, *post, *message_id;
     time_t date;
     struct dating confirmed; /* the latest of any mail that had this text */
     uint64_t text_digest, extras_digest, words_digest;

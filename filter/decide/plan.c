@@ -10,8 +10,7 @@ static struct copy new_copy(const struct notice *notice, const struct judgement 
     return (struct copy){
         .id = notice->id,
         .source = notice->source,
-        .repo = notice->repo,
-        .number = notice->number,
+        .key = notice->key,
         .actor = notice->actor,
         .post = notice->post,
         .message_id = notice->message_id,
@@ -44,8 +43,8 @@ struct plan plan_judge(struct arena *arena, const struct policy *policy,
     struct plan plan = {
         .policy = policy,
         .notice = notice,
-        .thread_name = config_thread_name(arena, config, notice->repo, notice->number),
-        .mark = marks_find(policy->marks, config, notice->repo, notice->number),
+        .thread_name = config_thread_name(arena, config, &notice->key),
+        .mark = marks_find(policy->marks, config, &notice->key),
         .recall = recall ? *recall : (struct recall){.thread = thread_unknown()},
         .is_recordable = recall && !twin,
     };
@@ -173,7 +172,7 @@ static bool is_of_other_thread(struct arena *arena, const struct plan *plan,
 {
     return cover && plan->judgement.covered == CAUSE_OUTDATED &&
            strcmp(plan->thread_name,
-                  config_thread_name(arena, plan->policy->config, cover->repo, cover->number)) != 0;
+                  config_thread_name(arena, plan->policy->config, &cover->key)) != 0;
 }
 
 void plan_rules(struct arena *arena, struct plan *plan, const enum match *answers,

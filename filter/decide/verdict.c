@@ -45,7 +45,7 @@ static struct dating dating_of(const struct notice *notice)
 static bool is_later_revision(const struct copy *copy, const struct copy *than)
 {
     /* Until an alias joined them, each name of a repository counted revisions by itself. */
-    if (strcmp(copy->repo, than->repo) != 0 && copy->confirmed.date != than->confirmed.date)
+    if (strcmp(copy->key.repo, than->key.repo) != 0 && copy->confirmed.date != than->confirmed.date)
         return copy->confirmed.date > than->confirmed.date;
     return copy->revision > than->revision;
 }

@@ -11,9 +11,9 @@ enum { MAX_KEPT_TEXT = 1 << 20 };
 enum { MAX_SIBLINGS = 50, MAX_UNRETIRED = 100, NO_LIMIT = -1 };
 
 #define SELECT_COPIES                                                                              \
-    "SELECT copies.id AS id, seq, source, repo, number, actor, post, message_id, date, confirmed," \
+    "SELECT copies.id AS id, seq, source, actor, post, message_id, date, confirmed,"               \
     " claimed, text_digest, extras_digest, words_digest, words_length, verdict, ground, revision," \
-    " supersedes, standing, cover, tags, rules, " FILING_COLUMNS                                   \
+    " supersedes, standing, cover, tags, rules, " KEY_COLUMNS ", " FILING_COLUMNS                  \
     " FROM copies CROSS JOIN threads ON threads.id = thread"
 
 static struct copy read_copy(struct rows *rows, struct arena *arena)
@@ -22,8 +22,7 @@ static struct copy read_copy(struct rows *rows, struct arena *arena)
     copy.id = (uint64_t)sql_integer(rows, "id");
     copy.serial = sql_integer(rows, "seq");
     copy.source = (enum source)sql_choice(rows, "source", source_names);
-    copy.repo = sql_text(rows, "repo", arena);
-    copy.number = sql_integer(rows, "number");
+    copy.key = threads_read_key(rows, arena);
     copy.actor = sql_text(rows, "actor", arena);
     copy.post = sql_text(rows, "post", arena);
     copy.message_id = sql_text(rows, "message_id", arena);

@@ -8,7 +8,7 @@ enum { LONG_THREAD = 64, MAX_KEPT = 100000 }; /* in facts */
 
 static uint64_t digest_key(const struct thread_key *key)
 {
-    uint64_t digest = digest_add((uint64_t)key->number, span_of(key->spellings.items[0]));
+    uint64_t digest = digest_add((uint64_t)key->number, span_of(key->repo));
     return digest_add(digest_add(digest, span_of(key->host)), span_of(key->series));
 }
 

@@ -21,10 +21,13 @@ bool schema_is_current(int format);
 bool schema_migrate(struct ledger *ledger);
 bool schema_empty_tables(struct ledger *ledger);
 
-/* Within a transaction, adds host and series to the key of threads, and makes the index that keeps
- * long threads fast. GitHub's mail needs neither, so a delivery never waits for a large ledger to
- * get them. The index leaves out the repeats that bear on no verdict, and a query must say the same
- * to use it. */
+/* Within a transaction, adds host and series to the key of threads. That reads them all, so on a
+ * large ledger it is put off until a thread of another host than GitHub is to be added. */
+bool schema_widen_key(struct ledger *ledger);
+
+/* The same, and makes the index that keeps long threads fast, for which no delivery to a large
+ * ledger waits. The index leaves out the repeats that bear on no verdict, and a query must say the
+ * same to use it. */
 bool schema_index(struct ledger *ledger);
 #define SIGNIFICANT_COPY "(revision > 0 OR standing != 'repeat' OR post = '" POST_OPENING "')"
 
@@ -34,6 +37,9 @@ struct thread_ids {
     int64_t *items; /* one for each name under which mail has come */
     size_t count;
 };
+
+#define KEY_COLUMNS "host, repo, series, number"
+struct thread_key threads_read_key(struct rows *rows, struct arena *arena);
 
 struct thread_ids threads_find(struct ledger *ledger, struct arena *arena,
                                const struct thread_key *key);

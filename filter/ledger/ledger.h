@@ -4,7 +4,7 @@
  * does nothing, queries find nothing, and ledger_commit() returns false. So a caller need only ask
  * ledger_ok() before it trusts what it has read. Results belong to the arena that is passed.
  *
- * A thread is looked up under all the names of its repository, and recorded under the one in the
+ * A thread is looked up under its key's `repo` and `aliases`, and recorded under the one in the
  * mail, so that an alias can be added or removed at any time. */
 #ifndef GITBOX_LEDGER_H
 #define GITBOX_LEDGER_H
@@ -48,13 +48,6 @@ bool ledger_set_aside(const char *path, const char *aside);
 /* Drops the texts that are no longer current and were mailed before `before`, and compacts the
  * file. Call it outside a transaction. */
 bool ledger_prune(struct ledger *ledger, time_t before, int64_t *dropped);
-
-struct thread_key {
-    const char *host;
-    struct names spellings; /* of its repository */
-    const char *series;     /* its type, where a forge numbers each type by itself; else "" */
-    int64_t number;
-};
 
 /* A thread's facts are costly, and last no longer than until the next transaction begins. */
 struct thread ledger_thread(struct ledger *ledger, struct arena *arena,

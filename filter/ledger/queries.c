@@ -45,14 +45,13 @@ struct thread_list query_threads(struct ledger *ledger, struct arena *arena, tim
     struct thread_list list = {0};
     struct rows rows =
         QUERY(ledger,
-              "SELECT repo, number, count(seq) AS mails, total(folded != '') AS folded, last_date"
-              " FROM threads LEFT JOIN copies ON thread = threads.id AND date >= :since"
+              "SELECT " KEY_COLUMNS ", count(seq) AS mails, total(folded != '') AS folded,"
+              " last_date FROM threads LEFT JOIN copies ON thread = threads.id AND date >= :since"
               " GROUP BY threads.id",
               INT(":since", since));
     while (sql_next(&rows)) {
         struct thread_row *row = ARRAY_PUSH(arena, &list);
-        row->repo = sql_text(&rows, "repo", arena);
-        row->number = sql_integer(&rows, "number");
+        row->key = threads_read_key(&rows, arena);
         row->mails = sql_integer(&rows, "mails");
         row->folded = sql_integer(&rows, "folded");
         row->last_date = (time_t)sql_integer(&rows, "last_date");

@@ -24,8 +24,8 @@ struct revisions query_revisions(struct ledger *ledger, struct arena *arena,
 
 /* A thread under one name of its repository. */
 struct thread_row {
-    const char *repo;
-    int64_t number, mails, folded;
+    struct thread_key key;
+    int64_t mails, folded;
     time_t last_date;
 };
 

@@ -46,6 +46,7 @@ static const char *const migrations[] = {
     "ALTER TABLE threads ADD host NOT NULL DEFAULT 'github.com';"
     "ALTER TABLE threads ADD series NOT NULL DEFAULT '';"
     "ALTER TABLE threads ADD done NOT NULL DEFAULT 0;"
+    "ALTER TABLE threads ADD url NOT NULL DEFAULT '';"
 
     "CREATE TABLE dated_facts (thread INTEGER, kind, value, made_by, copy INTEGER, date,"
     " PRIMARY KEY (thread, kind, value, made_by, copy)) WITHOUT ROWID;"
@@ -72,17 +73,17 @@ static const char *const migrations[] = {
     "INSERT INTO notes (name, value) SELECT 'backlog', seq FROM copies ORDER BY seq DESC LIMIT 1;",
 };
 
-/* What format 2 does to the large tables. The key of a thread can be widened only in a new table.
- */
-static const char indexing[] =
+/* What format 2 does to the large tables. A key can be widened only in a new table. */
+static const char widening[] =
     "PRAGMA legacy_alter_table = ON; ALTER TABLE threads RENAME TO threads_1;"
     "CREATE TABLE threads (id INTEGER PRIMARY KEY, repo NOT NULL, number NOT NULL, type NOT NULL,"
     " title NOT NULL, author NOT NULL, last_actor NOT NULL, state NOT NULL, state_date NOT NULL,"
     " last_date NOT NULL, host NOT NULL DEFAULT 'github.com', series NOT NULL DEFAULT '',"
-    " done NOT NULL DEFAULT 0, UNIQUE (repo, number, host, series));"
+    " done NOT NULL DEFAULT 0, url NOT NULL DEFAULT '', UNIQUE (repo, number, host, series));"
     "INSERT INTO threads SELECT id, repo, number, type, title, author, last_actor, state,"
-    " state_date, last_date, host, series, done FROM threads_1;"
-    "DROP TABLE threads_1;"
+    " state_date, last_date, host, series, done, url FROM threads_1;"
+    "DROP TABLE threads_1";
+static const char indexing[] =
     "CREATE INDEX copies_by_actor ON copies (thread, actor, standing, post)"
     " WHERE " SIGNIFICANT_COPY;
 
@@ -122,11 +123,21 @@ bool schema_migrate(struct ledger *ledger)
     return ledger_commit(ledger);
 }
 
+bool schema_widen_key(struct ledger *ledger)
+{
+    return EXECUTE(
+               ledger,
+               "SELECT 1 FROM pragma_index_list('threads') AS list, pragma_index_info(list.name)"
+               " AS part WHERE list.origin = 'u' AND part.name = 'host'",
+               NO_PARAMETERS) ||
+           sql_script(ledger, widening);
+}
+
 bool schema_index(struct ledger *ledger)
 {
     return EXECUTE(ledger, "SELECT 1 FROM sqlite_master WHERE name = 'copies_by_actor'",
                    NO_PARAMETERS) ||
-           sql_script(ledger, indexing);
+           (schema_widen_key(ledger) && sql_script(ledger, indexing));
 }
 
 bool schema_empty_tables(struct ledger *ledger)

@@ -1,10 +1,21 @@
 /* The rows of threads. */
 #include "ledger/internal.h"
 
+#include <string.h>
+
 #define THIS_THREAD " WHERE repo = :repo AND number = :number AND host = :host AND series = :series"
 #define KEY_PARAMETERS(key, repo)                                                   \
     TEXT(":repo", repo), INT(":number", (key)->number), TEXT(":host", (key)->host), \
         TEXT(":series", (key)->series)
+
+struct thread_key threads_read_key(struct rows *rows, struct arena *arena)
+{
+    struct thread_key key = {.number = sql_integer(rows, "number")};
+    key.host = sql_text(rows, "host", arena);
+    key.repo = sql_text(rows, "repo", arena);
+    key.series = sql_text(rows, "series", arena);
+    return key;
+}
 
 /* Returns the thread's row under one name of its repository, or 0 if it has none. */
 static int64_t read_thread(struct ledger *ledger, struct arena *arena, const struct thread_key *key,
@@ -14,7 +25,7 @@ static int64_t read_thread(struct ledger *ledger, struct arena *arena, const str
     *thread = thread_unknown();
     struct rows rows = QUERY(ledger,
                              "SELECT id, type, title, author, last_actor, state, state_date,"
-                             " last_date FROM threads" THIS_THREAD,
+                             " last_date, url FROM threads" THIS_THREAD,
                              KEY_PARAMETERS(key, repo));
     while (sql_next(&rows)) {
         id = sql_integer(&rows, "id");
@@ -22,6 +33,7 @@ static int64_t read_thread(struct ledger *ledger, struct arena *arena, const str
         thread->title = sql_text(&rows, "title", arena);
         thread->author = sql_text(&rows, "author", arena);
         thread->last_actor = sql_text(&rows, "last_actor", arena);
+        thread->url = sql_text(&rows, "url", arena);
         thread->state = (enum state)sql_choice(&rows, "state", state_names);
         thread->state_date = (time_t)sql_integer(&rows, "state_date");
         thread->last_date = (time_t)sql_integer(&rows, "last_date");
@@ -33,8 +45,9 @@ struct thread threads_read(struct ledger *ledger, struct arena *arena, const str
                            bool with_facts, struct thread_ids *ids)
 {
     struct thread thread = thread_unknown(), part;
-    ARRAY_EACH (repo, &key->spellings) {
-        int64_t id = read_thread(ledger, arena, key, *repo, &part);
+    for (size_t i = 0; i <= key->aliases.count; i++) {
+        int64_t id =
+            read_thread(ledger, arena, key, i ? key->aliases.items[i - 1] : key->repo, &part);
         if (!id)
             continue;
         thread_merge(arena, &thread, &part);
@@ -65,14 +78,15 @@ static int64_t write_thread(struct ledger *ledger, int64_t id, const struct thre
     const char *sql =
         id ? "UPDATE threads SET type = :type, title = :title, author = :author,"
              " last_actor = :last_actor, state = :state, state_date = :state_date,"
-             " last_date = :last_date" THIS_THREAD
+             " last_date = :last_date, url = :url" THIS_THREAD
            : "INSERT INTO threads (repo, number, host, series, type, title, author, last_actor,"
-             " state, state_date, last_date) VALUES (:repo, :number, :host, :series, :type, :title,"
-             " :author, :last_actor, :state, :state_date, :last_date)";
+             " state, state_date, last_date, url) VALUES (:repo, :number, :host, :series, :type,"
+             " :title, :author, :last_actor, :state, :state_date, :last_date, :url)";
     EXECUTE(ledger, sql, KEY_PARAMETERS(key, repo), TEXT(":type", type_names[thread->type]),
             TEXT(":title", thread->title), TEXT(":author", thread->author),
             TEXT(":last_actor", thread->last_actor), TEXT(":state", state_names[thread->state]),
-            INT(":state_date", thread->state_date), INT(":last_date", thread->last_date));
+            INT(":state_date", thread->state_date), INT(":last_date", thread->last_date),
+            TEXT(":url", thread->url));
     return id ? id : sql_last_row(ledger);
 }
 
@@ -81,15 +95,17 @@ int64_t threads_record(struct ledger *ledger, const struct thread_key *key,
 {
     struct arena arena = {0};
     struct thread thread;
-    int64_t id = read_thread(ledger, &arena, key, notice->repo, &thread);
+    int64_t id = read_thread(ledger, &arena, key, notice->key.repo, &thread);
     if (!id)
         thread.type = notice->type;
+    if (!id && strcmp(key->host, DEFAULT_HOST) != 0)
+        schema_widen_key(ledger);
     if (learn) {
         struct thread told = thread_of_notice(&arena, notice);
         thread_merge(&arena, &thread, &told);
     }
     if (learn || !id)
-        id = write_thread(ledger, id, key, notice->repo, &thread);
+        id = write_thread(ledger, id, key, notice->key.repo, &thread);
     facts_record(ledger, key, id, notice, &thread);
     arena_free(&arena);
     return id;

@@ -70,12 +70,13 @@ static bool read_message_id(const struct reading *reading, struct link *link, en
         return false;
     struct span owner = span_take_until(&id, '/');
     struct span name = span_take_until(&id, '/');
-    *link = (struct link){.comment = ""};
-    link->repo = repo_normalise(reading->arena, span_between(owner.data, span_end(name)));
+    *link = (struct link){{DEFAULT_HOST, .series = ""}, .comment = ""};
+    link->key.repo = repo_normalise(reading->arena, span_between(owner.data, span_end(name)));
     link->type = span_take(&id, "pull/") ? TYPE_PR : TYPE_ISSUE;
     if (link->type == TYPE_ISSUE && !span_take(&id, "issues/") && !span_take(&id, "issue/"))
         return false;
-    if (!link->repo || !span_take_number(&id, &link->number) || (id.len && !span_take(&id, "/")))
+    if (!link->key.repo || !span_take_number(&id, &link->key.number) ||
+        (id.len && !span_take(&id, "/")))
         return false;
     *kind = kind_of(id);
     return true;
@@ -86,8 +87,8 @@ static bool links_to(struct span line, const struct link *thread)
 {
     struct arena scratch = {0};
     struct link found;
-    bool same = link_parse(&scratch, line, &found) && found.number == thread->number &&
-                strcmp(found.repo, thread->repo) == 0;
+    bool same =
+        link_parse(&scratch, line, &found) && thread_key_compare(&found.key, &thread->key) == 0;
     arena_free(&scratch);
     return same;
 }
@@ -176,7 +177,7 @@ bool github_read(const struct reading *reading, struct span text)
     if (span_starts(span_of(notice->comment), "discussion_r"))
         skip_hunk(&text);
     notice->text = layout_text(arena, text, 0);
-    notice->title = read_title(reading, link.number);
+    notice->title = read_title(reading, link.key.number);
     notice->reason = mail_field_text(arena, reading->mail, "X-GitHub-Reason");
     notice->labels =
         names_split(arena, mail_field_text(arena, reading->mail, "X-GitHub-Labels"), ';');

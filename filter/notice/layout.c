@@ -33,8 +33,7 @@ bool lead_take(struct span *text, const char *prefix, const struct phrase *phras
 void lead_apply(const struct reading *reading, const struct lead *lead, const struct link *link)
 {
     struct notice *notice = reading->notice;
-    notice->repo = link->repo;
-    notice->number = link->number;
+    notice->key = link->key;
     notice->type = link->type;
     notice->actor = text_token(reading->arena, lead->actor);
     notice->event = lead->phrase->event;

@@ -1,4 +1,4 @@
-#include "notice/notice.h"
+#include "notice/link.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-enum { MAX_NAME = 100 }; /* GitHub's limit for a repository */
+enum { MAX_NAME = 100, MAX_HOST = 253, MAX_PATH = 255 }; /* the first is GitHub's */
 
 static int is_name_byte(int c)
 {
@@ -30,9 +30,65 @@ const char *repo_normalise(struct arena *arena, struct span name)
     return arena_printf(arena, "%s/%s", text_lower(arena, owner), text_lower(arena, name));
 }
 
+static int is_host_byte(int c)
+{
+    return isalnum(c) || c == '-' || c == '.';
+}
+
+bool host_is_valid(struct span name)
+{
+    struct span rest = name;
+    return span_take_while(&rest, isalnum).len && name.len <= MAX_HOST &&
+           (span_take_while(&rest, is_host_byte), rest.len == 0) &&
+           (span_find(name, ".") || span_is_nocase(name, "localhost"));
+}
+
+static int is_path_byte(int c)
+{
+    return is_name_byte(c) || c == '/' || c == '+' || c == '~';
+}
+
+static bool make_key(struct arena *arena, struct span host, struct span path,
+                     struct thread_key *key)
+{
+    *key = (struct thread_key){DEFAULT_HOST, .series = ""};
+    if (span_is_nocase(host, DEFAULT_HOST))
+        return (key->repo = repo_normalise(arena, path)) != NULL;
+    struct span rest = path;
+    span_take_while(&rest, is_path_byte);
+    if (!host_is_valid(host) || path.len == 0 || path.len > MAX_PATH || rest.len ||
+        span_starts(path, "/") || span_find(path, "//") || span_end(path)[-1] == '/')
+        return false;
+    key->host = text_lower(arena, host);
+    key->repo = text_lower(arena, path);
+    return true;
+}
+
+bool repo_parse(struct arena *arena, struct span name, struct thread_key *key)
+{
+    struct span path = name, host = span_take_until(&path, '/');
+    return path.len && host_is_valid(host) ? make_key(arena, host, path, key)
+                                           : make_key(arena, span_of(DEFAULT_HOST), name, key);
+}
+
+int thread_key_compare(const struct thread_key *a, const struct thread_key *b)
+{
+    int order = strcmp(a->host, b->host);
+    order = order ? order : strcmp(a->repo, b->repo);
+    order = order ? order : strcmp(a->series, b->series);
+    return order ? order : (a->number > b->number) - (a->number < b->number);
+}
+
+const char *thread_name(struct arena *arena, const struct thread_key *key)
+{
+    bool is_plain = strcmp(key->host, DEFAULT_HOST) == 0;
+    return arena_printf(arena, "%s%s%s%c%" PRId64, is_plain ? "" : key->host, is_plain ? "" : "/",
+                        key->repo, *key->series ? '!' : '#', key->number);
+}
+
 const char *repo_short_name(const char *repo)
 {
-    const char *slash = strchr(repo, '/');
+    const char *slash = strrchr(repo, '/');
     return slash ? slash + 1 : repo;
 }
 
@@ -74,12 +130,25 @@ static const char *comment_of(struct arena *arena, struct span anchor)
     return "";
 }
 
+const char *link_to_post(struct arena *arena, const char *url, const char *post)
+{
+    return *url && *comment_of(arena, span_of(post)) ? arena_printf(arena, "%s#%s", url, post)
+                                                     : url;
+}
+
+static const char *const github_segments[] = {
+    [TYPE_PR] = "pull/", [TYPE_ISSUE] = "issues/", [TYPE_DISCUSSION] = "discussions/"};
+
+const char *link_to_github(struct arena *arena, const struct thread_key *key, enum thread_type type)
+{
+    return arena_printf(arena, "https://" DEFAULT_HOST "/%s/%s%" PRId64, key->repo,
+                        github_segments[type], key->number);
+}
+
 static bool take_type(struct span *path, enum thread_type *type)
 {
-    static const char *const segments[] = {
-        [TYPE_PR] = "pull/", [TYPE_ISSUE] = "issues/", [TYPE_DISCUSSION] = "discussions/"};
-    for (size_t i = 0; i < COUNT_OF(segments); i++) {
-        if (span_take(path, segments[i])) {
+    for (size_t i = 0; i < COUNT_OF(github_segments); i++) {
+        if (span_take(path, github_segments[i])) {
             *type = (enum thread_type)i;
             return true;
         }
@@ -87,18 +156,24 @@ static bool take_type(struct span *path, enum thread_type *type)
     return false;
 }
 
+static bool take_last_number(struct span path, int64_t *number)
+{
+    return span_take_number(&path, number) &&
+           (path.len == 0 || span_starts(path, "/") || span_starts(path, "?"));
+}
+
 bool link_parse(struct arena *arena, struct span url, struct link *link)
 {
     url = span_trim(url);
-    if (!span_take(&url, "https://github.com/"))
+    if (!span_take(&url, "https://" DEFAULT_HOST "/"))
         return false;
     struct span path = span_take_until(&url, '#');
     struct span owner = span_take_until(&path, '/');
     struct span name = span_take_until(&path, '/');
-    link->repo = repo_normalise(arena, span_between(owner.data, span_end(name)));
     link->comment = comment_of(arena, url);
-    return link->repo && take_type(&path, &link->type) && span_take_number(&path, &link->number) &&
-           (path.len == 0 || span_starts(path, "/") || span_starts(path, "?"));
+    return make_key(arena, span_of(DEFAULT_HOST), span_between(owner.data, span_end(name)),
+                    &link->key) &&
+           take_type(&path, &link->type) && take_last_number(path, &link->key.number);
 }
 
 bool link_parse_reference(struct arena *arena, struct span text, struct link *link)
@@ -106,6 +181,11 @@ bool link_parse_reference(struct arena *arena, struct span text, struct link *li
     text = span_trim(text);
     if (span_find(text, "://"))
         return link_parse(arena, text, link);
-    *link = (struct link){repo_normalise(arena, span_take_until(&text, '#')), .comment = ""};
-    return link->repo && span_take_number(&text, &link->number) && text.len == 0;
+    bool is_numbered_apart = span_find(text, "!");
+    *link = (struct link){.comment = ""};
+    if (!repo_parse(arena, span_take_until(&text, is_numbered_apart ? '!' : '#'), &link->key) ||
+        (is_numbered_apart && strcmp(link->key.host, DEFAULT_HOST) == 0))
+        return false;
+    link->key.series = is_numbered_apart ? "pr" : "";
+    return span_take_number(&text, &link->key.number) && text.len == 0;
 }

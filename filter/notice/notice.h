@@ -8,10 +8,10 @@
 #include "base/names.h"
 #include "mail/mail.h"
 #include "mail/spool.h"
+#include "notice/link.h"
 
 /* In rising rank: of two mails that say the same, the higher stays. */
 enum source { SOURCE_JIRA, SOURCE_GITBOX, SOURCE_GITHUB };
-enum thread_type { TYPE_PR, TYPE_ISSUE, TYPE_DISCUSSION };
 enum event {
     EVENT_OPENED,
     EVENT_CLOSED,
@@ -46,9 +46,6 @@ struct source_traits {
 };
 extern const struct source_traits source_traits[];
 
-/* The host of every thread whose name does not start with one. */
-#define DEFAULT_HOST "github.com"
-
 /* The `post` of a thread's opening text, which has no comment id. */
 #define POST_OPENING "opening"
 
@@ -59,8 +56,8 @@ struct extra {
 
 struct notice {
     enum source source;
-    const char *repo; /* "apache/tvm": lower case, without "incubator-", before aliases */
-    int64_t number;
+    struct thread_key key; /* before aliases */
+    const char *url;       /* the thread's, where its key does not tell; else "" */
     enum thread_type type;
     enum event event;
     enum state state; /* if this notice says */
@@ -117,30 +114,5 @@ struct span notice_own_words(struct arena *arena, const struct notice *notice);
 
 /* Adds the logins and teams that Markdown `text` @-mentions outside code and quotations. */
 void mentions_scan(struct arena *arena, struct span text, struct names *mentions);
-
-/* A link to a thread on GitHub. */
-struct link {
-    const char *repo;
-    int64_t number;
-    enum thread_type type;
-    const char *comment; /* "" unless the anchor names a comment */
-};
-
-/* Reads https://github.com/OWNER/REPO/(pull|issues|discussions)/N[/...][#ANCHOR]. */
-bool link_parse(struct arena *arena, struct span url, struct link *link);
-
-/* Reads a thread as people name it: a link, "apache/tvm#9126" or "tvm#9126". */
-bool link_parse_reference(struct arena *arena, struct span text, struct link *link);
-
-/* For a comment in a thread's main conversation: its number, which rises with time, and the start
- * that all such comments share. For any other post: 0 and "". */
-int64_t post_position(const char *post);
-const char *post_series(const char *post);
-
-/* "apache/tvm" for "Apache/incubator-tvm" or "tvm"; NULL if GitHub allows no such name. */
-const char *repo_normalise(struct arena *arena, struct span name);
-
-/* "tvm" for "apache/tvm". */
-const char *repo_short_name(const char *repo);
 
 #endif

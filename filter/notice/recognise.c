@@ -79,8 +79,8 @@ static struct span sending_stamp(struct arena *arena, const struct mail *mail,
 static uint64_t identify(struct arena *arena, const struct mail *mail, const struct notice *notice)
 {
     const char *fields = arena_printf(
-        arena, "%s %s %s#%" PRId64 " %s %s %s %s %d %" PRIx64 " %" PRIx64, notice->message_id,
-        source_names[notice->source], notice->repo, notice->number, type_names[notice->type],
+        arena, "%s %s %s %s %s %s %s %d %" PRIx64 " %" PRIx64, notice->message_id,
+        source_names[notice->source], thread_name(arena, &notice->key), type_names[notice->type],
         event_names[notice->event], notice->actor, notice->comment, notice->is_removal,
         notice->text_digest, notice->extras_digest);
     return digest_add(digest_of(span_of(fields)), sending_stamp(arena, mail, notice));
@@ -150,7 +150,7 @@ static struct notice *offer(struct arena *arena, const struct mail *mail, struct
     struct notice *notice = arena_alloc(arena, sizeof *notice);
     const struct reading reading = {arena, mail, notice};
     for (size_t i = 0; i < COUNT_OF(senders); i++) {
-        *notice = (struct notice){.source = senders[i].source, .reason = ""};
+        *notice = (struct notice){.source = senders[i].source, .url = "", .reason = ""};
         if (!sends_from(&senders[i], address) || !senders[i].read(&reading, text))
             continue;
         complete_identity(arena, mail, notice);

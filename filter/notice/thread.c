@@ -8,7 +8,7 @@ const char *const fact_names[] = {"participant", "reviewer",       "mention",
 
 struct thread thread_unknown(void)
 {
-    return (struct thread){.title = "", .author = "", .last_actor = ""};
+    return (struct thread){.title = "", .author = "", .last_actor = "", .url = ""};
 }
 
 static void add_fact(struct arena *arena, struct thread *thread, struct fact fact)
@@ -31,6 +31,7 @@ struct thread thread_of_notice(struct arena *arena, const struct notice *notice)
         .title = notice->title,
         .author = event == EVENT_OPENED ? notice->actor : "",
         .last_actor = notice->actor,
+        .url = notice->url,
         .state = notice->state,
         .state_date = notice->state == STATE_UNKNOWN ? 0 : notice->date,
         .last_date = notice->date,
@@ -51,6 +52,8 @@ void thread_merge(struct arena *arena, struct thread *into, const struct thread 
     bool later = from->last_date >= into->last_date;
     if (*from->title && (later || !*into->title))
         into->title = from->title;
+    if (*from->url && (later || !*into->url))
+        into->url = from->url;
     if (later) {
         into->type = from->type;
         into->last_date = from->last_date;
@@ -89,6 +92,14 @@ bool thread_has_fact(const struct thread *thread, const void *question,
         if (answers(fact, context))
             return true;
     return false;
+}
+
+const char *thread_url(struct arena *arena, const struct thread_key *key,
+                       const struct thread *thread, const char *post)
+{
+    bool on_github = strcmp(key->host, DEFAULT_HOST) == 0;
+    return link_to_post(arena, on_github ? link_to_github(arena, key, thread->type) : thread->url,
+                        post);
 }
 
 struct gathering {

@@ -32,6 +32,7 @@ struct known_facts {
 struct thread {
     enum thread_type type;
     const char *title, *author, *last_actor;
+    const char *url; /* as in a notice; see thread_url() */
     enum state state;
     time_t state_date, last_date;
     struct known_facts *known;   /* from the ledger; or NULL */
@@ -52,6 +53,10 @@ void thread_merge(struct arena *arena, struct thread *into, const struct thread 
  * the same `question`, which is any address; NULL asks afresh. */
 bool thread_has_fact(const struct thread *thread, const void *question,
                      bool (*answers)(const struct fact *, void *context), void *context);
+
+/* The link to a post of the thread, or to the thread itself for "". It is "" if none is known. */
+const char *thread_url(struct arena *arena, const struct thread_key *key,
+                       const struct thread *thread, const char *post);
 
 /* Those who commented on the code or gave a review, the author excepted. */
 struct names thread_reviewers(struct arena *arena, const struct thread *thread);

@@ -63,8 +63,8 @@ const char *title_from_subject(const struct reading *reading, const struct link 
     struct span subject = span_of(mail_field_text(reading->arena, reading->mail, "Subject"));
     skip_replies(&subject);
     if (take_short_tag(&subject))
-        drop_repo(reading->arena, &subject, link->repo);
+        drop_repo(reading->arena, &subject, link->key.repo);
     else
-        skip_through_number(reading->arena, &subject, link->number);
+        skip_through_number(reading->arena, &subject, link->key.number);
     return text_line(reading->arena, span_trim(subject));
 }

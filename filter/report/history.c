@@ -94,8 +94,8 @@ static json_t *wordings_json(struct arena *arena, const struct wordings *wording
 bool report_history(struct session *session, const struct link *link, const char *post, bool json)
 {
     struct arena *arena = session->arena;
-    struct thread_key key = session_thread_key(arena, session, link->repo, link->number);
-    const char *thread = config_thread_name(arena, session->config, link->repo, link->number);
+    struct thread_key key = config_resolve(arena, session->config, &link->key);
+    const char *thread = config_thread_name(arena, session->config, &link->key);
     struct revisions revisions = {0};
     if (*post)
         revisions = query_revisions(session->ledger, arena, &key, post);

@@ -55,8 +55,8 @@ struct caption caption_of(struct arena *arena, const struct session *session,
     const struct copy *copy = ledger_copy(session->ledger, arena, step->id);
     struct caption caption = {why_of(step, copy), "", ""};
     if (copy) {
-        struct thread_key key = session_thread_key(arena, session, copy->repo, copy->number);
-        caption.thread = config_thread_name(arena, session->config, copy->repo, copy->number);
+        struct thread_key key = config_resolve(arena, session->config, &copy->key);
+        caption.thread = config_thread_name(arena, session->config, &copy->key);
         caption.title = ledger_thread(session->ledger, arena, &key, false).title;
     }
     return caption;

@@ -22,9 +22,9 @@ static struct tallies thread_tallies(struct session *session, time_t since)
     struct tallies tallies = {0};
     ARRAY_EACH (row, &threads)
         if (row->mails)
-            *ARRAY_PUSH(session->arena, &tallies) = (struct tally){
-                config_thread_name(session->arena, session->config, row->repo, row->number),
-                row->mails, row->folded};
+            *ARRAY_PUSH(session->arena, &tallies) =
+                (struct tally){config_thread_name(session->arena, session->config, &row->key),
+                               row->mails, row->folded};
     if (tallies.count)
         qsort(tallies.items, tallies.count, sizeof *tallies.items, largest_first);
     return tallies;

@@ -19,15 +19,14 @@ struct listing {
 static int by_name(const void *a, const void *b)
 {
     const struct thread_row *left = a, *right = b;
-    int order = strcmp(left->repo, right->repo);
-    return order ? order : (left->number > right->number) - (left->number < right->number);
+    return thread_key_compare(&left->key, &right->key);
 }
 
 struct thread_list threads_after_aliases(struct session *session, time_t since)
 {
     struct thread_list rows = query_threads(session->ledger, session->arena, since), joined = {0};
     ARRAY_EACH (row, &rows)
-        row->repo = config_canonical_repo(session->config, row->repo);
+        row->key = config_resolve(session->arena, session->config, &row->key);
     if (rows.count)
         qsort(rows.items, rows.count, sizeof *rows.items, by_name);
     ARRAY_EACH (row, &rows) {
@@ -53,9 +52,9 @@ static int latest_first(const void *a, const void *b)
 
 static const char *short_name(struct arena *arena, const struct thread_row *row)
 {
-    struct span repo = span_of(row->repo);
-    span_take(&repo, "apache/");
-    return arena_printf(arena, "%s#%" PRId64, repo.data, row->number);
+    struct span name = span_of(thread_name(arena, &row->key));
+    span_take(&name, "apache/");
+    return name.data;
 }
 
 static bool is_wanted(struct arena *arena, const struct listing *listing,
@@ -66,10 +65,10 @@ static bool is_wanted(struct arena *arena, const struct listing *listing,
         return false;
     if (!wanted)
         return true;
-    const char *named = repo_normalise(arena, span_of(wanted));
-    return name_matches(wanted, strchr(wanted, '/') ? row->repo : repo_short_name(row->repo)) ||
-           (named &&
-            strcmp(config_canonical_repo(listing->session->config, named), row->repo) == 0);
+    struct thread_key named;
+    return config_repo_fits(listing->session->config, wanted, &row->key) ||
+           (repo_parse(arena, span_of(wanted), &named) && strcmp(named.host, row->key.host) == 0 &&
+            strcmp(config_canonical_repo(listing->session->config, &named), row->key.repo) == 0);
 }
 
 enum { NAME, STATE, MAILS, AUTHOR, REVIEWERS, LAST, TITLE, CELL_COUNT };
@@ -103,8 +102,7 @@ static void print_line(struct arena *arena, const struct listing *listing,
         print_cells(arena, listing, titles, BOLD);
     struct names reviewers = thread_reviewers(arena, thread);
     const char *const cells[CELL_COUNT] = {
-        [NAME] = output_is_terminal() ? short_name(arena, row)
-                                      : arena_printf(arena, "%s#%" PRId64, row->repo, row->number),
+        [NAME] = output_is_terminal() ? short_name(arena, row) : thread_name(arena, &row->key),
         [STATE] = thread->state == STATE_UNKNOWN ? "" : state_names[thread->state],
         [MAILS] = arena_printf(arena, "%" PRId64, row->mails),
         [AUTHOR] = thread->author,
@@ -120,7 +118,7 @@ static json_t *thread_json(struct arena *arena, const struct thread_row *row,
 {
     struct names reviewers = thread_reviewers(arena, thread);
     const struct field fields[] = {
-        {"thread", json_sprintf("%s#%" PRId64, row->repo, row->number)},
+        {"thread", json_text(thread_name(arena, &row->key))},
         {"type", json_text(type_names[thread->type])},
         {"state", json_text(state_names[thread->state])},
         {"title", json_text(thread->title)},
@@ -139,9 +137,8 @@ static json_t *thread_json(struct arena *arena, const struct thread_row *row,
 static void list_thread(struct arena *arena, struct listing *listing, const struct thread_row *row)
 {
     const struct session *session = listing->session;
-    struct thread_key key = session_thread_key(arena, session, row->repo, row->number);
-    struct thread thread = ledger_thread(session->ledger, arena, &key, true);
-    enum mark mark = marks_find(&session->marks, session->config, row->repo, row->number);
+    struct thread thread = ledger_thread(session->ledger, arena, &row->key, true);
+    enum mark mark = marks_find(&session->marks, session->config, &row->key);
     enum state state = thread.state == STATE_UNKNOWN ? STATE_OPEN : thread.state;
     if (listing->choice->state != STATE_UNKNOWN && listing->choice->state != state)
         return;

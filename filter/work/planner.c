@@ -10,7 +10,7 @@
 static struct thread_key key_of(struct arena *arena, const struct session *session,
                                 const struct notice *notice)
 {
-    return session_thread_key(arena, session, notice->repo, notice->number);
+    return config_resolve(arena, session->config, &notice->key);
 }
 
 struct plan planner_judge(struct session *session, struct arena *arena, const struct policy *policy,

@@ -101,7 +101,7 @@ static void ask_for_predecessors(struct round *round)
         if (!cover || table_get(&posts, cover->id))
             continue;
         table_set(&posts, cover->id, round);
-        struct thread_key key = session_thread_key(round->arena, session, copy->repo, copy->number);
+        struct thread_key key = config_resolve(round->arena, session->config, &copy->key);
         struct copies left = ledger_unretired(session->ledger, round->arena, &key, copy);
         ARRAY_EACH (other, &left)
             if (!table_get(&round->asked, other->id))

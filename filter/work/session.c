@@ -150,13 +150,6 @@ struct policy session_policy(struct session *session, const char *fallback)
     return policy;
 }
 
-struct thread_key session_thread_key(struct arena *arena, const struct session *session,
-                                     const char *repo, int64_t number)
-{
-    return (struct thread_key){DEFAULT_HOST, config_repo_spellings(arena, session->config, repo),
-                               "", number};
-}
-
 struct recognition session_recognise(struct arena *arena, const struct session *session,
                                      struct spool *message, time_t now)
 {

@@ -47,9 +47,6 @@ struct policy session_policy(struct session *session, const char *fallback);
 const char *session_folder(struct arena *arena, const struct session *session,
                            struct folder folder);
 
-struct thread_key session_thread_key(struct arena *arena, const struct session *session,
-                                     const char *repo, int64_t number);
-
 /* As notice_recognise(), under `sources` and `trust`, and with a warning for a limit. */
 struct recognition session_recognise(struct arena *arena, const struct session *session,
                                      struct spool *message, time_t now);

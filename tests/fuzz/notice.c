@@ -23,10 +23,13 @@ static bool is_token(struct arena *arena, const char *text)
 static void check(struct arena *arena, const struct notice *notice)
 {
     REQUIRE(*notice->actor && is_token(arena, notice->actor));
-    REQUIRE(is_token(arena, notice->repo) && span_count(span_of(notice->repo), '/') == 1);
+    struct link link;
+    const char *name = thread_name(arena, &notice->key);
+    REQUIRE(is_token(arena, name) && link_parse_reference(arena, span_of(name), &link));
+    REQUIRE(strcmp(link.key.host, notice->key.host) == 0 && link.key.number == notice->key.number);
     REQUIRE(is_token(arena, notice->comment) && is_token(arena, notice->message_id));
     REQUIRE(!strpbrk(notice->title, "\r\n\033") && !strpbrk(notice->list, "\r\n\033"));
-    REQUIRE(notice->id && notice->number >= 0 && (!notice->revisable || *notice->post));
+    REQUIRE(notice->id && notice->key.number >= 0 && (!notice->revisable || *notice->post));
     REQUIRE(span_equal(notice->text, span_trim_end(notice->text)));
     ARRAY_EACH (path, &notice->paths)
         REQUIRE(!strpbrk(*path, "\r\n\033"));

@@ -26,8 +26,8 @@ CREATE TABLE steps (seq INTEGER PRIMARY KEY, run INTEGER NOT NULL, status NOT NU
 CREATE TABLE cursors (mailbox, folder, cursor NOT NULL, PRIMARY KEY (mailbox, folder)) WITHOUT ROWID;
 CREATE TABLE notes (name PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
 INSERT INTO notes VALUES('mailbox','/home/alice/Maildir');
-CREATE TABLE threads (id INTEGER PRIMARY KEY, repo NOT NULL, number NOT NULL, type NOT NULL, title NOT NULL, author NOT NULL, last_actor NOT NULL, state NOT NULL, state_date NOT NULL, last_date NOT NULL, host NOT NULL DEFAULT 'github.com', series NOT NULL DEFAULT '', done NOT NULL DEFAULT 0, UNIQUE (repo, number, host, series));
-INSERT INTO threads VALUES(1,'apache/kite',7,'pr','Tune it','alice','alice','open',1700000000,1700000002,'github.com','',0);
+CREATE TABLE threads (id INTEGER PRIMARY KEY, repo NOT NULL, number NOT NULL, type NOT NULL, title NOT NULL, author NOT NULL, last_actor NOT NULL, state NOT NULL, state_date NOT NULL, last_date NOT NULL, host NOT NULL DEFAULT 'github.com', series NOT NULL DEFAULT '', done NOT NULL DEFAULT 0, url NOT NULL DEFAULT '', UNIQUE (repo, number, host, series));
+INSERT INTO threads VALUES(1,'apache/kite',7,'pr','Tune it','alice','alice','open',1700000000,1700000002,'github.com','',0,'');
 CREATE INDEX copies_by_post ON copies (thread, post);
 CREATE VIEW comments AS SELECT thread, post, actor, source, max(revision) AS revision, id AS current_copy, confirmed AS date FROM copies WHERE revision > 0 GROUP BY thread, post, actor, source;
 CREATE INDEX moves_by_status ON "moves_1" (status, run);

@@ -109,9 +109,9 @@ static void aliases_are_followed_to_their_end(void **state)
     (void)state;
     const struct config *config = config_from(
         "aliases = ({from = \"a\"; to = \"b\";}, {from = \"Incubator-B\"; to = \"c\";});");
-    struct names spellings = config_repo_spellings(scratch, config, "apache/b");
-    assert_string_equal(config_thread_name(scratch, config, "apache/a", 7), "apache/c#7");
-    assert_string_equal(names_join(scratch, &spellings, " "), "apache/c apache/a apache/b");
+    struct names spellings = config_resolve(scratch, config, key_of("b#7")).aliases;
+    assert_string_equal(config_thread_name(scratch, config, key_of("a#7")), "apache/c#7");
+    assert_string_equal(names_join(scratch, &spellings, " "), "apache/a apache/b");
 }
 
 static void trust_looks_at_the_topmost_field(void **state)

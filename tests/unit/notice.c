@@ -21,6 +21,11 @@ static void links_and_references_name_a_thread(void **state)
         {"https://github.com/acme/incubator-a/discussions/9", "acme/incubator-a#9 discussion []"},
         {"kite#7", "apache/kite#7 pr []"},
         {"Acme/a.b_c#7", "acme/a.b_c#7 pr []"},
+        {"github.com/apache/kite#7", "apache/kite#7 pr []"},
+        {"Forge.Example/a/incubator-b/c!2", "forge.example/a/incubator-b/c!2 pr []"},
+        {"review.example/kite#2", "review.example/kite#2 pr []"},
+        {"kite!7", "none"},
+        {"forge.example/a//b#7", "none"},
         {PULL "x", "none"},
         {PULL "000000000000000000", "none"},
         {"https://github.com/apache/kite/commit/7", "none"},
@@ -33,7 +38,7 @@ static void links_and_references_name_a_thread(void **state)
         struct link link;
         const char *found = "none";
         if (link_parse_reference(scratch, span_of(cases[i].given), &link))
-            found = arena_printf(scratch, "%s#%" PRId64 " %s [%s]", link.repo, link.number,
+            found = arena_printf(scratch, "%s %s [%s]", thread_name(scratch, &link.key),
                                  type_names[link.type], link.comment);
         assert_string_equal(found, cases[i].expected);
     }

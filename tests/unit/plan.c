@@ -17,7 +17,7 @@ struct setting {
 
 static struct plan plan_for(const char *mail, struct setting setting)
 {
-    static struct marked_thread muted = {MARK_MUTE, "apache/kite", 7};
+    static struct marked_thread muted = {MARK_MUTE, {DEFAULT_HOST, "apache/kite", "", 7}};
     static struct marks marks;
     static struct policy policy;
     const struct config *config = config_from(setting.config);

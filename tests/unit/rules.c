@@ -160,8 +160,8 @@ static void a_value_from_mail_cannot_spoil_a_name(void **state)
          "abcdefghijklmnopqrstuvwxyzabcdefghijklmnopqrstuvwx", TEMPLATE_TAG},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        const struct notice notice = {.number = 7,
-                                      TYPE_PR,
+        const struct notice notice = {.key = *key_of("kite#7"),
+                                      .type = TYPE_PR,
                                       EVENT_COMMENT,
                                       .actor = cases[i].actor,
                                       .list = "dev.kite.apache.org",

@@ -27,9 +27,9 @@ static void check(const struct layout_case *cases, size_t count, const char *abo
         assert_span(notice->text, cases[i].text);
         assert_string_equal(names_join(scratch, &notice->paths, " "),
                             cases[i].paths ? cases[i].paths : "");
-        assert_string_equal(arena_printf(scratch, "%s %s %s#%" PRId64 " '%s'",
-                                         source_names[notice->source], type_names[notice->type],
-                                         notice->repo, notice->number, notice->title),
+        assert_string_equal(arena_printf(scratch, "%s %s %s '%s'", source_names[notice->source],
+                                         type_names[notice->type],
+                                         thread_name(scratch, &notice->key), notice->title),
                             about);
     }
 }

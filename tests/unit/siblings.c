@@ -11,7 +11,7 @@ enum { DAY = 24 * 3600, YEAR = 365 * DAY };
 static struct notice saying(enum source source, const char *text, time_t date)
 {
     return (struct notice){source,
-                           "apache/kite",
+                           {.repo = "apache/kite"},
                            .revisable = true,
                            .date = date,
                            .claimed = date,
@@ -26,10 +26,15 @@ static struct copy *remember(struct recall *recall, enum source source, const ch
 {
     uint64_t digest = digest_of(span_of(text)), id = recall->siblings.count + 1;
     struct copy *copy = ARRAY_PUSH(scratch, &recall->siblings);
-    *copy = (struct copy){
-        id,           .source = source,       "apache/kite", .confirmed = {date, date},
-        digest,       .words_digest = digest, strlen(text),  span_of(text),
-        .revision = 1};
+    *copy = (struct copy){id,
+                          .source = source,
+                          {.repo = "apache/kite"},
+                          .confirmed = {date, date},
+                          digest,
+                          .words_digest = digest,
+                          strlen(text),
+                          span_of(text),
+                          .revision = 1};
     return copy;
 }
 
@@ -93,7 +98,7 @@ static void across_an_alias_dates_count_and_not_revisions(void **state)
     (void)state;
     struct recall recall = {0};
     struct copy *old = remember(&recall, SOURCE_GITBOX, "one", 1);
-    old->repo = "apache/glider";
+    old->key.repo = "apache/glider";
     old->revision = 5;
     remember(&recall, SOURCE_GITBOX, "two", 2);
     assert_string_equal(judged(&recall, saying(SOURCE_GITBOX, "two", 3)),

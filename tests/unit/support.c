@@ -25,6 +25,13 @@ const struct notice *notice_from(const char *mail)
     return recognition.notice;
 }
 
+const struct thread_key *key_of(const char *name)
+{
+    struct link *link = arena_alloc(scratch, sizeof *link);
+    assert_true(link_parse_reference(scratch, span_of(name), link));
+    return &link->key;
+}
+
 const char *repeated(const char *text, size_t times)
 {
     struct buf all = {scratch};

@@ -24,6 +24,9 @@ enum { UNITS_NOW = 2000000000 }; /* the time at which mail is recognised: May 20
 const struct notice *notice_from(const char *mail);
 struct recognition recognition_from(const char *mail, unsigned sources);
 
+/* The thread of this name. */
+const struct thread_key *key_of(const char *name);
+
 const char *repeated(const char *text, size_t times);
 
 /* The test fails if the text has an error. */

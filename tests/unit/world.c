@@ -37,7 +37,7 @@ void configure(const char *text)
 
 void mute_thread(bool muted)
 {
-    static struct marked_thread thread = {MARK_MUTE, "apache/kite", 7};
+    static struct marked_thread thread = {MARK_MUTE, {DEFAULT_HOST, "apache/kite", "", 7}};
     world.session.marks = (struct marks){{&thread, muted}};
 }
 

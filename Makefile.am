@@ -102,6 +102,8 @@ libgitbox_a_SOURCES = \
 	filter/report/explain_text.c \
 	filter/report/history.c \
 	filter/report/log.c \
+	filter/report/matches.c \
+	filter/report/matches.h \
 	filter/report/output.c \
 	filter/report/output.h \
 	filter/report/preview.c \
@@ -154,6 +156,7 @@ libgitbox_a_SOURCES = \
 	filter/work/survey.h \
 	filter/work/sweep.c \
 	filter/work/sweep.h \
+	filter/work/trial.c \
 	filter/work/undo.c \
 	rules/account.c \
 	rules/actions.c \

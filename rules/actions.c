@@ -37,8 +37,13 @@ bool outcome_name_folder(const struct acting *acting, const char *template)
 
 static void name_folder(const struct acting *acting, const struct value *value)
 {
-    if (!acting->outcome->folder_by_rule)
-        acting->outcome->folder_by_rule = outcome_name_folder(acting, value->text);
+    struct outcome *outcome = acting->outcome;
+    struct trial *trial = &outcome->trials.items[outcome->trials.count - 1];
+    trial->folder_lost = outcome->folder_by_rule;
+    if (!outcome->folder_by_rule && outcome_name_folder(acting, value->text)) {
+        outcome->folder_by_rule = true;
+        outcome->folder_rule = trial->rule;
+    }
 }
 
 static void add_tag(const struct acting *acting, const struct value *value)

@@ -224,7 +224,7 @@ static enum match is_idle(const struct situation *s, const struct value *value)
 
 const struct key condition_keys[] = {
     {"repo", VALUE_REPO, ONE_OR_MORE, .holds = is_repo},
-    {"list", VALUE_LOGIN, ONE_OR_MORE, .holds = is_list},
+    {"list", VALUE_LIST, ONE_OR_MORE, .holds = is_list},
     {"number", VALUE_NUMBER, ONE_OR_MORE, .holds = is_number},
     {"type", VALUE_CHOICE, ONE_OR_MORE, .choices = type_names, .holds = is_type},
     {"event", VALUE_CHOICE, ONE_OR_MORE, .choices = event_names, .holds = is_event},

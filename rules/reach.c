@@ -1,13 +1,27 @@
-/* Finds rules that can never apply. It compares conditions as written, so it may miss one, but
- * never blames a rule wrongly. */
+/* Finds rules, folders and conditions that can never apply. It compares conditions as written, so
+ * it may miss one, but never blames a rule wrongly. */
 #include "rules/schema.h"
 
+#include <ctype.h>
 #include <string.h>
+
+static bool value_includes(const struct key *key, const struct value *wide,
+                           const struct value *narrow)
+{
+    bool has_wildcards =
+        key->type == VALUE_LOGIN || key->type == VALUE_LIST || key->type == VALUE_REPO;
+    if (!has_wildcards || strcmp(narrow->text, "@me") == 0)
+        return wide->number == narrow->number && strcmp(wide->text, narrow->text) == 0;
+    if (key->type != VALUE_REPO)
+        return name_matches(wide->text, narrow->text);
+    const char *slash = strchr(wide->text, '/') ? NULL : strrchr(narrow->text, '/');
+    return name_matches(wide->text, slash ? slash + 1 : narrow->text);
+}
 
 static bool lists_value(const struct entry *condition, const struct value *wanted)
 {
     ARRAY_EACH (value, &condition->values)
-        if (value->number == wanted->number && strcmp(value->text, wanted->text) == 0)
+        if (value_includes(condition->key, value, wanted))
             return true;
     return false;
 }
@@ -34,12 +48,22 @@ static bool admits_repeats(const struct group *group)
     return false;
 }
 
-/* Whether `earlier` stops all mail for which `group` holds. */
-static bool stops_all_of(const struct group *earlier, const struct group *group)
+static bool excepts(const struct group *rule, const struct group *group)
+{
+    ARRAY_EACH (exception, &group_entry(rule, "unless")->values)
+        if (includes(&exception->group, group))
+            return true;
+    return false;
+}
+
+/* Whether `earlier` matches all mail that `rule` does through `group`, one of its `when`. */
+static bool takes_all_of(const struct group *earlier, const struct group *rule,
+                         const struct group *group)
 {
     const struct entry *when = group_entry(earlier, "when");
-    if (!group_number(earlier, "stop", false) || group_entry(earlier, "unless")->values.count)
-        return false;
+    ARRAY_EACH (exception, &group_entry(earlier, "unless")->values)
+        if (!excepts(rule, &exception->group))
+            return false;
     ARRAY_EACH (wide, &when->values)
         if (includes(&wide->group, group) &&
             (admits_repeats(&wide->group) || !admits_repeats(group)))
@@ -47,22 +71,36 @@ static bool stops_all_of(const struct group *earlier, const struct group *group)
     return when->values.count == 0 && !admits_repeats(group);
 }
 
-/* Why `rule` never applies through one of its `when` groups, or NULL if it can. */
-static const char *obstacle(struct arena *arena, const struct config *config,
-                            const struct value *rule, const struct group *group)
+/* Why nothing comes of a rule, or of its folder, through one of its `when` groups; or NULL. */
+typedef const char *obstacle_finder(struct arena *, const struct config *, const struct value *rule,
+                                    const struct group *group);
+
+static const char *obstacle_to_rule(struct arena *arena, const struct config *config,
+                                    const struct value *rule, const struct group *group)
 {
-    ARRAY_EACH (exception, &group_entry(&rule->group, "unless")->values)
-        if (includes(&exception->group, group))
-            return "its `unless` holds whenever its `when` does";
+    if (excepts(&rule->group, group))
+        return "its `unless` holds whenever its `when` does";
     for (const struct value *earlier = config->rules->values.items; earlier < rule; earlier++)
-        if (stops_all_of(&earlier->group, group))
+        if (group_number(&earlier->group, "stop", false) &&
+            takes_all_of(&earlier->group, &rule->group, group))
             return arena_printf(arena, "rule \"%s\" stops all of its mail first",
                                 value_title(arena, earlier));
     return NULL;
 }
 
-static const char *why_unreachable(struct arena *arena, const struct config *config,
-                                   const struct value *rule)
+static const char *obstacle_to_folder(struct arena *arena, const struct config *config,
+                                      const struct value *rule, const struct group *group)
+{
+    for (const struct value *earlier = config->rules->values.items; earlier < rule; earlier++)
+        if (group_text(&earlier->group, "folder", NULL) &&
+            takes_all_of(&earlier->group, &rule->group, group))
+            return arena_printf(arena, "rule \"%s\" names one first for all of its mail",
+                                value_title(arena, earlier));
+    return obstacle_to_rule(arena, config, rule, group);
+}
+
+static const char *why_never(struct arena *arena, const struct config *config,
+                             const struct value *rule, obstacle_finder *obstacle)
 {
     const struct entry *when = group_entry(&rule->group, "when");
     const char *why = when->values.count ? "" : obstacle(arena, config, rule, &(struct group){0});
@@ -71,15 +109,117 @@ static const char *why_unreachable(struct arena *arena, const struct config *con
     return why;
 }
 
-struct names rules_unreachable(struct arena *arena, const struct config *config)
+static bool source_can_meet(unsigned source, const struct entry *condition,
+                            const struct value *value)
+{
+    static const char *const unrelayed[] = {"reason", "label", NULL};
+    static const char *const relayed_events[] = {"opened",  "closed", "merged",
+                                                 "comment", "review", NULL};
+    if (condition->key->choices == source_names)
+        return value->number == source;
+    if (!source_traits[source].is_relay)
+        return true;
+    return condition->key->choices == event_names ? name_index(relayed_events, value->text) >= 0
+                                                  : name_index(unrelayed, condition->name) < 0;
+}
+
+/* A test that names a source shows that the rule is meant for the day when that is on. */
+static bool is_tested_with_source(const struct config *config, const struct entry *condition)
+{
+    ARRAY_EACH (test, &config->tests->values)
+        ARRAY_EACH (notice, &group_entry(&test->group, "notice")->values)
+            ARRAY_EACH (value, &group_entry(&notice->group, condition->name)->values)
+                if (group_text(&notice->group, "source", NULL) && lists_value(condition, value))
+                    return true;
+    return false;
+}
+
+/* The sources of which one must be turned on before a condition can hold; or none. */
+static struct names missing_sources(struct arena *arena, const struct config *config,
+                                    const struct entry *condition)
+{
+    struct names missing = {0};
+    for (unsigned source = 0; source_names[source]; source++)
+        ARRAY_EACH (value, &condition->values) {
+            if (!source_can_meet(source, condition, value))
+                continue;
+            if (config->sources & 1U << source)
+                return (struct names){0};
+            names_add_once(arena, &missing, source_names[source]);
+        }
+    return is_tested_with_source(config, condition) ? (struct names){0} : missing;
+}
+
+static const char *warning(struct arena *arena, const struct config *config, int line,
+                           const struct value *rule, const char *what)
+{
+    return arena_printf(arena, "%s:%d: warning: rule \"%s\" %s", config->path, line,
+                        value_title(arena, rule), what);
+}
+
+static void warn_of_sources(struct arena *arena, const struct config *config,
+                            const struct value *rule, const struct group *group,
+                            struct names *warnings)
+{
+    ARRAY_EACH (condition, group) {
+        struct names missing = missing_sources(arena, config, condition);
+        if (!missing.count)
+            continue;
+        const char *what = arena_printf(
+            arena, "has a condition that never holds: its `%s` needs \"%s\" in `sources`",
+            condition->name, names_join(arena, &missing, "\" or \""));
+        names_add_once(arena, warnings, warning(arena, config, condition->line, rule, what));
+    }
+}
+
+static const char *what_is_futile(struct arena *arena, const struct config *config,
+                                  const struct value *rule)
+{
+    const char *why = why_never(arena, config, rule, obstacle_to_rule);
+    if (why)
+        return arena_printf(arena, "is never reached: %s", why);
+    if (group_text(&rule->group, "folder", NULL))
+        why = why_never(arena, config, rule, obstacle_to_folder);
+    return why ? arena_printf(arena, "has a folder that never wins: %s", why) : NULL;
+}
+
+struct names rules_warnings(struct arena *arena, const struct config *config)
 {
     struct names warnings = {0};
     ARRAY_EACH (rule, &config->rules->values) {
-        const char *why = why_unreachable(arena, config, rule);
-        if (why)
-            names_add(arena, &warnings,
-                      arena_printf(arena, "%s:%d: warning: rule \"%s\" is never reached: %s",
-                                   config->path, rule->line, value_title(arena, rule), why));
+        const char *what = what_is_futile(arena, config, rule);
+        if (what)
+            names_add(arena, &warnings, warning(arena, config, rule->line, rule, what));
+        ARRAY_EACH (entry, &rule->group)
+            ARRAY_EACH (value, &entry->values)
+                warn_of_sources(arena, config, rule, &value->group, &warnings);
     }
     return warnings;
+}
+
+/* "[JDK17]" looks like the start of a title, but is any one of five characters. */
+static bool has_bracketed_word(const char *pattern)
+{
+    for (const char *open = pattern; (open = strchr(open, '[')); open++) {
+        struct span rest = span_of(open + 1);
+        if ((open == pattern || open[-1] != '\\') && span_take_while(&rest, isalpha).len > 1 &&
+            strchr(rest.data, ']'))
+            return true;
+    }
+    return false;
+}
+
+struct rule_outline rules_outline(struct arena *arena, const struct config *config, size_t index)
+{
+    const struct value *rule = &config->rules->values.items[index];
+    struct rule_outline outline = {value_title(arena, rule), rule->line};
+    ARRAY_EACH (entry, &rule->group)
+        ARRAY_EACH (alternative, &entry->values)
+            ARRAY_EACH (condition, &alternative->group) {
+                outline.has_conditions = true;
+                ARRAY_EACH (value, &condition->values)
+                    if (condition->key->type == VALUE_PATTERN && has_bracketed_word(value->text))
+                        outline.bracketed = value->text;
+            }
+    return outline;
 }

@@ -39,6 +39,7 @@ struct trial {
     const char *rule;
     enum trial_result result;
     const char *condition; /* or "" */
+    bool folder_lost;      /* it matched and names a folder, but so did an earlier rule */
 };
 
 struct folder {
@@ -49,6 +50,7 @@ struct folder {
 struct outcome {
     struct folder folder; /* by a rule, else by the `folder` setting */
     bool folder_by_rule;
+    const char *folder_rule; /* its name, or NULL */
     struct names tags;
     struct names keywords; /* the tags without variables: a folder has room for only 26 */
     bool seen, flag, fold, keep_latest, stop;
@@ -71,8 +73,17 @@ bool rules_person_mentions_me(const struct config *config, const struct notice *
 
 size_t rules_count(const struct config *config);
 
-/* "FILE:LINE: what" for each rule that can never apply. */
-struct names rules_unreachable(struct arena *arena, const struct config *config);
+/* A rule as it is written. */
+struct rule_outline {
+    const char *name;
+    int line;
+    bool has_conditions;
+    const char *bracketed; /* a pattern of it that has a word in [ ], or NULL */
+};
+struct rule_outline rules_outline(struct arena *arena, const struct config *config, size_t index);
+
+/* "FILE:LINE: warning: what" for each rule, folder or condition that can never apply. */
+struct names rules_warnings(struct arena *arena, const struct config *config);
 
 /* What becomes of a notice, in the terms of a test's `expect`. */
 struct fate {

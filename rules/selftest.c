@@ -7,7 +7,7 @@
 
 static const struct key notice_keys[] = {
     {"repo", VALUE_REPO},
-    {"list", VALUE_TEXT},
+    {"list", VALUE_LIST},
     {"number", VALUE_NUMBER},
     {"type", VALUE_CHOICE, .choices = type_names},
     {"event", VALUE_CHOICE, .choices = event_names},

@@ -26,6 +26,23 @@ static const char *compile_login(struct loader *loader, struct value *value)
     return "is not a GitHub login; several go in a list, as [\"alice\", \"bob\"]";
 }
 
+/* Mailman and ezmlm make a list's id of its address, with a dot for the "@". */
+static const char *compile_list(struct arena *arena, const struct key *key, struct value *value)
+{
+    const char *bracket = strrchr(value->text, '<');
+    struct span name = span_of(bracket ? bracket + 1 : value->text);
+    if (bracket)
+        span_take_suffix(&name, ">");
+    span_take(&name, "@");
+    char *id = arena_string(arena, name), *at = strchr(id, '@');
+    if (at)
+        *at = '.';
+    value->text = id;
+    if (key->holds && (strpbrk(id, " ,;@") || !*id))
+        return "is not a list's address or List-Id; several go in a list, as [\"a\", \"b\"]";
+    return NULL;
+}
+
 static int is_repo_byte(int c)
 {
     return isalnum(c) || (c && strchr("-_*/.", c));
@@ -82,6 +99,8 @@ const char *value_compile(struct loader *loader, const struct key *key, struct v
     switch (key->type) {
     case VALUE_LOGIN:
         return compile_login(loader, value);
+    case VALUE_LIST:
+        return compile_list(arena, key, value);
     case VALUE_REPO:
         return compile_repo(arena, value);
     case VALUE_CHOICE:

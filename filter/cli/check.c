@@ -1,11 +1,16 @@
 #include "cli/cli.h"
 
 #include "base/file.h"
+#include "base/progress.h"
+#include "report/matches.h"
 #include "report/server.h"
+#include "work/sweep.h"
 
 struct findings {
     struct names errors, warnings, failures;
     size_t rules, tests;
+    const struct inspection *server; /* or NULL */
+    const struct matches *matches;   /* or NULL */
 };
 
 static struct findings examine(struct arena *arena, const struct config *config)
@@ -15,7 +20,7 @@ static struct findings examine(struct arena *arena, const struct config *config)
     names_add_all(arena, &findings.errors, &config->errors);
     names_add_all(arena, &findings.errors, &marks.errors);
     if (config->errors.count == 0) {
-        findings.warnings = rules_unreachable(arena, config);
+        findings.warnings = rules_warnings(arena, config);
         findings.failures = rules_run_tests(arena, config, plan_foresee, &findings.tests);
     }
     return findings;
@@ -43,44 +48,75 @@ static void print_findings(struct arena *arena, const char *path, const struct f
                path);
 }
 
-static void print_as_json(const char *path, const struct findings *findings, bool ok,
-                          json_t *server)
+static void print_as_json(const struct session *session, const struct findings *findings, bool ok)
 {
     const struct field fields[] = {
         {"ok", json_boolean(ok)},
-        {"file", json_text(path)},
+        {"file", json_text(session->config->path)},
         {"rules", json_integer((json_int_t)findings->rules)},
         {"tests", json_integer((json_int_t)findings->tests)},
         {"errors", json_names(&findings->errors)},
         {"warnings", json_names(&findings->warnings)},
         {"failures", json_names(&findings->failures)},
-        {"server", server},
+        {"server", findings->server ? server_json(session, findings->server) : json_null()},
+        {"matches", findings->matches ? matches_json(findings->matches) : json_null()},
         {NULL},
     };
     print_json(json_fields(fields), "\n");
 }
 
+/* A rehearsed sweep, on a private copy of the ledger. */
+static int count_matches(struct invocation *call, struct findings *findings)
+{
+    struct session *session = &call->session;
+    struct matches *matches = matches_begin(call->arena, session->config);
+    const struct sweep_options options = {
+        .rehearse = true, .on_trial = matches_add, .context = matches};
+    struct summary summary = {call->arena};
+    int status = cli_list_folders(call, &(struct names){0});
+    if (status != EX_OK)
+        return status;
+    cli_warn_of_missing_ledger(call);
+    bool completed =
+        session_open_ledger(session, LEDGER_SCRATCH) && sweep_run(session, &options, &summary);
+    progress_erase();
+    status = cli_server_status(call);
+    if (completed && status == EX_OK)
+        findings->matches = matches;
+    return status == EX_OK ? cli_summary_status(&summary, completed) : status;
+}
+
+static int examine_mailbox(struct invocation *call, struct findings *findings)
+{
+    int status = EX_OK;
+    if (!cli_is_for_server(call)) {
+        cli_use_maildir(call);
+    } else if ((status = cli_hand_over(call)) == EX_OK) {
+        findings->server = call->server->inspect(&call->session);
+        status = cli_server_status(call);
+    }
+    return status == EX_OK && call->option[OPT_MATCHES] ? count_matches(call, findings) : status;
+}
+
 int run_check(struct invocation *call)
 {
     struct session *session = &call->session;
-    const char *path = cli_config_path(call);
-    *session = (struct session){call->arena,
-                                config_load(call->arena, path, call->option[OPT_CONFIG] != NULL)};
+    cli_use_config(call, cli_load_config(call));
     struct findings findings = examine(call->arena, session->config);
     int status = findings.errors.count || findings.failures.count ? EX_CONFIG : EX_OK;
-    if (status == EX_OK && cli_is_for_server(call))
-        status = cli_hand_over(call);
-    const struct inspection *server = call->server ? call->server->inspect(session) : NULL;
-    if (call->server)
-        status = call->server->status(session);
-
+    /* The counts may show why a test fails. */
+    if (status == EX_OK || (call->option[OPT_MATCHES] && !findings.errors.count)) {
+        int of_mailbox = examine_mailbox(call, &findings);
+        status = status == EX_OK ? of_mailbox : status;
+    }
     if (call->option[OPT_JSON]) {
-        print_as_json(path, &findings, status == EX_OK,
-                      server ? server_json(session, server) : json_null());
+        print_as_json(session, &findings, status == EX_OK);
         return status;
     }
-    print_findings(call->arena, path, &findings);
-    if (server)
-        server_print(session, server);
+    print_findings(call->arena, session->config->path, &findings);
+    if (findings.server)
+        server_print(session, findings.server);
+    if (findings.matches)
+        matches_print(findings.matches, session_mailbox(session));
     return status;
 }

@@ -31,6 +31,7 @@ enum option_id {
     OPT_NEW,
     OPT_UNDO,
     OPT_REBUILD,
+    OPT_MATCHES,
     OPT_MINE,
     OPT_IS,
     OPT_SINCE,
@@ -106,6 +107,11 @@ const char *cli_default_ledger(const struct invocation *call, const char *name);
  * or starts with a space. */
 const char *cli_places(const struct invocation *call);
 
+/* The steps of cli_start(), for a command that reports the configuration's errors itself. */
+const struct config *cli_load_config(const struct invocation *call);
+void cli_use_config(struct invocation *call, const struct config *config);
+void cli_use_maildir(struct invocation *call);
+
 /* Loads the configuration and prepares the session, without a store. If there are errors it reports
  * them, leaves a session with the default configuration, and returns false. */
 bool cli_configure(struct invocation *call);
@@ -144,6 +150,9 @@ bool init_imap_is_valid(const struct invocation *call); /* reports its own failu
 const char *init_imap_settings(const struct invocation *call);
 const char *init_imap_adapt(const struct invocation *call, const char *line); /* of a preset */
 void init_imap_advise(const struct invocation *call);
+
+/* sweep.c. Connects if need be, and lists the folders that can be swept. Returns a status. */
+int cli_list_folders(struct invocation *call, struct names *folders);
 
 /* undo.c. Sets `*run`, and gives the session that run's mailbox. Returns a status. */
 int cli_choose_run(struct invocation *call, int64_t *run);

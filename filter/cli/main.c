@@ -17,7 +17,7 @@ static const struct command commands[] = {
      OPTION(OPT_ME) | OPTION(OPT_PRESET) | OPTION(OPT_SOURCES) | OPTION(OPT_AGENT) |
          OPTION(OPT_IMAP) | OPTION(OPT_HOST) | OPTION(OPT_PASSWORD_COMMAND),
      "write a first configuration"},
-    {"check", run_check, "", 0, JSON,
+    {"check", run_check, "", 0, OPTION(OPT_MATCHES) | JSON,
      "validate the configuration, run its tests, and try its server"},
     {"explain", run_explain, "[FILE]", 1, JSON, "show what becomes of a message, and why"},
     {.summary = "Tidy a mailbox"},

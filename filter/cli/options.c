@@ -40,6 +40,7 @@ static const struct {
     [OPT_NEW] = {"new", NULL, "look only at mail that no sweep has seen"},
     [OPT_UNDO] = {"undo", NULL, "reverse the last run, or the one whose number follows"},
     [OPT_REBUILD] = {"rebuild", NULL, "set the ledger aside and make a new one from the mail"},
+    [OPT_MATCHES] = {"matches", NULL, "count what each rule matches in your mail"},
     [OPT_MINE] = {"mine", NULL, "only threads that involve you"},
     [OPT_IS] = {"is", "STATE", "only threads that are open, merged or closed"},
     [OPT_SINCE] = {"since", "WHEN", "only what has changed in, say, 7d, or since 2025-10-31"},

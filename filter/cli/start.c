@@ -68,33 +68,44 @@ const char *cli_places(const struct invocation *call)
     return text;
 }
 
-bool cli_configure(struct invocation *call)
+const struct config *cli_load_config(const struct invocation *call)
 {
-    struct arena *arena = call->arena;
-    const char *path = cli_config_path(call);
     /* Only the default may be missing: a name that was typed and is not there is a mistake. */
-    const struct config *config = config_load(arena, path, call->option[OPT_CONFIG] != NULL);
-    bool ok = config->errors.count == 0;
-    ARRAY_EACH (error, &config->errors)
-        complain("%s", *error);
-    if (!ok)
-        config = config_parse(arena, path, span_of(""));
+    return config_load(call->arena, cli_config_path(call), call->option[OPT_CONFIG] != NULL);
+}
 
+void cli_use_config(struct invocation *call, const struct config *config)
+{
     const char *ledger = cli_option_path(call, OPT_LEDGER);
     ledger = ledger ? ledger : config->ledger;
     call->session = (struct session){
-        .arena = arena,
+        .arena = call->arena,
         .config = config,
         .ledger_path = ledger ? ledger : cli_default_ledger(call, "ledger.db"),
     };
+}
+
+void cli_use_maildir(struct invocation *call)
+{
+    const char *maildir = cli_option_path(call, OPT_MAILDIR);
+    session_use_maildir(&call->session, maildir ? maildir : call->session.config->maildir);
+}
+
+bool cli_configure(struct invocation *call)
+{
+    const struct config *config = cli_load_config(call);
+    bool ok = config->errors.count == 0;
+    ARRAY_EACH (error, &config->errors)
+        complain("%s", *error);
+    cli_use_config(call, ok ? config : config_parse(call->arena, config->path, span_of("")));
+    call->session.broken = ok ? NULL : config;
     return ok;
 }
 
 bool cli_start(struct invocation *call)
 {
     bool ok = cli_configure(call);
-    const char *maildir = cli_option_path(call, OPT_MAILDIR);
-    session_use_maildir(&call->session, maildir ? maildir : call->session.config->maildir);
+    cli_use_maildir(call);
     return ok;
 }
 

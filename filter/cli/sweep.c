@@ -32,21 +32,31 @@ static int conclude(const struct job *job, const struct summary *summary, bool c
     return status == EX_OK ? cli_summary_status(summary, completed) : status;
 }
 
-static int choose_folders(struct job *job)
+int cli_list_folders(struct invocation *call, struct names *folders)
 {
-    struct invocation *call = job->call;
     struct session *session = &call->session;
     int status = reach_mailbox(call);
     if (status != EX_OK)
         return status;
-    struct names folders = sweep_folders(session, call->arena);
-    if (folders.count == 0 && call->server)
+    *folders = sweep_folders(session, call->arena);
+    if (folders->count == 0 && call->server)
         return cli_server_status(call);
-    if (folders.count == 0) {
+    if (folders->count == 0) {
         complain("%s is not a Maildir with the layout \"%s\"; see --maildir and `layout`",
                  session_mailbox(session), layout_names[session->config->spelling.layout]);
         return EX_NOINPUT;
     }
+    return EX_OK;
+}
+
+static int choose_folders(struct job *job)
+{
+    struct invocation *call = job->call;
+    struct session *session = &call->session;
+    struct names folders;
+    int status = cli_list_folders(call, &folders);
+    if (status != EX_OK)
+        return status;
     for (size_t i = 0; i < call->arguments.count && !job->options.undo; i++) {
         const char *name =
             sweep_find_folder(session, call->arena, &folders, call->arguments.items[i]);

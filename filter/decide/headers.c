@@ -1,5 +1,6 @@
 #include "decide/headers.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -46,6 +47,17 @@ const char *headers_of_plan(struct arena *arena, const struct plan *plan)
             buf_add_string(&headers, pieces[j]);
     }
     return buf_string(&headers);
+}
+
+const char *headers_of_errors(struct arena *arena, const struct names *errors)
+{
+    enum { MAX_REASON = 800 }; /* a line of mail may have 998 bytes */
+    char *reason = arena_string(arena, span_head(span_of(errors->items[0]), MAX_REASON));
+    for (char *c = reason; *c; c++)
+        if (!isprint((unsigned char)*c))
+            *c = '?';
+    return arena_printf(arena, "X-GitBox-Warning: not sorted: %s (see `gitbox-filter check`)\n",
+                        reason);
 }
 
 static const char *or_dash(const char *text)

@@ -8,6 +8,9 @@
 /* The lines to add to a message that arrives, each ending in "\n". */
 const char *headers_of_plan(struct arena *arena, const struct plan *plan);
 
+/* The line for a notice that passes unsorted, because the configuration has errors. */
+const char *headers_of_errors(struct arena *arena, const struct names *errors);
+
 /* A line for the `log` file. `folder` is NULL if the host chooses. */
 const char *headers_log_line(struct arena *arena, const struct plan *plan, const char *folder);
 

@@ -14,8 +14,8 @@ const char *const state_names[] = {"unknown", "open", "closed", "merged", NULL};
 const char *const verdict_names[] = {"new", "revised", "duplicate", "stale", "removed", NULL};
 
 const struct source_traits source_traits[] = {
-    [SOURCE_JIRA] = {.may_be_cut = true},
-    [SOURCE_GITBOX] = {.by_default = true, .dates_edits = true},
+    [SOURCE_JIRA] = {.may_be_cut = true, .is_relay = true},
+    [SOURCE_GITBOX] = {.by_default = true, .dates_edits = true, .is_relay = true},
     [SOURCE_GITHUB] = {0},
 };
 

@@ -43,6 +43,7 @@ struct source_traits {
     bool by_default;  /* it is recognised without being named in `sources` */
     bool may_be_cut;  /* its text may be only the beginning of what was written */
     bool dates_edits; /* it mails edits as they are made, so its copies tell a comment's history */
+    bool is_relay; /* it passes on a forge's posts and ends, but no reason, label or other event */
 };
 extern const struct source_traits source_traits[];
 

@@ -12,6 +12,15 @@ const char *explain_folder_of(struct arena *arena, const struct plan *plan, cons
     return folder_host(arena, &plan->policy->config->spelling, copy->filing.place.folder);
 }
 
+struct chooser explain_chooser(const struct plan *plan)
+{
+    const struct outcome *outcome = &plan->outcome;
+    if (plan_step(plan)->after.folded && plan->policy->config->folded)
+        return (struct chooser){.setting = "folded"};
+    return (struct chooser){outcome->folder_rule,
+                            outcome->folder.name && !outcome->folder_rule ? "folder" : NULL};
+}
+
 struct copies explain_retirements(struct arena *arena, const struct plan *plan)
 {
     struct copies copies = {0};
@@ -26,13 +35,7 @@ static void explain_notice(struct session *session, struct spool *message,
 {
     session_open_ledger(session, LEDGER_READ);
     const struct foresight *foresight = receive_foresee(session, message, notice);
-    const struct plan *plan = &foresight->plan;
-    const struct explanation explanation = {
-        .plan = plan,
-        .folder_is_default = !plan->outcome.folder.name &&
-                             !(plan_step(plan)->after.folded && session->config->folded),
-        .cover = foresight->cover,
-    };
+    const struct explanation explanation = {&foresight->plan, foresight->cover};
     (json ? explain_as_json : explain_as_text)(session->arena, &explanation);
 }
 

@@ -7,7 +7,6 @@
 
 struct explanation {
     const struct plan *plan;
-    bool folder_is_default;   /* only `deliver` and `import` would use it */
     const struct copy *cover; /* of a message that has been delivered before, or NULL */
 };
 
@@ -17,6 +16,12 @@ struct span explain_own_text(struct arena *arena, const struct notice *notice);
 /* Where a copy is, as the host spells it; or "". */
 const char *explain_folder_of(struct arena *arena, const struct plan *plan,
                               const struct copy *copy);
+
+/* Whose folder it is: a rule's, a setting's, or else the default. Either may be NULL. */
+struct chooser {
+    const char *rule, *setting;
+};
+struct chooser explain_chooser(const struct plan *plan);
 
 /* The copies that delivering the notice would retire. */
 struct copies explain_retirements(struct arena *arena, const struct plan *plan);

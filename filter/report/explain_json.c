@@ -71,9 +71,10 @@ static json_t *rules_json(const struct outcome *outcome)
 {
     json_t *rules = json_array();
     ARRAY_EACH (trial, &outcome->trials)
-        json_array_append_new(rules, json_pack("{so ss so}", "name", json_text(trial->rule),
+        json_array_append_new(rules, json_pack("{so ss so sb}", "name", json_text(trial->rule),
                                                "result", trial_names[trial->result], "condition",
-                                               json_text(trial->condition)));
+                                               json_text(trial->condition), "folder_lost",
+                                               trial->folder_lost));
     return rules;
 }
 
@@ -84,12 +85,15 @@ static json_t *outcome_json(struct arena *arena, const struct explanation *expla
         labels_imap_names(arena, &(struct labels){plan_step(plan)->change.add.flags});
     struct names tags = plan_tags(arena, plan);
     struct copies retired = explain_retirements(arena, plan);
+    struct chooser chooser = explain_chooser(plan);
     json_t *retires = json_array();
     ARRAY_EACH (copy, &retired)
         json_array_append_new(retires, copy_json(arena, plan, copy));
     const struct field fields[] = {
         {"folder", json_text(plan_folder(arena, plan).name)},
-        {"folder_is_default", json_boolean(explanation->folder_is_default)},
+        {"folder_is_default", json_boolean(!chooser.rule && !chooser.setting)},
+        {"folder_rule", json_text(chooser.rule)},
+        {"folder_setting", json_text(chooser.setting)},
         {"folded", json_text(cause_names[plan_step(plan)->after.folded])},
         {"flags", json_names(&flags)},
         {"tags", json_names(&tags)},

@@ -97,7 +97,7 @@ static const char *describe_trial(struct arena *arena, const struct trial *trial
 {
     switch (trial->result) {
     case TRIAL_MATCHED:
-        return "matches";
+        return trial->folder_lost ? "matches, but an earlier rule's folder wins" : "matches";
     case TRIAL_FAILED:
         return arena_printf(arena, "fails on %s", trial->condition);
     case TRIAL_EXCEPTED:
@@ -124,6 +124,14 @@ static void print_rules(struct arena *arena, const struct outcome *outcome)
     }
 }
 
+static const char *describe_chooser(struct arena *arena, struct chooser chooser)
+{
+    if (chooser.rule)
+        return arena_printf(arena, "by rule \"%s\"", chooser.rule);
+    return chooser.setting ? arena_printf(arena, "by the setting `%s`", chooser.setting)
+                           : "by default; `filter` leaves it to the host";
+}
+
 static void print_outcome(struct arena *arena, const struct explanation *explanation)
 {
     const struct plan *plan = explanation->plan;
@@ -132,8 +140,8 @@ static void print_outcome(struct arena *arena, const struct explanation *explana
     struct names tags = plan_tags(arena, plan);
     struct copies retired = explain_retirements(arena, plan);
     row(arena, "Folder",
-        arena_printf(arena, "%s%s", plan_folder(arena, plan).name,
-                     explanation->folder_is_default ? " (`filter` leaves it to the host)" : ""));
+        arena_printf(arena, "%s (%s)", plan_folder(arena, plan).name,
+                     describe_chooser(arena, explain_chooser(plan))));
     row(arena, "Folded", cause_explain(plan_step(plan)->after.folded));
     if (verdict_is_repeat(plan->judgement.verdict) && !plan->copy.covered)
         row(arena, "Shown", "no copy that could stand for it is in sight");

@@ -123,6 +123,8 @@ static enum planning plan_stages(struct finder *finder, struct arena *arena,
     plan_rules(arena, plan, request->answers, &cover,
                request->keepers ? cover.copy && table_get(request->keepers, cover.copy->id)
                                 : policy->config->has_keep);
+    if (request->only_rules)
+        return planning;
     if (plan_needs_conversation(plan)) {
         struct thread_key key = key_of(arena, session, plan->notice);
         struct copies conversation = ledger_conversation(session->ledger, arena, &key, &plan->copy);

@@ -19,6 +19,7 @@ struct request {
     struct found found;            /* as for settle() */
     const struct body_print *body; /* of an arrival that may be a retry; or NULL */
     bool refile, only_note;        /* as in struct wanted */
+    bool only_rules;               /* stop after plan_rules() */
     const struct table *keepers;   /* the copies known to be under `keep`; NULL if any may be */
 };
 

@@ -30,6 +30,20 @@ static struct headers stored_headers(struct session *session, struct spool *mess
     return headers_read(session->arena, session->config, &mail, notice->id);
 }
 
+/* The reader sees no log, so a notice that passes as ordinary mail says why. It is told by what
+ * could be read of the configuration, without `trust`, where the error may lie. */
+static const char *headers_of_unsorted(const struct session *session, struct spool *message)
+{
+    if (!session->broken)
+        return "";
+    struct config readable = *session->broken;
+    readable.trust = session->config->trust;
+    const struct session guess = {session->arena, &readable};
+    return session_recognise(session->arena, &guess, message, time(NULL)).notice
+               ? headers_of_errors(session->arena, &readable.errors)
+               : "";
+}
+
 bool receive_for_host(struct session *session, struct spool *message, const struct notice *notice,
                       int fd)
 {
@@ -37,7 +51,8 @@ bool receive_for_host(struct session *session, struct spool *message, const stru
     /* Stored mail that is filtered again may be about to lose its old file. */
     if (notice && stored_headers(session, message, notice).are_its_own)
         arrival.request.occasion = OCCASION_AFRESH;
-    const char *headers = notice ? record_for_host(session, &arrival.request) : "";
+    const char *headers =
+        notice ? record_for_host(session, &arrival.request) : headers_of_unsorted(session, message);
     return stamp_write(fd, message, headers, STAMP_FOR_HOST) ||
            complain_errno("write", "the message to standard output");
 }
@@ -47,7 +62,8 @@ bool receive_one(struct session *session, struct spool *message, const struct no
     struct arena *arena = session->arena;
     struct store *store = session->store;
     if (!notice) {
-        struct parcel parcel = {message, "", "INBOX", .stamp = ""};
+        struct parcel parcel = {message, headers_of_unsorted(session, message), "INBOX",
+                                .stamp = ""};
         return store->ops->put(store, arena, &parcel) && store->ops->sync(store);
     }
     struct arrival arrival = arrival_of(arena, session, message, notice, 0);

@@ -10,10 +10,11 @@ struct session {
     struct arena *arena;
     const struct config *config;
     const char *ledger_path;
-    struct ledger *ledger; /* NULL until session_open_ledger() */
-    struct marks marks;    /* read along with the ledger, as ordinary mail needs neither */
-    struct store *store;   /* NULL for `filter`, which cannot see the mailbox */
-    int64_t lock_deadline; /* private */
+    struct ledger *ledger;       /* NULL until session_open_ledger() */
+    struct marks marks;          /* read along with the ledger, as ordinary mail needs neither */
+    struct store *store;         /* NULL for `filter`, which cannot see the mailbox */
+    const struct config *broken; /* the user's, if its errors have left `config` the defaults */
+    int64_t lock_deadline;       /* private */
 };
 
 /* Each closes any store that the session had. */

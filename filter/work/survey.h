@@ -84,6 +84,7 @@ bool survey_finish(struct sweep *sweep);
 
 bool adopt_notices(struct sweep *sweep);
 bool review_notices(struct sweep *sweep);
+bool try_notices(struct sweep *sweep);
 bool undo_run(struct sweep *sweep);
 
 #endif

@@ -16,7 +16,7 @@ static bool tidy(struct sweep *sweep)
     sweep->applier.is_run = true;
     /* Under --new, what is new may displace mail that has not been read. */
     return session_claim_mailbox(sweep->session) && survey_mailbox(sweep) && adopt_notices(sweep) &&
-           review_notices(sweep) &&
+           (options->on_trial ? try_notices(sweep) : review_notices(sweep)) &&
            (!options->only_new || retire_pending(&sweep->applier, false)) &&
            (options->rehearse || survey_finish(sweep));
 }

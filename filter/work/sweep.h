@@ -17,6 +17,10 @@ struct sweep_options {
     /* If set, called for each change. It may read the session's ledger. */
     void (*on_step)(const struct step *, void *context);
     void *context;
+
+    /* If set, a rehearsal settles nothing. It tries the rules on every notice, wherever the reader
+     * has put it, and calls this with each plan as plan_rules() leaves it. */
+    void (*on_trial)(const struct plan *, void *context);
 };
 
 /* False if it had to give up. Unless it rehearses, the caller must hold sweep_lock(). */

@@ -271,3 +271,14 @@ def test_new_uids_between_sweeps_and_before_an_undo(home, kind):
             renumber()
             assert home.sweep("--undo")["skipped"] == 0
         assert state(server) == before
+
+
+@pytest.mark.parametrize("kind", ["dovecot", "gmail"])
+def test_check_counts_matches_on_the_server(home, kind):
+    with hosting(home, kind, 'when = { text = "two"; }; folder = "Two"; seen = true;') as server:
+        server.fill([comment("one"), comment("two", 1), comment("two", 2), comment("x", id=5)])
+        before = state(server), server.folders(), home.snapshot(home.path / ".config")
+        (rule,) = home.json("check", "--matches")["matches"]["rules"]
+        assert (rule["matched"], rule["tried"]) == (1, 3)
+        assert (state(server), server.folders(), home.snapshot(home.path / ".config")) == before
+        assert not home.ledger.parent.exists()

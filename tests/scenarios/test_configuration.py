@@ -24,6 +24,7 @@ PRESETS = sorted(path.stem for path in (SOURCE / "rules/presets").glob("*.conf")
     ("rules = ({ when = { idle = 14d; }; });", '"14d"'),
     ("rules = ({ when = { actor = []; }; });", "empty list"),
     ('rules = ({ when = { actor = "a, b"; }; });', "in a list"),
+    ('rules = ({ when = { list = "a@x.org, b@x.org"; }; });', "not a list's address"),
     ('rules = ({ when = { actor = "@me"; }; });', "needs the setting me"),
     ('rules = ({ tags = "a b"; });', "IMAP keyword"), ('folder = "{rep}";', "did you mean {repo}"),
     ('folder = "a{";', "braces"), ('folder = "../a";', "not a path"),
@@ -81,11 +82,14 @@ def test_a_bad_configuration_in_the_mail_path(home):
     home.configure('maildir = "~/Other"; typo = 1;')
     mail = comment("x")
     result = home.run("filter", input=b"X-GitBox-Folder: Evil\n" + mail)
-    assert result.stdout == mail and "typo" in result.err
+    warned = (f"X-GitBox-Warning: not sorted: {home.config}:1: ".encode()
+              + home.run("check", status=78).stderr.split(b":1: ")[1].rstrip()
+              + b" (see `gitbox-filter check`)\n" + mail)
+    assert result.stdout == warned and "typo" in result.err
     home.run("deliver", input=mail, status=75)
     assert home.paths() == []
     home.run("deliver", "--maildir", home.maildir, input=mail)
-    assert [(s.dir, s.data) for s in home.stored()] == [("", mail)]
+    assert [(s.dir, s.data) for s in home.stored()] == [("", warned)]
 
 
 def test_a_named_configuration_must_exist(home):

@@ -154,7 +154,7 @@ static void rules_that_never_apply_are_found(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct names warnings =
-            rules_unreachable(scratch, config_parse(scratch, "c", span_of(cases[i].text)));
+            rules_warnings(scratch, config_parse(scratch, "c", span_of(cases[i].text)));
         assert_string_equal(names_join(scratch, &warnings, "\n"), cases[i].error);
     }
 }

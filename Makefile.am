@@ -75,6 +75,8 @@ libgitbox_a_SOURCES = \
 	filter/mail/mbox.h \
 	filter/mail/place.c \
 	filter/mail/place.h \
+	filter/mail/separator.c \
+	filter/mail/separator.h \
 	filter/mail/spool.c \
 	filter/mail/spool.h \
 	filter/mail/stamp.c \

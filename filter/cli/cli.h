@@ -159,6 +159,9 @@ int cli_choose_run(struct invocation *call, int64_t *run);
 
 /* input.c */
 
+/* Reads all of standard input as one message. Reports its own failure. */
+bool cli_take_delivery(const struct invocation *call, struct spool *message);
+
 /* Reads the first message of a file, or of standard input for "-". Returns a status. */
 int cli_read_message(struct invocation *call, const char *path, struct spool *message);
 

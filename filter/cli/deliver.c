@@ -1,7 +1,5 @@
 #include "cli/cli.h"
 
-#include <unistd.h>
-
 #include "work/receive.h"
 
 static bool deliver(struct invocation *call, struct spool *message)
@@ -23,7 +21,7 @@ static bool deliver(struct invocation *call, struct spool *message)
 int run_deliver(struct invocation *call)
 {
     struct spool message = spool_new(call->arena);
-    bool ok = spool_drain(&message, STDIN_FILENO) && deliver(call, &message);
+    bool ok = cli_take_delivery(call, &message) && deliver(call, &message);
     spool_close(&message);
     return ok ? EX_OK : EX_TEMPFAIL;
 }

@@ -7,7 +7,7 @@
 int run_filter(struct invocation *call)
 {
     struct spool message = spool_new(call->arena);
-    bool ok = spool_drain(&message, STDIN_FILENO);
+    bool ok = cli_take_delivery(call, &message);
     if (ok) {
         const struct notice *notice = NULL;
         if (cli_configure(call))

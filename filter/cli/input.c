@@ -1,4 +1,4 @@
-/* The message or thread that a reader hands to a command. */
+/* The message or thread that a host or a reader hands to a command. */
 #include "cli/cli.h"
 
 #include <string.h>
@@ -9,12 +9,27 @@ int cli_mbox_status(enum mbox_status status)
     return status == MBOX_OK ? EX_OK : status == MBOX_NOT_MAIL ? EX_DATAERR : EX_NOINPUT;
 }
 
+bool cli_take_delivery(const struct invocation *call, struct spool *message)
+{
+    if (!spool_drain(message, STDIN_FILENO))
+        return false;
+    if (mbox_holds_several(buf_span(&message->head)))
+        complain("this looks like an mbox of several messages, but `%s` takes it as one; see "
+                 "`import` and `collapse`",
+                 call->command->name);
+    return true;
+}
+
 int cli_read_message(struct invocation *call, const char *path, struct spool *message)
 {
     if (strcmp(path, "-") == 0 && isatty(STDIN_FILENO))
         return cli_usage_error(call, "give %s, or pipe a message in", call->command->arguments);
     struct mbox file;
     int status = cli_mbox_status(mbox_open(call->arena, path, &file));
+    if (status == EX_OK && !mbox_has_more(&file)) {
+        complain("%s is not mail: it is empty", file.name);
+        status = EX_DATAERR;
+    }
     if (status == EX_OK && !mbox_next(&file, message))
         status = EX_IOERR;
     if (status == EX_OK && mbox_has_more(&file))

@@ -66,11 +66,11 @@ bool fingerprint_body(struct spool *message, struct body_print *print)
 {
     struct span head = buf_span(&message->head), view;
     struct mail mail = mail_split(head);
-    struct span first_line = span_take_until(&mail.header, '\n');
+    struct span header = mail.header, first_line = span_take_until(&header, '\n');
     bool to_lf = span_take_suffix(&first_line, "\r");
     struct body_digest body = {0};
     /* Without an empty line there is no telling header from body, so all of it counts. */
-    uint64_t offset = mail.has_body ? head.len - mail.body.len : 0;
+    uint64_t offset = head.len - (mail.has_body ? mail.body.len : mail.header.len);
     for (; offset < message->size; offset += view.len) {
         if (!spool_view(message, offset, &view))
             return false;

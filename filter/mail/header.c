@@ -34,8 +34,11 @@ bool mail_has_envelope(struct span bytes)
 
 struct mail mail_split(struct span message)
 {
-    if (mail_has_envelope(message))
+    span_skip_bom(&message);
+    if (mail_has_envelope(message)) {
         span_take_until(&message, '\n');
+        span_skip_bom(&message);
+    }
     struct span rest = message, line;
     while (span_take_line(&rest, &line))
         if (line.len == 0 || span_is(line, "\r"))

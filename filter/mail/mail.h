@@ -10,7 +10,7 @@
 enum { MAIL_MAX_DEPTH = 16 };
 
 struct mail {
-    struct span header; /* without an envelope line or the empty line */
+    struct span header; /* without a byte order mark, an envelope line or the empty line */
     struct span body;
     bool has_body; /* the empty line was found */
 };

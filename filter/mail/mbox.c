@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,107 +10,136 @@
 #include "base/complain.h"
 #include "base/file.h"
 #include "base/progress.h"
-#include "base/text.h"
 #include "mail/mail.h"
+#include "mail/separator.h"
 
-enum { BUFFER_SIZE = 1 << 18, LOOKAHEAD = 1 << 16, MAX_SEPARATOR = 1000 };
+enum { LOOKAHEAD = 1 << 16, MAX_STATED_LENGTH = 16 << 20 };
 
-static ssize_t read_more(struct mbox *mbox, char *into, size_t room)
+enum doubt { DOUBT_KEPT, DOUBT_SINGLE, DOUBT_UNPADDED, DOUBT_LENGTH, DOUBT_NOT_TEXT };
+
+/* Once is enough for a file, whose writer will have done the same throughout. */
+static void warn(struct mbox *mbox, enum doubt doubt)
 {
-    ssize_t got = progress_interrupted() ? -1 : file_read_some(mbox->fd, into, room);
-    if (got < 0 && !progress_interrupted())
-        complain_errno("read", mbox->name);
-    return got;
+    static const char *const texts[] = {
+        [DOUBT_KEPT] = "this \"From \" line is kept as text, for want of a date in it or a header "
+                       "after it; if it starts a message, two are joined",
+        [DOUBT_SINGLE] = "another message seems to start here, but the file has no \"From \" line "
+                         "on top, so it is taken as one",
+        [DOUBT_UNPADDED] = "this \"From \" line is taken to start a message, though no empty line "
+                           "comes before it",
+        [DOUBT_LENGTH] = "this \"From \" line is taken to start a message, though it lies within "
+                         "the last one's Content-Length, which is wrong or over 16 MiB",
+        [DOUBT_NOT_TEXT] = "a compressed or UTF-16 file seems to start here; it is kept as part of "
+                           "the message before it",
+    };
+    if (!(mbox->doubts & 1U << doubt))
+        complain("%s, line %" PRIu64 ": %s", mbox->name, mbox->lines + 1, texts[doubt]);
+    mbox->doubts |= 1U << doubt;
 }
 
-/* Keeps LOOKAHEAD bytes ahead, if the input has that many. */
-static void fill(struct mbox *mbox)
+/* Has `wanted` bytes ahead, if the input has that many. */
+static void fill(struct mbox *mbox, size_t wanted)
 {
-    if (mbox->ahead.len >= LOOKAHEAD || mbox->at_end)
+    struct buf *buffer = &mbox->buffer;
+    if (mbox->ahead.len >= wanted || mbox->at_end)
         return;
-    char *buffer = mbox->buffer.data;
-    memmove(buffer, mbox->ahead.data, mbox->ahead.len);
-    mbox->ahead.data = buffer;
-    while (mbox->ahead.len < BUFFER_SIZE / 2 && !mbox->at_end) {
-        ssize_t got = read_more(mbox, buffer + mbox->ahead.len, BUFFER_SIZE - mbox->ahead.len);
+    if (buffer->len - mbox->ahead.len + wanted > buffer->capacity) {
+        memmove(buffer->data, mbox->ahead.data, mbox->ahead.len);
+        buffer->len = mbox->ahead.len;
+        buf_reserve(buffer, 2 * wanted - buffer->len);
+        mbox->ahead.data = buffer->data;
+    }
+    while (mbox->ahead.len < wanted && !mbox->at_end) {
+        size_t room = buffer->capacity - buffer->len;
+        ssize_t got = progress_interrupted() ? -1
+                                             : file_read_some(mbox->fd, buffer->data + buffer->len,
+                                                              room < LOOKAHEAD ? room : LOOKAHEAD);
+        if (got < 0 && !progress_interrupted())
+            complain_errno("read", mbox->name);
         mbox->failed |= got < 0;
         mbox->at_end = got <= 0;
         mbox->ahead.len += got > 0 ? (size_t)got : 0;
+        buffer->len += got > 0 ? (size_t)got : 0;
     }
 }
 
-static void consume(struct mbox *mbox, size_t count)
+/* Consumes all that comes before `rest`, which is a tail of what lies ahead. */
+static void advance_to(struct mbox *mbox, struct span rest)
 {
-    mbox->consumed += count;
-    mbox->ahead = span_from(mbox->ahead, count);
-    fill(mbox);
+    mbox->consumed += mbox->ahead.len - rest.len;
+    mbox->ahead = rest;
+    fill(mbox, LOOKAHEAD);
 }
 
-/* Consumes a line of any length, appending it to `message` unless that is NULL. */
+static void skip_bom(struct mbox *mbox)
+{
+    struct span rest = mbox->ahead;
+    span_skip_bom(&rest);
+    advance_to(mbox, rest);
+}
+
+static void keep(struct mbox *mbox, struct spool *message, struct span bytes)
+{
+    if (message && !mbox->failed)
+        mbox->failed = !spool_append(message, bytes);
+}
+
+/* Consumes a line of any length, or as much of it as comes before a separator. */
 static void pass_line(struct mbox *mbox, struct spool *message)
 {
-    for (const char *newline = NULL; !newline && mbox->ahead.len;) {
-        newline = memchr(mbox->ahead.data, '\n', mbox->ahead.len);
-        struct span piece = newline ? span_between(mbox->ahead.data, newline + 1) : mbox->ahead;
-        if (message && !mbox->failed)
-            mbox->failed = !spool_append(message, piece);
-        consume(mbox, piece.len);
+    for (bool ended = false; !ended && mbox->ahead.len;) {
+        struct span rest = mbox->ahead;
+        struct span line =
+            mbox->has_odd_line_ends ? take_any_line(&rest) : span_take_until(&rest, '\n');
+        ended = line.len < mbox->ahead.len;
+        const char *separator = ended ? separator_within(line, mbox->ahead) : NULL;
+        if (separator) {
+            line = span_between(line.data, separator);
+            rest = span_from(mbox->ahead, line.len);
+        }
+        keep(mbox, message, line);
+        if (ended && !separator) {
+            keep(mbox, message, span_of("\n"));
+            mbox->lines++;
+        }
+        advance_to(mbox, rest);
     }
 }
 
-static bool has_time_of_day(struct span line)
+static const char *binary_kind(struct span start)
 {
-    for (size_t i = 1; i + 2 < line.len; i++)
-        if (line.data[i] == ':' && isdigit((unsigned char)line.data[i - 1]) &&
-            isdigit((unsigned char)line.data[i + 1]) && isdigit((unsigned char)line.data[i + 2]))
-            return true;
-    return false;
-}
-
-/* git format-patch always writes this date, and its output gets pasted into mail. */
-static bool is_patch_separator(struct span text)
-{
-    return span_find(span_take_until(&text, '\n'), " Mon Sep 17 00:00:00 2001") != NULL;
-}
-
-/* Not every writer escapes "From " in a body, so a separator must look the part: a time (or
- * nothing, from Thunderbird) on the line, and a header after it. */
-static bool is_separator(const struct mbox *mbox, struct span text)
-{
-    if (!mail_has_envelope(text) || (is_patch_separator(text) && !mbox->is_patch_series))
-        return false;
-    struct span line = span_trim_end(span_take_until(&text, '\n'));
-    return line.len <= MAX_SEPARATOR &&
-           (has_time_of_day(line) || span_is(line, "From") || span_is(line, "From -")) &&
-           (mail_begins_field(text) || span_starts(text, ">From "));
-}
-
-static bool is_message(struct span text)
-{
-    static const char *const fields[] = {"From",     "Date",        "Message-ID",
-                                         "Received", "Return-Path", "Delivered-To"};
-    struct mail mail = mail_split(text);
-    for (size_t i = 0; i < COUNT_OF(fields); i++)
-        if (mail_begins_field(mail.header) && mail_field(&mail, fields[i]).len)
-            return true;
-    return false;
-}
-
-static const char *what_else(struct span start, const char *text_problem)
-{
+    static const char utf16[] = "it is in UTF-16; save it as UTF-8";
     static const struct {
         const char *magic, *what;
     } kinds[] = {
-        {"\x1F\x8B", "it is compressed; unpack it with gunzip"},
+        {"\x1F\x8B\x08", "it is compressed; unpack it with gunzip"},
         {"PK\x03\x04", "it is a zip archive; unpack it"},
         {"\xD0\xCF\x11\xE0", "it is an Outlook file; save the message as .eml"},
+        {"\xFF\xFE", utf16},
+        {"\xFE\xFF", utf16},
     };
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (span_starts(start, kinds[i].magic))
             return kinds[i].what;
-    if (text_problem)
-        return text_problem;
-    return start.len ? "it starts with neither a \"From \" line nor a mail header" : "it is empty";
+    return NULL;
+}
+
+/* Goes to the first message. False if what is there is not one. */
+static bool begin(struct mbox *mbox)
+{
+    skip_bom(mbox);
+    for (struct span rest = mbox->ahead; rest.len && span_is_blank(take_any_line(&rest));) {
+        mbox->lines++;
+        advance_to(mbox, rest);
+        rest = mbox->ahead;
+    }
+    struct span header = mbox->ahead;
+    if (!mail_has_envelope(header))
+        return !header.len || starts_like_mail(header);
+    mbox->is_mbox = true;
+    mbox->takes_any_form = !separator_form(header);
+    take_any_line(&header);
+    return starts_like_mail(header) || separator_likeness(mbox->ahead, true) == IS_SEPARATOR;
 }
 
 enum mbox_status mbox_open(struct arena *arena, const char *path, struct mbox *mbox)
@@ -123,24 +153,16 @@ enum mbox_status mbox_open(struct arena *arena, const char *path, struct mbox *m
         return MBOX_UNREADABLE;
     }
     mbox->size = S_ISREG(status.st_mode) && !is_stdin ? (uint64_t)status.st_size : 0;
-    buf_reserve(&mbox->buffer, BUFFER_SIZE);
-    mbox->ahead.data = mbox->buffer.data;
-    fill(mbox);
-    if (mbox->failed)
-        return MBOX_UNREADABLE;
-
-    struct span start = mbox->ahead;
-    span_skip_bom(&start);
-    span_skip_blank_lines(&start);
-    consume(mbox, mbox->ahead.len - start.len);
-    mbox->is_patch_series = is_patch_separator(mbox->ahead);
-    mbox->is_mbox = is_separator(mbox, mbox->ahead) ||
-                    (mail_has_envelope(mbox->ahead) && is_message(mbox->ahead));
-    struct span rest = mbox->ahead;
-    const char *problem = text_file_problem(span_take_until(&rest, '\n'));
-    if (!problem && (mbox->is_mbox || is_message(mbox->ahead)))
-        return MBOX_OK;
-    complain("%s is not mail: %s", mbox->name, what_else(mbox->ahead, problem));
+    mbox->ahead = buf_span(&mbox->buffer);
+    fill(mbox, LOOKAHEAD);
+    bool is_mail = begin(mbox);
+    if (mbox->failed || is_mail)
+        return mbox->failed ? MBOX_UNREADABLE : MBOX_OK;
+    const char *kind = binary_kind(mbox->ahead);
+    if (!kind && span_count(span_head(mbox->ahead, 2), '\0'))
+        kind = "it holds NUL bytes; if it is UTF-16, save it as UTF-8";
+    complain("%s is not mail: %s", mbox->name,
+             kind ? kind : "it starts with neither a \"From \" line nor a mail header");
     return MBOX_NOT_MAIL;
 }
 
@@ -156,32 +178,118 @@ bool mbox_has_more(const struct mbox *mbox)
     return mbox->ahead.len && !mbox->failed;
 }
 
-/* Whether the next line is the empty one that an mbox writer puts after each message. */
-static bool at_padding(const struct mbox *mbox)
+/* Takes the empty line that a writer puts after each message. */
+static bool take_padding(struct span *text)
 {
-    struct span rest = mbox->ahead;
-    return (span_take(&rest, "\n") || span_take(&rest, "\r\n")) &&
-           (rest.len == 0 || is_separator(mbox, rest));
+    struct span rest = *text;
+    span_skip_bom(&rest);
+    if (!span_starts(rest, "\n") && !span_starts(rest, "\r"))
+        return false;
+    take_any_line(&rest);
+    *text = rest;
+    return true;
 }
 
-static bool at_quoted_from(struct span text)
+static enum likeness likeness_of(const struct mbox *mbox, struct span text)
 {
-    bool quoted = false;
-    while (span_take(&text, ">"))
-        quoted = true;
-    return quoted && span_starts(text, "From ");
+    return text.len ? separator_likeness(text, mbox->takes_any_form) : IS_SEPARATOR;
+}
+
+/* mutt and Dovecot quote nothing, and state the body's length instead. Any sender can write that
+ * field too, so it counts only if a message ends just there. */
+static bool is_within_length(struct mbox *mbox)
+{
+    if (mbox->consumed >= mbox->stated_end)
+        return false;
+    uint64_t left = mbox->stated_end - mbox->consumed;
+    if (mbox->length == LENGTH_UNTRIED && left <= MAX_STATED_LENGTH) {
+        fill(mbox, (size_t)left + LOOKAHEAD);
+        struct span rest = span_from(mbox->ahead, (size_t)left);
+        take_padding(&rest);
+        bool fits = left <= mbox->ahead.len && likeness_of(mbox, rest) == IS_SEPARATOR;
+        mbox->length = fits ? LENGTH_FITS : LENGTH_MISFITS;
+    }
+    return mbox->length == LENGTH_FITS;
+}
+
+/* Whether the next line ends in neither LF nor CRLF, rather than holding a stray CR. */
+static bool ends_oddly(struct span text)
+{
+    struct span rest = text, line = take_any_line(&rest);
+    struct span end = span_between(span_end(line), rest.data);
+    return span_is(end, "\r\r\n") ||
+           (span_is(end, "\r") &&
+            (!rest.len || isspace((unsigned char)*rest.data) || mail_begins_field(rest)));
+}
+
+static void begin_message(struct mbox *mbox, struct spool *message)
+{
+    skip_bom(mbox);
+    if (mbox->is_mbox) {
+        struct span rest = mbox->ahead;
+        take_any_line(&rest);
+        mbox->has_odd_line_ends = ends_oddly(mbox->ahead);
+        pass_line(mbox, span_starts(rest, ">From ") ? NULL : message);
+        skip_bom(mbox);
+    }
+    mbox->has_odd_line_ends = ends_oddly(mbox->ahead);
+    mbox->length = LENGTH_UNTRIED;
+    mbox->stated_end = 0;
+    struct mail mail = mail_split(mbox->ahead);
+    struct span field = mail_field(&mail, "Content-Length");
+    int64_t length;
+    if (!mbox->has_odd_line_ends && mail.has_body && span_take_number(&field, &length))
+        mbox->stated_end = mbox->consumed + (mbox->ahead.len - mail.body.len) + (uint64_t)length;
+}
+
+/* If the message ends here, goes to the next. Otherwise warns of any doubt about that. */
+static bool take_end(struct mbox *mbox)
+{
+    struct span rest = mbox->ahead;
+    bool is_padded = take_padding(&rest);
+    size_t padding = mbox->ahead.len - rest.len;
+    enum likeness likeness = likeness_of(mbox, rest);
+    if (!mbox->is_mbox) {
+        if (!is_padded && likeness == IS_SEPARATOR)
+            warn(mbox, DOUBT_SINGLE);
+        return false;
+    }
+    bool is_binary = !is_padded && binary_kind(rest);
+    if ((!likeness && !is_binary) || is_within_length(mbox))
+        return false;
+    if (likeness != IS_SEPARATOR) {
+        if (!is_padded)
+            warn(mbox, is_binary ? DOUBT_NOT_TEXT : DOUBT_KEPT);
+        return false;
+    }
+    mbox->lines += is_padded;
+    advance_to(mbox, span_from(mbox->ahead, padding));
+    if (mbox->ahead.len && mbox->consumed < mbox->stated_end)
+        warn(mbox, DOUBT_LENGTH);
+    else if (!is_padded && mbox->consumed != mbox->stated_end)
+        warn(mbox, DOUBT_UNPADDED);
+    return true;
 }
 
 bool mbox_next(struct mbox *mbox, struct spool *message)
 {
     if (!mbox_has_more(mbox))
         return false;
-    if (mbox->is_mbox)
-        pass_line(mbox, NULL);
-    while (mbox_has_more(mbox) && !(mbox->is_mbox && is_separator(mbox, mbox->ahead))) {
-        if (mbox->is_mbox && at_quoted_from(mbox->ahead))
-            consume(mbox, 1);
-        pass_line(mbox, mbox->is_mbox && at_padding(mbox) ? NULL : message);
+    begin_message(mbox, message);
+    while (mbox_has_more(mbox) && !take_end(mbox)) {
+        if (mbox->is_mbox && separator_quotes(mbox->ahead) > 0 && !is_within_length(mbox))
+            advance_to(mbox, span_from(mbox->ahead, 1));
+        pass_line(mbox, message);
     }
     return !mbox->failed;
+}
+
+bool mbox_holds_several(struct span bytes)
+{
+    struct mbox mbox = {.ahead = bytes, .at_end = true, .doubts = ~0U};
+    /* Most mail is settled by this, which is much quicker. */
+    return span_find(span_from(bytes, strlen("\xEF\xBB\xBF"
+                                             "From")),
+                     "From ") &&
+           begin(&mbox) && mbox.is_mbox && mbox_next(&mbox, NULL) && mbox_has_more(&mbox);
 }

@@ -109,12 +109,25 @@ static void copy_rest(struct copier *copier)
         emit(copier, view);
 }
 
+static void pass_bom(struct copier *copier, bool keep)
+{
+    struct span view = look(copier), rest = view;
+    span_skip_bom(&rest);
+    emit(copier, span_head(view, keep ? view.len - rest.len : 0));
+    copier->offset += view.len - rest.len;
+}
+
 bool stamp_write(int fd, struct spool *message, const char *headers, enum stamp_target target)
 {
     struct arena arena = {0};
     struct copier copier = {.message = message, .fd = fd, .pending = {&arena}};
-    if (mail_has_envelope(look(&copier)))
+    /* Below our headers, a byte order mark would spoil the field that follows it. */
+    bool keeps_bom = target == STAMP_FOR_HOST && !*headers;
+    pass_bom(&copier, keeps_bom);
+    if (mail_has_envelope(look(&copier))) {
         pass_line(&copier, target == STAMP_FOR_HOST);
+        pass_bom(&copier, keeps_bom);
+    }
     bool crlf = next_line_ends_in_crlf(&copier);
     copier.to_lf = crlf && target == STAMP_FOR_MAILDIR && !holds_nul(&copier);
 

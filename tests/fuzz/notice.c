@@ -45,7 +45,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (notice)
         check(&arena, notice);
     /* A retry comes with more headers, and must be known for the same message. */
-    if (notice && !mail_has_envelope(bytes)) {
+    if (notice && mail_split(bytes).header.data == bytes.data) {
         const struct notice *again = recognise(&arena, bytes, "Delivered-To: me\n");
         REQUIRE(again && again->id == notice->id);
     }

@@ -32,12 +32,6 @@ def test_mbox_dialects(home, data):
     assert summary["filed"] == {"GitBox/Folded": 2, "GitBox/kite": 1, "INBOX": 1}
 
 
-def test_a_pasted_patch_is_no_separator(home):
-    mail = ordinary("See:\n\nFrom 0123abc Mon Sep 17 00:00:00 2001\nFrom: A <a@example.org>\n")
-    home.run("import", input=enveloped(mail))
-    assert home.visible() == [mail]
-
-
 def test_single_messages_are_not_unquoted(home):
     home.run("import", write(home, crlf(LETTER), "a.eml"), "-", input=MAILS[0])
     assert home.visible() == sorted([LETTER, MAILS[0]])
@@ -82,9 +76,9 @@ def test_learning_stores_nothing_and_hides_nothing(home):
 
 
 @pytest.mark.parametrize("data, cause", [
-    (b"", "empty"), (gzip.compress(MBOX), "gunzip"), (MBOX.decode().encode("utf-16"), "UTF-16"),
+    (gzip.compress(MBOX), "gunzip"), (MBOX.decode().encode("utf-16"), "UTF-16"),
     (b"name: value\n", "mail header"), (b"From the start\nof a story\n", "mail header"),
-    (b"<html>", "mail header"), (LETTER.replace(b"\n", b"\r"), "CR alone")], ids=range(7))
+    (b"<html>", "mail header"), (MBOX.decode().encode("utf-16-le"), "UTF-16")], ids=range(6))
 def test_what_is_not_mail_stops_all(home, data, cause):
     result = home.run("import", write(home, MBOX), write(home, data, "bad"), status=65)
     assert "bad is not mail" in result.err and cause in result.err

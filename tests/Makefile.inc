@@ -46,7 +46,7 @@ bench: gitbox-filter$(EXEEXT) gitbox-filter-imap$(EXEEXT)
 CLEANFILES += faults.so faults-without-allocator.so fuzz-mail fuzz-notice fuzz-template
 EXTRA_DIST += pytest.ini tests/bench tests/build tests/conftest.py tests/corpus tests/coverage \
 	tests/fuzz tests/hosts tests/ledgers tests/reliability tests/run tests/scenarios tests/support \
-	tests/unpack-cyrus
+	tests/unpack-cyrus tests/with-trixie
 
 dist-hook:
 	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +

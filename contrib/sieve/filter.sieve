@@ -1,6 +1,6 @@
 # gitbox-filter adds headers, Dovecot stores the mail (in any format), and `retire` then folds the
 # copy that it supersedes. Put this above your list rules, which still get all mail for which no
-# folder is named. An administrator must enable it first: see dovecot-2.3.conf.
+# folder is named. An administrator must enable it first: see dovecot-*.conf.
 
 require ["vnd.dovecot.filter", "vnd.dovecot.pipe", "copy", "fileinto",
          "imap4flags", "mailbox", "variables"];

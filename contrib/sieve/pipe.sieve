@@ -1,7 +1,7 @@
 # gitbox-filter stores the robots' mail in the Maildir itself. It needs Maildir storage, and it
 # passes by Dovecot's quota. Put this above your list rules. If the program is missing or fails,
 # Dovecot keeps the mail in the inbox: never add :try here, which would lose it.
-# An administrator must enable it first: see dovecot-2.3.conf.
+# An administrator must enable it first: see dovecot-*.conf.
 
 require ["vnd.dovecot.pipe", "body"];
 

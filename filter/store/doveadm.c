@@ -20,6 +20,7 @@ struct doveadm {
     struct arena arena;
     const struct names *command;
     const struct spelling *spelling;
+    enum { DIALECT_UNKNOWN, DIALECT_SCRIPT, DIALECT_2_3, DIALECT_2_4 } dialect;
 };
 
 struct key {
@@ -27,6 +28,8 @@ struct key {
 };
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+/* Users may not write to that socket, and doveadm would say so each time. */
+#define NO_STATISTICS "-o", "stats_writer_socket_path="
 #define MESSAGE(key) "mailbox-guid", (key).guid, "uid", (key).uid
 
 /* Returns an errno value. */
@@ -61,39 +64,79 @@ static void skip_line(int fd)
         ;
 }
 
-/* Appends the output, but for its line of titles, to `output`. doveadm's own messages go to our
- * standard error. */
-static bool run(const struct doveadm *doveadm, const char *const *words, struct spool *output)
+static void add_words(struct arena *arena, struct names *argv, const char *const *words)
 {
-    struct arena *arena = output->head.arena;
+    for (; *words; words++)
+        names_add(arena, argv, *words);
+}
+
+static struct names command_of(struct arena *arena, const struct doveadm *doveadm)
+{
     struct names argv = {0};
     ARRAY_EACH (word, doveadm->command)
         names_add(arena, &argv, *word);
-    for (const char *const *word = words; *word; word++)
-        names_add(arena, &argv, *word);
-    const char *line = names_join(arena, &argv, " ");
-    names_add(arena, &argv, NULL);
+    return argv;
+}
 
+/* Appends the output to `output`. doveadm's own messages go to our standard error. Returns an errno
+ * value if it cannot be started, -1 if it fails, and otherwise 0. */
+static int capture(struct names *argv, bool has_titles, struct spool *output)
+{
+    names_add(output->head.arena, argv, NULL);
+    argv->count--;
     int ends[2];
     pid_t pid;
     if (pipe(ends) != 0)
-        return complain_errno("run", line);
-    int error = spawn((char *const *)argv.items, ends[1], &pid);
+        return errno;
+    int error = spawn((char *const *)argv->items, ends[1], &pid);
     close(ends[1]);
-    if (strcmp(words[0], "-f") == 0)
+    if (has_titles)
         skip_line(ends[0]);
     bool read = file_close(ends[0], spool_drain(output, ends[0]));
-    if (error)
+    return error ? error : succeeds(pid) && read ? 0 : -1;
+}
+
+/* doveadm does not tell its version, but only 2.4 knows this setting. What fails here is taken for
+ * a script that stands in for doveadm, and gets the bare commands. */
+static void learn_dialect(struct arena *arena, struct doveadm *doveadm)
+{
+    static const char setting[] = "mail_driver";
+    struct names argv = command_of(arena, doveadm);
+    struct spool output = spool_new(arena);
+    add_words(arena, &argv, WORDS(NO_STATISTICS, "config", "-d", setting));
+    doveadm->dialect = capture(&argv, false, &output) != 0            ? DIALECT_SCRIPT
+                       : span_starts(buf_span(&output.head), setting) ? DIALECT_2_4
+                                                                      : DIALECT_2_3;
+    spool_close(&output);
+}
+
+/* The output is without the line of titles that comes with a format. */
+static bool run(struct doveadm *doveadm, const char *const *subcommand,
+                const char *const *arguments, struct spool *output)
+{
+    struct arena *arena = output->head.arena;
+    if (doveadm->dialect == DIALECT_UNKNOWN)
+        learn_dialect(arena, doveadm);
+    struct names argv = command_of(arena, doveadm);
+    if (doveadm->dialect != DIALECT_SCRIPT)
+        add_words(arena, &argv, WORDS(NO_STATISTICS));
+    add_words(arena, &argv, subcommand);
+    if (doveadm->dialect == DIALECT_2_4)
+        names_add(arena, &argv, "--no-userdb-lookup"); /* take the user from the environment */
+    add_words(arena, &argv, arguments);
+    int error = capture(&argv, strcmp(subcommand[0], "-f") == 0, output);
+    if (error > 0)
         return complain("cannot run %s: %s; see the setting `doveadm`", argv.items[0],
                         strerror(error));
-    return (succeeds(pid) && read) || complain("this failed: %s", line);
+    return !error || complain("this failed: %s", names_join(arena, &argv, " "));
 }
 
 /* The first MiB of the output, or NULL after a failure. */
-static const char *ask(struct arena *arena, const struct doveadm *doveadm, const char *const *words)
+static const char *ask(struct arena *arena, struct doveadm *doveadm, const char *const *subcommand,
+                       const char *const *arguments)
 {
     struct spool output = spool_new(arena);
-    bool ok = run(doveadm, words, &output);
+    bool ok = run(doveadm, subcommand, arguments, &output);
     spool_close(&output);
     return ok ? buf_string(&output.head) : NULL;
 }
@@ -116,11 +159,10 @@ static bool search_in(struct arena *arena, struct doveadm *doveadm, struct searc
                       const char *folder)
 {
     const char *id = arena_printf(arena, "<%s>", search->message_id);
-    const char *output =
-        ask(arena, doveadm,
-            WORDS("-f", "tab", "fetch", "mailbox mailbox-guid uid flags", "mailbox",
-                  pattern_for(arena, doveadm, folder), "(", "header", "X-GitBox-Copy",
-                  search->stamp, "or", "header", "Message-ID", id, ")"));
+    const char *output = ask(
+        arena, doveadm, WORDS("-f", "tab", "fetch"),
+        WORDS("mailbox mailbox-guid uid flags", "mailbox", pattern_for(arena, doveadm, folder), "(",
+              "header", "X-GitBox-Copy", search->stamp, "or", "header", "Message-ID", id, ")"));
     const char *wanted = canonical(&doveadm->store, arena, folder);
     for (struct span rest = span_of(output ? output : ""), line; span_take_line(&rest, &line);) {
         const char *host = arena_string(arena, span_take_until(&line, '\t'));
@@ -161,7 +203,7 @@ static void read_messages(struct store *store, struct fetches *fetches)
         struct arena arena = {0};
         struct spool message = spool_new(&arena);
         struct key key = key_of(&arena, &fetch->place);
-        if (run((struct doveadm *)store, WORDS("-f", "pager", "fetch", "text", MESSAGE(key)),
+        if (run((struct doveadm *)store, WORDS("-f", "pager", "fetch"), WORDS("text", MESSAGE(key)),
                 &message))
             fetch->result = message.size ? RESULT_DONE : RESULT_GONE;
         const struct found found = {fetch->place, folder_role(fetch->place.folder),
@@ -173,27 +215,27 @@ static void read_messages(struct store *store, struct fetches *fetches)
     }
 }
 
-static bool relabel(struct arena *arena, const struct doveadm *doveadm, struct key key,
-                    const char *how, const struct labels *labels)
+static bool relabel(struct arena *arena, struct doveadm *doveadm, struct key key, const char *how,
+                    const struct labels *labels)
 {
-    return labels_are_empty(labels) ||
-           ask(arena, doveadm, WORDS("flags", how, "--", labels_text(arena, labels), MESSAGE(key)));
+    return labels_are_empty(labels) || ask(arena, doveadm, WORDS("flags", how),
+                                           WORDS("--", labels_text(arena, labels), MESSAGE(key)));
 }
 
-static bool move(struct arena *arena, const struct doveadm *doveadm, struct key key, const char *to)
+static bool move(struct arena *arena, struct doveadm *doveadm, struct key key, const char *to)
 {
     const char *host = folder_host(arena, doveadm->spelling, to);
     const char *listed =
-        ask(arena, doveadm, WORDS("mailbox", "list", pattern_for(arena, doveadm, to)));
+        ask(arena, doveadm, WORDS("mailbox", "list"), WORDS(pattern_for(arena, doveadm, to)));
     return listed &&
            (span_has_line(span_of(listed), host) ||
-            ask(arena, doveadm, WORDS("mailbox", "create", "-s", host))) &&
-           ask(arena, doveadm, WORDS("move", host, MESSAGE(key)));
+            ask(arena, doveadm, WORDS("mailbox", "create"), WORDS("-s", host))) &&
+           ask(arena, doveadm, WORDS("move"), WORDS(host, MESSAGE(key)));
 }
 
 static void apply(struct store *store, struct arena *arena, struct orders *orders)
 {
-    const struct doveadm *doveadm = (struct doveadm *)store;
+    struct doveadm *doveadm = (struct doveadm *)store;
     ARRAY_EACH (order, orders) {
         const struct change *change = &order->change;
         struct key key = key_of(arena, &change->from);

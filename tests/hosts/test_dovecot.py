@@ -1,6 +1,9 @@
+import socket
+
 import pytest
 
-from support.hosts import CRASH, Dovecot, hand_over, install_program, mailboxes, run_as_user
+from support.hosts import (CRASH, Dovecot, hand_over, install_program, mailboxes, run_as_user,
+                           version_of)
 from support.mails import comment, github_comment, message, ordinary
 
 LIST_RULE = '\nif header :contains "List-Id" "dev.kite" { fileinto :create "List"; }\n'
@@ -40,6 +43,33 @@ def test_after_an_implicit_keep_the_next_retire_catches_up(home):
     dovecot.deliver(*mails)
     run_as_user(home, "gitbox-filter", "retire")
     assert dovecot.places(*mails) == [("GitBox.Folded", SEEN), ("INBOX", set())]
+
+
+def test_retire_keeps_off_the_statistics_socket(home):
+    dovecot = Dovecot(home, "filter.sieve")
+    mails = comment("one"), comment("two", 1)
+    dovecot.deliver(*mails)
+    dovecot.conf.write_text(dovecot.conf.read_text().replace("stats_writer_socket_path =", ""))
+    (home.path / "run").mkdir(exist_ok=True)
+    with socket.socket(socket.AF_UNIX) as closed_to_users:
+        closed_to_users.bind(str(home.path / "run/stats-writer"))
+    (home.path / "run/stats-writer").chmod(0)
+    assert run_as_user(home, "gitbox-filter", "retire").stderr == b""
+    assert dovecot.places(*mails)[0] == ("GitBox.Folded", SEEN)
+
+
+def test_a_script_in_doveadms_place_gets_the_bare_commands(home):
+    dovecot = Dovecot(home, "filter.sieve")
+    option = "--no-userdb-lookup" * (version_of("dovecot") != "2.3")
+    script = home.path / "bin/wrapper"
+    script.write_text(f"""#!/bin/bash
+        case $1 in -f) n=3 ;; flags | mailbox) n=2 ;; move) n=1 ;; *) exit 1 ;; esac
+        exec doveadm -c {dovecot.conf} "${{@:1:n}}" {option} "${{@:n+1}}"\n""")
+    script.chmod(0o755)
+    home.configure(f'doveadm = "{script}"; {BY_REPO}')
+    mails = comment("one"), comment("two", 1)
+    dovecot.deliver(*mails)
+    assert dovecot.places(*mails) == [("GitBox.Folded", SEEN), ("GitBox.kite", set())]
 
 
 @pytest.mark.parametrize("recipe", ["filter.sieve", "pipe.sieve"])
@@ -156,7 +186,7 @@ def test_a_sender_cannot_steer(home):
 
 @pytest.mark.parametrize("layout, separator", [("maildir++", "."), ("fs", "/")])
 def test_deliver_sets_keywords_and_subscribes(home, layout, separator):
-    dovecot = Dovecot(home, layout=":LAYOUT=fs" * (layout == "fs"), separator=separator)
+    dovecot = Dovecot(home, layout=layout, separator=separator)
     home.rules('tags = ["mine", "$label2", "pr-{number}"]; flag = true;',
                settings=f'keywords = true; layout = "{layout}";')
     kite, folded = f"GitBox{separator}kite", f"GitBox{separator}Folded"

@@ -1,4 +1,5 @@
 """The real programs that the recipes run under. They get private configurations, and no network."""
+import functools
 import imaplib
 import os
 import pwd
@@ -82,6 +83,13 @@ class Procmail:
                             self.rc], input=mail, check=True, capture_output=True, timeout=60)
 
 
+@functools.cache
+def version_of(program):
+    """As "2.4". tests/with-trixie provides newer ones than Debian 12's."""
+    said = subprocess.check_output([program, "--version"], env={"PATH": PATH}, text=True)
+    return re.search(r"\d+\.\d+", said)[0]
+
+
 class Dovecot:
     """dovecot-lda, doveadm and imap, without a daemon."""
 
@@ -91,14 +99,28 @@ class Dovecot:
         install_program(home)
         self.home = home
         self.conf = home.path / "dovecot.conf"
+        version = version_of("dovecot")
+        layout = layout or ("maildir++" if storage == "maildir" else "fs")
         shipped = re.sub(r"/usr/lib/dovecot/sieve-\w+", f"{home.path}/bin",
-                         (CONTRIB / "sieve/dovecot-2.3.conf").read_text())
-        self.conf.write_text(f"""
+                         (CONTRIB / f"sieve/dovecot-{version}.conf").read_text())
+        own = f"""
+            mail_location = {storage}:{home.path}/{directory}:LAYOUT={layout}
+            plugin {{
+              sieve = file:{home.path}/main.sieve
+            }}""" if version == "2.3" else f"""
+            dovecot_config_version = 2.4.0
+            dovecot_storage_version = 2.4.0
+            mail_driver = {storage}
+            mail_path = {home.path}/{directory}
+            mailbox_list_layout = {layout}
+            sieve_script personal {{
+              path = {home.path}/main.sieve
+            }}"""
+        self.conf.write_text(f"""{own}
             base_dir = {home.path}/run
             state_dir = {home.path}/run
             log_path = {home.path}/dovecot.log
             ssl = no
-            mail_location = {storage}:{home.path}/{directory}{layout}
             postmaster_address = postmaster@example.invalid
             sendmail_path = /bin/false
             stats_writer_socket_path =
@@ -108,9 +130,6 @@ class Dovecot:
             }}
             protocol lda {{
               mail_plugins = sieve
-            }}
-            plugin {{
-              sieve = file:{home.path}/main.sieve
             }}
             \n{shipped}""")
         if recipe:
@@ -127,7 +146,7 @@ class Dovecot:
     def imap_command(self):
         drop = ["setpriv", f"--reuid={USER.pw_uid}", f"--regid={USER.pw_gid}", "--clear-groups"]
         command = ["env", "-i", f"PATH={PATH}", f"USER={USER.pw_name}", f"HOME={self.home.path}",
-                   f"{DOVECOT}/imap", "-c", str(self.conf)]
+                   f"{DOVECOT}/imap", "-k", "-c", str(self.conf)]
         return shlex.join((drop if AS_USER else []) + command) + " 2>/dev/null"
 
     def imap(self):

@@ -1,5 +1,5 @@
 AM_CPPFLAGS = -include config.h -I$(srcdir)/filter -I$(srcdir) \
-	-DBINDIR='"$(bindir)"' -DPKGLIBEXECDIR='"$(pkglibexecdir)"'
+	-DBINDIR='"$(bindir)"' -DPKGLIBEXECDIR='"$(pkglibexecdir)"' -DSIEVEDIR='"$(sievedir)"'
 AM_CFLAGS = -std=c11 $(WARNING_CFLAGS) $(HARDENING_CFLAGS)
 AM_LDFLAGS = $(HARDENING_LDFLAGS) $(LEAN_LDFLAGS)
 ARFLAGS = cr
@@ -208,8 +208,8 @@ gitbox_filter_SOURCES = $(cli_sources) filter/cli/handover.c
 nodist_gitbox_filter_SOURCES = embedded.c
 gitbox_filter_LDADD = libgitbox.a
 
-# It holds the directories above.
-filter/cli/handover.$(OBJEXT): Makefile
+# They hold the directories above.
+filter/cli/handover.$(OBJEXT) filter/cli/init.$(OBJEXT): Makefile
 
 # The same program, with IMAP and TLS. The first hands over to it.
 pkglibexec_PROGRAMS = gitbox-filter-imap
@@ -263,7 +263,7 @@ dist_preset_DATA = \
 	rules/presets/reviewer.conf
 
 embedded = $(dist_preset_DATA) contrib/procmail/deliver.procmailrc contrib/sieve/filter.sieve \
-	contrib/sieve/dovecot-2.3.conf contrib/maildrop/deliver.mailfilter
+	contrib/sieve/dovecot-2.3.conf contrib/sieve/dovecot-2.4.conf contrib/maildrop/deliver.mailfilter
 
 embedded.c: filter/cli/embed.sh $(embedded)
 	$(AM_V_GEN)(cd $(srcdir) && $(SHELL) filter/cli/embed.sh $(embedded)) >$@.tmp && mv $@.tmp $@
@@ -290,6 +290,10 @@ install-data-local:
 	for dir in $(recipe_dirs); do \
 	    $(MKDIR_P) "$(DESTDIR)$(pkgdatadir)/$$dir" && \
 	    $(INSTALL_DATA) $(srcdir)/contrib/$$dir/* "$(DESTDIR)$(pkgdatadir)/$$dir" || exit; \
+	done
+	for file in dovecot-2.3.conf dovecot-2.4.conf; do \
+	    sed 's|/usr/lib/dovecot|$(sievedir)|' $(srcdir)/contrib/sieve/$$file \
+	        >"$(DESTDIR)$(pkgdatadir)/sieve/$$file" || exit; \
 	done
 	chmod 755 "$(DESTDIR)$(pkgdatadir)/notmuch/post-new"
 	$(MKDIR_P) "$(DESTDIR)$(systemduserunitdir)"

@@ -15,12 +15,13 @@ static const char *const agent_names[] = {"procmail", "sieve", "maildrop", NULL}
 /* In the order of agent_names. */
 static const struct agent {
     const char *sign; /* a file in the home directory that shows it to be in use */
-    const char *where, *recipe, *for_administrator;
+    const char *where, *recipe;
+    bool is_dovecot;
 } agents[] = {
     {".procmailrc", "With procmail, put this above your list rules in ~/.procmailrc",
      "deliver.procmailrc"},
     {".dovecot.sieve", "With Dovecot, put this above your list rules in your Sieve script",
-     "filter.sieve", "dovecot-2.3.conf"},
+     "filter.sieve", true},
     {".mailfilter", "With maildrop, put this above your list rules in ~/.mailfilter",
      "deliver.mailfilter"},
 };
@@ -69,8 +70,15 @@ static void print_file(const char *introduction, const char *name)
     const char *const *lines = embedded_lines(name);
     while (**lines == '#' || !**lines)
         lines++;
-    for (; *lines; lines++)
-        printf("%s%s\n", **lines ? "    " : "", *lines);
+    for (; *lines; lines++) {
+        static const char shipped[] = "/usr/lib/dovecot";
+        const char *directory = strstr(*lines, shipped);
+        if (directory)
+            printf("    %.*s%s%s\n", (int)(directory - *lines), *lines, SIEVEDIR,
+                   directory + strlen(shipped));
+        else
+            printf("%s%s\n", **lines ? "    " : "", *lines);
+    }
 }
 
 static bool is_in_use(struct arena *arena, const struct agent *agent)
@@ -89,8 +97,11 @@ static void print_recipes(const struct invocation *call)
                    : any_in_use && !is_in_use(call->arena, &agents[i]))
             continue;
         print_file(agents[i].where, agents[i].recipe);
-        if (agents[i].for_administrator)
-            print_file("A Dovecot administrator must enable it first", agents[i].for_administrator);
+        if (agents[i].is_dovecot) {
+            print_file("An administrator must enable it first, in Dovecot 2.3 with",
+                       "dovecot-2.3.conf");
+            print_file("or in Dovecot 2.4 with", "dovecot-2.4.conf");
+        }
     }
 }
 

@@ -1,7 +1,9 @@
 """Loading, `check` and `init`."""
+import subprocess
+
 import pytest
 
-from support.home import SOURCE
+from support.home import BUILD, SOURCE
 from support.mails import comment, opened
 
 PRESETS = sorted(path.stem for path in (SOURCE / "rules/presets").glob("*.conf"))
@@ -142,7 +144,10 @@ def test_the_readers_presets(home, preset):
 def test_init_prints_the_recipe_and_never_overwrites(home):
     (home.path / ".dovecot.sieve").touch()
     output = home.text("init", "--me", "alice", "--sources", "gitbox,github")
-    assert "sieve_filter_bin_dir" in output and ":0" not in output
+    links = subprocess.check_output(["make", "-sC", BUILD, "--eval=show: ; @echo $(sievedir)",
+                                     "--no-print-directory", "show"], text=True).strip()
+    assert output.count(f"sieve_filter_bin_dir = {links}/sieve-filter\n") == 2
+    assert ":0" not in output
     written = home.config.read_text()
     assert '\nsources = ["gitbox", "github"];' in written
     assert "exists already" in home.run("init", "--me", "bob", status=73).err

@@ -162,6 +162,7 @@ libgitbox_a_SOURCES = \
 	filter/work/undo.c \
 	rules/account.c \
 	rules/actions.c \
+	rules/advice.c \
 	rules/conditions.c \
 	rules/config.h \
 	rules/engine.c \

@@ -110,6 +110,9 @@ void account_read(struct loader *loader, const struct value *imap);
 /* Why that group lacks a key that other mail programs have; or NULL. */
 const char *account_why_no_key(const char *name);
 
+/* What to tell someone who has written `name`, which is not among `keys`. */
+const char *advice_on_key(struct arena *arena, const struct key *keys, const char *name);
+
 /* Parses NUL-terminated `text` against `keys`, noting every error that can be found. */
 struct group schema_load(struct loader *loader, struct span text, const struct key *keys);
 

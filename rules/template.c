@@ -128,9 +128,12 @@ const char *template_check(struct arena *arena, const char *template, enum templ
             break;
         const char *name = arena_string(arena, span_take_until(&rest, '}'));
         struct names known = names_of(variable_names);
-        if (!names_has(&known, name))
-            return arena_printf(arena, "has the unknown variable {%s}; did you mean {%s}?", name,
-                                name_nearest(&known, name));
+        if (!names_has(&known, name)) {
+            const char *near = name_near(&known, name);
+            return arena_printf(arena, "has the unknown variable {%s}; %s {%s}%s", name,
+                                near ? "did you mean" : "there are",
+                                near ? near : names_join(arena, &known, "}, {"), near ? "?" : "");
+        }
         buf_add_byte(&sample, 'x');
     }
     return use == TEMPLATE_TAG ? check_tag(buf_span(&sample)) : folder_check(buf_string(&sample));

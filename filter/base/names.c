@@ -124,6 +124,14 @@ const char *name_nearest(const struct names *candidates, const char *name)
     return nearest;
 }
 
+const char *name_near(const struct names *candidates, const char *name)
+{
+    const char *nearest = name_nearest(candidates, name);
+    struct span a = span_head(span_of(name), MAX_COMPARED);
+    struct span b = span_head(span_of(nearest ? nearest : ""), MAX_COMPARED);
+    return edit_distance(a, b) * 3 < a.len + b.len ? nearest : NULL;
+}
+
 bool name_matches(const char *pattern, const char *name)
 {
     const char *after_star = NULL, *retry = NULL;

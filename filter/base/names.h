@@ -28,6 +28,9 @@ int name_index(const char *const *table, const char *name);
 /* The candidate with the smallest edit distance to `name`. There must be one. */
 const char *name_nearest(const struct names *candidates, const char *name);
 
+/* The same, but NULL unless it is near enough for `name` to be a slip of the fingers. */
+const char *name_near(const struct names *candidates, const char *name);
+
 /* Whether `name` fits `pattern`, in which only `*` is special. */
 bool name_matches(const char *pattern, const char *name);
 

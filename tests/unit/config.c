@@ -2,6 +2,7 @@
 #include "units.h"
 
 #include "decide/plan.h"
+#include "rules/schema.h"
 
 #define RULE(body) "rules = ({" body "});"
 #define WHEN(body) RULE("when = {" body "};")
@@ -134,6 +135,39 @@ static void trust_looks_at_the_topmost_field(void **state)
     }
 }
 
+static void wrong_keys_get_advice(void **state)
+{
+    (void)state;
+    static const struct {
+        const struct key *keys;
+        const char *name, *advice;
+    } cases[] = {
+        {condition_keys, "Subject", "did you mean `title`?"},
+        {condition_keys, "from", "did you mean `actor`?"},
+        {condition_keys, "to", "did you mean `list`?"},
+        {condition_keys, "List-Id", "did you mean `list`?"},
+        {condition_keys, "reveiwer", "did you mean `reviewer`?"},
+        {condition_keys, "fileinto", "did you mean `folder`, after the closing }?"},
+        {condition_keys, "labels", "did you mean `label`?"},
+        {condition_keys, "seen", "is no condition"},
+        {condition_keys, "date", "`date`; gitbox-filter.conf(5) lists them"},
+        {rule_keys, "move", "did you mean `folder`?"},
+        {rule_keys, "to", "did you mean `folder`?"},
+        {rule_keys, "mark_as_read", "did you mean `seen`?"},
+        {rule_keys, "flg", "did you mean `flag`?"},
+        {rule_keys, "subject", "did you mean `title`, inside when = { }?"},
+        {rule_keys, "titel", "did you mean `title`, inside when = { }?"},
+        {rule_keys, "label", "or label mail with `tags`"},
+        {rule_keys, "discard", "no rule deletes mail"},
+        {rule_keys, "colour", "`colour`; gitbox-filter.conf(5) lists them"},
+        {imap_keys, "PassCmd", "did you mean `password_command`?"},
+        {imap_keys, "password", "no secret is stored"},
+        {imap_keys, "subject", "`subject`; gitbox-filter.conf(5) lists them"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_contains(advice_on_key(scratch, cases[i].keys, cases[i].name), cases[i].advice);
+}
+
 #define STOPPED \
     "c:1: warning: rule \"line 1\" is never reached: rule \"a\" stops all of its mail first"
 #define AFTER(first, second) "rules = ({name = \"a\"; stop = true;" first "}, {" second "});"
@@ -198,6 +232,7 @@ int config_tests(void)
         cmocka_unit_test(only_the_default_file_may_be_missing),
         cmocka_unit_test(aliases_are_followed_to_their_end),
         cmocka_unit_test(trust_looks_at_the_topmost_field),
+        cmocka_unit_test(wrong_keys_get_advice),
         cmocka_unit_test(rules_that_never_apply_are_found),
         cmocka_unit_test(the_configuration_tests_itself),
     };

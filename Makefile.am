@@ -106,6 +106,7 @@ libgitbox_a_SOURCES = \
 	filter/report/log.c \
 	filter/report/matches.c \
 	filter/report/matches.h \
+	filter/report/nearest.c \
 	filter/report/output.c \
 	filter/report/output.h \
 	filter/report/preview.c \

@@ -32,6 +32,7 @@ enum option_id {
     OPT_UNDO,
     OPT_REBUILD,
     OPT_MATCHES,
+    OPT_LIST,
     OPT_MINE,
     OPT_IS,
     OPT_SINCE,

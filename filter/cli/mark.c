@@ -1,13 +1,13 @@
 /* mute, unmute, follow and unfollow. */
 #include "cli/cli.h"
 
-static int mark_thread(struct invocation *call, const struct link *link)
+#include <string.h>
+
+static int mark_thread(struct invocation *call, enum mark mark, bool removes,
+                       const struct link *link)
 {
     struct arena *arena = call->arena;
     const struct config *config = call->session.config;
-    struct span verb = span_of(call->command->name);
-    bool removes = span_take(&verb, "un");
-    enum mark mark = (enum mark)name_index(mark_names, verb.data);
     const char *state = mark == MARK_MUTE ? "muted" : "followed";
     const char *thread = config_thread_name(arena, config, &link->key);
 
@@ -23,8 +23,36 @@ static int mark_thread(struct invocation *call, const struct link *link)
     return EX_OK;
 }
 
+static int list_marked(struct invocation *call, enum mark mark)
+{
+    if (call->arguments.count)
+        return cli_usage_error(call, "--list takes no thread");
+    int status = cli_start_with_ledger(call, LEDGER_READ);
+    if (status != EX_OK)
+        return status;
+    report_threads(&call->session, &(struct thread_choice){.mark = mark}, call->option[OPT_JSON]);
+    return ledger_ok(call->session.ledger) ? EX_OK : EX_TEMPFAIL;
+}
+
+/* A name that was typed may be mistyped. It is marked all the same: its mail may be yet to come. */
+static void warn_of_unknown(struct invocation *call, const struct target *targets)
+{
+    struct session *session = &call->session;
+    ARRAY_EACH (argument, &call->arguments)
+        if (strcmp(*argument, "-") != 0 &&
+            (session->ledger || session_open_ledger(session, LEDGER_READ)))
+            report_unknown_thread(session, &targets[argument - call->arguments.items].link.key);
+}
+
 int run_mark(struct invocation *call)
 {
+    struct span verb = span_of(call->command->name);
+    bool removes = span_take(&verb, "un");
+    enum mark mark = (enum mark)name_index(mark_names, verb.data);
+    if (call->option[OPT_LIST])
+        return list_marked(call, mark);
+    if (call->option[OPT_JSON])
+        return cli_usage_error(call, "--json goes with --list");
     if (!cli_start(call))
         return EX_CONFIG;
     if (call->arguments.count == 0)
@@ -36,6 +64,8 @@ int run_mark(struct invocation *call)
             status = cli_read_target(call, *argument, ARRAY_PUSH(call->arena, &targets));
     ARRAY_EACH (target, &targets)
         if (status == EX_OK)
-            status = mark_thread(call, &target->link);
+            status = mark_thread(call, mark, removes, &target->link);
+    if (status == EX_OK && !removes)
+        warn_of_unknown(call, targets.items);
     return status;
 }

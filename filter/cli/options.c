@@ -41,6 +41,7 @@ static const struct {
     [OPT_UNDO] = {"undo", NULL, "reverse the last run, or the one whose number follows"},
     [OPT_REBUILD] = {"rebuild", NULL, "set the ledger aside and make a new one from the mail"},
     [OPT_MATCHES] = {"matches", NULL, "count what each rule matches in your mail"},
+    [OPT_LIST] = {"list", NULL, "list those threads instead"},
     [OPT_MINE] = {"mine", NULL, "only threads that involve you"},
     [OPT_IS] = {"is", "STATE", "only threads that are open, merged or closed"},
     [OPT_SINCE] = {"since", "WHEN", "only what has changed in, say, 7d, or since 2025-10-31"},
@@ -76,8 +77,12 @@ static void report_unknown(const struct invocation *call, const char *word)
     for (int id = 0; id < OPTION_COUNT; id++)
         if (takes(call->command, id))
             names_add(call->arena, &known, options[id].name);
-    cli_usage_error(call, "unknown option %s; did you mean --%s?", word,
-                    name_nearest(&known, word + strspn(word, "-")));
+    struct span name = span_of(word + strspn(word, "-"));
+    const char *near = name_near(&known, arena_string(call->arena, span_take_until(&name, '=')));
+    if (near)
+        cli_usage_error(call, "unknown option %s; did you mean --%s?", word, near);
+    else
+        cli_usage_error(call, "unknown option %s", word);
 }
 
 static void list_options(const struct command *command, bool as_at_first, struct option *list)

@@ -59,6 +59,26 @@ struct thread_list query_threads(struct ledger *ledger, struct arena *arena, tim
     return list;
 }
 
+struct deeds query_last_deeds(struct ledger *ledger, struct arena *arena,
+                              const struct thread_key *key)
+{
+    struct deeds deeds = {0};
+    struct thread_ids ids = threads_find(ledger, arena, key);
+    ARRAY_EACH (id, &ids) {
+        /* What was only learned has left facts, but no copies. */
+        struct rows rows = QUERY(ledger,
+                                 "SELECT actor, max(date) AS date FROM (SELECT actor, date FROM"
+                                 " copies WHERE thread = :thread AND verdict IN ('new', 'revised')"
+                                 " UNION ALL SELECT value, date FROM dated_facts"
+                                 " WHERE thread = :thread AND kind = 'participant') GROUP BY actor",
+                                 INT(":thread", *id));
+        while (sql_next(&rows))
+            *ARRAY_PUSH(arena, &deeds) =
+                (struct deed){sql_text(&rows, "actor", arena), (time_t)sql_integer(&rows, "date")};
+    }
+    return deeds;
+}
+
 static struct tallies read_tallies(struct rows rows, struct arena *arena)
 {
     struct tallies tallies = {0};

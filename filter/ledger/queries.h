@@ -37,6 +37,20 @@ struct thread_list {
 /* All threads. Here and below, only mail dated `since` or later is counted. */
 struct thread_list query_threads(struct ledger *ledger, struct arena *arena, time_t since);
 
+struct deed {
+    const char *actor;
+    time_t date;
+};
+
+struct deeds {
+    struct deed *items;
+    size_t count;
+};
+
+/* When each actor was last heard of in a thread, repeats aside. Its aliases add rows. */
+struct deeds query_last_deeds(struct ledger *ledger, struct arena *arena,
+                              const struct thread_key *key);
+
 struct tally {
     const char *name;
     int64_t mails, folded;

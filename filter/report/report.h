@@ -17,8 +17,12 @@ struct thread_choice {
     const char *repo; /* or NULL */
     bool only_mine;
     enum state state; /* STATE_UNKNOWN for any. A thread that is not known to have ended is open. */
+    enum mark mark;   /* if set, the threads that have it, be they in the ledger or not */
 };
 void report_threads(struct session *session, const struct thread_choice *choice, bool json);
+
+/* Warns if the ledger knows other threads but not this one, and names the nearest. */
+void report_unknown_thread(struct session *session, const struct thread_key *key);
 
 void report_stats(struct session *session, time_t since, bool json);
 

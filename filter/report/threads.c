@@ -6,7 +6,8 @@
 
 #include "report/output.h"
 
-enum { STATE_WIDTH = 6, MAILS_WIDTH = 5, MAX_NAME_WIDTH = 28, GAPS = 6 };
+enum { STATE_WIDTH = 6, MAILS_WIDTH = 5, DATE_WIDTH = 10, MAX_NAME_WIDTH = 24 };
+enum { MAX_PERSON_WIDTH = 16, ROOM_FOR_REVIEWERS = 100 };
 
 struct listing {
     struct session *session;
@@ -22,9 +23,9 @@ static int by_name(const void *a, const void *b)
     return thread_key_compare(&left->key, &right->key);
 }
 
-struct thread_list threads_after_aliases(struct session *session, time_t since)
+static struct thread_list join_aliases(struct session *session, struct thread_list rows)
 {
-    struct thread_list rows = query_threads(session->ledger, session->arena, since), joined = {0};
+    struct thread_list joined = {0};
     ARRAY_EACH (row, &rows)
         row->key = config_resolve(session->arena, session->config, &row->key);
     if (rows.count)
@@ -40,6 +41,11 @@ struct thread_list threads_after_aliases(struct session *session, time_t since)
         same->last_date = row->last_date > same->last_date ? row->last_date : same->last_date;
     }
     return joined;
+}
+
+struct thread_list threads_after_aliases(struct session *session, time_t since)
+{
+    return join_aliases(session, query_threads(session->ledger, session->arena, since));
 }
 
 static int latest_first(const void *a, const void *b)
@@ -61,71 +67,121 @@ static bool is_wanted(struct arena *arena, const struct listing *listing,
                       const struct thread_row *row)
 {
     const char *wanted = listing->choice->repo;
-    if (row->last_date < listing->choice->since)
+    const struct session *session = listing->session;
+    enum mark mark = listing->choice->mark;
+    if (row->last_date < listing->choice->since ||
+        (mark && mark != marks_find(&session->marks, session->config, &row->key)))
         return false;
     if (!wanted)
         return true;
     struct thread_key named;
-    return config_repo_fits(listing->session->config, wanted, &row->key) ||
+    return config_repo_fits(session->config, wanted, &row->key) ||
            (repo_parse(arena, span_of(wanted), &named) && strcmp(named.host, row->key.host) == 0 &&
-            strcmp(config_canonical_repo(listing->session->config, &named), row->key.repo) == 0);
+            strcmp(config_canonical_repo(session->config, &named), row->key.repo) == 0);
 }
 
-enum { NAME, STATE, MAILS, AUTHOR, REVIEWERS, LAST, TITLE, CELL_COUNT };
-
-/* On a terminal each cell is cut to fit; in a pipe nothing is, and tabs keep the cells apart. */
-static void print_cells(struct arena *arena, const struct listing *listing,
-                        const char *const cells[CELL_COUNT], enum colour colour)
+/* The latest by anyone but a robot; its actor is "" if there is none. */
+static struct deed last_by_person(struct arena *arena, const struct session *session,
+                                  const struct thread_row *row, const struct thread *thread)
 {
-    size_t spare =
-        output_columns() - 1 - (size_t)listing->name_width - STATE_WIDTH - MAILS_WIDTH - GAPS;
-    size_t person = spare / 6 < 16 ? spare / 6 : 16;
-    const size_t widths[CELL_COUNT] = {
-        (size_t)listing->name_width, STATE_WIDTH, MAILS_WIDTH, person, person, person,
-        spare - 3 * person};
+    if (!config_is_bot(session->config, thread->last_actor))
+        return (struct deed){thread->last_actor, thread->last_date};
+    struct deed last = {""};
+    struct deeds deeds = query_last_deeds(session->ledger, arena, &row->key);
+    ARRAY_EACH (deed, &deeds)
+        if (deed->date > last.date && !config_is_bot(session->config, deed->actor))
+            last = *deed;
+    return last;
+}
+
+/* In the order of a pipe's columns, which scripts rely on. */
+enum { NAME, STATE, MAILS, AUTHOR, REVIEWERS, LAST_ACTOR, TITLE, DATE, PERSON, PERSON_DATE, CELLS };
+
+static const char *cell_text(struct arena *arena, const char *cell)
+{
+    return *cell ? text_line(arena, span_of(cell)) : "-";
+}
+
+static void print_fitted(struct arena *arena, const struct listing *listing,
+                         const char *const cells[CELLS], enum colour colour)
+{
+    size_t name = (size_t)listing->name_width, left = output_columns() - 1;
+    size_t share = (left - name - STATE_WIDTH - MAILS_WIDTH - DATE_WIDTH) / 5;
+    size_t person = share < MAX_PERSON_WIDTH ? share : MAX_PERSON_WIDTH;
+    const struct {
+        size_t cell, width;
+    } columns[] = {
+        {NAME, name},         {STATE, STATE_WIDTH},
+        {MAILS, MAILS_WIDTH}, {DATE, DATE_WIDTH},
+        {AUTHOR, person},     {REVIEWERS, output_columns() < ROOM_FOR_REVIEWERS ? 0 : person},
+        {PERSON, person},
+    };
     struct names shown = {0};
-    bool fit = output_is_terminal();
-    for (size_t i = 0; i < CELL_COUNT; i++) {
-        const char *cell = *cells[i] ? text_line(arena, span_of(cells[i])) : "-";
-        names_add(arena, &shown, fit ? text_fit(arena, cell, widths[i]) : cell);
+    for (size_t i = 0; i < COUNT_OF(columns); i++) {
+        if (!columns[i].width)
+            continue;
+        names_add(arena, &shown,
+                  text_fit(arena, cell_text(arena, cells[columns[i].cell]), columns[i].width));
+        left -= columns[i].width + 1;
     }
-    struct span line = span_trim_end(span_of(names_join(arena, &shown, fit ? " " : "\t")));
+    names_add(arena, &shown, text_fit(arena, cell_text(arena, cells[TITLE]), left));
+    struct span line = span_trim_end(span_of(names_join(arena, &shown, " ")));
     printf("%s\n", paint(arena, colour, arena_string(arena, line)));
 }
 
-static void print_line(struct arena *arena, const struct listing *listing,
-                       const struct thread_row *row, const struct thread *thread)
+/* The reader's own day on a terminal, and the time as JSON has it in a pipe. */
+static const char *date_cell(struct arena *arena, time_t when)
 {
-    static const char *const titles[CELL_COUNT] = {"THREAD", "STATE", "MAILS", "AUTHOR",
-                                                   "REVIEW", "LAST",  "TITLE"};
-    if (listing->printed == 0 && output_is_terminal())
-        print_cells(arena, listing, titles, BOLD);
+    struct tm local;
+    if (!when || !localtime_r(&when, &local))
+        return "";
+    return output_is_terminal() ? text_time(arena, "%Y-%m-%d", when + local.tm_gmtoff)
+                                : text_time(arena, "%Y-%m-%dT%H:%M:%SZ", when);
+}
+
+static void print_line(struct arena *arena, const struct listing *listing,
+                       const struct thread_row *row, const struct thread *thread, struct deed last)
+{
+    static const char *const titles[CELLS] = {"THREAD", "STATE",           "MAILS", "AUTHOR",
+                                              "REVIEW", [TITLE] = "TITLE", "DATE",  "LAST"};
     struct names reviewers = thread_reviewers(arena, thread);
-    const char *const cells[CELL_COUNT] = {
+    const char *const cells[CELLS] = {
         [NAME] = output_is_terminal() ? short_name(arena, row) : thread_name(arena, &row->key),
         [STATE] = thread->state == STATE_UNKNOWN ? "" : state_names[thread->state],
         [MAILS] = arena_printf(arena, "%" PRId64, row->mails),
         [AUTHOR] = thread->author,
         [REVIEWERS] = names_join(arena, &reviewers, ","),
-        [LAST] = thread->last_actor,
+        [LAST_ACTOR] = thread->last_actor,
         [TITLE] = thread->title,
+        [DATE] = date_cell(arena, thread->last_date),
+        [PERSON] = last.actor,
+        [PERSON_DATE] = date_cell(arena, last.date),
     };
-    print_cells(arena, listing, cells, PLAIN);
+    if (!output_is_terminal()) {
+        for (size_t i = 0; i < CELLS; i++)
+            printf("%s%c", cell_text(arena, cells[i]), i + 1 < CELLS ? '\t' : '\n');
+        return;
+    }
+    if (listing->printed == 0)
+        print_fitted(arena, listing, titles, BOLD);
+    print_fitted(arena, listing, cells, PLAIN);
 }
 
 static json_t *thread_json(struct arena *arena, const struct thread_row *row,
-                           const struct thread *thread, enum mark mark)
+                           const struct thread *thread, struct deed last, enum mark mark)
 {
     struct names reviewers = thread_reviewers(arena, thread);
     const struct field fields[] = {
         {"thread", json_text(thread_name(arena, &row->key))},
-        {"type", json_text(type_names[thread->type])},
+        {"type", json_text(row->mails || row->last_date ? type_names[thread->type] : NULL)},
         {"state", json_text(state_names[thread->state])},
         {"title", json_text(thread->title)},
         {"author", json_text(thread->author)},
         {"reviewers", json_names(&reviewers)},
         {"last_actor", json_text(thread->last_actor)},
         {"last_date", json_time(thread->last_date)},
+        {"last_person", json_text(last.actor)},
+        {"last_person_date", json_time(last.date)},
         {"mails", json_integer(row->mails)},
         {"folded", json_integer(row->folded)},
         {"mark", json_text(mark_names[mark])},
@@ -145,11 +201,12 @@ static void list_thread(struct arena *arena, struct listing *listing, const stru
     if (listing->choice->only_mine && mark != MARK_FOLLOW &&
         !rules_involved(session->config, &thread))
         return;
+    struct deed last = last_by_person(arena, session, row, &thread);
     if (listing->json) {
         printf("%s", listing->printed ? ",\n" : "");
-        print_json(thread_json(arena, row, &thread, mark), "");
+        print_json(thread_json(arena, row, &thread, last, mark), "");
     } else {
-        print_line(arena, listing, row, &thread);
+        print_line(arena, listing, row, &thread, last);
     }
     listing->printed++;
 }
@@ -157,7 +214,11 @@ static void list_thread(struct arena *arena, struct listing *listing, const stru
 void report_threads(struct session *session, const struct thread_choice *choice, bool json)
 {
     struct listing listing = {session, choice, json, .name_width = sizeof "THREAD"};
-    struct thread_list all = threads_after_aliases(session, 0), wanted = {0};
+    struct thread_list all = query_threads(session->ledger, session->arena, 0), wanted = {0};
+    ARRAY_EACH (marked, &session->marks.threads)
+        if (choice->mark)
+            ARRAY_PUSH(session->arena, &all)->key = marked->key;
+    all = join_aliases(session, all);
     ARRAY_EACH (row, &all) {
         if (!is_wanted(session->arena, &listing, row))
             continue;

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from support.mails import T0, comment, ended, link, opened, ordinary, review
+from support.mails import T0, comment, ended, link, mbox, opened, ordinary, review
 from support.terminal import in_terminal
 
 FIRST, EDIT = comment("Fixes CVE-1 in the old parser"), comment("Fixes CVE-2 in the parser now", 60)
@@ -71,13 +71,53 @@ def test_threads(home):
     now = int(time.time()) - T0
     home.deliver(opened(), review("x", 1), review("x", 2, 201, "alice"), ended(at=3),
                  comment("@me", now, repo="other", number=1))
-    assert home.text("threads").splitlines() == [
+    assert [line.rsplit("\t", 3)[0] for line in home.text("threads").splitlines()] == [
         "apache/other#1\t-\t1\t-\t-\talice\tTune it [kite]",
         "apache/kite#7\tmerged\t4\talice\tbob\tcarol\tTune it"]
     for options, thread in [(["--mine"], "other#1"), (["--since", "7d"], "other#1"),
                             (["--repo", "incubator-kite"], "kite#7")]:
         assert [t["thread"] for t in home.json("threads", *options)] == [f"apache/{thread}"]
     home.run("threads", "--since", "soon", status=64)
+
+
+@pytest.mark.parametrize("learn", [[], ["--learn"]])
+def test_threads_name_the_last_person_and_the_date(home, learn):
+    mails = [opened(), comment("x", 60, actor="bob"), comment("ok", 7200, 101, "ci[bot]"),
+             comment("ok", 0, 102, "ci[bot]", number=8)]
+    home.run("import", *learn, input=mbox(mails))
+    assert [(t["last_actor"], t["last_person"], t["last_person_date"])
+            for t in home.json("threads")] == [
+        ("ci[bot]", "bob", "2023-11-14T22:14:20Z"), ("ci[bot]", None, None)]
+    assert home.text("threads").splitlines()[0].split("\t")[5:] == [
+        "ci[bot]", "Tune it", "2023-11-15T00:13:20Z", "bob", "2023-11-14T22:14:20Z"]
+    assert re.search(r"kite#7 +open +\d +2023-11-14 alice +bob +Tune it\n",
+                     in_terminal(home, "threads", env={"TZ": "EST5"}))
+
+
+def test_lists_of_marked_threads(home):
+    assert home.json("mute", "--list") == []
+    home.configure('aliases = ({ from = "old"; to = "kite"; });')
+    home.deliver(opened(), opened(number=8), opened(number=9))
+    home.run("mute", "old#7", "kite#8", "later#1")
+    home.run("follow", "kite#8")
+    assert [(t["thread"], t["title"], t["type"]) for t in home.json("mute", "--list")] == [
+        ("apache/kite#7", "Tune it", "pr"), ("apache/later#1", None, None)]
+    assert re.fullmatch(r"apache/kite#8\t.*\tTune it\t.*\n", home.text("follow", "--list"))
+    assert len(home.json("threads")) == 3
+    home.run("mute", "--list", "kite#7", status=64)
+    home.run("mute", "--json", "kite#7", status=64)
+
+
+@pytest.mark.parametrize("command", ["mute", "follow"])
+def test_marking_what_the_ledger_has_never_seen(home, command):
+    assert home.run(command, "kite#1").err == "" and not home.ledger.exists()
+    home.deliver(opened(number=1234), opened(number=77), opened(repo="other"))
+    assert home.run(command, "kite#77", link(number=1234)).err == ""
+    assert home.run(command, input=opened(repo="new")).err == ""
+    assert "repository apache/ktie; the nearest is apache/kite\n" in home.run(command, "ktie#7").err
+    assert "the nearest is apache/kite#1234\n" in home.run(command, "kite#1243").err
+    assert "apache/ktie#7\t" in home.text(command, "--list")
+    assert home.run(f"un{command}", "ktie#7").err == ""
 
 
 def test_stats(home):
@@ -118,6 +158,7 @@ def test_output_fits_80_columns(home):
 
 @pytest.mark.parametrize("arguments, status, hint", [
     (["swep"], 64, "`sweep`"), (["sweep", "--dryrun"], 64, "--dry-run"), ([], 64, "usage"),
+    (["stats", "--colour"], 64, "--colour\n"), (["stats", "--jsno=1"], 64, "--json?"),
     (["stats", "x"], 64, "unexpected"), (["stats", "-c"], 64, "needs a value"),
     (["delivr"], 75, "`deliver`"), (["deliver", "--mialdir", "x"], 75, "--maildir"),
     (["filter", "x"], 75, "unexpected"), (["-c", "x", "deliver"], 75, "comes first")])

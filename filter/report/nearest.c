@@ -1,0 +1,44 @@
+/* What the user may have meant by a thread that is not in the ledger. */
+#include "report/report.h"
+
+#include <string.h>
+
+#include "base/complain.h"
+#include "report/output.h"
+
+static const char *repo_of(struct arena *arena, const struct thread_key *key)
+{
+    return strcmp(key->host, DEFAULT_HOST) == 0
+               ? key->repo
+               : arena_printf(arena, "%s/%s", key->host, key->repo);
+}
+
+/* As it is typed after the repository: "#9126". */
+static const char *number_of(struct arena *arena, const struct thread_key *key)
+{
+    return thread_name(arena, key) + strlen(repo_of(arena, key));
+}
+
+void report_unknown_thread(struct session *session, const struct thread_key *key)
+{
+    struct arena *arena = session->arena;
+    struct thread_key meant = config_resolve(arena, session->config, key);
+    if (ledger_thread(session->ledger, arena, &meant, false).last_date)
+        return;
+    const char *repo = repo_of(arena, &meant), *number = number_of(arena, &meant);
+    struct thread_list known = threads_after_aliases(session, 0);
+    struct names repos = {0}, numbers = {0};
+    /* Backwards, so that of two numbers that are equally near the later one is named. */
+    for (size_t i = known.count; i-- > 0;) {
+        const struct thread_key *other = &known.items[i].key;
+        names_add(arena, &repos, repo_of(arena, other));
+        if (strcmp(repo_of(arena, other), repo) == 0)
+            names_add(arena, &numbers, number_of(arena, other));
+    }
+    if (numbers.count && !names_has(&numbers, number))
+        complain("the ledger has never seen %s%s; the nearest is %s%s", repo, number, repo,
+                 name_nearest(&numbers, number));
+    else if (!numbers.count && repos.count)
+        complain("the ledger has never seen the repository %s; the nearest is %s", repo,
+                 name_nearest(&repos, repo));
+}

@@ -63,11 +63,14 @@ libgitbox_a_SOURCES = \
 	filter/mail/account.h \
 	filter/mail/body.c \
 	filter/mail/date.c \
+	filter/mail/decode.c \
+	filter/mail/decode.h \
 	filter/mail/fingerprint.c \
 	filter/mail/fingerprint.h \
 	filter/mail/folder.c \
 	filter/mail/folder.h \
 	filter/mail/header.c \
+	filter/mail/html.c \
 	filter/mail/labels.c \
 	filter/mail/labels.h \
 	filter/mail/mail.h \
@@ -81,7 +84,12 @@ libgitbox_a_SOURCES = \
 	filter/mail/spool.h \
 	filter/mail/stamp.c \
 	filter/mail/stamp.h \
+	filter/notice/complete.c \
 	filter/notice/discussion.c \
+	filter/notice/gateway.h \
+	filter/notice/gateway_header.c \
+	filter/notice/gateway_links.c \
+	filter/notice/gateway_warning.c \
 	filter/notice/gitbox.c \
 	filter/notice/github.c \
 	filter/notice/jira.c \

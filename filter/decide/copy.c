@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-const char *const row_names[] = {"resent",    "removal",      "no_id",     "unknown_comment",
-                                 "same_text", "no_text",      "older",     "has_extras",
-                                 "changed",   "other_sender", "no_ledger", NULL};
+const char *const row_names[] = {
+    "resent",     "removal", "no_id",        "unknown_comment", "same_text",  "no_text", "older",
+    "has_extras", "changed", "other_sender", "no_ledger",       "unreadable", NULL};
 
 const char *const cause_names[] = {"",     "repeat", "superseded", "outranked", "outdated",
                                    "rule", "muted",  "found",      NULL};
@@ -58,6 +58,7 @@ const char *row_explain(enum row row)
         [ROW_CHANGED] = "it differs from the comment's current copy",
         [ROW_OTHER_SENDER] = "a better sender's mail has the same words",
         [ROW_NO_LEDGER] = "the ledger cannot be used",
+        [ROW_UNREADABLE] = "it has no plain text to compare, so it is never folded",
     };
     return sentences[row];
 }

@@ -20,6 +20,7 @@ enum row {
     ROW_CHANGED,
     ROW_OTHER_SENDER,
     ROW_NO_LEDGER,
+    ROW_UNREADABLE,
 };
 extern const char *const row_names[];
 

@@ -88,7 +88,8 @@ static enum cause wish_of(struct arena *arena, const struct plan *plan,
     if (outcome->fold ||
         (outcome->folder.name && config_is_folded(arena, config, outcome->folder.name)))
         return CAUSE_RULE;
-    if (plan->mark == MARK_MUTE && !rules_person_mentions_me(config, plan->notice))
+    if (plan->mark == MARK_MUTE && !plan->notice->is_unreadable &&
+        !rules_person_mentions_me(config, plan->notice))
         return CAUSE_MUTED;
     return CAUSE_NONE;
 }
@@ -175,6 +176,16 @@ static bool is_of_other_thread(struct arena *arena, const struct plan *plan,
                   config_thread_name(arena, plan->policy->config, &cover->key)) != 0;
 }
 
+/* Nobody knows what a text that cannot be read says, or whom it mentions. */
+static void refuse_to_hide(struct arena *arena, struct plan *plan)
+{
+    struct outcome *outcome = &plan->outcome;
+    outcome->in_doubt = true;
+    outcome->fold = outcome->keep_latest = false;
+    if (outcome->folder.name && config_is_folded(arena, plan->policy->config, outcome->folder.name))
+        outcome->folder = (struct folder){0};
+}
+
 void plan_rules(struct arena *arena, struct plan *plan, const enum match *answers,
                 const struct cover *cover, bool cover_keeps)
 {
@@ -186,6 +197,8 @@ void plan_rules(struct arena *arena, struct plan *plan, const enum match *answer
     situation.stands_in =
         must_stand_in(plan, cover) || (verdict_is_repeat(judgement->verdict) && !is_repeat);
     plan->outcome = rules_apply(arena, &situation);
+    if (plan->notice->is_unreadable)
+        refuse_to_hide(arena, plan);
     want_outcome(arena, plan, &situation);
 
     const struct outcome *outcome = &plan->outcome;

@@ -123,6 +123,8 @@ static struct judgement judge_within_sender(struct arena *arena, const struct no
                                             const struct recall *recall)
 {
     const struct copy *current = current_copy(notice, recall);
+    if (notice->is_unreadable)
+        return ruling(VERDICT_NEW, ROW_UNREADABLE, NULL);
     if (notice->is_removal)
         return ruling(VERDICT_REMOVED, ROW_REMOVAL, current);
     if (!notice->revisable)

@@ -1,18 +1,16 @@
 /* Finds and decodes the text. The MIME tree is walked here because libetpan's walker has no depth
- * limit and overflows on odd boundaries; its decoders get only input that they read correctly. */
+ * limit and overflows on odd boundaries. */
 #include "mail/mail.h"
 
-#include <ctype.h>
 #include <libetpan/libetpan.h>
 #include <string.h>
-#include <strings.h>
 
-#include "base/names.h"
+#include "mail/decode.h"
 
 enum { MAX_CONTENT_TYPE = 1000, MAX_PARTS = 100 };
 
 struct content {
-    enum { CONTENT_OTHER, CONTENT_TEXT, CONTENT_MULTIPART } kind;
+    enum kind { CONTENT_OTHER, CONTENT_TEXT, CONTENT_HTML, CONTENT_MULTIPART } kind;
     const char *charset, *boundary;
 };
 
@@ -29,6 +27,7 @@ static struct content content_of(struct arena *arena, const struct mail *part)
     if (field.len == 0)
         return content;
     content.kind = span_starts_nocase(field, "text/plain")   ? CONTENT_TEXT
+                   : span_starts_nocase(field, "text/html")  ? CONTENT_HTML
                    : span_starts_nocase(field, "multipart/") ? CONTENT_MULTIPART
                                                              : CONTENT_OTHER;
     size_t index = 0;
@@ -40,100 +39,6 @@ static struct content content_of(struct arena *arena, const struct mail *part)
         mailmime_content_free(parsed);
     }
     return content;
-}
-
-static int is_base64_byte(int c)
-{
-    return isalnum(c) || isspace(c) || c == '+' || c == '/';
-}
-
-/* libetpan would go on to decode a list's plain footer as garbage. */
-static struct span base64_only(struct span body)
-{
-    const char *start = body.data;
-    span_take_while(&body, is_base64_byte);
-    while (span_take(&body, "="))
-        ;
-    return span_between(start, body.data);
-}
-
-static void add_base64(struct buf *text, struct span body)
-{
-    struct span input = base64_only(body);
-    size_t index = 0, len;
-    char *decoded;
-    if (mailmime_part_parse(input.data, input.len, &index, MAILMIME_MECHANISM_BASE64, &decoded,
-                            &len) != MAILIMF_NO_ERROR)
-        return;
-    buf_add(text, (struct span){decoded, len});
-    mailmime_decoded_part_free(decoded);
-}
-
-static bool take_soft_break(struct span *body)
-{
-    struct span rest = *body;
-    if (!span_take(&rest, "="))
-        return false;
-    span_take_while(&rest, isblank);
-    if (rest.len && !span_take(&rest, "\n") && !span_take(&rest, "\r\n"))
-        return false;
-    *body = rest;
-    return true;
-}
-
-static int hex_value(char digit)
-{
-    return isdigit((unsigned char)digit) ? digit - '0' : tolower((unsigned char)digit) - 'a' + 10;
-}
-
-/* Takes an escape, or else one byte as it is. */
-static char take_quoted_byte(struct span *body)
-{
-    const char *at = body->data;
-    bool is_escape = at[0] == '=' && body->len >= 3 && isxdigit((unsigned char)at[1]) &&
-                     isxdigit((unsigned char)at[2]);
-    *body = span_from(*body, is_escape ? 3 : 1);
-    return (char)(is_escape ? hex_value(at[1]) * 16 + hex_value(at[2]) : at[0]);
-}
-
-/* Not libetpan's decoder, which doubles bare newlines and turns a bad escape into a NUL, so that
- * different texts could be equal. CRLF, LF and a CR that is not the last byte become `line_end`. */
-static void add_quoted_printable(struct buf *text, struct span body, struct span line_end)
-{
-    buf_reserve(text, body.len);
-    for (bool after_cr = false; body.len;) {
-        if (take_soft_break(&body))
-            continue;
-        char next = body.data[0], byte = take_quoted_byte(&body);
-        if (after_cr || next == '\n')
-            buf_add(text, line_end);
-        after_cr = next == '\r';
-        if (next != '\r' && next != '\n')
-            buf_add_byte(text, byte);
-    }
-}
-
-static bool needs_conversion(const char *charset)
-{
-    static const char *const unconverted[] = {"", "utf-8", "utf8", "us-ascii", NULL};
-    return name_index(unconverted, charset) < 0 && !strchr(charset, '/');
-}
-
-/* A conversion that puts "?" for what it cannot read could make an edit look like a repeat, so
- * then the bytes stay as they are. */
-static void convert_to_utf8(struct buf *text, const char *charset)
-{
-    struct span input = buf_span(text);
-    char *converted;
-    size_t len;
-    if (charconv_buffer("utf-8", charset, input.data, input.len, &converted, &len) != 0)
-        return;
-    struct span result = {converted, len};
-    if (span_count(result, '?') <= span_count(input, '?')) {
-        text->len = 0;
-        buf_add(text, result);
-    }
-    charconv_buffer_free(converted);
 }
 
 static void drop_carriage_returns(struct buf *text)
@@ -150,19 +55,19 @@ static void drop_carriage_returns(struct buf *text)
 static struct span decode(struct buf *text, const struct mail *part, const char *charset)
 {
     struct span encoding = mail_field(part, "Content-Transfer-Encoding");
-    bool converts = needs_conversion(charset);
+    bool converts = charset_needs_conversion(charset);
     text->len = 0;
     if (span_starts_nocase(encoding, "base64"))
-        add_base64(text, part->body);
+        decode_base64(text, part->body);
     /* A line end stands for CRLF, and in a charset such as UTF-16 both bytes count. */
     else if (span_starts_nocase(encoding, "quoted-printable"))
-        add_quoted_printable(text, part->body, span_of(converts ? "\r\n" : "\n"));
+        decode_quoted_printable(text, part->body, span_of(converts ? "\r\n" : "\n"));
     else if (converts || span_find(part->body, "\r"))
         buf_add(text, part->body);
     else
         return part->body;
     if (converts)
-        convert_to_utf8(text, charset);
+        charset_convert(text, charset);
     drop_carriage_returns(text);
     return buf_span(text);
 }
@@ -194,26 +99,34 @@ static struct span take_part(struct span *body, struct span delimiter)
 
 struct walk {
     struct arena *arena;
+    enum kind wanted;
+    struct span (*trim)(struct span text);
     int parts;
-    size_t converted;   /* bytes of all parts so far, as sent */
-    struct buf decoded; /* serves each part in turn, so that blank ones leave nothing behind */
+    size_t converted; /* bytes of all parts so far, as sent */
+    struct buf decoded,
+        rendered; /* serve each part in turn, so that blank ones leave nothing behind */
     struct span text;
 };
 
 static enum mail_text_result read_text(struct walk *walk, const struct mail *part,
                                        const char *charset)
 {
-    walk->converted += needs_conversion(charset) ? part->body.len : 0;
+    walk->converted += charset_needs_conversion(charset) ? part->body.len : 0;
     if (walk->converted > MAIL_MAX_CONVERTED)
         return MAIL_TEXT_TOO_LONG_TO_CONVERT;
     walk->text = decode(&walk->decoded, part, charset);
-    return span_is_blank(walk->text) ? MAIL_TEXT_NONE : MAIL_TEXT_FOUND;
+    if (walk->wanted == CONTENT_HTML) {
+        walk->rendered.len = 0;
+        decode_html(&walk->rendered, span_head(walk->text, MAIL_MAX_CONVERTED));
+        walk->text = buf_span(&walk->rendered);
+    }
+    return span_is_blank(walk->trim(walk->text)) ? MAIL_TEXT_NONE : MAIL_TEXT_FOUND;
 }
 
 static enum mail_text_result find_text(struct walk *walk, const struct mail *part, int depth)
 {
     struct content content = content_of(walk->arena, part);
-    if (content.kind == CONTENT_TEXT)
+    if (content.kind == walk->wanted)
         return read_text(walk, part, content.charset);
     if (content.kind != CONTENT_MULTIPART || !*content.boundary)
         return MAIL_TEXT_NONE;
@@ -231,10 +144,12 @@ static enum mail_text_result find_text(struct walk *walk, const struct mail *par
     return result;
 }
 
-enum mail_text_result mail_text(struct arena *arena, const struct mail *mail, struct span *text)
+enum mail_text_result mail_text(struct arena *arena, const struct mail *mail, enum mail_form form,
+                                struct span (*trim)(struct span text), struct span *text)
 {
-    struct walk walk = {.arena = arena, .decoded = {arena}};
+    struct walk walk = {arena, form == MAIL_HTML ? CONTENT_HTML : CONTENT_TEXT, trim,
+                        .decoded = {arena}, .rendered = {arena}};
     enum mail_text_result result = find_text(&walk, mail, 0);
-    *text = walk.text;
+    *text = result == MAIL_TEXT_FOUND ? walk.text : span_of("");
     return result;
 }

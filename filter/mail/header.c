@@ -4,10 +4,10 @@
 
 #include <ctype.h>
 #include <libetpan/libetpan.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
+#include "mail/decode.h"
 
 enum {
     MAX_FIELD_TEXT = 8192,
@@ -83,53 +83,79 @@ static int is_charset_byte(int c)
     return isalnum(c) || c == '-' || c == '_';
 }
 
+struct word {
+    struct span charset, payload;
+    bool is_base64;
+};
+
 /* Takes one well-formed =?charset?q?text?=. */
-static bool take_encoded_word(struct span *text)
+static bool take_encoded_word(struct span *text, struct word *word)
 {
     struct span rest = *text;
-    if (!span_take(&rest, "=?") || !span_take_while(&rest, is_charset_byte).len)
+    if (!span_take(&rest, "=?"))
         return false;
-    if (!span_starts_nocase(rest, "?q?") && !span_starts_nocase(rest, "?b?"))
+    word->charset = span_take_while(&rest, is_charset_byte);
+    word->is_base64 = span_starts_nocase(rest, "?b?");
+    if (!word->charset.len || (!word->is_base64 && !span_starts_nocase(rest, "?q?")))
         return false;
     rest = span_from(rest, 3);
-    span_take_while(&rest, is_word_byte);
+    word->payload = span_take_while(&rest, is_word_byte);
     if (!span_take(&rest, "?="))
         return false;
     *text = rest;
     return true;
 }
 
-/* Takes adjacent encoded words. They are decoded together, as a character may straddle two. */
-static struct span take_encoded_run(struct span *text)
+/* `pending` is base64 that waits for the rest of its last group of four. */
+static void add_payload(struct buf *bytes, struct buf *pending, const struct word *word)
 {
-    const char *start = text->data;
-    for (struct span rest = *text; take_encoded_word(&rest); span_take_while(&rest, isspace))
-        *text = rest;
-    return span_between(start, text->data);
+    if (word->is_base64)
+        buf_add(pending, word->payload);
+    if (word->is_base64 && pending->len % 4 && !span_find(word->payload, "="))
+        return;
+    decode_base64(bytes, buf_span(pending));
+    pending->len = 0;
+    for (size_t i = 0; !word->is_base64 && i < word->payload.len; i++)
+        buf_add_byte(pending, (char)(word->payload.data[i] == '_' ? ' ' : word->payload.data[i]));
+    decode_escapes(bytes, buf_span(pending), '=');
+    pending->len = 0;
 }
 
-static void add_decoded(struct buf *out, struct span run)
+/* Takes adjacent encoded words of one charset. They are converted together, as a character may
+ * straddle two. */
+static bool take_encoded_run(struct span *text, struct buf *out)
 {
-    size_t index = 0;
-    char *decoded = NULL;
-    int status =
-        mailmime_encoded_phrase_parse("utf-8", run.data, run.len, &index, "utf-8", &decoded);
-    buf_add(out, status == MAILIMF_NO_ERROR && index == run.len ? span_of(decoded) : run);
-    free(decoded);
+    struct buf bytes = {out->arena}, pending = {out->arena};
+    struct word word;
+    struct span rest = *text;
+    if (!take_encoded_word(&rest, &word))
+        return false;
+    const char *charset = arena_string(out->arena, word.charset);
+    for (bool goes_on = true; goes_on;) {
+        add_payload(&bytes, &pending, &word);
+        *text = rest;
+        span_take_while(&rest, isspace);
+        struct span next = rest;
+        goes_on = take_encoded_word(&rest, &word);
+        *text = goes_on ? next : *text;
+        goes_on = goes_on && span_is_nocase(word.charset, charset);
+    }
+    decode_base64(&bytes, buf_span(&pending));
+    if (charset_needs_conversion(charset))
+        charset_convert(&bytes, charset);
+    buf_add(out, buf_span(&bytes));
+    return true;
 }
 
 const char *mail_field_text(struct arena *arena, const struct mail *mail, const char *name)
 {
-    /* libetpan is given nothing but encoded words: it stops silently at a literal "=?". */
+    /* Not libetpan's decoder, which stops at a literal "=?" and breaks a straddling character. */
     struct span rest = span_head(mail_field(mail, name), MAX_FIELD_TEXT);
     struct buf text = {arena};
     buf_reserve(&text, rest.len);
     while (rest.len) {
-        struct span run = rest.data[0] == '=' ? take_encoded_run(&rest) : span_of("");
-        if (run.len) {
-            add_decoded(&text, run);
+        if (rest.data[0] == '=' && take_encoded_run(&rest, &text))
             continue;
-        }
         if (rest.data[0] != '\r' && rest.data[0] != '\n')
             buf_add_byte(&text, rest.data[0]);
         rest = span_from(rest, 1);
@@ -137,21 +163,25 @@ const char *mail_field_text(struct arena *arena, const struct mail *mail, const 
     return text_line(arena, span_trim(buf_span(&text)));
 }
 
-const char *mail_sender(struct arena *arena, const struct mail *mail)
+const char *mail_address(struct arena *arena, const char *mailbox)
 {
     /* GitBox has sent names such as `renovate[bot]` unquoted, which no parser accepts. */
-    const char *from = mail_field_text(arena, mail, "From");
-    const char *angle = strrchr(from, '<');
-    struct span address = span_head(span_of(angle ? angle : from), MAX_ADDRESS);
+    const char *angle = strrchr(mailbox, '<');
+    struct span address = span_head(span_of(angle ? angle : mailbox), MAX_ADDRESS);
 
     size_t index = 0;
-    struct mailimf_mailbox *mailbox;
-    if (mailimf_mailbox_parse(address.data, address.len, &index, &mailbox) != MAILIMF_NO_ERROR)
+    struct mailimf_mailbox *parsed;
+    if (mailimf_mailbox_parse(address.data, address.len, &index, &parsed) != MAILIMF_NO_ERROR)
         return "";
-    struct span spec = span_of(mailbox->mb_addr_spec);
+    struct span spec = span_of(parsed->mb_addr_spec);
     const char *sender = text_lower(arena, span_take_while(&spec, isgraph));
-    mailimf_mailbox_free(mailbox);
+    mailimf_mailbox_free(parsed);
     return sender;
+}
+
+const char *mail_sender(struct arena *arena, const struct mail *mail)
+{
+    return mail_address(arena, mail_field_text(arena, mail, "From"));
 }
 
 const char *mail_message_id(struct arena *arena, const struct mail *mail)

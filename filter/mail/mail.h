@@ -32,7 +32,8 @@ struct span mail_field(const struct mail *mail, const char *name);
 /* The same as one printable line of UTF-8: unfolded, encoded words decoded, cut at 8 KiB. */
 const char *mail_field_text(struct arena *arena, const struct mail *mail, const char *name);
 
-/* The address in From, in lower case, or "". */
+/* The address in the text of a field, and that in From: in lower case, or "". */
+const char *mail_address(struct arena *arena, const char *mailbox);
 const char *mail_sender(struct arena *arena, const struct mail *mail);
 
 /* The Message-ID without its angle brackets, as visible ASCII, or "". */
@@ -58,8 +59,12 @@ enum mail_text_result {
     MAIL_TEXT_TOO_LONG_TO_CONVERT,
 };
 
-/* The first text/plain part that is not blank, decoded, with every CR removed. It is UTF-8 if the
- * mail's labels are true; bytes that they do not explain are kept as they are. */
-enum mail_text_result mail_text(struct arena *arena, const struct mail *mail, struct span *text);
+enum mail_form { MAIL_PLAIN, MAIL_HTML };
+
+/* The first part in that form of which `trim` leaves more than white space: untrimmed, decoded,
+ * with every CR removed, and HTML as text. It is UTF-8 if the mail's labels are true; bytes that
+ * they do not explain are kept as they are. It is empty unless it is found. */
+enum mail_text_result mail_text(struct arena *arena, const struct mail *mail, enum mail_form form,
+                                struct span (*trim)(struct span text), struct span *text);
 
 #endif

@@ -1,15 +1,18 @@
 /* GitHub's own notifications. The Message-ID says what happened, X-GitHub-Sender who did it, and
- * the text part ends with a footer. Reply-To, List-Post and List-Unsubscribe hold personal tokens
- * and are never read. */
+ * the text part ends with a footer. Reply-To, List-Post and List-Unsubscribe hold personal tokens,
+ * so nothing of them is kept. */
 #include "notice/sender.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/digest.h"
 #include "base/text.h"
+#include "mail/decode.h"
+#include "notice/gateway.h"
 
-enum { MAX_SENDER = 100 };
+enum { MAX_SENDER = 100, MAX_FOOTERS = 4 };
 
 /* What follows OWNER/REPO/pull/N in the Message-ID. */
 enum kind { KIND_OPENING, KIND_COMMENT, KIND_REVIEW, KIND_EVENT, KIND_OTHER };
@@ -49,18 +52,22 @@ static const struct phrase plain_phrases[] = {
     [KIND_OTHER] = {"", EVENT_OTHER},
 };
 
-static enum kind kind_of(struct span tail)
+/* Sets `*comment` to the anchor that the footer's link is expected to have. */
+static enum kind kind_of(struct arena *arena, struct span tail, const char **comment)
 {
     int64_t id;
     if (tail.len == 0)
         return KIND_OPENING;
     if (span_starts(tail, "issue_event/"))
         return KIND_EVENT;
-    bool is_review = span_take(&tail, "review/") || span_take(&tail, "r");
+    const char *review = span_take(&tail, "review/") ? "pullrequestreview-"
+                         : span_take(&tail, "r")     ? "discussion_r"
+                                                     : NULL;
     span_take(&tail, "c");
     if (!span_take_number(&tail, &id) || tail.len)
         return KIND_OTHER;
-    return is_review ? KIND_REVIEW : KIND_COMMENT;
+    *comment = arena_printf(arena, "%s%" PRId64, review ? review : "issuecomment-", id);
+    return review ? KIND_REVIEW : KIND_COMMENT;
 }
 
 static bool read_message_id(const struct reading *reading, struct link *link, enum kind *kind)
@@ -78,7 +85,7 @@ static bool read_message_id(const struct reading *reading, struct link *link, en
     if (!link->key.repo || !span_take_number(&id, &link->key.number) ||
         (id.len && !span_take(&id, "/")))
         return false;
-    *kind = kind_of(id);
+    *kind = kind_of(reading->arena, id, &link->comment);
     return true;
 }
 
@@ -93,22 +100,42 @@ static bool links_to(struct span line, const struct link *thread)
     return same;
 }
 
-/* Cuts the footer off `*text`, and takes the comment id from its link to the thread. */
-static bool take_footer(struct arena *arena, struct span *text, struct link *link)
+/* Cuts off what follows the last signature line. If that links to the thread, it is the footer, and
+ * has the comment id. */
+static bool take_signature(struct arena *arena, struct span *text, struct link *link)
 {
     struct span body = layout_before_last(*text, "-- \n");
     if (body.len == text->len)
         body = layout_before_last(*text, "--\n");
     struct span footer = span_from(*text, body.len), line;
+    *text = body;
     while (span_take_line(&footer, &line)) {
         struct link found;
         if (links_to(line, link) && link_parse(arena, line, &found)) {
             link->comment = found.comment;
-            *text = body;
             return true;
         }
     }
     return false;
+}
+
+/* A list or a gateway may have added signatures below the footer. */
+static bool take_footer(const struct reading *reading, struct span *text, struct link *link)
+{
+    struct span rest = *text;
+    for (int i = 0; i < MAX_FOOTERS; i++) {
+        if (take_signature(reading->arena, &rest, link)) {
+            *text = rest;
+            return true;
+        }
+    }
+    /* In HTML it follows a dash, and so it does in plain text that a gateway has made of that. */
+    struct span body = layout_before_last(*text, "\xE2\x80\x94\n");
+    if (span_find(span_from(*text, body.len), "view it on GitHub")) {
+        reading->notice->is_unreadable = true;
+        *text = body;
+    }
+    return reading->notice->is_unreadable;
 }
 
 /* Takes the line that GitHub puts before what the person wrote, and tells the event by it. */
@@ -123,9 +150,42 @@ static const struct phrase *take_phrase(struct span *text, enum kind kind)
     for (const struct phrase *phrase = state_phrases; kind == KIND_EVENT && phrase->words; phrase++)
         if (span_starts(*text, phrase->words))
             return phrase;
-    if (kind == KIND_OPENING || kind == KIND_COMMENT)
-        lead_take(text, "", byline_phrases, &lead);
-    return &plain_phrases[kind];
+    if ((kind == KIND_OPENING || kind == KIND_COMMENT) &&
+        lead_take(text, "", byline_phrases, &lead))
+        return &plain_phrases[kind];
+    return NULL;
+}
+
+/* Where there is such a line, all above it is a gateway's. But not every comment has one, and its
+ * author may have pasted somebody else's. */
+static const struct phrase *find_phrase(struct span *text, enum kind kind, struct span actor)
+{
+    struct span rest = *text;
+    const struct phrase *phrase = take_phrase(&rest, kind);
+    bool is_certain = kind == KIND_REVIEW || kind == KIND_EVENT;
+    for (int i = 0; !phrase && i < GATEWAY_MAX_LINES && gateway_take_warning_line(&rest); i++)
+        if (is_certain || span_equal(span_head(rest, actor.len), actor))
+            phrase = take_phrase(&rest, kind);
+    *text = phrase ? rest : *text;
+    return phrase ? phrase : &plain_phrases[kind];
+}
+
+/* GitHub escapes the plain text of some openings as HTML, the last line of the footer included.
+ * A text with a bare angle bracket is not escaped, nor is an issue's whose last line has one. */
+static void unescape_opening(const struct reading *reading, struct span whole)
+{
+    struct notice *notice = reading->notice;
+    const char *last = span_find_last_line(whole, "Message ID: ");
+    bool is_escaped =
+        (last && span_starts(span_between(last, span_end(whole)), "Message ID: &lt;")) ||
+        ((!last || notice->type == TYPE_PR) && !span_find(notice->text, "<") &&
+         !span_find(notice->text, ">"));
+    if (!is_escaped || notice->is_unreadable)
+        return;
+    struct buf text = {reading->arena};
+    decode_entities(&text, notice->text);
+    notice->escaped_digest = digest_of(notice->text);
+    notice->text = span_trim_end(buf_span(&text));
 }
 
 /* A single comment on code quotes its hunk as one paragraph. */
@@ -142,8 +202,14 @@ static const char *read_title(const struct reading *reading, int64_t number)
 {
     static const char *const kinds[] = {"PR ", "Issue ", ""};
     struct span title = span_of(mail_field_text(reading->arena, reading->mail, "Subject"));
-    if (span_find(title, "]"))
-        span_take_until(&title, ']');
+    /* Others may have put tags before it. */
+    struct span rest = title;
+    for (bool is_first = true; span_find(rest, "]"); is_first = false) {
+        bool is_repo = span_find(span_take_until(&rest, ']'), "/");
+        title = is_first || is_repo ? rest : title;
+        if (is_repo)
+            break;
+    }
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (span_take_suffix(&title,
                              arena_printf(reading->arena, "(%s#%" PRId64 ")", kinds[i], number)))
@@ -162,13 +228,14 @@ bool github_begins(const struct reading *reading, struct span text)
 bool github_read(const struct reading *reading, struct span text)
 {
     struct arena *arena = reading->arena;
+    const struct span whole = text;
     struct lead lead = {.actor = mail_field(reading->mail, "X-GitHub-Sender")};
     struct link link;
     enum kind kind;
     if (lead.actor.len == 0 || lead.actor.len > MAX_SENDER ||
-        !read_message_id(reading, &link, &kind) || !take_footer(arena, &text, &link))
+        !read_message_id(reading, &link, &kind) || !take_footer(reading, &text, &link))
         return false;
-    lead.phrase = take_phrase(&text, kind);
+    lead.phrase = find_phrase(&text, kind, lead.actor);
     lead_apply(reading, &lead, &link);
 
     struct notice *notice = reading->notice;
@@ -177,6 +244,8 @@ bool github_read(const struct reading *reading, struct span text)
     if (span_starts(span_of(notice->comment), "discussion_r"))
         skip_hunk(&text);
     notice->text = layout_text(arena, text, 0);
+    if (kind == KIND_OPENING)
+        unescape_opening(reading, whole);
     notice->title = read_title(reading, link.key.number);
     notice->reason = mail_field_text(arena, reading->mail, "X-GitHub-Reason");
     notice->labels =

@@ -67,6 +67,7 @@ struct notice {
     const char *post;    /* what it is a copy of: the comment, POST_OPENING, or "" */
     bool revisable;      /* another notice of the same post is an edit or a repeat */
     bool is_removal;
+    bool is_unreadable; /* `text` is only what could be made of HTML, if anything */
     struct span text;
     ARRAY_OF(struct extra) extras;
 
@@ -78,7 +79,8 @@ struct notice {
 
     uint64_t id;                         /* the same for a retry of this message, and only then */
     uint64_t text_digest, extras_digest; /* 0 where there is none */
-    struct span words;                   /* see notice_words() */
+    uint64_t escaped_digest; /* of the text as sent, which `id` rests on, if it came escaped */
+    struct span words;       /* see notice_words() */
 };
 
 enum { NOTICE_MAX_HEADER = SPOOL_MEMORY, NOTICE_MAX_SIZE = 32 << 20 };

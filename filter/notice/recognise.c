@@ -1,13 +1,9 @@
-/* Offers a message to each sender's recogniser, and completes the notice with what all share. */
+/* Offers a message to each sender's recogniser, as it was before any gateway rewrote it. */
 #include "notice/sender.h"
 
-#include <inttypes.h>
-#include <string.h>
+#include "notice/gateway.h"
 
-#include "base/digest.h"
-#include "base/text.h"
-
-enum { PREVIEW_SIZE = NOTICE_MAX_HEADER + 65536, MAX_LIST_ID = 255 };
+enum { PREVIEW_SIZE = NOTICE_MAX_HEADER + 65536 };
 
 static const struct sender {
     enum source source;
@@ -22,7 +18,7 @@ static const struct sender {
     {SOURCE_JIRA, {"jira@apache.org"}, jira_begins, jira_read},
 };
 
-static const char no_layout[] = "its text is not laid out as a notice";
+static const char unloadable[] = "it cannot be read";
 
 static struct recognition ordinary(const char *why)
 {
@@ -49,146 +45,187 @@ static const char *dismiss_address(const char *address, unsigned sources)
     return "it is not from a forge's robot";
 }
 
-static const char *read_list(struct arena *arena, const struct mail *mail)
-{
-    const char *field = mail_field_text(arena, mail, "List-Id");
-    const char *angle = strrchr(field, '<');
-    struct span id = span_of(angle ? angle + 1 : field);
-    return text_lower(arena, span_head(span_trim(span_take_until(&id, '>')), MAX_LIST_ID));
-}
+/* A message that may be a notice, going by its header. */
+struct candidate {
+    struct spool *message;
+    const char *from;    /* as it was sent, if a list has replaced it; else NULL */
+    const char *address; /* in that From */
+    struct mail mail;    /* once it is loaded, with its header restored */
+};
 
-static uint64_t digest_extras(const struct notice *notice)
-{
-    uint64_t digest = 0;
-    ARRAY_EACH (extra, &notice->extras)
-        digest = digest_add(digest_add(digest_add(digest, extra->path), extra->hunk), extra->text);
-    return digest;
-}
-
-/* What tells one sending from another: the Date, or failing even a Message-ID, the first hop. */
-static struct span sending_stamp(struct arena *arena, const struct mail *mail,
-                                 const struct notice *notice)
-{
-    struct span stamp = mail_field(mail, "Date"), header = mail->header;
-    if (stamp.len == 0 && !*notice->message_id)
-        while (mail_next_field(&header, "Received", &stamp))
-            ;
-    return notice_words(arena, stamp);
-}
-
-static uint64_t identify(struct arena *arena, const struct mail *mail, const struct notice *notice)
-{
-    const char *fields = arena_printf(
-        arena, "%s %s %s %s %s %s %s %d %" PRIx64 " %" PRIx64, notice->message_id,
-        source_names[notice->source], thread_name(arena, &notice->key), type_names[notice->type],
-        event_names[notice->event], notice->actor, notice->comment, notice->is_removal,
-        notice->text_digest, notice->extras_digest);
-    return digest_add(digest_of(span_of(fields)), sending_stamp(arena, mail, notice));
-}
-
-/* What is needed to tell one notice from another. */
-static void complete_identity(struct arena *arena, const struct mail *mail, struct notice *notice)
-{
-    notice->message_id = mail_message_id(arena, mail);
-    notice->text_digest = digest_of(notice->text);
-    notice->extras_digest = digest_extras(notice);
-    notice->id = identify(arena, mail, notice);
-}
-
-static void complete(struct arena *arena, const struct mail *mail, struct notice *notice,
-                     time_t now)
-{
-    notice->list = read_list(arena, mail);
-    notice->date = mail_date(mail, now);
-    notice->claimed = mail_claimed_date(mail);
-    notice->stated_date = mail_parse_date(mail_field(mail, "Date"));
-    if (notice_is_writing(notice))
-        mentions_scan(arena, notice->text, &notice->mentions);
-    ARRAY_EACH (extra, &notice->extras)
-        mentions_scan(arena, extra->text, &notice->mentions);
-    notice->words = notice_own_words(arena, notice);
-}
-
-/* Decodes the text within the first `limit` bytes. If there is none, says why in `*refusal`. */
-static bool load_text(struct arena *arena, struct spool *message, size_t limit, struct mail *mail,
-                      struct span *text, struct recognition *refusal)
+static bool load(struct arena *arena, struct candidate *candidate, size_t limit)
 {
     struct span bytes;
-    *refusal = ordinary("it cannot be read");
-    if (!spool_load(arena, message, limit, &bytes))
+    if (!spool_load(arena, candidate->message, limit, &bytes))
         return false;
-    *mail = mail_split(bytes);
-    enum mail_text_result result = mail_text(arena, mail, text);
-    *refusal = result == MAIL_TEXT_TOO_DEEP ? past_limit("its MIME depth is over the limit of 16")
-                                            : ordinary("it has no plain text");
-    if (result == MAIL_TEXT_TOO_LONG_TO_CONVERT)
+    struct mail mail = mail_split(bytes);
+    candidate->mail = gateway_restore_header(arena, &mail, candidate->from);
+    return true;
+}
+
+/* Finds the plain text, or returns false with whatever HTML there is in its place. `*refusal` is
+ * the answer if that is no notice. A warning may have a part of its own, which is passed over. */
+static bool decode_text(struct arena *arena, const struct candidate *candidate, struct span *text,
+                        struct recognition *refusal)
+{
+    const struct mail *mail = &candidate->mail;
+    switch (mail_text(arena, mail, MAIL_PLAIN, gateway_below_warning, text)) {
+    case MAIL_TEXT_FOUND:
+        *refusal = ordinary("its text is not laid out as a notice");
+        return true;
+    case MAIL_TEXT_TOO_DEEP:
+        *refusal = past_limit("its MIME depth is over the limit of 16");
+        return false;
+    case MAIL_TEXT_TOO_LONG_TO_CONVERT:
         *refusal = past_limit("its text is not in UTF-8, and over the limit of 4 MiB for that");
-    return result == MAIL_TEXT_FOUND;
+        return false;
+    default:
+        *refusal = ordinary("it has no plain text");
+        mail_text(arena, mail, MAIL_HTML, gateway_below_warning, text);
+        return false;
+    }
+}
+
+static bool begins(const struct candidate *candidate, struct span text)
+{
+    struct arena scratch = {0};
+    const struct reading reading = {&scratch, &candidate->mail};
+    bool fits = false;
+    for (size_t i = 0; i < COUNT_OF(senders) && !fits; i++)
+        fits = sends_from(&senders[i], candidate->address) &&
+               senders[i].begins(&reading, span_head(text, PREVIEW_SIZE));
+    arena_free(&scratch);
+    return fits;
+}
+
+static bool is_known_by_header(const struct candidate *candidate)
+{
+    return begins(candidate, span_of(""));
+}
+
+/* Moves `*text` to where the sender's own begins. A lead line shows that place whatever a gateway
+ * has put above it. Without one, only the wording tells a warning from a person's first words. */
+static bool find_start(const struct candidate *candidate, struct span *text)
+{
+    if (!is_known_by_header(candidate) && begins(candidate, *text))
+        return true;
+    const struct span starts[] = {gateway_below_warning(*text), *text};
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        *text = starts[i];
+        for (int lines = 0; lines < GATEWAY_MAX_LINES; lines++) {
+            struct span above = span_between(starts[1].data, text->data);
+            if (begins(candidate, *text))
+                return span_is_blank(above) || gateway_may_be_warning(above);
+            if (!gateway_take_warning_line(text))
+                break;
+        }
+    }
+    return false;
 }
 
 /* Looks at the start of a large message, so that ordinary mail is never loaded whole. */
-static bool worth_loading(struct spool *message, const char *address, struct recognition *refusal)
+static bool worth_loading(struct candidate *candidate, struct recognition *refusal)
 {
     struct arena scratch = {0};
-    struct mail mail;
     struct span text;
-    bool begins = false;
-    if (load_text(&scratch, message, PREVIEW_SIZE, &mail, &text, refusal)) {
-        const struct reading reading = {&scratch, &mail};
-        for (size_t i = 0; i < COUNT_OF(senders) && !begins; i++)
-            begins = sends_from(&senders[i], address) && senders[i].begins(&reading, text);
-        *refusal =
-            begins ? past_limit("its size is over the limit of 32 MiB") : ordinary(no_layout);
+    bool fits = false;
+    *refusal = ordinary(unloadable);
+    if (load(&scratch, candidate, PREVIEW_SIZE)) {
+        decode_text(&scratch, candidate, &text, refusal);
+        text = gateway_unwrap_links(&scratch, text);
+        fits = !refusal->past_limit && find_start(candidate, &text);
     }
     arena_free(&scratch);
-    return begins && message->size <= NOTICE_MAX_SIZE;
+    if (fits)
+        *refusal = past_limit("its size is over the limit of 32 MiB");
+    return fits && candidate->message->size <= NOTICE_MAX_SIZE;
 }
 
-static struct notice *offer(struct arena *arena, const struct mail *mail, struct span text,
-                            const char *address)
+static struct notice *offer(struct arena *arena, const struct candidate *candidate,
+                            struct span text, bool is_unreadable)
 {
+    if (!find_start(candidate, &text))
+        return NULL;
     struct notice *notice = arena_alloc(arena, sizeof *notice);
-    const struct reading reading = {arena, mail, notice};
+    const struct reading reading = {arena, &candidate->mail, notice};
     for (size_t i = 0; i < COUNT_OF(senders); i++) {
         *notice = (struct notice){.source = senders[i].source, .url = "", .reason = ""};
-        if (!sends_from(&senders[i], address) || !senders[i].read(&reading, text))
+        notice->is_unreadable = is_unreadable;
+        if (!sends_from(&senders[i], candidate->address) || !senders[i].read(&reading, text))
             continue;
-        complete_identity(arena, mail, notice);
+        complete_identity(arena, &candidate->mail, notice);
         return notice;
     }
     return NULL;
 }
 
+/* The identity of the notice that `text` is as it stands, or 0. */
+static uint64_t identify_text(const struct candidate *candidate, struct span text)
+{
+    struct arena scratch = {0};
+    const struct notice *notice = offer(&scratch, candidate, text, false);
+    uint64_t id = notice ? notice->id : 0;
+    arena_free(&scratch);
+    return id;
+}
+
+static struct notice *read_plain(struct arena *arena, struct arena *scratch,
+                                 const struct candidate *candidate, struct span text)
+{
+    struct span unwrapped = gateway_unwrap_links(scratch, text);
+    /* People paste wrapped links too. Ledgers know such a notice by its text as it was sent. */
+    uint64_t id = unwrapped.data == text.data ? 0 : identify_text(candidate, text);
+    struct notice *notice = offer(arena, candidate, unwrapped, false);
+    if (notice && id)
+        notice->id = id;
+    return notice;
+}
+
+static struct recognition read_body(struct arena *arena, struct arena *scratch,
+                                    const struct candidate *candidate)
+{
+    struct recognition result;
+    struct span text;
+    if (decode_text(scratch, candidate, &text, &result))
+        result.notice = read_plain(arena, scratch, candidate, text);
+    else if (!result.past_limit)
+        result.notice = offer(arena, candidate, gateway_unwrap_links(scratch, text), true);
+    return result.notice ? (struct recognition){.notice = result.notice} : result;
+}
+
 /* Why a message is ordinary by its header, or NULL. */
 static const char *dismiss_header(struct arena *arena, const struct mail *mail, unsigned sources,
-                                  const char **address)
+                                  struct candidate *candidate)
 {
     /* A first line that begins with a space would continue the last header that we add. */
     if (!mail_begins_field(mail->header) && !span_starts(mail->header, ">From "))
         return "it does not start with a header";
-    *address = mail_sender(arena, mail);
-    return dismiss_address(*address, sources);
+    const char *from = mail_field_text(arena, mail, "From");
+    candidate->address = mail_address(arena, from);
+    if (dismiss_address(candidate->address, ~0U))
+        candidate->from = gateway_original_from(arena, mail, from);
+    if (candidate->from)
+        candidate->address = mail_address(arena, candidate->from);
+    return dismiss_address(candidate->address, sources);
 }
 
 /* The result has an identity, but is not complete. */
 static struct recognition read_notice(struct arena *arena, struct spool *message, unsigned sources)
 {
     struct mail mail = mail_split(buf_span(&message->head));
-    const char *address, *dismissal = dismiss_header(arena, &mail, sources, &address);
+    struct candidate candidate = {message};
+    const char *dismissal = dismiss_header(arena, &mail, sources, &candidate);
     if (dismissal)
         return ordinary(dismissal);
     if (!mail.has_body && message->size > NOTICE_MAX_HEADER)
         return past_limit("its header is over the limit of 1 MiB");
     struct recognition result;
-    if (message->size > PREVIEW_SIZE && !worth_loading(message, address, &result))
+    if (message->size > PREVIEW_SIZE && !worth_loading(&candidate, &result))
         return result;
 
     struct arena scratch = {0};
-    struct span text;
-    if (load_text(&scratch, message, NOTICE_MAX_SIZE, &mail, &text, &result)) {
-        struct notice *notice = offer(arena, &mail, text, address);
-        result = notice ? (struct recognition){.notice = notice} : ordinary(no_layout);
-    }
+    result = load(&scratch, &candidate, NOTICE_MAX_SIZE) ? read_body(arena, &scratch, &candidate)
+                                                         : ordinary(unloadable);
     arena_free(&scratch);
     return result;
 }
@@ -199,7 +236,7 @@ struct recognition notice_recognise(struct arena *arena, struct spool *message, 
     struct recognition result = read_notice(arena, message, sources);
     if (result.notice) {
         struct mail mail = mail_split(buf_span(&message->head));
-        complete(arena, &mail, result.notice, now);
+        complete_facts(arena, &mail, result.notice, now);
     }
     return result;
 }
@@ -207,8 +244,8 @@ struct recognition notice_recognise(struct arena *arena, struct spool *message, 
 bool notice_is_possible(const struct mail *mail, unsigned sources)
 {
     struct arena scratch = {0};
-    const char *address;
-    bool possible = !dismiss_header(&scratch, mail, sources, &address);
+    bool possible = !dismiss_header(&scratch, mail, sources, &(struct candidate){0}) ||
+                    gateway_hides_from(&scratch, mail);
     arena_free(&scratch);
     return possible;
 }

@@ -12,7 +12,10 @@ struct reading {
 };
 
 /* Each sender has two functions. `begins` sees only the start of a large mail, and says whether the
- * rest is worth loading. `read` fills in the notice, or returns false for ordinary mail. */
+ * rest is worth loading; a sender that is known by its header alone accepts even no text. `read`
+ * fills in the notice, or returns false for ordinary mail. Both get the mail as it was before any
+ * gateway rewrote it. If the notice `is_unreadable`, `read` should do without the layout if it can.
+ */
 bool gitbox_begins(const struct reading *reading, struct span text);
 bool gitbox_read(const struct reading *reading, struct span text);
 bool mirror_begins(const struct reading *reading, struct span text);
@@ -23,6 +26,11 @@ bool github_begins(const struct reading *reading, struct span text);
 bool github_read(const struct reading *reading, struct span text);
 bool jira_begins(const struct reading *reading, struct span text);
 bool jira_read(const struct reading *reading, struct span text);
+
+/* What follows `read`: all that is needed to tell one notice from another, and then the rest. */
+void complete_identity(struct arena *arena, const struct mail *mail, struct notice *notice);
+void complete_facts(struct arena *arena, const struct mail *mail, struct notice *notice,
+                    time_t now);
 
 /* One way for a lead line to go on after the login. */
 struct phrase {

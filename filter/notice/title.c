@@ -11,35 +11,26 @@ static void skip_replies(struct span *subject)
         *subject = span_from(*subject, 4);
 }
 
-/* Takes `tag`, even from behind a list's own "[dev] ". */
-static bool take_tag(struct span *subject, const char *tag)
-{
-    struct span rest = *subject;
-    if (!span_starts(rest, tag) && span_starts(rest, "[")) {
-        span_take_until(&rest, ' ');
-        skip_replies(&rest);
-    }
-    if (!span_take(&rest, tag))
-        return false;
-    *subject = rest;
-    return true;
-}
-
-static bool take_short_tag(struct span *subject)
+/* Takes "[PR] " or the like, even from behind what lists and gateways have put first. In the older
+ * layout, after `marker`, it would be part of the title. */
+static bool take_short_tag(struct span *subject, const char *marker)
 {
     static const char *const tags[] = {"[PR] ", "[I] ", "[D] ", "[GH] "};
-    for (size_t i = 0; i < COUNT_OF(tags); i++)
-        if (span_take(subject, tags[i]))
-            return true;
-    for (size_t i = 0; i < COUNT_OF(tags); i++)
-        if (take_tag(subject, tags[i]))
-            return true;
+    for (struct span rest = *subject; rest.len; span_take_until(&rest, ' ')) {
+        for (size_t i = 0; i < COUNT_OF(tags); i++) {
+            if (span_take(&rest, tags[i])) {
+                *subject = rest;
+                return true;
+            }
+        }
+        if (span_starts(rest, marker))
+            break;
+    }
     return false;
 }
 
-static void skip_through_number(struct arena *arena, struct span *subject, int64_t number)
+static void skip_through(struct span *subject, const char *marker)
 {
-    const char *marker = arena_printf(arena, "#%" PRId64 ":", number);
     const char *found = span_find(*subject, marker);
     if (found)
         *subject = span_between(found + span_of(marker).len, span_end(*subject));
@@ -62,9 +53,10 @@ const char *title_from_subject(const struct reading *reading, const struct link 
 {
     struct span subject = span_of(mail_field_text(reading->arena, reading->mail, "Subject"));
     skip_replies(&subject);
-    if (take_short_tag(&subject))
+    const char *marker = arena_printf(reading->arena, "#%" PRId64 ":", link->key.number);
+    if (take_short_tag(&subject, marker))
         drop_repo(reading->arena, &subject, link->key.repo);
     else
-        skip_through_number(reading->arena, &subject, link->key.number);
+        skip_through(&subject, marker);
     return text_line(reading->arena, span_trim(subject));
 }

@@ -50,7 +50,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     REQUIRE(!strpbrk(mail_field_text(&arena, &mail, "Subject"), "\r\n\t\033"));
     REQUIRE(!strpbrk(mail_message_id(&arena, &mail), " >\r\n"));
     REQUIRE(mail_date(&mail, NOW) > 0 && mail_date(&mail, NOW) <= NOW);
-    if (mail_text(&arena, &mail, &text) == MAIL_TEXT_FOUND)
+    if (mail_text(&arena, &mail, MAIL_PLAIN, span_trim, &text) == MAIL_TEXT_FOUND)
         REQUIRE(!span_find(text, "\r"));
     check_stamping(&arena, bytes);
     arena_free(&arena);

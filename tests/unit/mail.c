@@ -8,7 +8,7 @@ static struct span text_of(const char *message)
 {
     struct mail mail = mail_split(span_of(message));
     struct span text;
-    assert_int_equal(mail_text(scratch, &mail, &text), MAIL_TEXT_FOUND);
+    assert_int_equal(mail_text(scratch, &mail, MAIL_PLAIN, span_trim, &text), MAIL_TEXT_FOUND);
     return text;
 }
 
@@ -70,7 +70,8 @@ static void odd_multiparts_are_walked(void **state)
                 "--bb\n");
     struct mail no_delimiter = mail_split(span_of("Content-Type: multipart/x; boundary=b\n\ntext"));
     struct span text;
-    assert_int_equal(mail_text(scratch, &no_delimiter, &text), MAIL_TEXT_NONE);
+    assert_int_equal(mail_text(scratch, &no_delimiter, MAIL_PLAIN, span_trim, &text),
+                     MAIL_TEXT_NONE);
 }
 
 static struct body_print body_print_of(const char *mail)

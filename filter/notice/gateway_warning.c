@@ -1,0 +1,153 @@
+/* The warning that a gateway puts above mail from outside. Each company words its own. */
+#include "notice/gateway.h"
+
+#include <ctype.h>
+
+enum { MAX_WARNING = 4096, MAX_LINE = 1024, WRAPPED_LINE = 55, SHOUT = 5 };
+
+/* A comment may begin with any of these words, so a warning needs a cue of each kind. */
+enum { ORIGIN = 1, MAIL = 2, ADVICE = 4, WARNING = ORIGIN | MAIL | ADVICE };
+
+/* Above a lead line any cue will do, and so will a mere hint. */
+enum { HINT = 8 };
+
+static const struct {
+    const char *words;
+    unsigned kinds;
+} cues[] = {
+    {"outside", ORIGIN},
+    {"external", ORIGIN},
+    {"untrusted", ORIGIN},
+    {"this email", MAIL},
+    {"this e-mail", MAIL},
+    {"this mail", MAIL},
+    {"this message", MAIL},
+    {"external email", MAIL},
+    {"external e-mail", MAIL},
+    {"external mail", MAIL},
+    {"external message", MAIL},
+    {"sender", MAIL},
+    {"external sender", ADVICE},
+    {"an external email", ADVICE},
+    {"caution", ADVICE},
+    {"warning:", ADVICE},
+    {"attention", ADVICE},
+    {"click", ADVICE},
+    {"links", ADVICE},
+    {"attachment", ADVICE},
+    {"phishing", ADVICE},
+    {"is safe", ADVICE},
+    {"organi", ADVICE},
+    {"company", ADVICE},
+    {"originated", ADVICE},
+    {"sent from", ADVICE},
+    {"or open attachments", WARNING},
+    {"or opening attachments", WARNING},
+    {"often get email from", WARNING},
+    {"aka.ms/learnaboutsenderidentification", WARNING},
+    {"extern", HINT},
+    {"extérieur", HINT},
+    {"erhalb", HINT},
+    {"buiten", HINT},
+    {"fuera", HINT},
+    {"estern", HINT},
+    {"外部", HINT},
+    {"e-mail", HINT},
+    {"warning", HINT},
+    {"suspicious", HINT},
+    {"security", HINT},
+    {"zjqcmqryfpfptbanner", HINT},
+};
+
+static unsigned cues_in(struct span line)
+{
+    char bytes[MAX_LINE];
+    struct span lower = {bytes, span_head(line, sizeof bytes).len};
+    for (size_t i = 0; i < lower.len; i++)
+        bytes[i] = (char)tolower((unsigned char)line.data[i]);
+    unsigned kinds = 0;
+    for (size_t i = 0; i < COUNT_OF(cues); i++)
+        kinds |= span_find(lower, cues[i].words) ? cues[i].kinds : 0;
+    bool is_tagged = (kinds & ORIGIN) && gateway_take_tag(&line);
+    if ((is_tagged && !line.len) || span_is_nocase(line, "External Email") ||
+        span_is_nocase(line, "External Sender") || span_is(line, "EXTERNAL"))
+        return WARNING;
+    return kinds | (is_tagged && (lower.data[0] == '[' || lower.data[0] == '*') ? MAIL : 0);
+}
+
+/* A row of dashes, stars or the like. "-- " and "---" begin footers. */
+static bool is_rule(struct span line)
+{
+    return span_take_while(&line, ispunct).len > strlen("---") && !line.len;
+}
+
+/* A quotation, Jira's link, or a discussion's lead line: what follows is anybody's text. */
+static bool begins_others_text(struct span line)
+{
+    return span_starts(line, ">") || span_starts(line, "[ http") ||
+           span_starts_nocase(line, "GitHub user ");
+}
+
+static bool is_by_person(struct span line)
+{
+    return begins_others_text(line) || span_starts(line, "@") || span_find(line, " @") ||
+           span_find(line, "`");
+}
+
+/* Takes one paragraph, or as much of it as reads like a warning: the text may follow at once. */
+static bool take_warning(struct span *text)
+{
+    struct span rest = *text, after = rest, line;
+    unsigned kinds = 0;
+    bool goes_on = false;
+    while (span_take_line(&rest, &line) && rest.data - text->data <= MAX_WARNING) {
+        line = span_trim(line);
+        bool is_layout = !line.len || is_rule(line);
+        unsigned more = is_layout ? 0 : cues_in(line) & WARNING;
+        if ((kinds && !line.len) || is_by_person(line) || !(more || is_layout || goes_on))
+            break;
+        kinds |= more;
+        goes_on = !is_layout && line.len >= WRAPPED_LINE && !strchr(".!]", span_end(line)[-1]);
+        after = rest;
+    }
+    if (kinds == WARNING)
+        *text = after;
+    return kinds == WARNING;
+}
+
+struct span gateway_below_warning(struct span text)
+{
+    /* Proofpoint marks the end of its own. */
+    static const char marker[] = "\nZjQcmQRYFpfptBannerEnd";
+    const char *end = span_find(span_head(text, MAX_WARNING), marker);
+    struct span rest = end ? span_between(end + strlen(marker), span_end(text)) : text, line;
+    while (rest.data - text.data < MAX_WARNING && take_warning(&rest))
+        ;
+    if (rest.data == text.data)
+        return text;
+    for (text = rest; span_take_line(&rest, &line) && (span_is_blank(line) || is_rule(line));)
+        text = rest;
+    return text;
+}
+
+bool gateway_may_be_warning(struct span text)
+{
+    for (struct span line; span_take_line(&text, &line);) {
+        struct span rest = line = span_trim(line);
+        bool is_set_off = span_take_while(&rest, ispunct).len;
+        if (is_set_off || span_take_while(&rest, isupper).len >= SHOUT || cues_in(line))
+            return true;
+    }
+    return false;
+}
+
+bool gateway_take_warning_line(struct span *text)
+{
+    struct span line = span_trim(span_take_until(text, '\n'));
+    bool is_field = span_starts(line, "From: ") || span_starts(line, "Subject: ");
+    bool is_forward = span_starts(line, "--") &&
+                      (span_find(line, "orwarded") || span_find(line, "Original Message"));
+    bool introduces = line.len && span_end(line)[-1] == ':';
+    return text->len && line.len <= MAX_WARNING && !begins_others_text(line) && !is_field &&
+           !is_forward && !introduces;
+}

@@ -181,6 +181,16 @@ static void rules_that_never_apply_are_found(void **state)
         {AFTER("when = {repo = \"a\";};", "when = {repo = [\"a\", \"b\"];};"), ""},
         {AFTER("when = {repo = \"a\";};", "when = ({repo = \"a\";}, {bot = true;});"), ""},
         {AFTER("unless = {bot = true;};", ""), ""},
+        {AFTER("unless = {bot = true;};", "unless = {bot = true;};"), STOPPED},
+        {AFTER("when = {repo = \"k*\";};", "when = {repo = \"apache/kite\";};"), STOPPED},
+        {"rules = ({name = \"a\"; folder = \"A\";}, {name = \"b\"; folder = \"B\";});",
+         "c:1: warning: rule \"b\" has a folder that never wins: rule \"a\" names one first for "
+         "all of its mail"},
+        {WHEN("source = \"jira\";"), "c:1: warning: rule \"line 1\" has a condition that never "
+                                     "holds: its `source` needs \"jira\" in `sources`"},
+        {WHEN("event = \"approved\";") "tests = ({notice = {source = \"github\";"
+                                       "event = \"approved\";};});",
+         ""},
         {AFTER("", "when = {verdict = \"stale\";};"), ""},
         {RULE("when = {bot = true;}; unless = {bot = true;};"),
          "c:1: warning: rule \"line 1\" is never reached: its `unless` holds whenever its `when` "

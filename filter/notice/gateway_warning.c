@@ -15,7 +15,14 @@ static const struct {
     const char *words;
     unsigned kinds;
 } cues[] = {
-    {"outside", ORIGIN},
+    {"from outside", ORIGIN},
+    {"an outside", ORIGIN},
+    {"originated outside", ORIGIN},
+    {"outside of", ORIGIN},
+    {"outside your", ORIGIN},
+    {"outside our", ORIGIN},
+    {"outside the org", ORIGIN},
+    {"outside the comp", ORIGIN},
     {"external", ORIGIN},
     {"untrusted", ORIGIN},
     {"this email", MAIL},
@@ -26,8 +33,10 @@ static const struct {
     {"external e-mail", MAIL},
     {"external mail", MAIL},
     {"external message", MAIL},
-    {"sender", MAIL},
-    {"external sender", ADVICE},
+    {"recognize the sender", MAIL},
+    {"recognise the sender", MAIL},
+    {"trust the sender", MAIL},
+    {"external sender", MAIL | ADVICE},
     {"an external email", ADVICE},
     {"caution", ADVICE},
     {"warning:", ADVICE},
@@ -45,6 +54,8 @@ static const struct {
     {"or opening attachments", WARNING},
     {"often get email from", WARNING},
     {"aka.ms/learnaboutsenderidentification", WARNING},
+    {"outside", HINT},
+    {"sender", HINT},
     {"extern", HINT},
     {"extérieur", HINT},
     {"erhalb", HINT},
@@ -68,11 +79,13 @@ static unsigned cues_in(struct span line)
     unsigned kinds = 0;
     for (size_t i = 0; i < COUNT_OF(cues); i++)
         kinds |= span_find(lower, cues[i].words) ? cues[i].kinds : 0;
-    bool is_tagged = (kinds & ORIGIN) && gateway_take_tag(&line);
-    if ((is_tagged && !line.len) || span_is_nocase(line, "External Email") ||
-        span_is_nocase(line, "External Sender") || span_is(line, "EXTERNAL"))
+    /* "External:" or "**External**" may as well be a person's heading. */
+    bool is_loud = span_starts(line, "[") || span_find(line, "EXTERNAL") || (kinds & MAIL);
+    if (!is_loud || !(kinds & ORIGIN))
+        return kinds;
+    if (span_is(line, "EXTERNAL") || span_is_nocase(line, "External Email"))
         return WARNING;
-    return kinds | (is_tagged && (lower.data[0] == '[' || lower.data[0] == '*') ? MAIL : 0);
+    return !gateway_take_tag(&line) ? kinds : line.len ? kinds | MAIL : WARNING;
 }
 
 /* A row of dashes, stars or the like. "-- " and "---" begin footers. */
@@ -84,7 +97,7 @@ static bool is_rule(struct span line)
 /* A quotation, Jira's link, or a discussion's lead line: what follows is anybody's text. */
 static bool begins_others_text(struct span line)
 {
-    return span_starts(line, ">") || span_starts(line, "[ http") ||
+    return span_starts(line, ">") || span_starts(line, "[ http") || span_is(line, "[") ||
            span_starts_nocase(line, "GitHub user ");
 }
 

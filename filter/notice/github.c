@@ -170,18 +170,22 @@ static const struct phrase *find_phrase(struct span *text, enum kind kind, struc
     return phrase ? phrase : &plain_phrases[kind];
 }
 
-/* GitHub escapes the plain text of some openings as HTML, the last line of the footer included.
- * A text with a bare angle bracket is not escaped, nor is an issue's whose last line has one. */
-static void unescape_opening(const struct reading *reading, struct span whole)
+/* GitHub escapes the plain text of some openings as HTML, the footer's last line included. A
+ * text with nothing left to escape counts too, unless it is an issue's whose last line is bare. */
+static bool is_escaped(const struct notice *notice, struct span whole)
+{
+    struct span last = span_from(whole, layout_before_last(whole, "Message ID: ").len);
+    if (span_starts(last, "Message ID: &lt;"))
+        return true;
+    for (const char *special = "<>\"'"; *special; special++)
+        if (span_count(notice->text, *special))
+            return false;
+    return !last.len || notice->type == TYPE_PR;
+}
+
+static void unescape(const struct reading *reading)
 {
     struct notice *notice = reading->notice;
-    const char *last = span_find_last_line(whole, "Message ID: ");
-    bool is_escaped =
-        (last && span_starts(span_between(last, span_end(whole)), "Message ID: &lt;")) ||
-        ((!last || notice->type == TYPE_PR) && !span_find(notice->text, "<") &&
-         !span_find(notice->text, ">"));
-    if (!is_escaped || notice->is_unreadable)
-        return;
     struct buf text = {reading->arena};
     decode_entities(&text, notice->text);
     notice->escaped_digest = digest_of(notice->text);
@@ -244,8 +248,8 @@ bool github_read(const struct reading *reading, struct span text)
     if (span_starts(span_of(notice->comment), "discussion_r"))
         skip_hunk(&text);
     notice->text = layout_text(arena, text, 0);
-    if (kind == KIND_OPENING)
-        unescape_opening(reading, whole);
+    if (kind == KIND_OPENING && !notice->is_unreadable && is_escaped(notice, whole))
+        unescape(reading);
     notice->title = read_title(reading, link.key.number);
     notice->reason = mail_field_text(arena, reading->mail, "X-GitHub-Reason");
     notice->labels =

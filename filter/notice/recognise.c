@@ -3,7 +3,7 @@
 
 #include "notice/gateway.h"
 
-enum { PREVIEW_SIZE = NOTICE_MAX_HEADER + 65536 };
+enum { PREVIEW_SIZE = NOTICE_MAX_HEADER + 65536, LEAD_SIZE = 16384 };
 
 static const struct sender {
     enum source source;
@@ -114,7 +114,7 @@ static bool find_start(const struct candidate *candidate, struct span *text)
         *text = starts[i];
         for (int lines = 0; lines < GATEWAY_MAX_LINES; lines++) {
             struct span above = span_between(starts[1].data, text->data);
-            if (begins(candidate, *text))
+            if (begins(candidate, span_head(*text, LEAD_SIZE)))
                 return span_is_blank(above) || gateway_may_be_warning(above);
             if (!gateway_take_warning_line(text))
                 break;

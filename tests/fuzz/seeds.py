@@ -2,6 +2,7 @@
 import sys
 from pathlib import Path
 
+from support import gateways
 from support import mails as m
 
 NOTICES = [
@@ -22,6 +23,10 @@ SHAPES = [m.crlf, m.enveloped, m.as_base64, m.as_quoted_printable,
           lambda mail: m.in_multipart(mail, 3), lambda mail: m.in_charset(mail, "iso-8859-2"),
           lambda mail: b"X-GitBox-A: b\n c\n" + mail]
 MAILS = NOTICES + [shape(NOTICES[0]) for shape in SHAPES]
+MAILS += [rewrite(m.comment("https://example.org/a?b=%20#é"))
+          for rewrite in gateways.REWRITES.values()]
+MAILS += [rewrite(mail) for mail in (m.review("<x>"), m.github("", "&lt;a&#39;"))
+          for rewrite in (gateways.REWRITES["all"], gateways.html_only, gateways.html_preformatted)]
 TEMPLATES = ["Café/{owner}/{repo}.{number}/{list}\na/b.c\nnew\na.b.c\nx[bot]".encode(),
              b"{actor}-{author}{type}{event}{year}{month}\na/..\n-\n\n."]
 

@@ -4,6 +4,7 @@ import re
 import pytest
 
 from support import imap_proxy as p
+from support.gateways import REWRITES
 from support.imap_kinds import ANSWERED, DELETED, FLAGGED, SEEN, hosting, spelt, state, where
 from support.imap_servers import GERMAN
 from support.mails import comment, opened, ordinary, removal
@@ -133,6 +134,13 @@ def test_ordinary_mail_is_not_downloaded_and_a_notice_only_once(home):
         server.reset()
         home.sweep("--new")
         assert not server.sent("UID|SELECT|EXAMINE")
+
+
+def test_a_notice_is_found_after_a_list_has_replaced_its_from(home):
+    with hosting(home) as server:
+        server.fill([REWRITES[name](comment("x", at)) for at, name in
+                     enumerate(["mailman", "mailman cc", "google groups", "ezmlm", "all"])])
+        assert home.sweep()["folded"] == 4
 
 
 def test_special_folders_are_known_by_role_and_swept_only_if_named(home):

@@ -1,6 +1,7 @@
 /* Mostly the input that libetpan gets wrong if it is given it. */
 #include "units.h"
 
+#include "mail/decode.h"
 #include "mail/fingerprint.h"
 #include "mail/mail.h"
 
@@ -27,6 +28,42 @@ static void text_around_encoded_words_is_kept(void **state)
     (void)state;
     struct mail mail = mail_split(span_of("A: id=?  \"=?latin1?q?=E9?=\" =?x?z?y?= end\n"));
     assert_string_equal(mail_field_text(scratch, &mail, "A"), "id=?  \"é\" =?x?z?y?= end");
+}
+
+static void a_character_may_straddle_encoded_words(void **state)
+{
+    (void)state;
+    static const char *const fields[] = {
+        "A: =?utf-8?b?YeKC?=\n =?utf-8?b?rCBi?=",       "A: =?utf-8?b?YeI=?= =?UTF-8?B?gqwgYg==?=",
+        "A: =?utf-8?q?a=E2?= =?utf-8?q?=82=AC_b?=",     "A: =?utf-8?b?YeI=?==?utf-8?q?=82=AC?= b",
+        "A: =?utf-8?b?YeKCr?= =?utf-8?b?CBi?=",         "A: =?latin1?q?a?= =?latin-9?q?=A4?= b",
+        "A: =?utf-16be?b?AGEg?= =?utf-16be?b?rA==?= b",
+    };
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        struct mail mail = mail_split(span_of(fields[i]));
+        assert_string_equal(mail_field_text(scratch, &mail, "A"), "a€ b");
+    }
+}
+
+static void html_is_read_as_it_is_shown(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *html, *text;
+    } cases[] = {
+        {"a<br>\nb\nc<BR />&nbsp;d", "a\nb c\n d"},
+        {"<title>t</title><!-- <p>c</p> -->\n  <p>a</p>\n<div>b</div><script>s</script>",
+         "a\n\nb\n"},
+        {"<br><pre>a\n  b</pre>", "\na\n  b\n\n"},
+        {"<blockquote><p>a</p></blockquote><code>b</code>", "> a\n\n`b`"},
+        {"&lt;&#39;&#xE9;&amp;lt; &x; &#0; &#xD800; &#9999999; & <a",
+         "<'é&lt; &x; &#0; &#xD800; &#9999999; & "},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct buf text = {scratch};
+        decode_html(&text, span_of(cases[i].html));
+        assert_string_equal(buf_string(&text), cases[i].text);
+    }
 }
 
 static void dates_are_checked(void **state)
@@ -117,6 +154,8 @@ int mail_tests(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(fields_are_found_wherever_they_are),
         cmocka_unit_test(text_around_encoded_words_is_kept),
+        cmocka_unit_test(a_character_may_straddle_encoded_words),
+        cmocka_unit_test(html_is_read_as_it_is_shown),
         cmocka_unit_test(dates_are_checked),
         cmocka_unit_test(bad_escapes_stay_as_they_are),
         cmocka_unit_test(base64_ends_at_a_footer),

@@ -120,7 +120,8 @@ static enum mail_text_result read_text(struct walk *walk, const struct mail *par
         decode_html(&walk->rendered, span_head(walk->text, MAIL_MAX_CONVERTED));
         walk->text = buf_span(&walk->rendered);
     }
-    return span_is_blank(walk->trim(walk->text)) ? MAIL_TEXT_NONE : MAIL_TEXT_FOUND;
+    return span_is_blank(walk->parts ? walk->trim(walk->text) : walk->text) ? MAIL_TEXT_NONE
+                                                                            : MAIL_TEXT_FOUND;
 }
 
 static enum mail_text_result find_text(struct walk *walk, const struct mail *part, int depth)

@@ -26,8 +26,8 @@ void decode_base64(struct buf *text, struct span input)
     input = base64_only(input);
     size_t index = 0, len;
     char *decoded;
-    if (mailmime_part_parse(input.data, input.len, &index, MAILMIME_MECHANISM_BASE64, &decoded,
-                            &len) != MAILIMF_NO_ERROR)
+    if (!input.len || mailmime_part_parse(input.data, input.len, &index, MAILMIME_MECHANISM_BASE64,
+                                          &decoded, &len) != MAILIMF_NO_ERROR)
         return;
     buf_add(text, (struct span){decoded, len});
     mailmime_decoded_part_free(decoded);
@@ -60,10 +60,18 @@ static char take_byte(struct span *input, char escape)
     return (char)(is_escape ? hex_value(at[1]) * 16 + hex_value(at[2]) : at[0]);
 }
 
+void decode_replace(struct buf *text, char from, char to)
+{
+    for (size_t i = 0; i < text->len; i++)
+        if (text->data[i] == from)
+            text->data[i] = to;
+}
+
 void decode_escapes(struct buf *text, struct span input, char escape)
 {
+    buf_reserve(text, input.len);
     while (input.len)
-        buf_add_byte(text, take_byte(&input, escape));
+        text->data[text->len++] = take_byte(&input, escape);
 }
 
 /* Not libetpan's decoder, which doubles bare newlines and turns a bad escape into a NUL, so that

@@ -14,6 +14,9 @@ void decode_quoted_printable(struct buf *text, struct span input, struct span li
 /* Reads `escape` and two hexadecimal digits as one byte. */
 void decode_escapes(struct buf *text, struct span input, char escape);
 
+/* Replaces one byte by another, in place. */
+void decode_replace(struct buf *text, char from, char to);
+
 /* Reads HTML's numeric character references, and the common named ones. */
 void decode_entities(struct buf *text, struct span input);
 

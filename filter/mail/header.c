@@ -46,13 +46,21 @@ struct mail mail_split(struct span message)
     return (struct mail){message, rest, false};
 }
 
+/* Every mail is searched for several fields, so a line that is passed over must cost little. */
+static void skip_to_initial(struct span *header, char initial)
+{
+    const char *at = header->data, *end = span_end(*header);
+    while (at != end && (*at | 0x20) != (initial | 0x20)) {
+        at = memchr(at, '\n', (size_t)(end - at));
+        at = at ? at + 1 : end;
+    }
+    *header = span_between(at, end);
+}
+
 bool mail_next_field(struct span *header, const char *name, struct span *value)
 {
-    struct span line;
-    const int initial = tolower((unsigned char)*name);
-    while (span_take_line(header, &line)) {
-        if (!line.len || tolower((unsigned char)*line.data) != initial ||
-            !span_starts_nocase(line, name))
+    for (struct span line; skip_to_initial(header, *name), span_take_line(header, &line);) {
+        if (!span_starts_nocase(line, name))
             continue;
         line = span_from(line, strlen(name));
         span_take_while(&line, isblank);
@@ -115,8 +123,10 @@ static void add_payload(struct buf *bytes, struct buf *pending, const struct wor
         return;
     decode_base64(bytes, buf_span(pending));
     pending->len = 0;
-    for (size_t i = 0; !word->is_base64 && i < word->payload.len; i++)
-        buf_add_byte(pending, (char)(word->payload.data[i] == '_' ? ' ' : word->payload.data[i]));
+    if (word->is_base64)
+        return;
+    buf_add(pending, word->payload);
+    decode_replace(pending, '_', ' ');
     decode_escapes(bytes, buf_span(pending), '=');
     pending->len = 0;
 }
@@ -156,9 +166,12 @@ const char *mail_field_text(struct arena *arena, const struct mail *mail, const 
     while (rest.len) {
         if (rest.data[0] == '=' && take_encoded_run(&rest, &text))
             continue;
-        if (rest.data[0] != '\r' && rest.data[0] != '\n')
-            buf_add_byte(&text, rest.data[0]);
-        rest = span_from(rest, 1);
+        size_t len = 1;
+        while (len < rest.len && rest.data[len] != '=' && rest.data[len] > '\r')
+            len++;
+        bool is_line_end = rest.data[0] == '\r' || rest.data[0] == '\n';
+        buf_add(&text, span_from(span_head(rest, len), is_line_end));
+        rest = span_from(rest, len);
     }
     return text_line(arena, span_trim(buf_span(&text)));
 }

@@ -61,9 +61,9 @@ enum mail_text_result {
 
 enum mail_form { MAIL_PLAIN, MAIL_HTML };
 
-/* The first part in that form of which `trim` leaves more than white space: untrimmed, decoded,
- * with every CR removed, and HTML as text. It is UTF-8 if the mail's labels are true; bytes that
- * they do not explain are kept as they are. It is empty unless it is found. */
+/* The first part in that form that is not blank, nor, in a multipart, blank after `trim`. It is
+ * untrimmed and decoded, with every CR removed, and HTML as text. It is UTF-8 if the mail's labels
+ * are true; bytes that they do not explain are kept as they are. It is empty unless it is found. */
 enum mail_text_result mail_text(struct arena *arena, const struct mail *mail, enum mail_form form,
                                 struct span (*trim)(struct span text), struct span *text);
 

@@ -53,20 +53,13 @@ static void skip_parameters(struct span *text)
     }
 }
 
-static void replace_bytes(struct buf *text, char from, char to)
-{
-    for (size_t i = 0; i < text->len; i++)
-        if (text->data[i] == from)
-            text->data[i] = to;
-}
-
 /* Version 2 writes "_" for a slash, and "-" for the percent sign of an escape. */
 static bool take_query(struct span *text, struct buf *target, bool is_v2)
 {
     struct buf value = {target->arena};
     buf_add(&value, span_take_while(text, is_target_byte));
     if (is_v2)
-        replace_bytes(&value, '_', '/');
+        decode_replace(&value, '_', '/');
     decode_escapes(target, buf_span(&value), is_v2 ? '-' : '%');
     skip_parameters(text);
     return true;
@@ -110,8 +103,8 @@ static bool take_v3(struct span *text, struct buf *target)
         return false;
     struct buf encoded = {target->arena}, removed = {target->arena};
     buf_add(&encoded, span_take_while(text, is_base64url_byte));
-    replace_bytes(&encoded, '-', '+');
-    replace_bytes(&encoded, '_', '/');
+    decode_replace(&encoded, '-', '+');
+    decode_replace(&encoded, '_', '/');
     decode_base64(&removed, buf_span(&encoded));
     span_take(text, "==");
     span_take(text, "=");

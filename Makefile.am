@@ -78,6 +78,8 @@ libgitbox_a_SOURCES = \
 	filter/mail/mbox.h \
 	filter/mail/place.c \
 	filter/mail/place.h \
+	filter/mail/saved.c \
+	filter/mail/saved.h \
 	filter/mail/separator.c \
 	filter/mail/separator.h \
 	filter/mail/spool.c \
@@ -139,10 +141,14 @@ libgitbox_a_SOURCES = \
 	filter/store/memory.c \
 	filter/store/memory.h \
 	filter/store/rehearsal.c \
+	filter/store/shelf.c \
+	filter/store/shelf.h \
 	filter/store/store.h \
 	filter/work/adopt.c \
 	filter/work/apply.c \
 	filter/work/apply.h \
+	filter/work/collapse.c \
+	filter/work/collapse.h \
 	filter/work/finder.c \
 	filter/work/finder.h \
 	filter/work/holdings.c \
@@ -161,6 +167,8 @@ libgitbox_a_SOURCES = \
 	filter/work/review.c \
 	filter/work/session.c \
 	filter/work/session.h \
+	filter/work/sources.c \
+	filter/work/sources.h \
 	filter/work/summary.c \
 	filter/work/summary.h \
 	filter/work/survey.c \
@@ -197,6 +205,7 @@ cli_sources = \
 	filter/cli/ask.c \
 	filter/cli/check.c \
 	filter/cli/cli.h \
+	filter/cli/collapse.c \
 	filter/cli/deliver.c \
 	filter/cli/filter.c \
 	filter/cli/import.c \

@@ -25,6 +25,7 @@ enum option_id {
     OPT_HOST,
     OPT_PASSWORD_COMMAND,
     OPT_LEARN,
+    OPT_FOLDED,
     OPT_REFILE,
     OPT_DRY_RUN,
     OPT_YES,
@@ -81,6 +82,7 @@ int run_explain(struct invocation *);
 int run_check(struct invocation *);
 int run_init(struct invocation *);
 int run_import(struct invocation *);
+int run_collapse(struct invocation *);
 int run_sweep(struct invocation *);
 int run_watch(struct invocation *);
 int run_history(struct invocation *);
@@ -174,7 +176,10 @@ struct target {
 int cli_read_target(struct invocation *call, const char *text, struct target *target);
 int cli_mbox_status(enum mbox_status status);
 
-/* import.c: the status after `import` or `sweep`, with a message unless all went well. */
+/* import.c. Makes standard input the argument, if there is none. Returns a status. */
+int cli_name_sources(struct invocation *call);
+
+/* The status after `import` or `sweep`, with a message unless all went well. */
 int cli_summary_status(const struct summary *summary, bool completed);
 
 /* Files from the source tree, built in by embed.sh. The table ends with a NULL name. */

@@ -34,6 +34,7 @@ static const struct {
     [OPT_HOST] = {"host", "HOST", "its IMAP server, if the address does not tell"},
     [OPT_PASSWORD_COMMAND] = {"password-command", "CMD", "prints its password or token"},
     [OPT_LEARN] = {"learn", NULL, "store nothing; only learn about the threads"},
+    [OPT_FOLDED] = {"folded", "FILE", "write what is left out to this mbox"},
     [OPT_REFILE] = {"refile", NULL, "also move mail to the folders that the rules name"},
     [OPT_DRY_RUN] = {"dry-run", NULL, "print the plan and change nothing"},
     [OPT_YES] = {"yes", NULL, "do not ask first"},

@@ -31,7 +31,7 @@ static bool overflow_to_file(struct spool *spool)
     char *path = path_join(spool->head.arena, directory, "gitbox-filter.XXXXXX");
     spool->fd = mkstemp(path);
     if (spool->fd < 0 || unlink(path) != 0 || !file_write(spool->fd, buf_span(&spool->head)))
-        return complain_errno("keep a large message in", directory);
+        return complain_errno("write a temporary file in", directory);
     return true;
 }
 
@@ -121,6 +121,18 @@ bool spool_view(struct spool *spool, uint64_t offset, struct span *view)
             return false;
     }
     *view = span_from(buf_span(&spool->window), (size_t)(offset - spool->window_offset));
+    return true;
+}
+
+bool spool_copy(struct spool *to, struct spool *from, uint64_t offset, uint64_t size)
+{
+    for (struct span view; size; offset += view.len, size -= view.len) {
+        if (!spool_view(from, offset, &view))
+            return false;
+        view.len = view.len < size ? view.len : (size_t)size;
+        if (!spool_append(to, view))
+            return false;
+    }
     return true;
 }
 

@@ -20,7 +20,7 @@ struct spool {
 struct spool spool_new(struct arena *arena);
 void spool_close(struct spool *spool);
 
-/* Past SPOOL_MEMORY this moves to an unlinked file under $TMPDIR. Append only before reading. */
+/* Past SPOOL_MEMORY this moves to an unlinked file under $TMPDIR. */
 bool spool_append(struct spool *spool, struct span bytes);
 
 /* Appends all that `fd` holds. The input is read to its end even after a failure to keep it. */
@@ -31,6 +31,9 @@ bool spool_open(struct spool *spool, const char *path, int64_t *mtime);
 
 /* The bytes from `offset` on: all of them, or at least 4 KiB. Valid until the next call. */
 bool spool_view(struct spool *spool, uint64_t offset, struct span *view);
+
+/* Appends `size` bytes, which `from` must have at `offset`. */
+bool spool_copy(struct spool *to, struct spool *from, uint64_t offset, uint64_t size);
 
 /* The first `limit` bytes in one piece, valid as long as both arenas. */
 bool spool_load(struct arena *arena, struct spool *spool, size_t limit, struct span *bytes);

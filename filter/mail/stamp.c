@@ -5,7 +5,9 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "mail/mail.h"
+#include "mail/separator.h"
 
 enum { FLUSH_AT = 65536 };
 
@@ -16,6 +18,8 @@ struct copier {
     int fd;
     struct buf pending;
     bool to_lf;
+    bool quotes;     /* "From " lines, as in mboxrd */
+    bool is_midline; /* after what has been emitted */
     int error;
 };
 
@@ -40,6 +44,8 @@ static void flush(struct copier *copier)
 
 static void emit(struct copier *copier, struct span bytes)
 {
+    if (bytes.len)
+        copier->is_midline = bytes.data[bytes.len - 1] != '\n';
     for (const char *crlf; copier->to_lf && (crlf = span_find(bytes, "\r\n"));) {
         buf_add(&copier->pending, span_between(bytes.data, crlf));
         bytes = span_between(crlf + 1, span_end(bytes));
@@ -55,6 +61,8 @@ static bool pass_line(struct copier *copier, bool keep)
     for (struct span view; (view = look(copier)).len;) {
         const char *newline = memchr(view.data, '\n', view.len);
         struct span piece = newline ? span_between(view.data, newline + 1) : view;
+        if (keep && copier->quotes && !copier->is_midline && separator_quotes(view) >= 0)
+            emit(copier, span_of(">"));
         if (keep)
             emit(copier, piece);
         copier->offset += piece.len;
@@ -105,6 +113,8 @@ static void copy_header(struct copier *copier)
 
 static void copy_rest(struct copier *copier)
 {
+    while (copier->quotes && look(copier).len)
+        pass_line(copier, true);
     for (struct span view; (view = look(copier)).len; copier->offset += view.len)
         emit(copier, view);
 }
@@ -117,23 +127,45 @@ static void pass_bom(struct copier *copier, bool keep)
     copier->offset += view.len - rest.len;
 }
 
+/* Returns the line end of the separator, which the empty line after the message gets too. */
+static const char *begin_in_mbox(struct arena *arena, struct copier *copier)
+{
+    struct span start = look(copier);
+    bool has_envelope = mail_has_envelope(start);
+    bool is_sound = has_envelope && separator_form(start) >= SEPARATOR_DATED;
+    if (!is_sound) {
+        struct mail mail = mail_split(start);
+        emit(copier, span_of(text_time(arena, "From MAILER-DAEMON %a %b %e %H:%M:%S %Y\n",
+                                       mail_claimed_date(&mail))));
+    }
+    return has_envelope && pass_line(copier, is_sound) && is_sound ? "\r\n" : "\n";
+}
+
 bool stamp_write(int fd, struct spool *message, const char *headers, enum stamp_target target)
 {
     struct arena arena = {0};
     struct copier copier = {.message = message, .fd = fd, .pending = {&arena}};
     /* Below our headers, a byte order mark would spoil the field that follows it. */
     bool keeps_bom = target == STAMP_FOR_HOST && !*headers;
+    const char *padding = NULL;
     pass_bom(&copier, keeps_bom);
-    if (mail_has_envelope(look(&copier))) {
+    uint64_t start = copier.offset;
+    if (target == STAMP_FOR_MBOX)
+        padding = begin_in_mbox(&arena, &copier);
+    else if (mail_has_envelope(look(&copier)))
         pass_line(&copier, target == STAMP_FOR_HOST);
+    if (copier.offset > start)
         pass_bom(&copier, keeps_bom);
-    }
     bool crlf = next_line_ends_in_crlf(&copier);
     copier.to_lf = crlf && target == STAMP_FOR_MAILDIR && !holds_nul(&copier);
+    copier.quotes = target == STAMP_FOR_MBOX;
 
     emit_headers(&copier, headers, crlf ? "\r\n" : "\n");
     copy_header(&copier);
     copy_rest(&copier);
+    if (padding)
+        emit(&copier,
+             span_of(arena_printf(&arena, "%s%s", copier.is_midline ? padding : "", padding)));
     flush(&copier);
     arena_free(&arena);
     errno = copier.error;

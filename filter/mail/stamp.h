@@ -8,6 +8,7 @@
 enum stamp_target {
     STAMP_FOR_HOST,    /* an envelope line stays first; line ends stay */
     STAMP_FOR_MAILDIR, /* no envelope line; a CRLF message without a NUL gets LF */
+    STAMP_FOR_MBOX,    /* as mboxrd, with its envelope line if that is sound; line ends stay */
 };
 
 /* `headers` is lines that end in "\n", or "". Returns false with errno set if the message was not

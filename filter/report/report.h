@@ -29,8 +29,8 @@ void report_stats(struct session *session, time_t since, bool json);
 /* Lines for `notmuch tag --batch`, for the mail that has changed since a time. */
 void report_tags(struct session *session, time_t since, bool json);
 
-/* The ends of `import` and `sweep`. */
-enum summary_kind { SUMMARY_IMPORT, SUMMARY_LEARN, SUMMARY_SWEEP, SUMMARY_UNDO };
+/* The ends of `import`, `collapse` and `sweep`. */
+enum summary_kind { SUMMARY_IMPORT, SUMMARY_LEARN, SUMMARY_COLLAPSE, SUMMARY_SWEEP, SUMMARY_UNDO };
 void report_summary(const struct summary *summary, enum summary_kind kind, bool would, bool json);
 
 /* "2 moves and 1 change of flags" */

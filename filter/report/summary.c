@@ -46,6 +46,8 @@ json_t *summary_json(const struct summary *summary)
         {"folded", json_integer((json_int_t)summary->folded)},
         {"unfolded", json_integer((json_int_t)summary->unfolded)},
         {"skipped", json_integer((json_int_t)summary->skipped)},
+        {"deleted", json_integer((json_int_t)summary->discarded)},
+        {"written", json_integer((json_int_t)summary->written)},
         {"moves", json_integer((json_int_t)summary->changes)},
         {"labelled", json_integer((json_int_t)summary->labelled)},
         {"failed", json_integer((json_int_t)summary->failed)},
@@ -69,17 +71,27 @@ const char *summary_changes(const struct summary *summary)
                         labelled);
 }
 
+static const char *if_any(struct arena *arena, size_t count, const char *what)
+{
+    return count ? arena_printf(arena, ", %zu %s", count, what) : "";
+}
+
 static const char *outcome_of(const struct summary *summary, enum summary_kind kind, bool would)
 {
     struct arena *arena = summary->arena;
+    const char *deleted = if_any(arena, summary->discarded, "deleted or spam");
     if (kind == SUMMARY_LEARN)
-        return ". Nothing was stored.";
+        return arena_printf(arena, "%s. Nothing was stored%s.", deleted,
+                            would ? " or learned" : "");
     if (kind == SUMMARY_IMPORT)
-        return arena_printf(arena, ", %zu folded, %zu there already.", summary->folded,
-                            summary->skipped);
-    const char *unfolded = summary->unfolded ? arena_printf(arena, ", %zu %s", summary->unfolded,
-                                                            would ? "to unfold" : "unfolded")
-                                             : "";
+        return arena_printf(arena, ", %zu %s, %zu there already%s.%s", summary->folded,
+                            would ? "to fold" : "folded", summary->skipped, deleted,
+                            would ? " Nothing was stored." : "");
+    if (kind == SUMMARY_COLLAPSE)
+        return arena_printf(arena, ", %zu folded%s%s. Wrote %zu.", summary->folded,
+                            if_any(arena, summary->skipped, "seen twice"), deleted,
+                            summary->written);
+    const char *unfolded = if_any(arena, summary->unfolded, would ? "to unfold" : "unfolded");
     return arena_printf(arena, ". %s %s, %zu %s%s.", would ? "Would make" : "Made",
                         summary_changes(summary), summary->folded, would ? "to fold" : "folded",
                         unfolded);

@@ -104,6 +104,7 @@ struct store {
     const char *name;     /* of the mailbox, for people and to tell it from another */
     bool in_bulk;         /* set by the caller: many messages are coming */
     bool always_keywords; /* they need no `keywords` setting here */
+    bool is_pretence;     /* what is put in it reaches no mailbox */
     bool cannot_move;     /* it can only label */
 };
 

@@ -1,6 +1,7 @@
 #include "work/holdings.h"
 
 #include "base/progress.h"
+#include "mail/saved.h"
 
 enum { HEADERS_AT_ONCE = 1000 };
 
@@ -26,6 +27,15 @@ static void take_header(const struct fetches *fetches, const struct fetch *fetch
     add(fetches->context, header_of(message), (struct holding){.place = fetch->place});
 }
 
+static const char *folder_with(const struct listed_folders *folders, enum role role,
+                               const char *usual)
+{
+    ARRAY_EACH (folder, folders)
+        if (folder->role == role)
+            return folder->name;
+    return usual;
+}
+
 struct holdings holdings_survey(struct session *session, struct arena *arena)
 {
     struct holdings holdings = {session, {arena}};
@@ -33,6 +43,8 @@ struct holdings holdings_survey(struct session *session, struct arena *arena)
     struct listed_folders folders = {0};
     struct places places = {0};
     store->ops->folders(store, arena, &folders);
+    holdings.trash = folder_with(&folders, ROLE_TRASH, "Trash");
+    holdings.junk = folder_with(&folders, ROLE_JUNK, "Junk");
     ARRAY_EACH (folder, &folders)
         store->ops->list(store, arena, folder->name, &(const char *){""}, &places);
     for (size_t done = 0; done < places.count && !progress_interrupted();) {
@@ -53,6 +65,16 @@ struct comparison {
     uint64_t body;
 };
 
+/* As opposed to mail that the reader has thrown away here, which an import must not bring back. */
+static bool came_discarded(const struct found *found, const struct mail *mail)
+{
+    if (!found_is_discarded(found))
+        return false;
+    struct saved_marks marks = saved_marks_read(mail);
+    return saved_marks_discard(&marks) ||
+           (role_discards(found->role) && (found->labels.flags & FLAG_TRASHED));
+}
+
 static void compare_body(const struct fetches *fetches, const struct fetch *fetch,
                          const struct found *found, struct spool *message)
 {
@@ -62,8 +84,10 @@ static void compare_body(const struct fetches *fetches, const struct fetch *fetc
     struct body_print body;
     if (!fingerprint_body(message, &body) || (holding->body = body.digest) != comparison->body)
         return;
-    struct found *held = arena_alloc(comparison->arena, sizeof *held);
     struct mail mail = mail_split(buf_span(&message->head));
+    if (!arrival->is_discarded && came_discarded(found, &mail))
+        return;
+    struct found *held = arena_alloc(comparison->arena, sizeof *held);
     *held = found_copy(comparison->arena, found);
     arrival->held = held;
     if (arrival->request.notice)
@@ -84,7 +108,8 @@ struct holding *holdings_take(struct holdings *holdings, struct arena *arena,
     struct comparison comparison = {holdings, arena, arrival, body.digest};
     for (struct holding *holding = table_get(&holdings->by_header, header); holding;
          holding = holding->next) {
-        if (!*holding->place.key && holding->body == body.digest)
+        if (!*holding->place.key && holding->body == body.digest &&
+            (arrival->is_discarded || !*holding->place.folder))
             arrival->state = ARRIVAL_THERE_ALREADY;
         else if (*holding->place.key && (!holding->body || holding->body == body.digest))
             store->ops->read(store, &(struct fetches){&(struct fetch){holding->place, holding}, 1,
@@ -92,7 +117,8 @@ struct holding *holdings_take(struct holdings *holdings, struct arena *arena,
         if (arrival->held || arrival->state != ARRIVAL_WAITING)
             return NULL;
     }
-    return add(holdings, header, (struct holding){body.digest, place_nowhere()});
+    const struct place place = {arrival->is_discarded ? holdings->trash : "", ""};
+    return add(holdings, header, (struct holding){body.digest, place});
 }
 
 void holding_withdraw(struct holding *holding)

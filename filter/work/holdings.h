@@ -6,8 +6,9 @@
 #include "work/intake.h"
 
 struct holding {
-    uint64_t body;        /* its digest; 0 until it is needed */
-    struct place place;   /* its key is "" if this run has stored it */
+    uint64_t body; /* its digest; 0 until it is needed */
+    struct place
+        place; /* its key is "" if this run has stored it, and its folder if that is live */
     struct holding *next; /* with the same header */
 };
 
@@ -15,6 +16,7 @@ struct holding {
 struct holdings {
     struct session *session;
     struct table by_header;
+    const char *trash, *junk; /* the mailbox's folders for those, or else their usual names */
 };
 
 /* Reads the header of every message. One that cannot be read is reported, and counts as not there.
@@ -23,7 +25,8 @@ struct holdings holdings_survey(struct session *session, struct arena *arena);
 
 /* If the mailbox holds an arrival's message, says so in the arrival, with memory from `arena`.
  * Otherwise it is held from now on, and the result is its holding. Blank lines at the end of a
- * message do not count, since mbox files add and lose them. */
+ * message do not count, since mbox files add and lose them. Nor does a message that was
+ * imported as thrown away, unless the arrival is too. */
 struct holding *holdings_take(struct holdings *holdings, struct arena *arena,
                               struct arrival *arrival);
 

@@ -1,9 +1,8 @@
 #include "work/import.h"
 
-#include <stdlib.h>
-
 #include "base/complain.h"
 #include "base/progress.h"
+#include "store/shelf.h"
 #include "work/holdings.h"
 
 /* A batch is read and parsed whole, before the ledger's lock is taken. */
@@ -19,7 +18,7 @@ struct source_note {
 struct import {
     struct session *session;
     struct summary *summary;
-    bool learn;
+    enum import_mode mode;
     struct holdings holdings;
     struct table stored; /* the copies that this run has stored */
 
@@ -28,31 +27,6 @@ struct import {
     ARRAY_OF(struct source_note) sources;
     uint64_t bytes;
 };
-
-/* What mutt, Dovecot and Thunderbird note in an mbox of the reader's flags. */
-static uint64_t saved_flags(struct arena *arena, const struct mail *mail)
-{
-    static const struct {
-        uint64_t flag;
-        const char *field, *letter;
-        unsigned long mozilla_bit;
-    } marks[] = {
-        {FLAG_SEEN, "Status", "R", 1},
-        {FLAG_ANSWERED, "X-Status", "A", 2},
-        {FLAG_FLAGGED, "X-Status", "F", 4},
-    };
-    enum { MAX_STATUS = 4 }; /* longer is something else, such as "Status: REJECTED" */
-    unsigned long mozilla =
-        strtoul(arena_string(arena, span_head(mail_field(mail, "X-Mozilla-Status"), 4)), NULL, 16);
-    uint64_t flags = 0;
-    for (size_t i = 0; i < COUNT_OF(marks); i++) {
-        struct span status = mail_field(mail, marks[i].field);
-        if ((mozilla & marks[i].mozilla_bit) ||
-            (status.len <= MAX_STATUS && span_find(status, marks[i].letter)))
-            flags |= marks[i].flag;
-    }
-    return flags;
-}
 
 /* No copy is recorded: mail must never be folded in favour of one that is not there. */
 static bool learn_batch(struct import *import)
@@ -119,7 +93,7 @@ static bool store_batch(struct import *import)
 
 static bool end_batch(struct import *import)
 {
-    bool ok = import->learn ? learn_batch(import) : store_batch(import);
+    bool ok = import->mode == IMPORT_LEARN ? learn_batch(import) : store_batch(import);
     ARRAY_EACH (arrival, &import->arrivals)
         spool_close(arrival->message);
     arena_free(&import->batch);
@@ -130,54 +104,99 @@ static bool end_batch(struct import *import)
     return ok;
 }
 
-static void add_to_batch(struct import *import, struct spool *message, struct source_note source)
+/* Mail that had been thrown away is stored as ordinary mail, where it stays thrown away. The ledger
+ * never hears of it, so it is no cover, and supersedes nothing. */
+static const char *folder_for(struct import *import, const struct origin *origin)
+{
+    if (!saved_marks_discard(&origin->marks))
+        return arena_copy(&import->batch, origin->folder);
+    if (import->mode == IMPORT_COLLAPSE)
+        return IMPORT_LEFT_OUT;
+    return origin->marks.role == ROLE_JUNK ? import->holdings.junk : import->holdings.trash;
+}
+
+/* Nothing may be missing from the two files of a collapse, and ordinary mail is never compared. */
+static struct holding *hold(struct import *import, struct arrival *arrival)
+{
+    bool collapses = import->mode == IMPORT_COLLAPSE;
+    if (collapses && !arrival->request.notice)
+        return NULL;
+    struct holding *holding = holdings_take(&import->holdings, &import->batch, arrival);
+    if (collapses && arrival->state == ARRIVAL_THERE_ALREADY) {
+        import->summary->skipped++;
+        arrival->state = ARRIVAL_WAITING;
+        arrival->request.notice = NULL;
+        arrival->parcel.folder = IMPORT_LEFT_OUT;
+    }
+    return holding;
+}
+
+static void add_to_batch(struct import *import, struct spool *message, const struct origin *origin)
 {
     struct arena *arena = &import->batch;
     time_t now = time(NULL);
-    const struct notice *notice = session_recognise(arena, import->session, message, now).notice;
-    struct mail mail = mail_split(buf_span(&message->head));
+    bool is_discarded = saved_marks_discard(&origin->marks);
+    const struct notice *notice =
+        is_discarded ? NULL : session_recognise(arena, import->session, message, now).notice;
     struct arrival arrival = {message, {notice}};
-    if (!import->learn) {
-        arrival = arrival_of(arena, import->session, message, notice, saved_flags(arena, &mail));
+    struct source_note source = {origin->file, origin->number};
+    if (import->mode != IMPORT_LEARN) {
+        struct mail mail = mail_split(buf_span(&message->head));
+        arrival = arrival_of(arena, import->session, message, notice, origin->marks.flags);
         arrival.date = mail_date(&mail, now);
-        source.holding = holdings_take(&import->holdings, arena, &arrival);
+        arrival.is_discarded = is_discarded;
+        arrival.parcel.folder = folder_for(import, origin);
+        if (is_discarded && import->mode == IMPORT_COLLAPSE && !saved_marks_read(&mail).role)
+            arrival.request.found.labels.flags |= FLAG_TRASHED; /* an mbox has no trash */
+        source.holding = hold(import, &arrival);
     }
     *ARRAY_PUSH(arena, &import->arrivals) = arrival;
     *ARRAY_PUSH(arena, &import->sources) = source;
     import->bytes += message->size;
     import->summary->read++;
     import->summary->notices += notice != NULL;
+    import->summary->discarded += is_discarded;
 }
 
-static bool import_file(struct import *import, struct mbox *file)
+static bool read_all(struct import *import, struct sources *sources)
 {
-    bool ok = true;
-    for (size_t number = 1; ok && mbox_has_more(file) && !progress_interrupted(); number++) {
+    const char *label = import->mode == IMPORT_STORE ? "Importing" : "Judging";
+    for (struct origin origin;;) {
         struct spool *message = arena_alloc(&import->batch, sizeof *message);
         *message = spool_new(&import->batch);
-        if (mbox_next(file, message))
-            add_to_batch(import, message, (struct source_note){file->name, number});
-        else
-            spool_close(message);
-        if (import->arrivals.count >= BATCH_MESSAGES || import->bytes >= BATCH_BYTES)
-            ok = end_batch(import);
-        progress_show("Importing", file->size ? file->consumed : number, file->size);
+        if (!sources_next(sources, label, message, &origin))
+            return true;
+        add_to_batch(import, message, &origin);
+        if ((import->arrivals.count >= BATCH_MESSAGES || import->bytes >= BATCH_BYTES) &&
+            !end_batch(import))
+            return false;
     }
-    import->summary->failed += file->failed && !progress_interrupted();
+}
+
+static bool run(struct session *session, struct sources *sources, enum import_mode mode,
+                struct summary *summary)
+{
+    struct arena arena = {0};
+    struct import import = {session, summary, mode, .stored = {&arena}};
+    bool learns = mode == IMPORT_LEARN;
+    bool ok = session_start_bulk(session) && (learns || session_claim_mailbox(session));
+    if (ok && !learns)
+        import.holdings = holdings_survey(session, &arena);
+    ok = ok && read_all(&import, sources);
+    ok = end_batch(&import) && ok;
+    summary->failed += sources->failed;
+    arena_free(&arena);
     return ok;
 }
 
-bool import_files(struct session *session, struct mbox *(*next_file)(void *), void *context,
-                  bool learn, struct summary *summary)
+bool import_mail(struct session *session, struct sources *sources, enum import_mode mode,
+                 struct summary *summary)
 {
-    struct arena arena = {0};
-    struct import import = {session, summary, learn, .stored = {&arena}};
-    bool ok = session_start_bulk(session) && (learn || session_claim_mailbox(session));
-    if (ok && !learn)
-        import.holdings = holdings_survey(session, &arena);
-    for (struct mbox *file; ok && !progress_interrupted() && (file = next_file(context));)
-        ok = import_file(&import, file);
-    ok = end_batch(&import) && ok;
-    arena_free(&arena);
+    struct store *real = session->store;
+    if (mode == IMPORT_REHEARSE)
+        session->store = shelf_open(rehearsal_open(real), false);
+    bool ok = run(session, sources, mode, summary);
+    if (mode == IMPORT_REHEARSE)
+        session_use_store(session, real);
     return ok;
 }

@@ -3,14 +3,23 @@
 #ifndef GITBOX_IMPORT_H
 #define GITBOX_IMPORT_H
 
-#include "mail/mbox.h"
 #include "work/session.h"
+#include "work/sources.h"
 #include "work/summary.h"
 
-/* Stores the messages of each file that are not in the mailbox yet, or with `learn` only reads what
- * they tell of their threads. What it has stored is on disk when it returns. False if it had to
- * give up. */
-bool import_files(struct session *session, struct mbox *(*next_file)(void *), void *context,
-                  bool learn, struct summary *summary);
+enum import_mode {
+    IMPORT_STORE,    /* each message that is not in the mailbox yet */
+    IMPORT_REHEARSE, /* the same in pretence; the ledger must be a scratch one */
+    IMPORT_LEARN,    /* only what the messages tell of their threads */
+    IMPORT_COLLAPSE, /* each message once for each time that it comes */
+};
+
+/* The folder in which IMPORT_COLLAPSE puts deleted mail, and notices that it has had already. No
+ * rule can name it. */
+#define IMPORT_LEFT_OUT "*"
+
+/* What it has stored is on disk when it returns. False if it had to give up. */
+bool import_mail(struct session *session, struct sources *sources, enum import_mode mode,
+                 struct summary *summary);
 
 #endif

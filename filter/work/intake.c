@@ -30,6 +30,7 @@ struct arrival arrival_of(struct arena *arena, const struct session *session, st
         message,
         {notice, notice ? rules_search(arena, session->config, notice) : NULL, OCCASION_ARRIVAL,
          .found = {place_nowhere(), .labels = {flags}, .memento = ""}},
+        .parcel = {.headers = "", "INBOX", .stamp = ""},
     };
 }
 
@@ -51,7 +52,7 @@ static bool put(struct intake *intake, struct arrival *arrival, struct parcel pa
     parcel.labels.flags |= brought;
     arrival->parcel = parcel;
     bool ok = put_in(intake, &arrival->parcel, parcel.folder);
-    if (!ok && !folder_is_inbox(parcel.folder)) {
+    if (!ok && !folder_is_inbox(parcel.folder) && !arrival->is_discarded) {
         complain("trying the inbox instead of %s", parcel.folder);
         arrival->parcel.labels.flags = (parcel.labels.flags & ~FLAG_SEEN) | brought;
         ok = put_in(intake, &arrival->parcel, "INBOX");
@@ -91,7 +92,7 @@ static void store_notice(struct intake *intake, struct arena *arena, struct arri
 
     arrival->id = plan->is_recordable ? plan->copy.id : 0;
     arrival->is_folded = filing->folded;
-    if (session->config->log)
+    if (session->config->log && !session->store->is_pretence)
         arrival->log_line = headers_log_line(intake->arena, plan, filing->place.folder);
     if (arrival->id)
         finder_note_stored(&intake->finder, arrival->id,
@@ -125,7 +126,7 @@ static bool take(struct intake *intake, struct arena *arena, struct arrival *arr
 {
     if (!needs_plan(intake, arena, arrival)) {
         if (!arrival->held)
-            put(intake, arrival, (struct parcel){.headers = "", "INBOX", .stamp = ""});
+            put(intake, arrival, arrival->parcel);
         return true;
     }
     struct plan plan;

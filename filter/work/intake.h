@@ -11,13 +11,14 @@ struct arrival {
     struct spool *message;
     struct request request; /* its notice is NULL for ordinary mail */
     time_t date;            /* for the stored message; or 0 for now */
+    bool is_discarded;      /* the reader had thrown it away, so it must never go to the inbox */
 
     /* If set, the mailbox has the message there already. It is only recorded, if it is unknown. */
     const struct found *held;
     struct headers headers; /* of that one */
 
     enum { ARRIVAL_WAITING, ARRIVAL_STORED, ARRIVAL_THERE_ALREADY, ARRIVAL_FAILED } state;
-    struct parcel parcel;
+    struct parcel parcel; /* for ordinary mail, its folder may be set beforehand */
     bool is_folded;
     uint64_t id;        /* under which it has been recorded, or 0 */
     bool is_unfinished; /* its custody is ARRIVING */

@@ -14,9 +14,11 @@ struct folder_count {
 struct summary {
     struct arena *arena;
     size_t read, notices, folded, unfolded;
-    size_t changes;  /* to messages that were there already */
-    size_t labelled; /* of those, the ones that moved nothing */
-    size_t skipped;  /* import: there already. Undo: not where the sweep put it */
+    size_t changes;   /* to messages that were there already */
+    size_t labelled;  /* of those, the ones that moved nothing */
+    size_t skipped;   /* import: there already. Undo: not where the sweep put it */
+    size_t discarded; /* import: of those read, the ones that were deleted, trash or spam */
+    size_t written;   /* collapse: to its main output */
     size_t failed;
     int64_t run;             /* sweep: the journal's number, or 0 */
     struct names objections; /* of the store, to moves that were therefore not made */

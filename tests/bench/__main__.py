@@ -9,7 +9,7 @@ from support.home import SOURCE
 SHARED = SOURCE.parent / "shared"
 PARTS = {"filter": delivery.ordinary_mail, "deliver": delivery.notices, "aged": delivery.aged,
          "sizes": delivery.sizes, "bulk": bulk.mailboxes, "growth": growth.one_thread,
-         "imap": imap.hosted}
+         "collapse": bulk.collapse, "imap": imap.hosted}
 
 
 def main() -> None:

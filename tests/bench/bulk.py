@@ -47,6 +47,22 @@ def measure(entries: list[tuple[Contender, int]], keep_mail: bool) -> None:
               f"ratio {each[0] / seconds:.3f}, target 0.1", flush=True)
 
 
+def collapse(mails: list[bytes], _: Path) -> None:
+    with scratch_homes(1) as (home,):
+        archive = write_mbox(home, mails, LARGE)
+        home.run("init", "--me", "alice")
+        ours, importer = (Contender(name, home, [PROGRAM, name]) for name in ("collapse", "import"))
+        for _round in range(ROUNDS):
+            for contender in (ours, importer):
+                start_afresh(home, keep_mail=False)
+                contender.run(archive)
+            importer.must_have_stored(LARGE)
+        seconds, import_seconds = (statistics.median(c.seconds) for c in (ours, importer))
+        print(f"collapse, {LARGE:,} messages: {seconds:.1f} s; import: {import_seconds:.1f} s;",
+              f"ratio {seconds / import_seconds:.2f}, target 1;",
+              f"{ours.peak_megabytes(archive):.0f} MB, target 50", flush=True)
+
+
 def mailboxes(mails: list[bytes], peers: Path) -> None:
     with scratch_homes(3) as homes:
         counts = [LARGE, SMALL, SAMPLE]

@@ -54,7 +54,7 @@ class Contender:
             result = subprocess.run(["/usr/bin/time", "-f", "%M", *map(str, self.command)],
                                     stdin=stdin, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,
                                     env={"HOME": str(self.home.path)}, check=True)
-        return int(result.stderr) / 1000
+        return int(result.stderr.split()[-1]) / 1000
 
 
 def race(contenders: list[Contender], mails: list[bytes]) -> None:

@@ -13,18 +13,17 @@ from support.faults import NO_SYNCS
 from support.home import ADDED, FOLDED
 from support.hosts import Dovecot, Procmail
 from support.imap_kinds import hosting, state
-from support.mails import mbox
+from support.mails import mbox, split
 
 CORPUS = Path(os.environ["GITBOX_CORPUS"])
 NAMES = sorted(path.stem for path in CORPUS.glob("*.mbox"))
 
 
 def load(name):
-    separator = re.compile(rb"^From \S+ .*\d\d:\d\d:\d\d \d{4}\n", re.M)
-    chunks = separator.split((CORPUS / f"{name}.mbox").read_bytes())[1:]
+    messages = split((CORPUS / f"{name}.mbox").read_bytes())
     with open(CORPUS / f"{name}.tsv") as table:
-        return [{**row, "mail": re.sub(rb"(?m)^>(?=>*From )", b"", chunk[:-1])}
-                for row, chunk in zip(csv.DictReader(table, delimiter="\t"), chunks, strict=True)]
+        return [{**row, "mail": mail}
+                for row, mail in zip(csv.DictReader(table, delimiter="\t"), messages, strict=True)]
 
 
 def mails(rows):
@@ -44,6 +43,13 @@ def test_procmail(home, name):
     rows = load(name)
     Procmail(home, "deliver.procmailrc").deliver(*mails(rows))
     assert (home.visible(), len(home.paths())) == (visible(rows), len(rows))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_collapse(home, name):
+    collapsed = home.run("collapse", CORPUS / f"{name}.mbox").stdout
+    assert [mail[ADDED.match(mail).end():] for mail in split(collapsed)] == [
+        row["mail"] for row in load(name) if row["place"] != "folded"]
 
 
 @pytest.mark.parametrize("name", NAMES)

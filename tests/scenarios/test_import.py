@@ -37,13 +37,6 @@ def test_single_messages_are_not_unquoted(home):
     assert home.visible() == sorted([LETTER, MAILS[0]])
 
 
-def test_the_readers_flags_come_along(home):
-    mails = [ordinary(headers=h) for h in
-             ("Status: RO\nX-Status: F\n", "X-Mozilla-Status: 0003\n", "Status: O\n")]
-    home.run("import", input=mbox(mails))
-    assert [home.find(mail).flags for mail in mails] == ["FS", "RS", ""]
-
-
 @pytest.mark.parametrize("lose_ledger", [False, True])
 def test_nothing_is_stored_twice(home, lose_ledger):
     home.deliver(b"Received: by another\n" + LETTER + b"\n", MAILS[0])
@@ -122,3 +115,17 @@ def test_a_folder_that_takes_no_mail_falls_back_to_the_inbox(home):
 def test_the_flags_of_a_repeat_go_to_its_cover(home):
     home.run("import", input=mbox([MAILS[0], comment("one", 1, headers="X-Status: F\n")]))
     assert home.find(MAILS[0]).flags == "F"
+
+
+@pytest.mark.parametrize("used", [False, True])
+def test_a_dry_run_foretells_and_changes_nothing(home, used):
+    home.configure('log = "~/log";')
+    if used:
+        home.deliver(comment("zero", -1), LETTER)
+    before = home.snapshot()
+    foreseen = home.json("import", "--dry-run", input=MBOX)
+    assert "to fold" in home.text("import", "--dry-run", input=MBOX)
+    home.run("import", "--dry-run", "--learn", input=MBOX)
+    assert home.snapshot() == before and home.maildir.exists() == used
+    assert foreseen == home.json("import", input=MBOX)
+    assert (foreseen["folded"], foreseen["skipped"]) == (2 + used, used)

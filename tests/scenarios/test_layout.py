@@ -45,7 +45,8 @@ def test_includes_point_one_way(own):
 @pytest.mark.parametrize("pattern, where", [
     (r"SOURCE_(JIRA|GITHUB)|issuecomment", "notice/"), (r"\bsqlite3", "ledger/"),
     (r'#include "store/maildir/', "store/maildir/"),
-    (r"ops->apply\(", "work/apply.c"), (r"\bplace = :", "ledger/filing.c")])
+    (r"ops->apply\(", ("work/apply.c", "store/shelf.c")),
+    (r"\bplace = :", "ledger/filing.c")])
 def test_what_only_one_part_knows(pattern, where):
     knowing = [name for name, path in FILES.items() if re.search(pattern, path.read_text())]
     assert knowing and all(name.startswith(where) for name in knowing), knowing

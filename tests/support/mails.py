@@ -2,6 +2,7 @@
 import base64
 import itertools
 import quopri
+import re
 from email.utils import formatdate
 
 T0 = 1_700_000_000
@@ -185,3 +186,8 @@ def mbox(mails):
         return b"".join(b">" + line if line.lstrip(b">").startswith(b"From ") else line
                         for line in mail.splitlines(keepends=True))
     return b"".join(enveloped(quoted(mail)) + b"\n" for mail in mails)
+
+
+def split(mboxrd):
+    return [re.sub(rb"(?m)^>(?=>*From )", b"", chunk[:-1])
+            for chunk in re.split(rb"(?m)^From \S+ .*\d\d:\d\d:\d\d \d{4}\n", mboxrd)[1:]]

@@ -1,30 +1,36 @@
 /* Importing an mbox. */
 #include "world.h"
 
-#include "work/import.h"
+#include <fcntl.h>
+#include <unistd.h>
 
-static struct mbox *only_file(void *context)
-{
-    return mbox_has_more(context) ? context : NULL;
-}
+#include "base/file.h"
+#include "work/collapse.h"
 
-static const char *import_mails(bool learn, const char *const *mails)
+static struct sources sources_of(const char *const *mails)
 {
     struct buf text = {scratch};
-    struct summary summary = {scratch};
-    struct mbox mbox;
+    struct sources sources;
     for (; *mails; mails++)
         buf_add_string(&text,
                        arena_printf(scratch, "From x Wed Jan  1 10:00:00 2020\n%s\n", *mails));
-    assert_int_equal(mbox_open(scratch, temporary_file("mbox", buf_string(&text)), &mbox), MBOX_OK);
-    bool ok = import_files(&world.session, only_file, &mbox, learn, &summary);
-    mbox_close(&mbox);
+    struct names paths = {&(const char *){temporary_file("mbox", buf_string(&text))}, 1};
+    assert_int_equal(sources_open(scratch, &paths, &sources), MBOX_OK);
+    return sources;
+}
+
+static const char *import_mails(enum import_mode mode, const char *const *mails)
+{
+    struct summary summary = {scratch};
+    struct sources sources = sources_of(mails);
+    bool ok = import_mail(&world.session, &sources, mode, &summary);
+    sources_close(&sources);
     assert_true(ok);
     return summary_text(&summary);
 }
 
-#define import(...) import_mails(false, (const char *const[]){__VA_ARGS__, NULL})
-#define learn_from(...) import_mails(true, (const char *const[]){__VA_ARGS__, NULL})
+#define import(...) import_mails(IMPORT_STORE, (const char *const[]){__VA_ARGS__, NULL})
+#define learn_from(...) import_mails(IMPORT_LEARN, (const char *const[]){__VA_ARGS__, NULL})
 
 static const char *with_header(const char *line, const char *mail)
 {
@@ -110,6 +116,43 @@ static void learning_gives_facts_but_no_covers(void **state)
     assert_mailbox("repeat: Bob");
 }
 
+static void deleted_mail_is_no_cover_and_supersedes_nothing(void **state)
+{
+    (void)state;
+    import(with_header("X-Status: D", FIRST), REPEAT, with_header("X-Gmail-Labels: Spam", EDIT));
+    assert_mailbox("first: Trash \\Deleted, repeat: GitBox/kite, edit: Junk");
+}
+
+static void a_rehearsal_stores_nothing(void **state)
+{
+    (void)state;
+    deliver(FIRST);
+    assert_string_equal(import_mails(IMPORT_REHEARSE, (const char *const[]){FIRST, EDIT, NULL}),
+                        "2 read, 1 folded, 1 skipped, 1 into GitBox/kite");
+    assert_mailbox("first: GitBox/kite");
+}
+
+static void collapsing_writes_what_stays_in_sight(void **state)
+{
+    (void)state;
+    struct summary summary = {scratch};
+    struct sources sources =
+        sources_of((const char *const[]){FIRST, LETTER_FROM_A_FRIEND, EDIT, EDIT, NULL});
+    const char *path = temporary_file("collapsed", "");
+    struct outlet shown = {open(path, O_WRONLY), path};
+    assert_true(collapse_gather(&world.session, &sources, &summary));
+    assert_true(collapse_write(&world.session, shown, (struct outlet){-1}, &summary));
+    sources_close(&sources);
+    close(shown.fd);
+
+    struct span text;
+    assert_true(file_read_text(scratch, path, &text));
+    assert_string_equal(summary_text(&summary), "4 read, 1 folded, 1 skipped");
+    assert_int_equal(summary.written, 2);
+    assert_contains(text.data,
+                    "Hello\n\nFrom x Wed Jan  1 10:00:00 2020\nX-GitBox-Verdict: revised");
+}
+
 int import_tests(void)
 {
     const struct CMUnitTest tests[] = {
@@ -121,6 +164,9 @@ int import_tests(void)
         WORLD_TEST(saved_flags_stay_and_reach_the_cover),
         WORLD_TEST(a_broken_folder_fails_only_its_own_mail),
         WORLD_TEST(learning_gives_facts_but_no_covers),
+        WORLD_TEST(deleted_mail_is_no_cover_and_supersedes_nothing),
+        WORLD_TEST(a_rehearsal_stores_nothing),
+        WORLD_TEST(collapsing_writes_what_stays_in_sight),
     };
     return cmocka_run_group_tests_name("import", tests, NULL, NULL);
 }

@@ -1,0 +1,232 @@
+#include "work/sources.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "base/complain.h"
+#include "base/progress.h"
+#include "store/store.h"
+
+/* A message of a Maildir. There is one for each, so it is small. */
+struct listed_mail {
+    const char *folder;
+    size_t path; /* its offset in `paths` */
+    time_t date;
+    uint32_t flags;
+    enum role role;
+};
+
+struct source_file {
+    const char *path;
+    bool is_maildir, is_open;
+    size_t taken;
+    struct arena arena; /* of what follows, while it is open */
+    struct mbox mbox;
+    ARRAY_OF(struct listed_mail) mails;
+    struct buf paths;
+};
+
+struct listing {
+    struct source_file *file;
+    struct store *store;
+    const char *folder;
+};
+
+static void note_mail(const struct fetches *fetches, const struct fetch *fetch,
+                      const struct found *found, struct spool *message)
+{
+    (void)fetch;
+    const struct listing *listing = fetches->context;
+    struct source_file *file = listing->file;
+    struct arena scratch = {0};
+    struct mail mail = mail_split(buf_span(&message->head));
+    time_t date = mail_claimed_date(&mail);
+    *ARRAY_PUSH(&file->arena, &file->mails) =
+        (struct listed_mail){listing->folder, file->paths.len, date ? date : found->arrival,
+                             (uint32_t)found->labels.flags, found->role};
+    buf_add_string(&file->paths, listing->store->ops->describe(listing->store, &scratch, found));
+    buf_add_byte(&file->paths, '\0');
+    arena_free(&scratch);
+}
+
+static int by_key(const void *a, const void *b)
+{
+    return strcmp(((const struct place *)a)->key, ((const struct place *)b)->key);
+}
+
+static size_t list_folder(struct source_file *file, struct store *store, const char *folder)
+{
+    struct arena arena = {0};
+    struct places places = {0};
+    struct listing listing = {file, store,
+                              folder_check(folder) ? "INBOX" : arena_copy(&file->arena, folder)};
+    size_t failed = !store->ops->list(store, &arena, folder, &(const char *){""}, &places);
+    if (places.count)
+        qsort(places.items, places.count, sizeof *places.items, by_key);
+    for (size_t i = 0; i < places.count && !progress_interrupted(); i++) {
+        struct fetch fetch = {places.items[i]};
+        progress_show("Reading", i, places.count);
+        store->ops->read(store, &(struct fetches){&fetch, 1, EXTENT_HEADER, note_mail, &listing});
+        failed += fetch.result == RESULT_FAILED;
+    }
+    arena_free(&arena);
+    return failed;
+}
+
+/* Returns how many folders there are, in either layout. With `failed`, it lists their mail. */
+static size_t walk_maildir(struct source_file *file, size_t *failed)
+{
+    struct arena arena = {0};
+    size_t count = 0;
+    bool has_inbox = false;
+    for (enum layout layout = 0; layout_names[layout]; layout++) {
+        struct store *store = maildir_open(file->path, layout);
+        struct listed_folders folders = {0};
+        if (!store->ops->folders(store, &arena, &folders) && failed)
+            ++*failed;
+        ARRAY_EACH (folder, &folders) {
+            bool is_inbox = folder_is_inbox(folder->name);
+            if (failed && !(is_inbox && has_inbox))
+                *failed += list_folder(file, store, folder->name);
+            has_inbox = has_inbox || is_inbox;
+        }
+        count += folders.count;
+        store->ops->close(store);
+    }
+    arena_free(&arena);
+    return count;
+}
+
+static int by_date(const void *a, const void *b)
+{
+    const struct listed_mail *left = a, *right = b;
+    if (left->date != right->date)
+        return left->date < right->date ? -1 : 1;
+    return (left->path > right->path) - (left->path < right->path);
+}
+
+static enum mbox_status open_mbox(struct source_file *file)
+{
+    file->is_open = true;
+    return mbox_open(&file->arena, file->path, &file->mbox);
+}
+
+static void open_maildir(struct sources *sources, struct source_file *file)
+{
+    file->is_open = true;
+    file->paths = (struct buf){&file->arena};
+    walk_maildir(file, &sources->failed);
+    if (file->mails.count)
+        qsort(file->mails.items, file->mails.count, sizeof *file->mails.items, by_date);
+}
+
+static void close_file(struct source_file *file)
+{
+    if (file->is_open && !file->is_maildir)
+        mbox_close(&file->mbox);
+    file->is_open = false;
+    arena_free(&file->arena);
+}
+
+/* A pipe cannot be reopened, so it stays open. */
+static enum mbox_status check(struct source_file *file)
+{
+    struct stat about;
+    file->is_maildir =
+        strcmp(file->path, "-") != 0 && stat(file->path, &about) == 0 && S_ISDIR(about.st_mode);
+    if (file->is_maildir) {
+        if (walk_maildir(file, NULL))
+            return MBOX_OK;
+        complain("%s is a directory, but no Maildir; name the files in it", file->path);
+        return MBOX_NOT_MAIL;
+    }
+    enum mbox_status status = open_mbox(file);
+    if (file->mbox.size || status != MBOX_OK)
+        close_file(file);
+    return status;
+}
+
+enum mbox_status sources_open(struct arena *arena, const struct names *paths,
+                              struct sources *sources)
+{
+    enum mbox_status status = MBOX_OK;
+    *sources = (struct sources){0};
+    ARRAY_EACH (path, paths)
+        ARRAY_PUSH(arena, &sources->files)->path = *path;
+    ARRAY_EACH (file, &sources->files) {
+        enum mbox_status own = check(file);
+        status = status == MBOX_OK ? own : status;
+    }
+    return status;
+}
+
+void sources_close(struct sources *sources)
+{
+    ARRAY_EACH (file, &sources->files)
+        close_file(file);
+    if (sources->foreign > sources->understood)
+        complain("most of Gmail's labels here are not its English, French or German ones, so what "
+                 "is read, starred or in the trash may not be known");
+}
+
+static void start_again(struct spool *message)
+{
+    spool_close(message);
+    *message = spool_new(message->head.arena);
+}
+
+/* A file's name has the marks. Any in its header are left over from an mbox. */
+static bool next_of_maildir(struct sources *sources, struct source_file *file,
+                            struct spool *message, struct origin *origin)
+{
+    if (!file->is_open)
+        open_maildir(sources, file);
+    while (file->taken < file->mails.count) {
+        const struct listed_mail *mail = &file->mails.items[file->taken++];
+        const char *path = file->paths.data + mail->path;
+        *origin = (struct origin){file->path, file->taken, mail->folder, {mail->flags, mail->role}};
+        if (spool_open(message, path, &(int64_t){0})) {
+            if (message->size == message->head.len)
+                spool_close(message); /* a batch has more messages than a process has files */
+            return true;
+        }
+        if (errno == ENOENT)
+            complain("%s was renamed or removed before it could be read", path);
+        sources->failed++;
+        start_again(message);
+    }
+    return false;
+}
+
+static bool next_of_mbox(struct sources *sources, struct source_file *file, struct spool *message,
+                         struct origin *origin)
+{
+    bool is_open = file->is_open || open_mbox(file) == MBOX_OK;
+    if (!is_open || !mbox_next(&file->mbox, message)) {
+        sources->failed += (!is_open || file->mbox.failed) && !progress_interrupted();
+        start_again(message);
+        return false;
+    }
+    struct mail mail = mail_split(buf_span(&message->head));
+    *origin = (struct origin){file->mbox.name, ++file->taken, "INBOX", saved_marks_read(&mail)};
+    sources->understood += origin->marks.gmail == GMAIL_UNDERSTOOD;
+    sources->foreign += origin->marks.gmail == GMAIL_FOREIGN && !origin->marks.role;
+    return true;
+}
+
+bool sources_next(struct sources *sources, const char *label, struct spool *message,
+                  struct origin *origin)
+{
+    for (; sources->current < sources->files.count && !progress_interrupted(); sources->current++) {
+        struct source_file *file = &sources->files.items[sources->current];
+        if ((file->is_maildir ? next_of_maildir : next_of_mbox)(sources, file, message, origin)) {
+            uint64_t size = file->mbox.size;
+            progress_show(label, size ? file->mbox.consumed : file->taken,
+                          size ? size : file->mails.count);
+            return true;
+        }
+        close_file(file);
+    }
+    return false;
+}

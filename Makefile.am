@@ -92,16 +92,23 @@ libgitbox_a_SOURCES = \
 	filter/notice/gateway_header.c \
 	filter/notice/gateway_links.c \
 	filter/notice/gateway_warning.c \
+	filter/notice/gerrit.c \
+	filter/notice/gerrit_content.c \
 	filter/notice/gitbox.c \
+	filter/notice/gitea.c \
 	filter/notice/github.c \
+	filter/notice/gitlab.c \
 	filter/notice/jira.c \
 	filter/notice/layout.c \
 	filter/notice/link.c \
 	filter/notice/link.h \
+	filter/notice/link_forge.c \
 	filter/notice/mentions.c \
 	filter/notice/mirror.c \
 	filter/notice/notice.c \
 	filter/notice/notice.h \
+	filter/notice/person.c \
+	filter/notice/person.h \
 	filter/notice/recognise.c \
 	filter/notice/review.c \
 	filter/notice/sender.h \
@@ -293,8 +300,8 @@ EXTRA_DIST = LICENSE filter/cli/embed.sh contrib
 dist_man_MANS = docs/gitbox-filter.1 docs/gitbox-filter.conf.5
 dist_doc_DATA = README.md
 manualdir = $(docdir)/docs
-dist_manual_DATA = docs/architecture.md docs/contract.md docs/cookbook.md docs/formats.md \
-	docs/hosts.md docs/imap.md docs/install.md docs/ledger.md docs/mailboxes.md \
+dist_manual_DATA = docs/architecture.md docs/contract.md docs/cookbook.md docs/forges.md \
+	docs/formats.md docs/hosts.md docs/imap.md docs/install.md docs/ledger.md docs/mailboxes.md \
 	docs/performance.md docs/reliability.md docs/rules.md
 
 bashcompletiondir = $(datadir)/bash-completion/completions

@@ -2,7 +2,6 @@
 #include "rules/schema.h"
 
 #include <string.h>
-#include <strings.h>
 
 static enum match match_if(bool holds)
 {
@@ -14,7 +13,7 @@ static bool name_fits(const struct situation *s, const struct value *value, cons
 {
     if (strcmp(value->text, "@me") == 0)
         return *name && config_is_me(s->config, name);
-    return *name && name_matches(value->text, name);
+    return *name && person_matches(value->text, name);
 }
 
 static enum match any_name_fits(const struct situation *s, const struct value *value,
@@ -29,6 +28,11 @@ static enum match any_name_fits(const struct situation *s, const struct value *v
 static enum match is_repo(const struct situation *s, const struct value *value)
 {
     return match_if(config_repo_fits(s->config, value->text, &s->notice->key));
+}
+
+static enum match is_host(const struct situation *s, const struct value *value)
+{
+    return match_if(name_matches(value->text, s->notice->key.host));
 }
 
 static enum match is_list(const struct situation *s, const struct value *value)
@@ -153,7 +157,7 @@ static enum match is_reviewer(const struct situation *s, const struct value *val
                               const struct fact *fact)
 {
     return match_if(fact->kind == FACT_REVIEWER && name_fits(s, value, fact->value) &&
-                    strcasecmp(fact->value, s->thread->author) != 0);
+                    !person_is(fact->value, s->thread->author));
 }
 
 static enum match has_reviewer(const struct situation *s, const struct value *value)
@@ -188,10 +192,10 @@ static enum match has_reviewed_path(const struct situation *s, const struct valu
 static bool involves_me(const struct fact *fact, void *context)
 {
     const struct config *config = *(const struct config **)context;
-    bool names_me = (fact->kind == FACT_PARTICIPANT || fact->kind == FACT_MENTION) &&
-                    config_is_me(config, fact->value);
-    return fact->kind == FACT_REVIEW_REQUEST ||
-           (names_me && !(*fact->by && config_is_bot(config, fact->by)));
+    if (!*fact->value)
+        return fact->kind == FACT_REVIEW_REQUEST;
+    return fact->kind != FACT_PATH && config_is_me(config, fact->value) &&
+           !(*fact->by && config_is_bot(config, fact->by));
 }
 
 bool rules_involved(const struct config *config, const struct thread *thread)
@@ -223,6 +227,7 @@ static enum match is_idle(const struct situation *s, const struct value *value)
 }
 
 const struct key condition_keys[] = {
+    {"host", VALUE_HOST, ONE_OR_MORE, .holds = is_host},
     {"repo", VALUE_REPO, ONE_OR_MORE, .holds = is_repo},
     {"list", VALUE_LIST, ONE_OR_MORE, .holds = is_list},
     {"number", VALUE_NUMBER, ONE_OR_MORE, .holds = is_number},

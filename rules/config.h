@@ -22,6 +22,7 @@ struct config {
     struct names errors; /* "FILE:LINE: what"; if there are any, the rest is not to be used */
 
     struct names me, bots;
+    struct names forges; /* the hosts to believe, besides DEFAULT_HOST */
     ARRAY_OF(struct alias) aliases;
     unsigned sources; /* bit 1 << source for each that is on */
 

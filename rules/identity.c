@@ -6,16 +6,40 @@
 enum { TRUST_MILLISECONDS = 100 };
 
 static const char *const known_bots[] = {
-    "*[bot]",       "Copilot",   "codecov-commenter", "codecov-io", "coveralls", "hadoop-yetus",
-    "Apache-HBase", "tez-yetus", "AmplabJenkins",     "SparkQA",    "flinkbot",  "hudi-bot",
-    "doris-robot",  "tvm-bot",   "ursabot",           "asf-ci",     "asfbot",    "CLAassistant",
+    "*[bot]",
+    "Copilot",
+    "codecov-commenter",
+    "codecov-io",
+    "coveralls",
+    "hadoop-yetus",
+    "Apache-HBase",
+    "tez-yetus",
+    "AmplabJenkins",
+    "SparkQA",
+    "flinkbot",
+    "hudi-bot",
+    "doris-robot",
+    "tvm-bot",
+    "ursabot",
+    "asf-ci",
+    "asfbot",
+    "CLAassistant",
+    "Jenkins",
+    "Impala Public Jenkins",
+    "Kudu Jenkins",
+    "Tidy Bot",
+    "Zuul",
+    "gitea-actions",
+    "forgejo-actions",
+    "project_*_bot_*",
+    "group_*_bot_*",
     NULL,
 };
 
 static bool matches_any(const struct names *patterns, const char *name)
 {
     ARRAY_EACH (pattern, patterns)
-        if (name_matches(*pattern, name))
+        if (person_matches(*pattern, name))
             return true;
     return false;
 }

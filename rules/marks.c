@@ -40,7 +40,7 @@ static bool parse_line(struct arena *arena, const struct config *config, struct 
     struct span reference = span_take_while(&line, isgraph);
     span_take_while(&line, isspace);
     struct link link;
-    if (mark <= MARK_NONE || !link_parse_reference(arena, reference, &link) ||
+    if (mark <= MARK_NONE || !link_parse_reference(arena, reference, &link) || !*link.key.repo ||
         (line.len && !span_starts(line, "#")))
         return false;
     *thread = (struct marked_thread){(enum mark)mark, link.key};

@@ -8,8 +8,8 @@
 static bool value_includes(const struct key *key, const struct value *wide,
                            const struct value *narrow)
 {
-    bool has_wildcards =
-        key->type == VALUE_LOGIN || key->type == VALUE_LIST || key->type == VALUE_REPO;
+    bool has_wildcards = key->type == VALUE_LOGIN || key->type == VALUE_LIST ||
+                         key->type == VALUE_HOST || key->type == VALUE_REPO;
     if (!has_wildcards || strcmp(narrow->text, "@me") == 0)
         return wide->number == narrow->number && strcmp(wide->text, narrow->text) == 0;
     if (key->type != VALUE_REPO)

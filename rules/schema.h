@@ -9,8 +9,9 @@
 enum value_type {
     VALUE_TEXT,   /* one line */
     VALUE_PROSE,  /* any number of lines */
-    VALUE_LOGIN,  /* a login or team, with * and "@me" */
+    VALUE_LOGIN,  /* a login, team, display name or address, with * and "@me" */
     VALUE_LIST,   /* a List-Id, with *; an address is stored as one */
+    VALUE_HOST,   /* in lower case, with * if it is a condition */
     VALUE_REPO,   /* with *; stored in lower case and without "incubator-" */
     VALUE_CHOICE, /* `number` is the position among the key's choices */
     VALUE_NUMBER,

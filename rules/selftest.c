@@ -6,6 +6,7 @@
 #include "base/text.h"
 
 static const struct key notice_keys[] = {
+    {"host", VALUE_HOST},
     {"repo", VALUE_REPO},
     {"list", VALUE_LIST},
     {"number", VALUE_NUMBER},
@@ -73,13 +74,24 @@ static struct names given_names(const struct bench *bench, const char *key)
     return names;
 }
 
+static struct thread_key make_key(const struct bench *bench)
+{
+    const char *host = group_text(bench->given, "host", NULL);
+    struct span repo = span_of(group_text(bench->given, "repo", "example"));
+    struct thread_key key = {.series = ""};
+    if (!(host ? repo_parse_on(bench->arena, span_of(host), repo, &key)
+               : repo_parse(bench->arena, repo, &key)))
+        key = (struct thread_key){DEFAULT_HOST, "apache/example", ""};
+    key.number = group_number(bench->given, "number", 1);
+    return key;
+}
+
 static struct notice make_notice(const struct bench *bench, time_t now)
 {
     const struct group *given = bench->given;
-    const char *repo = repo_normalise(bench->arena, span_of(group_text(given, "repo", "")));
     struct notice notice = {
         .source = (enum source)group_number(given, "source", SOURCE_GITBOX),
-        .key = {DEFAULT_HOST, repo ? repo : "apache/example", "", group_number(given, "number", 1)},
+        .key = make_key(bench),
         .url = "",
         .type = (enum thread_type)group_number(given, "type", TYPE_PR),
         .event = (enum event)group_number(given, "event", EVENT_COMMENT),
@@ -99,7 +111,7 @@ static struct notice make_notice(const struct bench *bench, time_t now)
     int implied =
         name_index(state_names, notice.event == EVENT_OPENED ? "open" : event_names[notice.event]);
     notice.state = (enum state)group_number(given, "state", implied < 0 ? STATE_UNKNOWN : implied);
-    mentions_scan(bench->arena, notice.text, &notice.mentions);
+    mentions_scan(bench->arena, notice.key.host, notice.text, &notice.mentions);
     return notice;
 }
 

@@ -16,6 +16,7 @@ static const struct key setting_keys[] = {
     {"bots", VALUE_LOGIN, ANY_NUMBER},
     {"aliases", VALUE_GROUP, ANY_NUMBER, .members = alias_keys},
     {"sources", VALUE_CHOICE, ONE_OR_MORE, .choices = source_names},
+    {"forges", VALUE_HOST, ANY_NUMBER},
     {"trust", VALUE_GROUP, ANY_NUMBER, .members = trust_keys},
     {"maildir", VALUE_TEXT},
     {"imap", VALUE_GROUP, .members = imap_keys},
@@ -88,7 +89,7 @@ static void read_people(struct loader *loader, const struct group *top)
     config->me = group_names(loader->arena, top, "me");
     config->bots = group_names(loader->arena, top, "bots");
     if (names_has(&config->me, "@me"))
-        loader_error(loader, group_entry(top, "me")->line, "`me` must name your GitHub login");
+        loader_error(loader, group_entry(top, "me")->line, "`me` must name your login");
     else if (loader->uses_me_at && config->me.count == 0)
         loader_error(loader, loader->uses_me_at, "\"@me\" needs the setting me = [\"LOGIN\"];");
 }
@@ -119,6 +120,7 @@ static void read_settings(struct loader *loader, const struct group *top)
     ARRAY_EACH (value, &group_entry(top, "aliases")->values)
         read_alias(loader, value);
     config->sources = read_sources(top);
+    config->forges = group_names(loader->arena, top, "forges");
 
     config->maildir = group_path(loader, top, "maildir", "~/Maildir");
     config->ledger = read_ledger(loader, top);

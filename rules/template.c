@@ -9,9 +9,9 @@
 
 enum { MAX_VALUE = 100 };
 
-enum variable { OWNER, REPO, NUMBER, TYPE, EVENT, ACTOR, AUTHOR, LIST, YEAR, MONTH };
-static const char *const variable_names[] = {"owner",  "repo", "number", "type",  "event", "actor",
-                                             "author", "list", "year",   "month", NULL};
+enum variable { HOST, OWNER, REPO, NUMBER, TYPE, EVENT, ACTOR, AUTHOR, LIST, YEAR, MONTH };
+static const char *const variable_names[] = {"host",  "owner",  "repo", "number", "type",  "event",
+                                             "actor", "author", "list", "year",   "month", NULL};
 
 /* "dev.tvm.apache.org" is "tvm-dev". */
 static const char *short_list_name(struct arena *arena, const char *list)
@@ -22,13 +22,23 @@ static const char *short_list_name(struct arena *arena, const char *list)
     return *project ? arena_printf(arena, "%s-%s", project, name) : name;
 }
 
+/* All levels but the last. */
+static const char *owner_of(struct arena *arena, const char *repo)
+{
+    struct span owner = span_between(repo, repo_short_name(repo));
+    span_take_suffix(&owner, "/");
+    return arena_string(arena, owner);
+}
+
 static const char *value_of(struct arena *arena, enum variable variable,
                             const struct template_values *values)
 {
     const struct notice *notice = values->notice;
     switch (variable) {
+    case HOST:
+        return notice->key.host;
     case OWNER:
-        return arena_string(arena, (struct span){values->repo, strcspn(values->repo, "/")});
+        return owner_of(arena, values->repo);
     case REPO:
         return repo_short_name(values->repo);
     case NUMBER:
@@ -38,9 +48,9 @@ static const char *value_of(struct arena *arena, enum variable variable,
     case EVENT:
         return event_names[notice->event];
     case ACTOR:
-        return notice->actor;
+        return person_name(arena, notice->actor);
     case AUTHOR:
-        return values->author;
+        return person_name(arena, values->author);
     case LIST:
         return short_list_name(arena, notice->list);
     case YEAR:

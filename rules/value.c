@@ -8,11 +8,6 @@
 #include "base/text.h"
 #include "rules/template.h"
 
-static int is_login_byte(int c)
-{
-    return isalnum(c) || (c && strchr("-_*[]/.", c));
-}
-
 static const char *compile_login(struct loader *loader, struct value *value)
 {
     if (strcmp(value->text, "@me") == 0) {
@@ -20,10 +15,22 @@ static const char *compile_login(struct loader *loader, struct value *value)
         return NULL;
     }
     value->text += value->text[0] == '@';
-    struct span rest = span_of(value->text);
-    if (span_take_while(&rest, is_login_byte).len && rest.len == 0)
+    if (*value->text && !strpbrk(value->text, ",;<>\"") && !strstr(value->text, " @"))
         return NULL;
-    return "is not a GitHub login; several go in a list, as [\"alice\", \"bob\"]";
+    return "is not a login, name or address; several go in a list, as [\"alice\", \"bob\"]";
+}
+
+/* People paste the site's URL. */
+static const char *compile_host(struct arena *arena, const struct key *key, struct value *value)
+{
+    struct span rest = span_of(text_lower(arena, span_of(value->text)));
+    if (!span_take(&rest, "https://"))
+        span_take(&rest, "http://");
+    rest = span_take_until(&rest, '/');
+    value->text = arena_string(arena, span_take_until(&rest, ':'));
+    return host_is_valid(span_of(value->text)) || (key->holds && strchr(value->text, '*'))
+               ? NULL
+               : "is not a host's full name, such as \"forge.example\"";
 }
 
 /* Mailman and ezmlm make a list's id of its address, with a dot for the "@". */
@@ -45,15 +52,15 @@ static const char *compile_list(struct arena *arena, const struct key *key, stru
 
 static int is_repo_byte(int c)
 {
-    return isalnum(c) || (c && strchr("-_*/.", c));
+    return isalnum(c) || (c && strchr("-_*/.+~", c));
 }
 
 static const char *compile_repo(struct arena *arena, struct value *value)
 {
     struct span name = span_of(text_lower(arena, span_of(value->text))), rest = name;
     span_take_while(&rest, is_repo_byte);
-    if (name.len == 0 || rest.len || span_count(name, '/') > 1)
-        return "is not a repository; write it as \"tvm\" or \"apache/tvm\"";
+    if (name.len == 0 || rest.len || span_find(name, "//"))
+        return "is not a repository; write it as \"tvm\", \"apache/tvm\" or \"HOST/PATH\"";
     const char *owner = span_take(&name, "apache/") ? "apache/" : "";
     if (!span_is(name, "incubator-*"))
         span_take(&name, "incubator-");
@@ -101,6 +108,8 @@ const char *value_compile(struct loader *loader, const struct key *key, struct v
         return compile_login(loader, value);
     case VALUE_LIST:
         return compile_list(arena, key, value);
+    case VALUE_HOST:
+        return compile_host(arena, key, value);
     case VALUE_REPO:
         return compile_repo(arena, value);
     case VALUE_CHOICE:

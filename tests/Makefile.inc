@@ -4,7 +4,8 @@ if WITH_TESTS
 check_PROGRAMS = units
 endif
 units_SOURCES = tests/unit/main.c tests/unit/units.h tests/unit/base.c tests/unit/config.c \
-	tests/unit/deliver.c tests/unit/folder.c tests/unit/import.c tests/unit/journal.c \
+	tests/unit/deliver.c tests/unit/folder.c tests/unit/forges.c \
+	tests/unit/import.c tests/unit/journal.c \
 	tests/unit/gateway.c \
 	tests/unit/ledger.c tests/unit/mail.c tests/unit/mails.h tests/unit/marks.c \
 	tests/unit/notice.c tests/unit/ordinary.c tests/unit/plan.c tests/unit/rules.c \

@@ -20,6 +20,7 @@ enum option_id {
     OPT_ME,
     OPT_PRESET,
     OPT_SOURCES,
+    OPT_FORGES,
     OPT_AGENT,
     OPT_IMAP,
     OPT_HOST,

@@ -40,8 +40,8 @@ static const char *quoted_list(struct arena *arena, const char *with_commas)
     return arena_printf(arena, "[\"%s\"]", names_join(arena, &items, "\", \""));
 }
 
-/* A preset is a whole configuration; its `me` and `sources` lines are filled in, and a server's
- * settings go before its `folder`. */
+/* A preset is a whole configuration; its `me`, `sources` and `forges` lines are filled in, and a
+ * server's settings go before its `folder`. */
 static struct span fill_in(const struct invocation *call, const char *preset)
 {
     struct arena *arena = call->arena;
@@ -59,6 +59,9 @@ static struct span fill_in(const struct invocation *call, const char *preset)
             line = arena_printf(arena, "me = %s;", quoted_list(arena, me));
         if (sources && span_starts(span_of(line), "# sources = "))
             line = arena_printf(arena, "sources = %s;", quoted_list(arena, sources));
+        if (call->option[OPT_FORGES] && span_starts(span_of(line), "# forges = "))
+            line =
+                arena_printf(arena, "forges = %s;", quoted_list(arena, call->option[OPT_FORGES]));
         buf_add_string(&text, arena_printf(arena, "%s\n", line));
     }
     return buf_span(&text);
@@ -107,7 +110,7 @@ static void print_recipes(const struct invocation *call)
 
 static int is_list_byte(int c)
 {
-    return isalnum(c) || (c && strchr("-_[]@, ", c));
+    return isalnum(c) || c > 0x7F || (c && strchr("-_[]@,.+' ", c));
 }
 
 static bool is_choice(const struct invocation *call, const char *what, const char *const *choices,
@@ -130,6 +133,12 @@ static bool has_valid_options(const struct invocation *call, const char *preset)
         cli_usage_error(call, "give your GitHub login, as in --me octocat");
         return false;
     }
+    const char *forges = call->option[OPT_FORGES];
+    if (forges && strpbrk(forges, "\"\\")) {
+        cli_usage_error(call,
+                        "give the forges' hosts, as in --forges review.example,forge.example");
+        return false;
+    }
     struct names listed = names_split(call->arena, sources ? sources : "", ',');
     ARRAY_EACH (source, &listed)
         if (!is_choice(call, "source", source_names, *source))
@@ -149,6 +158,14 @@ static bool write_new(struct arena *arena, const char *path, struct span text)
     return false;
 }
 
+static bool has_self_hosted_source(const struct config *config)
+{
+    for (unsigned source = 0; source_names[source]; source++)
+        if (config->sources & (1U << source) && source_traits[source].is_self_hosted)
+            return true;
+    return false;
+}
+
 int run_init(struct invocation *call)
 {
     const char *named = call->option[OPT_PRESET];
@@ -160,9 +177,13 @@ int run_init(struct invocation *call)
     const struct config *config = config_parse(call->arena, path, text);
     if (config->errors.count)
         return cli_usage_error(call, "that would not load: %s", config->errors.items[0]);
+    if (strchr(names_join(call->arena, &config->me, ""), ' ') && !has_self_hosted_source(config))
+        return cli_usage_error(call, "put commas between your logins, as in --me octocat,ocat");
     if (!write_new(call->arena, path, text))
         return EX_CANTCREAT;
     printf("Wrote the %s preset to %s\n", preset, path);
+    if (has_self_hosted_source(config) && !config->forges.count)
+        printf("Name your forges' hosts in `forges` there; until then their mail is ordinary.\n");
     if (call->option[OPT_IMAP]) {
         init_imap_advise(call);
         return EX_OK;

@@ -58,12 +58,27 @@ static int read_piped_target(struct invocation *call, struct target *target)
     return status;
 }
 
+/* Only its mail may tell which repository a link to a self-hosted forge means. */
+static bool complete_key(struct invocation *call, struct thread_key *key)
+{
+    if (!call->session.config)
+        cli_configure(call);
+    struct session session = {call->arena, call->session.config, call->session.ledger_path};
+    if (session_open_ledger(&session, LEDGER_READ))
+        ledger_complete_key(session.ledger, call->arena, key);
+    session_close(&session);
+    return *key->repo;
+}
+
 int cli_read_target(struct invocation *call, const char *text, struct target *target)
 {
     if (!text || strcmp(text, "-") == 0)
         return read_piped_target(call, target);
     if (!link_parse_reference(call->arena, span_of(text), &target->link))
         return cli_usage_error(call, "%s is neither a link to a thread nor a name like tvm#9126",
+                               text);
+    if (target->link.url && !complete_key(call, &target->link.key))
+        return cli_usage_error(call, "no mail has come about %s, so name it as HOST/PROJECT#N",
                                text);
     target->post = *target->link.comment ? target->link.comment : POST_OPENING;
     return EX_OK;

@@ -14,8 +14,8 @@
 static const struct command commands[] = {
     {.summary = "Set up"},
     {"init", run_init, "", 0,
-     OPTION(OPT_ME) | OPTION(OPT_PRESET) | OPTION(OPT_SOURCES) | OPTION(OPT_AGENT) |
-         OPTION(OPT_IMAP) | OPTION(OPT_HOST) | OPTION(OPT_PASSWORD_COMMAND),
+     OPTION(OPT_ME) | OPTION(OPT_PRESET) | OPTION(OPT_SOURCES) | OPTION(OPT_FORGES) |
+         OPTION(OPT_AGENT) | OPTION(OPT_IMAP) | OPTION(OPT_HOST) | OPTION(OPT_PASSWORD_COMMAND),
      "write a first configuration"},
     {"check", run_check, "", 0, OPTION(OPT_MATCHES) | JSON,
      "validate the configuration, run its tests, and try its server"},

@@ -13,9 +13,9 @@ static const uint64_t common_options =
  * abbreviation in someone's recipe. */
 static const uint64_t first_options =
     OPTION(OPT_CONFIG) | OPTION(OPT_LEDGER) | OPTION(OPT_MAILDIR) | OPTION(OPT_NOTICES_ONLY) |
-    OPTION(OPT_ME) | OPTION(OPT_PRESET) | OPTION(OPT_SOURCES) | OPTION(OPT_AGENT) |
-    OPTION(OPT_LEARN) | OPTION(OPT_REFILE) | OPTION(OPT_DRY_RUN) | OPTION(OPT_YES) |
-    OPTION(OPT_NEW) | OPTION(OPT_UNDO) | OPTION(OPT_REBUILD) | OPTION(OPT_MINE) |
+    OPTION(OPT_ME) | OPTION(OPT_PRESET) | OPTION(OPT_SOURCES) | OPTION(OPT_FORGES) |
+    OPTION(OPT_AGENT) | OPTION(OPT_LEARN) | OPTION(OPT_REFILE) | OPTION(OPT_DRY_RUN) |
+    OPTION(OPT_YES) | OPTION(OPT_NEW) | OPTION(OPT_UNDO) | OPTION(OPT_REBUILD) | OPTION(OPT_MINE) |
     OPTION(OPT_SINCE) | OPTION(OPT_REPO) | OPTION(OPT_OLDER_THAN) | OPTION(OPT_JSON) |
     OPTION(OPT_HELP);
 
@@ -28,7 +28,8 @@ static const struct {
     [OPT_NOTICES_ONLY] = {"notices-only", NULL, "hand ordinary mail back, by exiting 75"},
     [OPT_ME] = {"me", "LOGIN", "your GitHub login"},
     [OPT_PRESET] = {"preset", "NAME", "contributor (default), reviewer, maintainer or archiver"},
-    [OPT_SOURCES] = {"sources", "LIST", "the senders to recognise, as gitbox,github,jira"},
+    [OPT_SOURCES] = {"sources", "LIST", "the senders to recognise, as gitbox,github,gerrit"},
+    [OPT_FORGES] = {"forges", "LIST", "the hosts of the self-hosted ones"},
     [OPT_AGENT] = {"agent", "NAME", "print the recipe for procmail, sieve or maildrop"},
     [OPT_IMAP] = {"imap", "ADDRESS", "work on this account's server, not on a Maildir"},
     [OPT_HOST] = {"host", "HOST", "its IMAP server, if the address does not tell"},

@@ -26,7 +26,7 @@ const char *headers_of_plan(struct arena *arena, const struct plan *plan)
         {"X-GitBox-Thread", plan->thread_name},
         {"X-GitBox-Type", type_names[notice->type]},
         {"X-GitBox-Event", event_names[notice->event]},
-        {"X-GitBox-Actor", notice->actor},
+        {"X-GitBox-Actor", stamp_encode(arena, person_name(arena, notice->actor))},
         {"X-GitBox-Comment", notice->comment},
         {"X-GitBox-Revision", copy->revision ? arena_printf(arena, "%d", copy->revision) : ""},
         {"X-GitBox-Copy", copy_name(arena, copy->id)},

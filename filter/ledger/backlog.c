@@ -30,7 +30,8 @@ static size_t date_facts_of(struct ledger *ledger, struct rows *rows)
     struct span text = sql_blob(rows, "text", &arena);
     size_t size = text.len;
     while (text.len)
-        mentions_scan(&arena, span_take_until(&text, NOTICE_SEPARATOR), &notice.mentions);
+        mentions_scan(&arena, DEFAULT_HOST, span_take_until(&text, NOTICE_SEPARATOR),
+                      &notice.mentions);
     struct thread told = thread_of_notice(&arena, &notice);
     facts_record(ledger, NULL, sql_integer(rows, "thread"), &notice, &told);
     arena_free(&arena);

@@ -2,6 +2,7 @@
 #include "ledger/internal.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { MAX_KEPT_TEXT = 1 << 20 };
 
@@ -64,40 +65,53 @@ struct copy *ledger_copy(struct ledger *ledger, struct arena *arena, uint64_t id
 
 /* An actor's copies in a thread that are covered for one cause, or for none. */
 struct selection {
-    const char *actor;
+    const char *actor; /* NULL for anyone */
     const char *first_post, *last_post;
     enum cause covered;
     bool only_ours_to_fold;
+    bool in_conversation; /* see notice_is_in_conversation() */
     int limit;
 };
+
+#define SELECTION                                                                      \
+    " AND standing = :covered AND post BETWEEN :first AND :last AND " SIGNIFICANT_COPY \
+    " AND (NOT :to_fold OR (folded = '' AND custody IS NOT 'moved'))"                  \
+    " AND (NOT :in_conversation OR (event != 'review' AND NOT extras_digest))"         \
+    " ORDER BY post DESC, seq DESC LIMIT :limit"
 
 static void select_copies(struct ledger *ledger, struct arena *arena, const struct thread_ids *ids,
                           const struct selection *selection, struct copies *copies)
 {
+    /* Two statements, since each has an index of its own. */
+    const char *sql = selection->actor
+                          ? SELECT_COPIES " WHERE thread = :thread AND actor = :actor" SELECTION
+                          : SELECT_COPIES " WHERE thread = :thread AND :actor IS NULL" SELECTION;
     ARRAY_EACH (id, ids)
-        read_copies(
-            QUERY(ledger,
-                  SELECT_COPIES " WHERE thread = :thread AND actor = :actor"
-                                " AND standing = :covered AND post BETWEEN :first AND :last"
-                                " AND " SIGNIFICANT_COPY " AND (NOT :to_fold"
-                                " OR (folded = '' AND custody IS NOT 'moved'))"
-                                " ORDER BY post DESC, seq DESC LIMIT :limit",
-                  INT(":thread", *id), TEXT(":actor", selection->actor),
-                  TEXT(":covered", cause_names[selection->covered]),
-                  TEXT(":first", selection->first_post), TEXT(":last", selection->last_post),
-                  INT(":to_fold", selection->only_ours_to_fold), INT(":limit", selection->limit)),
-            arena, copies);
+        read_copies(QUERY(ledger, sql, INT(":thread", *id), TEXT(":actor", selection->actor),
+                          TEXT(":covered", cause_names[selection->covered]),
+                          TEXT(":first", selection->first_post),
+                          TEXT(":last", selection->last_post),
+                          INT(":to_fold", selection->only_ours_to_fold),
+                          INT(":in_conversation", selection->in_conversation),
+                          INT(":limit", selection->limit)),
+                    arena, copies);
 }
 
-static struct selection of_post(const char *actor, const char *post, enum cause covered)
+static struct selection of_post(enum source source, const char *actor, const char *post,
+                                enum cause covered)
 {
-    return (struct selection){actor, post, post, covered, .limit = MAX_SIBLINGS};
+    bool is_shared = source_traits[source].shares_opening && strcmp(post, POST_OPENING) == 0;
+    return (struct selection){is_shared ? NULL : actor, post, post, covered, .limit = MAX_SIBLINGS};
 }
 
 static struct selection of_series(struct arena *arena, const struct copy *copy, enum cause covered)
 {
     const char *series = post_series(copy->post);
-    return (struct selection){copy->actor, series, arena_printf(arena, "%s:", series), covered,
+    return (struct selection){copy->actor,
+                              series,
+                              arena_printf(arena, "%s:", series),
+                              covered,
+                              .in_conversation = true,
                               .limit = NO_LIMIT}; /* ":" follows the digits */
 }
 
@@ -136,7 +150,8 @@ static struct copies read_siblings(struct ledger *ledger, struct arena *arena,
     struct copies siblings = {0};
     size_t count = has_covered_copy(ledger, ids, notice->post) ? COUNT_OF(causes) : 1;
     for (size_t i = 0; i < count; i++) {
-        struct selection selection = of_post(notice->actor, notice->post, causes[i]);
+        struct selection selection =
+            of_post(notice->source, notice->actor, notice->post, causes[i]);
         if (causes[i] != CAUSE_SUPERSEDED || !has_current_copy(&siblings, notice->source))
             select_copies(ledger, arena, ids, &selection, &siblings);
     }
@@ -176,7 +191,7 @@ struct recall ledger_recall(struct ledger *ledger, struct arena *arena,
 struct copies ledger_uncovered(struct ledger *ledger, struct arena *arena,
                                const struct thread_key *key, const struct copy *copy)
 {
-    struct selection selection = of_post(copy->actor, copy->post, CAUSE_NONE);
+    struct selection selection = of_post(copy->source, copy->actor, copy->post, CAUSE_NONE);
     struct thread_ids ids = threads_find(ledger, arena, key);
     struct copies copies = {0};
     select_copies(ledger, arena, &ids, &selection, &copies);
@@ -201,9 +216,10 @@ struct copies ledger_conversation(struct ledger *ledger, struct arena *arena,
 struct copies ledger_unretired(struct ledger *ledger, struct arena *arena,
                                const struct thread_key *key, const struct copy *copy)
 {
-    struct selection selections[] = {of_post(copy->actor, copy->post, CAUSE_SUPERSEDED),
-                                     of_post(copy->actor, copy->post, CAUSE_OUTRANKED),
-                                     of_series(arena, copy, CAUSE_OUTDATED)};
+    struct selection selections[] = {
+        of_post(copy->source, copy->actor, copy->post, CAUSE_SUPERSEDED),
+        of_post(copy->source, copy->actor, copy->post, CAUSE_OUTRANKED),
+        of_series(arena, copy, CAUSE_OUTDATED)};
     struct thread_ids ids = threads_find(ledger, arena, key);
     struct copies copies = {0};
     for (size_t i = 0; i < COUNT_OF(selections); i++) {

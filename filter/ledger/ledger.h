@@ -56,6 +56,9 @@ struct recall ledger_recall(struct ledger *ledger, struct arena *arena,
                             const struct thread_key *key, const struct notice *notice,
                             bool with_facts);
 
+/* Gives the key from a link the `repo` of the known thread that it fits: see link_parse_forge(). */
+void ledger_complete_key(struct ledger *ledger, struct arena *arena, struct thread_key *key);
+
 /* NULL if there is none. */
 struct copy *ledger_copy(struct ledger *ledger, struct arena *arena, uint64_t id);
 

@@ -72,6 +72,18 @@ struct thread ledger_thread(struct ledger *ledger, struct arena *arena,
     return threads_read(ledger, arena, key, with_facts, &(struct thread_ids){0});
 }
 
+void ledger_complete_key(struct ledger *ledger, struct arena *arena, struct thread_key *key)
+{
+    struct rows rows = QUERY(ledger,
+                             "SELECT repo FROM threads WHERE number = :number AND host = :host"
+                             " AND series = :series AND (:repo IN ('', repo)"
+                             " OR substr(:repo, -1 - length(repo)) = '/' || repo)"
+                             " ORDER BY length(repo) DESC LIMIT 1",
+                             KEY_PARAMETERS(key, key->repo));
+    while (sql_next(&rows))
+        key->repo = sql_text(&rows, "repo", arena);
+}
+
 static int64_t write_thread(struct ledger *ledger, int64_t id, const struct thread_key *key,
                             const char *repo, const struct thread *thread)
 {

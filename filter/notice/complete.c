@@ -66,8 +66,8 @@ void complete_facts(struct arena *arena, const struct mail *mail, struct notice 
     notice->claimed = mail_claimed_date(mail);
     notice->stated_date = mail_parse_date(mail_field(mail, "Date"));
     if (notice_is_writing(notice))
-        mentions_scan(arena, notice->text, &notice->mentions);
+        mentions_scan(arena, notice->key.host, notice->text, &notice->mentions);
     ARRAY_EACH (extra, &notice->extras)
-        mentions_scan(arena, extra->text, &notice->mentions);
+        mentions_scan(arena, notice->key.host, extra->text, &notice->mentions);
     notice->words = notice_own_words(arena, notice);
 }

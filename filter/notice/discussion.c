@@ -4,8 +4,6 @@
 
 #include "base/text.h"
 
-enum { MAX_TITLE = 1024 };
-
 static const char link_label[] = "GitHub link: ";
 
 enum { CREATED, EDITED, DELETED, REOPENED };

@@ -12,7 +12,7 @@
 
 #include "base/text.h"
 
-enum { INDENT = 3, MAX_TITLE = 1024 };
+enum { INDENT = 3 };
 
 /* The first that fits wins, so the comments on code come before "commented on". */
 static const struct phrase phrases[] = {

@@ -48,10 +48,9 @@ static int is_path_byte(int c)
     return is_name_byte(c) || c == '/' || c == '+' || c == '~';
 }
 
-static bool make_key(struct arena *arena, struct span host, struct span path,
-                     struct thread_key *key)
+bool repo_parse_on(struct arena *arena, struct span host, struct span path, struct thread_key *key)
 {
-    *key = (struct thread_key){DEFAULT_HOST, .series = ""};
+    key->host = DEFAULT_HOST;
     if (span_is_nocase(host, DEFAULT_HOST))
         return (key->repo = repo_normalise(arena, path)) != NULL;
     struct span rest = path;
@@ -67,8 +66,9 @@ static bool make_key(struct arena *arena, struct span host, struct span path,
 bool repo_parse(struct arena *arena, struct span name, struct thread_key *key)
 {
     struct span path = name, host = span_take_until(&path, '/');
-    return path.len && host_is_valid(host) ? make_key(arena, host, path, key)
-                                           : make_key(arena, span_of(DEFAULT_HOST), name, key);
+    *key = (struct thread_key){.series = ""};
+    return path.len && host_is_valid(host) ? repo_parse_on(arena, host, path, key)
+                                           : repo_parse_on(arena, span_of(DEFAULT_HOST), name, key);
 }
 
 int thread_key_compare(const struct thread_key *a, const struct thread_key *b)
@@ -101,6 +101,8 @@ static const struct {
     {"r", "discussion_r"}, /* the same comment, on the "Files changed" tab */
     {"discussioncomment-", "discussioncomment-"},
     {"pullrequestreview-", "pullrequestreview-"},
+    {"note_", "note_", .in_conversation = true},
+    {"message-", "message-", .in_conversation = true}, /* with more after the number; no anchor */
 };
 
 const char *post_series(const char *post)
@@ -119,7 +121,7 @@ int64_t post_position(const char *post)
     return *series && span_take_number(&number, &position) ? position : 0;
 }
 
-static const char *comment_of(struct arena *arena, struct span anchor)
+const char *link_comment(struct arena *arena, struct span anchor)
 {
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         struct span rest = anchor;
@@ -132,8 +134,8 @@ static const char *comment_of(struct arena *arena, struct span anchor)
 
 const char *link_to_post(struct arena *arena, const char *url, const char *post)
 {
-    return *url && *comment_of(arena, span_of(post)) ? arena_printf(arena, "%s#%s", url, post)
-                                                     : url;
+    return *url && *link_comment(arena, span_of(post)) ? arena_printf(arena, "%s#%s", url, post)
+                                                       : url;
 }
 
 static const char *const github_segments[] = {
@@ -170,9 +172,9 @@ bool link_parse(struct arena *arena, struct span url, struct link *link)
     struct span path = span_take_until(&url, '#');
     struct span owner = span_take_until(&path, '/');
     struct span name = span_take_until(&path, '/');
-    link->comment = comment_of(arena, url);
-    return make_key(arena, span_of(DEFAULT_HOST), span_between(owner.data, span_end(name)),
-                    &link->key) &&
+    *link = (struct link){{.series = ""}, .comment = link_comment(arena, url)};
+    return repo_parse_on(arena, span_of(DEFAULT_HOST), span_between(owner.data, span_end(name)),
+                         &link->key) &&
            take_type(&path, &link->type) && take_last_number(path, &link->key.number);
 }
 
@@ -180,7 +182,7 @@ bool link_parse_reference(struct arena *arena, struct span text, struct link *li
 {
     text = span_trim(text);
     if (span_find(text, "://"))
-        return link_parse(arena, text, link);
+        return link_parse(arena, text, link) || link_parse_forge(arena, text, link);
     bool is_numbered_apart = span_find(text, "!");
     *link = (struct link){.comment = ""};
     if (!repo_parse(arena, span_take_until(&text, is_numbered_apart ? '!' : '#'), &link->key) ||

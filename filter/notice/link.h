@@ -29,13 +29,21 @@ struct link {
     struct thread_key key;
     enum thread_type type;
     const char *comment; /* "" unless the anchor names a comment */
+    const char *url;     /* up to the number, from link_parse_forge(); else NULL */
 };
 
 /* Reads https://github.com/OWNER/REPO/(pull|issues|discussions)/N[/...][#ANCHOR]. */
 bool link_parse(struct arena *arena, struct span url, struct link *link);
 
-/* Reads a thread as people name it: a link to any forge, a thread_name(), or "tvm#9126". */
+/* Reads a link to any other forge. The key's `repo` is "" if the link has only a number, and begins
+ * with the site's root if nothing shows where that ends. */
+bool link_parse_forge(struct arena *arena, struct span url, struct link *link);
+
+/* Reads a thread as people name it: either kind of link, a thread_name(), or "tvm#9126". */
 bool link_parse_reference(struct arena *arena, struct span text, struct link *link);
+
+/* The comment that an anchor names, or "". */
+const char *link_comment(struct arena *arena, struct span anchor);
 
 /* The link to a post in the thread at `url`, or to the thread itself if the post has no anchor. */
 const char *link_to_post(struct arena *arena, const char *url, const char *post);
@@ -54,6 +62,9 @@ const char *repo_normalise(struct arena *arena, struct span name);
 
 /* Reads "tvm", "apache/tvm" or "HOST/PATH" into a key with no number. */
 bool repo_parse(struct arena *arena, struct span name, struct thread_key *key);
+
+/* Sets only the `host` and `repo` of a key. */
+bool repo_parse_on(struct arena *arena, struct span host, struct span path, struct thread_key *key);
 
 /* "tvm" for "apache/tvm": the last level. */
 const char *repo_short_name(const char *repo);

@@ -40,9 +40,24 @@ static void skip_code_span(struct span *line)
     }
 }
 
-static void take_mention(struct arena *arena, struct span *line, struct names *mentions)
+static int is_address_byte(int c)
 {
-    struct span name = span_take_while(line, is_login_byte);
+    return is_login_byte(c) || c == '.' || c == '+' || c == '@';
+}
+
+struct scan {
+    struct arena *arena;
+    struct names *mentions;
+    int (*is_name_byte)(int); /* only GitHub's names never have a dot */
+};
+
+static void take_mention(const struct scan *scan, struct span *line)
+{
+    struct arena *arena = scan->arena;
+    struct names *mentions = scan->mentions;
+    struct span name = span_take_while(line, scan->is_name_byte);
+    while (span_take_suffix(&name, "."))
+        *line = span_between(span_end(name), span_end(*line));
     struct span team = *line;
     if (name.len && span_take(&team, "/") && span_take_while(&team, is_login_byte).len)
         *line = team;
@@ -51,7 +66,7 @@ static void take_mention(struct arena *arena, struct span *line, struct names *m
         names_add(arena, mentions, arena_string(arena, span_between(name.data, line->data)));
 }
 
-static void scan_line(struct arena *arena, struct span line, struct names *mentions)
+static void scan_line(const struct scan *scan, struct span line)
 {
     for (char before = ' '; line.len;) {
         char c = line.data[0];
@@ -61,7 +76,7 @@ static void scan_line(struct arena *arena, struct span line, struct names *menti
             line = span_from(line, 1);
             /* Not in an address or a URL. */
             if (c == '@' && !isalnum((unsigned char)before) && before != '/')
-                take_mention(arena, &line, mentions);
+                take_mention(scan, &line);
         }
         before = c;
     }
@@ -81,8 +96,10 @@ static bool is_list_item(struct span line)
            line.data[1] == ' ';
 }
 
-void mentions_scan(struct arena *arena, struct span text, struct names *mentions)
+void mentions_scan(struct arena *arena, const char *host, struct span text, struct names *mentions)
 {
+    const struct scan scan = {arena, mentions,
+                              strcmp(host, DEFAULT_HOST) == 0 ? is_login_byte : is_address_byte};
     struct span line, open_fence = span_of("");
     bool in_paragraph = false, in_list = false;
     if (!span_find(text, "@"))
@@ -101,7 +118,7 @@ void mentions_scan(struct arena *arena, struct span text, struct names *mentions
             in_list = is_list_item(content) || (in_list && content.data != line.data);
             in_paragraph = true;
             if (!span_starts(content, ">"))
-                scan_line(arena, content, mentions);
+                scan_line(&scan, content);
         }
     }
 }

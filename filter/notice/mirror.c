@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-enum { INDENT = 4, MAX_TITLE = 1024 };
+enum { INDENT = 4 };
 
 static const struct phrase phrases[] = {
     {"opened a pull request:", EVENT_OPENED, STATE_OPEN},

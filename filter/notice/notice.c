@@ -3,13 +3,13 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { MIN_TOKEN = 16 };
+enum { MIN_TOKEN = 16, MIN_KEY = 24, SPARE = 256 };
 
-const char *const source_names[] = {"jira", "gitbox", "github", NULL};
+const char *const source_names[] = {"jira", "gitbox", "github", "gerrit", "gitea", "gitlab", NULL};
 const char *const type_names[] = {"pr", "issue", "discussion", NULL};
 const char *const event_names[] = {
     "opened",           "closed", "merged", "comment", "review", "approved", "changes_requested",
-    "review_requested", "other",  NULL};
+    "review_requested", "pushed", "other",  NULL};
 const char *const state_names[] = {"unknown", "open", "closed", "merged", NULL};
 const char *const verdict_names[] = {"new", "revised", "duplicate", "stale", "removed", NULL};
 
@@ -17,6 +17,9 @@ const struct source_traits source_traits[] = {
     [SOURCE_JIRA] = {.may_be_cut = true, .is_relay = true},
     [SOURCE_GITBOX] = {.by_default = true, .dates_edits = true, .is_relay = true},
     [SOURCE_GITHUB] = {0},
+    [SOURCE_GERRIT] = {.is_self_hosted = true, .dates_edits = true, .shares_opening = true},
+    [SOURCE_GITEA] = {.is_self_hosted = true},
+    [SOURCE_GITLAB] = {.is_self_hosted = true},
 };
 
 bool verdict_is_repeat(enum verdict verdict)
@@ -24,9 +27,19 @@ bool verdict_is_repeat(enum verdict verdict)
     return verdict != VERDICT_NEW && verdict != VERDICT_REVISED;
 }
 
+bool notice_is_in_conversation(const struct notice *notice)
+{
+    return post_position(notice->comment) && notice->event != EVENT_REVIEW && !notice->extras.count;
+}
+
 bool notice_is_writing(const struct notice *notice)
 {
-    switch (notice->event) {
+    return event_is_writing(notice->event);
+}
+
+bool event_is_writing(enum event event)
+{
+    switch (event) {
     case EVENT_OPENED:
     case EVENT_COMMENT:
     case EVENT_REVIEW:
@@ -43,18 +56,29 @@ static int is_token_byte(int c)
     return isalnum(c) || c == '-' || c == '_' || c == '/';
 }
 
-/* People who answer GitHub by mail quote these, so they turn up in any sender's text. */
+/* People who answer by mail quote these, so they turn up in any sender's text. */
 static void blank_tokens(struct buf *text)
 {
-    static const char *const markers[] = {"reply+", "unsub+", "/notifications/unsubscribe",
-                                          "/notifications/beacon", "email_token="};
-    for (size_t i = 0; i < COUNT_OF(markers); i++) {
+    static const struct {
+        const char *marker;
+        size_t least; /* "reply+1" may be a comment's own words */
+        const char *end;
+    } kinds[] = {
+        {"reply+", MIN_TOKEN, ""},
+        {"unsub+", MIN_TOKEN, ""},
+        {"/notifications/unsubscribe", MIN_TOKEN, ""},
+        {"/notifications/beacon", MIN_TOKEN, ""},
+        {"email_token=", MIN_TOKEN, ""},
+        {"/sent_notifications/", MIN_TOKEN, ""},
+        {"reply-", MIN_KEY, "@"},
+        {"+", MIN_KEY, "@"}, /* each site chooses what comes before */
+    };
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         struct span rest = buf_span(text);
-        for (const char *found; (found = span_find(rest, markers[i]));) {
-            rest = span_between(found + strlen(markers[i]), span_end(rest));
+        for (const char *found; (found = span_find(rest, kinds[i].marker));) {
+            rest = span_between(found + strlen(kinds[i].marker), span_end(rest));
             struct span token = span_take_while(&rest, is_token_byte);
-            /* Only what is long enough to be a token: "reply+1" may be a comment's own words. */
-            if (token.len >= MIN_TOKEN)
+            if (token.len >= kinds[i].least && span_starts(rest, kinds[i].end))
                 memset(text->data + (token.data - text->data), '*', token.len);
         }
     }
@@ -63,7 +87,7 @@ static void blank_tokens(struct buf *text)
 static struct buf public_text(struct arena *arena, const struct notice *notice, size_t limit)
 {
     /* With some to spare, so that no token is cut too short to be known for one. */
-    size_t size = notice->text.len, most = limit < SIZE_MAX / 2 ? limit + MIN_TOKEN : limit;
+    size_t size = notice->text.len, most = limit < SIZE_MAX / 2 ? limit + SPARE : limit;
     ARRAY_EACH (extra, &notice->extras)
         size += 1 + extra->text.len;
     struct buf text = {arena};

@@ -9,9 +9,17 @@
 #include "mail/mail.h"
 #include "mail/spool.h"
 #include "notice/link.h"
+#include "notice/person.h"
 
 /* In rising rank: of two mails that say the same, the higher stays. */
-enum source { SOURCE_JIRA, SOURCE_GITBOX, SOURCE_GITHUB };
+enum source {
+    SOURCE_JIRA,
+    SOURCE_GITBOX,
+    SOURCE_GITHUB,
+    SOURCE_GERRIT,
+    SOURCE_GITEA,
+    SOURCE_GITLAB
+};
 enum event {
     EVENT_OPENED,
     EVENT_CLOSED,
@@ -21,6 +29,7 @@ enum event {
     EVENT_APPROVED,
     EVENT_CHANGES_REQUESTED,
     EVENT_REVIEW_REQUESTED,
+    EVENT_PUSHED,
     EVENT_OTHER,
 };
 /* Of two notices with one date, the later state in this order wins. */
@@ -40,9 +49,12 @@ bool verdict_is_repeat(enum verdict verdict);
 
 /* All that the rest of the program may know of a source. */
 struct source_traits {
-    bool by_default;  /* it is recognised without being named in `sources` */
-    bool may_be_cut;  /* its text may be only the beginning of what was written */
+    bool by_default;     /* it is recognised without being named in `sources` */
+    bool is_self_hosted; /* it is known by a field of its own, and believed if `forges` has its host
+                          */
+    bool may_be_cut;     /* its text may be only the beginning of what was written */
     bool dates_edits; /* it mails edits as they are made, so its copies tell a comment's history */
+    bool shares_opening; /* others than the author edit a thread's opening, under their own names */
     bool is_relay; /* it passes on a forge's posts and ends, but no reason, label or other event */
 };
 extern const struct source_traits source_traits[];
@@ -61,8 +73,8 @@ struct notice {
     const char *url;       /* the thread's, where its key does not tell; else "" */
     enum thread_type type;
     enum event event;
-    enum state state; /* if this notice says */
-    const char *actor;
+    enum state state;    /* if this notice says */
+    const char *actor;   /* see person.h */
     const char *comment; /* the link's anchor, or "" */
     const char *post;    /* what it is a copy of: the comment, POST_OPENING, or "" */
     bool revisable;      /* another notice of the same post is an edit or a repeat */
@@ -73,6 +85,13 @@ struct notice {
 
     const char *title, *list, *message_id, *reason;
     struct names paths, mentions, labels;
+
+    /* What some senders say of the thread's people. */
+    const char *author;            /* or NULL */
+    struct names reviewers, asked; /* all so far, and those whom this mail asks */
+    struct names attention;        /* whose turn it is, if it `states_attention` */
+    bool states_attention;
+
     time_t date;        /* no later than its arrival */
     time_t claimed;     /* the same, unchecked against our clocks; or 0 */
     time_t stated_date; /* the Date header's; or 0 */
@@ -102,10 +121,17 @@ bool notice_is_possible(const struct mail *mail, unsigned sources);
 /* The `id` of the notice in a message, from any source; 0 for ordinary mail. */
 uint64_t notice_identify(struct spool *message);
 
+/* The names of the fields besides From by which it goes, with spaces between. */
+const char *notice_marking_fields(struct arena *arena);
+
+/* Whether it is a comment in the thread's main conversation, and has nothing on the code. */
+bool notice_is_in_conversation(const struct notice *notice);
+
 /* Whether the actor wrote something, as opposed to pressing a button. */
+bool event_is_writing(enum event event);
 bool notice_is_writing(const struct notice *notice);
 
-/* The text and those of the extras, with NOTICE_SEPARATOR between, and GitHub's personal reply and
+/* The text and those of the extras, with NOTICE_SEPARATOR between, and forges' personal reply and
  * unsubscribe tokens blanked, up to `limit` bytes. This is the only form in which text may be kept
  * or shown. */
 #define NOTICE_SEPARATOR '\036'
@@ -115,7 +141,8 @@ struct span notice_public_text(struct arena *arena, const struct notice *notice,
 struct span notice_words(struct arena *arena, struct span text);
 struct span notice_own_words(struct arena *arena, const struct notice *notice);
 
-/* Adds the logins and teams that Markdown `text` @-mentions outside code and quotations. */
-void mentions_scan(struct arena *arena, struct span text, struct names *mentions);
+/* Adds the logins, teams and addresses that Markdown `text` on `host` @-mentions outside code and
+ * quotations. */
+void mentions_scan(struct arena *arena, const char *host, struct span text, struct names *mentions);
 
 #endif

@@ -7,7 +7,7 @@ enum { PREVIEW_SIZE = NOTICE_MAX_HEADER + 65536, LEAD_SIZE = 16384 };
 
 static const struct sender {
     enum source source;
-    const char *addresses[3];
+    const char *addresses[3]; /* or, if it is self-hosted, fields that only its mail has */
     bool (*begins)(const struct reading *, struct span text);
     bool (*read)(const struct reading *, struct span text);
 } senders[] = {
@@ -16,6 +16,13 @@ static const struct sender {
     {SOURCE_GITBOX, {"git@apache.org"}, discussion_begins, discussion_read},
     {SOURCE_GITHUB, {"notifications@github.com"}, github_begins, github_read},
     {SOURCE_JIRA, {"jira@apache.org"}, jira_begins, jira_read},
+    {SOURCE_GERRIT, {"X-Gerrit-MessageType"}, gerrit_begins, gerrit_read},
+    /* Before GitLab, whose fields it imitates. */
+    {SOURCE_GITEA, {"X-Gitea-Issue-Link"}, gitea_begins, gitea_read},
+    {SOURCE_GITLAB,
+     {"X-GitLab-MergeRequest-IID", "X-GitLab-Issue-IID"},
+     gitlab_begins,
+     gitlab_read},
 };
 
 static const char unloadable[] = "it cannot be read";
@@ -35,6 +42,32 @@ static bool sends_from(const struct sender *sender, const char *address)
     return name_index(sender->addresses, address) >= 0;
 }
 
+static bool is_self_hosted(const struct sender *sender)
+{
+    return source_traits[sender->source].is_self_hosted;
+}
+
+/* The first field in the table that the mail has, or NULL. */
+static const char *marking_field(const struct mail *mail)
+{
+    for (size_t i = 0; i < COUNT_OF(senders); i++)
+        for (const char *const *field = senders[i].addresses; is_self_hosted(&senders[i]) && *field;
+             field++)
+            if (mail_field(mail, *field).len)
+                return *field;
+    return NULL;
+}
+
+const char *notice_marking_fields(struct arena *arena)
+{
+    struct names fields = {0};
+    for (size_t i = 0; i < COUNT_OF(senders); i++)
+        for (const char *const *field = senders[i].addresses; is_self_hosted(&senders[i]) && *field;
+             field++)
+            names_add(arena, &fields, *field);
+    return names_join(arena, &fields, " ");
+}
+
 /* Why no recogniser needs to see mail from `address`, or NULL if one does. */
 static const char *dismiss_address(const char *address, unsigned sources)
 {
@@ -49,7 +82,7 @@ static const char *dismiss_address(const char *address, unsigned sources)
 struct candidate {
     struct spool *message;
     const char *from;    /* as it was sent, if a list has replaced it; else NULL */
-    const char *address; /* in that From */
+    const char *address; /* in that From; or the field that marks it */
     struct mail mail;    /* once it is loaded, with its header restored */
 };
 
@@ -174,7 +207,8 @@ static struct notice *read_plain(struct arena *arena, struct arena *scratch,
 {
     struct span unwrapped = gateway_unwrap_links(scratch, text);
     /* People paste wrapped links too. Ledgers know such a notice by its text as it was sent. */
-    uint64_t id = unwrapped.data == text.data ? 0 : identify_text(candidate, text);
+    bool may_be_known = unwrapped.data != text.data && !marking_field(&candidate->mail);
+    uint64_t id = may_be_known ? identify_text(candidate, text) : 0;
     struct notice *notice = offer(arena, candidate, unwrapped, false);
     if (notice && id)
         notice->id = id;
@@ -200,6 +234,8 @@ static const char *dismiss_header(struct arena *arena, const struct mail *mail, 
     /* A first line that begins with a space would continue the last header that we add. */
     if (!mail_begins_field(mail->header) && !span_starts(mail->header, ">From "))
         return "it does not start with a header";
+    if ((candidate->address = marking_field(mail)))
+        return dismiss_address(candidate->address, sources);
     const char *from = mail_field_text(arena, mail, "From");
     candidate->address = mail_address(arena, from);
     if (dismiss_address(candidate->address, ~0U))

@@ -4,6 +4,8 @@
 
 #include "notice/notice.h"
 
+enum { MAX_LOGIN = 100, MAX_TITLE = 1024, MAX_EXTRAS = 1000 };
+
 struct reading {
     struct arena *arena;
     const struct mail *mail;
@@ -26,6 +28,12 @@ bool github_begins(const struct reading *reading, struct span text);
 bool github_read(const struct reading *reading, struct span text);
 bool jira_begins(const struct reading *reading, struct span text);
 bool jira_read(const struct reading *reading, struct span text);
+bool gerrit_begins(const struct reading *reading, struct span text);
+bool gerrit_read(const struct reading *reading, struct span text);
+bool gitea_begins(const struct reading *reading, struct span text);
+bool gitea_read(const struct reading *reading, struct span text);
+bool gitlab_begins(const struct reading *reading, struct span text);
+bool gitlab_read(const struct reading *reading, struct span text);
 
 /* What follows `read`: all that is needed to tell one notice from another, and then the rest. */
 void complete_identity(struct arena *arena, const struct mail *mail, struct notice *notice);
@@ -39,6 +47,9 @@ struct phrase {
     enum state state;
     bool is_removal;
 };
+
+/* Takes the words of the first that fits. If none does, it returns the NULL entry at the end. */
+const struct phrase *phrase_take(struct span *text, const struct phrase *phrases);
 
 struct lead {
     struct span actor;
@@ -66,10 +77,38 @@ struct span layout_without_list_trailer(struct span text);
 
 void layout_add_path(const struct reading *reading, struct span path);
 
+/* Adds a comment to a review: to its extras, and its file to the paths unless that is empty. */
+void layout_add_comment(const struct reading *reading, struct span path, struct span hunk,
+                        struct span text);
+
+/* Adds whatever is left unread. A comment that has any on code becomes a review, and one without a
+ * text of its own takes that of its first extra. */
+void layout_end_review(const struct reading *reading, struct span rest);
+
+/* Cuts off the last line of hyphens that has a link to a self-hosted `thread` below it, and all
+ * that follows. Returns that link, or else `thread`. */
+struct link layout_take_footer(struct arena *arena, struct span *text, const struct link *thread);
+
+/* The display name in From. */
+struct span layout_sender_name(const struct reading *reading);
+
+/* Takes a commit message and the list of its files, which become the notice's paths. */
+struct span gerrit_take_commit(const struct reading *reading, struct span *content);
+
+/* Whether `content`, of which the above has left `rest`, surely holds nobody's comment. */
+bool gerrit_is_only_patch(struct span title, struct span content, struct span rest);
+
+/* Sets the text, the extras, and the event that the votes and comments make. */
+void gerrit_read_review(const struct reading *reading, struct span content);
+
 /* Reads the comments on code that follow a GitBox link. */
 void review_read(const struct reading *reading, struct span body);
 
 /* The title in the Subject of a GitBox mail about `link`. */
 const char *title_from_subject(const struct reading *reading, const struct link *link);
+
+/* The title in a Subject of "PREFIX SEPARATOR TITLE (#N)", or "(!N)", "(PR #N)" and the like. */
+const char *title_before_number(const struct reading *reading, const char *separator,
+                                int64_t number);
 
 #endif

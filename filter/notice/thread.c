@@ -1,10 +1,9 @@
 #include "notice/thread.h"
 
 #include <string.h>
-#include <strings.h>
 
-const char *const fact_names[] = {"participant", "reviewer",       "mention",
-                                  "path",        "review_request", NULL};
+const char *const fact_names[] = {"participant",    "reviewer",  "mention", "path",
+                                  "review_request", "attention", NULL};
 
 struct thread thread_unknown(void)
 {
@@ -29,7 +28,9 @@ struct thread thread_of_notice(struct arena *arena, const struct notice *notice)
     struct thread thread = {
         .type = notice->type,
         .title = notice->title,
-        .author = event == EVENT_OPENED ? notice->actor : "",
+        .author = notice->author          ? notice->author
+                  : event == EVENT_OPENED ? notice->actor
+                                          : "",
         .last_actor = notice->actor,
         .url = notice->url,
         .state = notice->state,
@@ -42,6 +43,13 @@ struct thread thread_of_notice(struct arena *arena, const struct notice *notice)
         add_fact(arena, &thread, (struct fact){FACT_REVIEWER, notice->actor, ""});
     if (event == EVENT_REVIEW_REQUESTED || strcmp(notice->reason, "review_requested") == 0)
         add_fact(arena, &thread, (struct fact){FACT_REVIEW_REQUEST, "", ""});
+    if (notice->author && *notice->author)
+        add_fact(arena, &thread, (struct fact){FACT_PARTICIPANT, notice->author, ""});
+    if (notice->states_attention)
+        add_fact(arena, &thread, (struct fact){FACT_ATTENTION, "", ""});
+    thread_add_facts(arena, &thread, FACT_ATTENTION, &notice->attention, "");
+    thread_add_facts(arena, &thread, FACT_REVIEWER, &notice->reviewers, "");
+    thread_add_facts(arena, &thread, FACT_REVIEW_REQUEST, &notice->asked, "");
     thread_add_facts(arena, &thread, FACT_MENTION, &notice->mentions, notice->actor);
     thread_add_facts(arena, &thread, FACT_PATH, &notice->paths, "");
     return thread;
@@ -111,8 +119,9 @@ struct gathering {
 static bool gather_reviewer(const struct fact *fact, void *context)
 {
     struct gathering *gathering = context;
-    if (fact->kind == FACT_REVIEWER && strcasecmp(fact->value, gathering->author) != 0)
-        names_add_once(gathering->arena, &gathering->reviewers, fact->value);
+    if (fact->kind == FACT_REVIEWER && !person_is(fact->value, gathering->author))
+        names_add_once(gathering->arena, &gathering->reviewers,
+                       person_name(gathering->arena, fact->value));
     return false;
 }
 

@@ -6,7 +6,15 @@
 
 #include "notice/notice.h"
 
-enum fact_kind { FACT_PARTICIPANT, FACT_REVIEWER, FACT_MENTION, FACT_PATH, FACT_REVIEW_REQUEST };
+enum fact_kind {
+    FACT_PARTICIPANT,
+    FACT_REVIEWER,
+    FACT_MENTION,
+    FACT_PATH,
+    FACT_REVIEW_REQUEST, /* of a person, or of the reader if it is "" */
+    FACT_ATTENTION, /* the forge says that it is a person's turn; "" comes with every such statement
+                     */
+};
 extern const char *const fact_names[];
 
 struct fact {

@@ -60,3 +60,24 @@ const char *title_from_subject(const struct reading *reading, const struct link 
         skip_through(&subject, marker);
     return text_line(reading->arena, span_trim(subject));
 }
+
+const char *title_before_number(const struct reading *reading, const char *separator,
+                                int64_t number)
+{
+    struct span title = span_of(mail_field_text(reading->arena, reading->mail, "Subject"));
+    /* A list's tag may come first, but has no slash. */
+    const char *start = span_find(title, *separator == ']' ? "/" : separator);
+    start = start ? span_find(span_between(start, span_end(title)), separator) : NULL;
+    if (start)
+        title = span_between(start + strlen(separator), span_end(title));
+    /* A site's suffix may come last. */
+    const char *marker = arena_printf(reading->arena, "%" PRId64 ")", number), *end = NULL;
+    for (const char *at = title.data; (at = strchr(at, '(')); at++) {
+        struct span rest = span_of(at + 1);
+        if (!span_take(&rest, "PR "))
+            span_take(&rest, "Issue ");
+        if ((span_take(&rest, "#") || span_take(&rest, "!")) && span_starts(rest, marker))
+            end = at;
+    }
+    return arena_string(reading->arena, span_trim(end ? span_between(title.data, end) : title));
+}

@@ -9,7 +9,7 @@ static json_t *notice_json(struct arena *arena, const struct plan *plan)
         {"thread", json_text(plan->thread_name)},
         {"type", json_text(type_names[notice->type])},
         {"event", json_text(event_names[notice->event])},
-        {"actor", json_text(notice->actor)},
+        {"actor", json_person(notice->actor)},
         {"comment", json_text(notice->comment)},
         {"title", json_text(notice->title)},
         {"list", json_text(notice->list)},
@@ -29,7 +29,7 @@ static json_t *notice_json(struct arena *arena, const struct plan *plan)
 static json_t *thread_json(const struct plan *plan)
 {
     const struct field fields[] = {
-        {"author", json_text(plan->recall.thread.author)},
+        {"author", json_person(plan->recall.thread.author)},
         {"state", json_text(state_names[plan->recall.thread.state])},
         {"mark", json_text(mark_names[plan->mark])},
         {NULL},

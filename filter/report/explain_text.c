@@ -47,14 +47,15 @@ static void print_notice(struct arena *arena, const struct plan *plan)
     row(arena, "Thread",
         arena_printf(arena, "%s (%s, state %s, author %s%s)", plan->thread_name,
                      type_names[notice->type], state_names[thread->state],
-                     *thread->author ? thread->author : "unknown",
+                     *thread->author ? person_name(arena, thread->author) : "unknown",
                      plan->mark == MARK_MUTE     ? ", muted"
                      : plan->mark == MARK_FOLLOW ? ", followed"
                                                  : ""));
     row(arena, "Title", notice->title);
     row(arena, "Event",
-        arena_printf(arena, "%s by %s%s%s", event_names[notice->event], notice->actor,
-                     *notice->comment ? ", " : "", notice->comment));
+        arena_printf(arena, "%s by %s%s%s", event_names[notice->event],
+                     person_name(arena, notice->actor), *notice->comment ? ", " : "",
+                     notice->comment));
     row(arena, "Source",
         arena_printf(arena, "%s%s%s", source_names[notice->source], *notice->list ? ", on " : "",
                      notice->list));

@@ -1,7 +1,6 @@
 #include "report/report.h"
 
 #include <string.h>
-#include <strings.h>
 
 #include "report/output.h"
 
@@ -42,7 +41,8 @@ static struct wordings wordings_of(struct arena *arena, const struct revisions *
             continue;
         /* A mail with the same id but another actor is about another comment. */
         const struct wording *last = wordings.count ? &wordings.items[wordings.count - 1] : NULL;
-        bool follows = last && strcasecmp(last->revision->actor, revision->actor) == 0;
+        bool follows = last && (source_traits[revision->source].shares_opening ||
+                                person_is(last->revision->actor, revision->actor));
         struct wording wording = {revision,
                                   revision->pruned ? NULL : text_block(arena, revision->text),
                                   follows ? last->text : NULL};
@@ -61,7 +61,7 @@ static void print_text(struct arena *arena, const char *subject, const struct wo
                paint(arena, BOLD,
                      arena_printf(arena, "Revision %td, %s, by %s", wording - wordings->items + 1,
                                   text_time(arena, "%Y-%m-%d %H:%M:%S UTC", revision->date),
-                                  revision->actor)));
+                                  person_name(arena, revision->actor))));
         const char *text = !wording->text ? "(pruned)"
                            : wording->before
                                ? word_diff(arena, wording->before, wording->text, true)
@@ -79,7 +79,7 @@ static json_t *wordings_json(struct arena *arena, const struct wordings *wording
         bool compares = wording->text && wording->before;
         const struct field fields[] = {
             {"date", json_time(wording->revision->date)},
-            {"actor", json_text(wording->revision->actor)},
+            {"actor", json_person(wording->revision->actor)},
             {"source", json_text(source_names[wording->revision->source])},
             {"text", json_text(wording->text)},
             {"diff",

@@ -79,6 +79,14 @@ json_t *json_text(const char *text)
     return value;
 }
 
+json_t *json_person(const char *person)
+{
+    struct arena scratch = {0};
+    json_t *name = json_text(person_name(&scratch, person));
+    arena_free(&scratch);
+    return name;
+}
+
 json_t *json_names(const struct names *names)
 {
     json_t *array = json_array();

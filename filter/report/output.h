@@ -40,6 +40,7 @@ json_t *json_fields(const struct field *fields);
 
 /* A string made printable, or null for NULL and "". */
 json_t *json_text(const char *text);
+json_t *json_person(const char *person); /* by name */
 json_t *json_names(const struct names *names);
 json_t *json_time(time_t when);
 

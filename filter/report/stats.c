@@ -73,6 +73,8 @@ void report_stats(struct session *session, time_t since, bool json)
                    threads = top(thread_tallies(session, since));
     if (!ledger_ok(ledger))
         return;
+    ARRAY_EACH (tally, &actors)
+        tally->name = person_name(arena, tally->name);
     int64_t notices = 0, folded = 0;
     ARRAY_EACH (tally, &all) {
         notices += tally->mails;

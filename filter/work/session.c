@@ -158,6 +158,11 @@ struct recognition session_recognise(struct arena *arena, const struct session *
         complain("a message is treated as ordinary mail: %s", result.why_not);
     if (!result.notice)
         return result;
+    const char *host = result.notice->key.host;
+    if (source_traits[result.notice->source].is_self_hosted &&
+        !names_has(&session->config->forges, host))
+        return (struct recognition){
+            .why_not = arena_printf(arena, "its host, %s, is not listed in `forges`", host)};
     struct mail mail = mail_split(buf_span(&message->head));
     if (!config_trusts(arena, session->config, &mail))
         return (struct recognition){.why_not = "it does not meet `trust`"};

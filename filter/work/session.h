@@ -48,7 +48,7 @@ struct policy session_policy(struct session *session, const char *fallback);
 const char *session_folder(struct arena *arena, const struct session *session,
                            struct folder folder);
 
-/* As notice_recognise(), under `sources` and `trust`, and with a warning for a limit. */
+/* As notice_recognise(), under `sources`, `forges` and `trust`, and with a warning for a limit. */
 struct recognition session_recognise(struct arena *arena, const struct session *session,
                                      struct spool *message, time_t now);
 

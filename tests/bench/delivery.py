@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from bench.timing import Contender, compare, race, scratch_homes
-from support import mails as m
+from support import forges, mails as m
 from support.home import PROGRAM, Home
 from support.hosts import AS_USER, DOVECOT, USER, Dovecot
 
@@ -24,6 +24,13 @@ def ordinary_mail(mails: list[bytes], peers: Path) -> None:
         peer = Contender("formail -A", home, ["formail", "-A", "X-Tag: x"])
         race([ours, peer], [mail.replace(b"git@apache.org", b"a@example.org") for mail in mails])
         compare(ours, peer, "1.5")
+    with scratch_homes(2) as (one, every):
+        one.configure("")
+        every.configure(forges.SETTINGS.replace('"gitbox"', '"gitbox", "github", "jira"'))
+        ours = Contender("filter, ordinary mail, all sources", every, [PROGRAM, "filter"])
+        peer = Contender("one source", one, [PROGRAM, "filter"])
+        race([ours, peer], [mail.replace(b"git@apache.org", b"a@example.org") for mail in mails])
+        compare(ours, peer, "1.05")
 
 
 def procmail_peer(home: Home, recipe: Path) -> list[object]:
@@ -68,7 +75,8 @@ AGE_LEDGER = """
     CREATE TEMP TABLE n AS WITH RECURSIVE c(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM c
         WHERE i < 1000000) SELECT i FROM c;
     INSERT INTO threads SELECT i + 1, repo, 100000 + i, type, title, author, last_actor, state,
-        state_date, last_date, host, series, done FROM n, threads WHERE i <= 100000 AND id = 1;
+        state_date, last_date, host, series, done, url FROM n, threads
+        WHERE i <= 100000 AND id = 1;
     INSERT INTO dated_facts SELECT 2 + i % 100000, 'participant', 'login' || (i % 7), '', i + 1, i
         FROM n;
     INSERT INTO copies SELECT i + 1, random(), 2 + i % 100000, actor, event, source,

@@ -22,7 +22,10 @@ static bool is_token(struct arena *arena, const char *text)
 
 static void check(struct arena *arena, const struct notice *notice)
 {
-    REQUIRE(*notice->actor && is_token(arena, notice->actor));
+    REQUIRE(*notice->actor && text_is_line(span_of(notice->actor)));
+    REQUIRE(source_traits[notice->source].is_self_hosted ==
+            (strcmp(notice->key.host, DEFAULT_HOST) != 0));
+    REQUIRE(text_is_line(span_of(notice->url)) && *notice->key.repo);
     struct link link;
     const char *name = thread_name(arena, &notice->key);
     REQUIRE(is_token(arena, name) && link_parse_reference(arena, span_of(name), &link));

@@ -27,6 +27,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct notice notice = {.date = (time_t)size << 24};
     struct template_values values = {&notice};
     values.repo = arena_string(&arena, span_take_until(&rest, '\n'));
+    notice.key.host = values.repo;
     values.author = arena_string(&arena, span_take_until(&rest, '\n'));
     notice.list = arena_string(&arena, span_take_until(&rest, '\n'));
     notice.actor = arena_string(&arena, rest);

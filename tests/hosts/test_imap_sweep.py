@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from support import imap_proxy as p
+from support import forges, imap_proxy as p
 from support.gateways import REWRITES
 from support.imap_kinds import ANSWERED, DELETED, FLAGGED, SEEN, hosting, spelt, state, where
 from support.imap_servers import GERMAN
@@ -290,3 +290,13 @@ def test_check_counts_matches_on_the_server(home, kind):
         assert (rule["matched"], rule["tried"]) == (1, 3)
         assert (state(server), server.folders(), home.snapshot(home.path / ".config")) == before
         assert not home.ledger.parent.exists()
+
+
+@pytest.mark.parametrize("kind", ["dovecot", "cyrus"])
+def test_mail_that_only_its_fields_mark_is_swept(home, kind):
+    with hosting(home, kind) as server:
+        home.configure(home.config.read_text() + forges.SETTINGS)
+        server.fill([forges.gerrit_opened(), forges.gerrit_pushed(2, 1), forges.gitea_comment("x"),
+                     forges.gitlab_comment("x"), forges.gitlab_comment("x", sign="#"), LETTER])
+        summary = home.sweep()
+        assert (summary["notices"], summary["filed"]) == (5, {FOLDED: 1})

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import pytest
 
+from support import forges
 from support.faults import NO_SYNCS
 from support.home import FOLDED
 from support.mails import comment, date, github_comment, jira, mbox, removal, review
@@ -89,3 +90,39 @@ def test_with_distinct_dates_one_copy_is_visible(home, seed, way):
     latest = home.notice(mails[-1])["text"]
     arrive(home, way, rng.sample(mails, len(mails)))
     assert [home.notice(mail)["text"] for mail in home.visible()] == [latest]
+
+
+def forge_history(rng):
+    """All mails, and those that must be visible in the end."""
+    sent, at, last_patch_set = [], 0, forges.gerrit_opened()
+    for id in range(2, 16):
+        at += rng.choice([0, 1, 60])
+        text, inline = rng.choice(["Same.", f"<{id}>"]), [("a.c", "Same.")] * rng.randint(0, 2)
+        sent.append(rng.choice([
+            forges.gerrit_comment(text, at, rng.choice(["", "Code-Review+2"]), inline),
+            forges.gitea_review(text, inline, at, id), forges.gitea_comment(text, at, id),
+            forges.gitlab_comment(text, at, id, rng.choice([None, "a.c"]), sign=rng.choice("!#"))]))
+    needed = list(sent)
+    for patch_set in range(2, rng.randint(3, 7)):
+        sent.append(last_patch_set)
+        at += rng.choice([0, 1, 60])
+        words = rng.choice(["", "", "\nI fixed it."])
+        last_patch_set = forges.gerrit_pushed(patch_set, at, forges.commit() + words,
+                                              actor=rng.choice(["Zoë Reed", "Bob Stone"]))
+        needed += [last_patch_set] * bool(words)
+    return sent + [last_patch_set], needed + [last_patch_set]
+
+
+@pytest.mark.parametrize("way", ["deliver", "import", "sweep"])
+@pytest.mark.parametrize("seed", SEEDS[:10])
+def test_on_other_forges_each_comment_and_the_last_patch_set_show_once(home, seed, way):
+    rng = random.Random(seed)
+    home.configure(forges.SETTINGS)
+    sent, needed = forge_history(rng)
+    mails = sent + rng.sample(sent, 4)
+    arrive(home, way, rng.sample(mails, len(mails)))
+    assert len(home.paths()) == len(sent if way == "import" else mails)
+    for after in (["sweep"], ["sweep", "--rebuild"]):
+        home.run(*after, env=NO_SYNCS)
+        shown = Counter(home.visible())
+        assert all(shown[mail] == 1 for mail in needed)

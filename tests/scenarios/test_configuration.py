@@ -29,7 +29,7 @@ PRESETS = sorted(path.stem for path in (SOURCE / "rules/presets").glob("*.conf")
     ('rules = ({ when = { list = "a@x.org, b@x.org"; }; });', "not a list's address"),
     ('rules = ({ when = { actor = "@me"; }; });', "needs the setting me"),
     ('rules = ({ tags = "a b"; });', "IMAP keyword"), ('folder = "{rep}";', "did you mean {repo}"),
-    ('folder = "{subject}";', "there are {owner}, {repo}"),
+    ('folder = "{subject}";', "there are {host}, {owner}, {repo}"),
     ('folder = "a{";', "braces"), ('folder = "../a";', "not a path"),
     ('folder = "a//b";', "empty level"), ('folder = ["a", "b"];', "must be a string"),
     ('folded = "INBOX";', "cannot be INBOX"), ('maildir = "Maildir";', "must start with"),

@@ -43,7 +43,8 @@ def test_includes_point_one_way(own):
 
 
 @pytest.mark.parametrize("pattern, where", [
-    (r"SOURCE_(JIRA|GITHUB)|issuecomment", "notice/"), (r"\bsqlite3", "ledger/"),
+    (r"SOURCE_(JIRA|GITHUB|GERRIT|GITEA|GITLAB)|issuecomment", "notice/"),
+    (r"\bsqlite3", "ledger/"),
     (r'#include "store/maildir/', "store/maildir/"),
     (r"ops->apply\(", ("work/apply.c", "store/shelf.c")),
     (r"\bplace = :", "ledger/filing.c")])

@@ -48,7 +48,7 @@ def blocks(text, language=""):
             if kind == language]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/rules.md", "docs/imap.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/rules.md", "docs/imap.md", "docs/forges.md"])
 def test_configurations_in_the_manual_load(home, page):
     examples = blocks((SOURCE / page).read_text(), "conf")
     assert examples

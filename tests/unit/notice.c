@@ -85,7 +85,7 @@ static void mentions_count_outside_code_and_quotations(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct names mentions = {0};
-        mentions_scan(scratch, span_of(cases[i].given), &mentions);
+        mentions_scan(scratch, DEFAULT_HOST, span_of(cases[i].given), &mentions);
         assert_string_equal(names_join(scratch, &mentions, " "), cases[i].expected);
     }
 }

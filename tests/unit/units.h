@@ -17,7 +17,7 @@ extern struct arena *const scratch;
 
 #define assert_span(span, expected) assert_string_equal(arena_string(scratch, span), expected)
 
-enum { ALL_SOURCES = 1 << SOURCE_JIRA | 1 << SOURCE_GITBOX | 1 << SOURCE_GITHUB };
+enum { ALL_SOURCES = INT16_MAX };
 enum { UNITS_NOW = 2000000000 }; /* the time at which mail is recognised: May 2033 */
 
 /* The notice in `mail`, from any source, in `scratch`. The test fails if the mail is ordinary. */
@@ -48,6 +48,7 @@ int base_tests(void);
 int mail_tests(void);
 int folder_tests(void);
 int senders_tests(void);
+int forges_tests(void);
 int notice_tests(void);
 int ordinary_tests(void);
 int gateway_tests(void);

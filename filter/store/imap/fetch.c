@@ -4,6 +4,8 @@
 #include "mail/mail.h"
 #include "store/imap/internal.h"
 
+#include "notice/notice.h"
+
 #define FACTS "UID FLAGS INTERNALDATE RFC822.SIZE"
 
 struct trip {
@@ -105,7 +107,9 @@ static void ask(struct trip *trip)
     struct client *client = &trip->imap->client;
     const char *items = "(UID FLAGS)";
     if (trip->errand->depth == DEPTH_HEADER)
-        items = "(" FACTS " BODY.PEEK[HEADER.FIELDS (From Date Received Message-ID)])";
+        items = arena_printf(
+            &trip->arena, "(" FACTS " BODY.PEEK[HEADER.FIELDS (From Date Received Message-ID %s)])",
+            notice_marking_fields(&trip->arena));
     if (trip->errand->depth == DEPTH_WHOLE)
         items = arena_printf(&trip->arena, "(" FACTS " BODY.PEEK[]<0.%d>)", IMAP_MAX_MESSAGE);
     for (struct uids rest = unanswered(&trip->arena, trip->wants); rest.count;) {

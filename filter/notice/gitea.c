@@ -1,0 +1,170 @@
+/* Gitea and Forgejo. The header says where and who, and the Message-ID what happened:
+ *
+ *     OWNER/REPO/(pulls|issues)/N[/comment/ID | /close/MS | /reopen/MS | /merge/MS]@HOST
+ *
+ * Reviews, pushes and requests are all "comments". Only their lead lines tell them apart, and those
+ * are in the recipient's language and can be imitated, so no lead line changes a thread's state. */
+#include "notice/sender.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+#include "base/text.h"
+
+static const struct phrase id_phrases[] = {
+    {"/comment/", EVENT_COMMENT},
+    {"/merge/", EVENT_MERGED, STATE_MERGED},
+    {"/close/", EVENT_CLOSED, STATE_CLOSED},
+    {"/reopen/", EVENT_OTHER, STATE_OPEN},
+    {"@", EVENT_OPENED, STATE_OPEN},
+    {NULL, EVENT_OTHER},
+};
+
+/* These follow "*@ACTOR* ". */
+static const struct phrase lead_phrases[] = {
+    {"approved this pull request", EVENT_APPROVED},
+    {"requested changes on this pull request", EVENT_CHANGES_REQUESTED},
+    {"commented on this pull request", EVENT_REVIEW},
+    {"pushed ", EVENT_PUSHED},
+    {"force-pushed ", EVENT_PUSHED},
+    {"dismissed last review from ", EVENT_OTHER},
+    {NULL, EVENT_COMMENT},
+};
+
+static bool read_link(const struct reading *reading, struct link *link)
+{
+    return link_parse_forge(reading->arena, mail_field(reading->mail, "X-Gitea-Issue-Link"),
+                            link) &&
+           *link->key.repo;
+}
+
+static const struct phrase *read_message_id(const struct reading *reading, struct link *link)
+{
+    struct arena *arena = reading->arena;
+    struct span id = span_of(text_lower(arena, span_of(mail_message_id(arena, reading->mail))));
+    int64_t number;
+    if (!span_take(&id, arena_printf(arena, "%s/%s/%" PRId64, link->key.repo,
+                                     link->type == TYPE_PR ? "pulls" : "issues", link->key.number)))
+        id = span_of("");
+    const struct phrase *phrase = phrase_take(&id, id_phrases);
+    if (phrase->event == EVENT_COMMENT && span_take_number(&id, &number))
+        link->comment = arena_printf(arena, "issuecomment-%" PRId64, number);
+    return phrase;
+}
+
+/* Takes a first line of "*@ACTOR* ", and leaves what follows that in `rest`. */
+static bool take_lead(struct arena *arena, struct span *text, struct span actor, struct span *rest)
+{
+    span_skip_blank_lines(text);
+    if (!span_take(text, arena_printf(arena, "*@%s* ", arena_string(arena, actor))))
+        return false;
+    *rest = span_trim(span_take_until(text, '\n'));
+    return true;
+}
+
+/* "* SHA ( LINK ) - SUMMARY", which a push lists in every language. */
+static bool lists_commits(struct span text)
+{
+    span_skip_blank_lines(&text);
+    struct span line = span_take_until(&text, '\n');
+    return span_take(&line, "* ") && span_take_while(&line, isxdigit).len >= 7 &&
+           span_starts(line, " ( ") && span_find(line, "/commit/");
+}
+
+/* In any language, "mentioned you:" is the one lead that ends with a colon. */
+static void take_mention(const struct reading *reading, struct span *text, struct span actor)
+{
+    struct span after = *text, words;
+    if (!take_lead(reading->arena, &after, actor, &words) ||
+        !(span_take_suffix(&words, ":") || span_take_suffix(&words, "\uff1a")) ||
+        lists_commits(after))
+        return;
+    *text = after;
+    struct span recipient = mail_field(reading->mail, "X-Gitea-Recipient");
+    if (recipient.len && recipient.len <= MAX_LOGIN)
+        names_add(reading->arena, &reading->notice->mentions,
+                  text_token(reading->arena, recipient));
+}
+
+static enum event take_event(const struct reading *reading, struct span *text, struct span actor)
+{
+    struct arena *arena = reading->arena;
+    struct span after = *text, words;
+    if (take_lead(arena, &after, actor, &words)) {
+        const struct phrase *phrase = phrase_take(&words, lead_phrases);
+        if (phrase->event != EVENT_COMMENT && event_is_writing(phrase->event))
+            *text = after;
+        return !phrase->words && lists_commits(after) ? EVENT_PUSHED : phrase->event;
+    }
+    /* Neither of these has anything below it. */
+    words = span_trim(*text);
+    if (span_find(words, "\n"))
+        return EVENT_COMMENT;
+    if (span_starts(words, "Requested to review #"))
+        return EVENT_REVIEW_REQUESTED;
+    return span_starts(words,
+                       arena_printf(arena, "@%s assigned you to ", arena_string(arena, actor)))
+               ? EVENT_OTHER
+               : EVENT_COMMENT;
+}
+
+/* Takes all before the next comment on code, which is a line that names the file, and its diff. */
+static struct span take_until_diff(struct span *text)
+{
+    const char *diff = span_find(*text, "\ndiff --git a/");
+    struct span before = diff ? span_between(text->data, diff) : *text;
+    struct span heading = span_last_line(before);
+    *text = diff ? span_between(diff + 1, span_end(*text)) : span_of("");
+    return diff && heading.len ? span_between(before.data, heading.data) : before;
+}
+
+static void read_review(const struct reading *reading, struct span text)
+{
+    reading->notice->text = layout_text(reading->arena, take_until_diff(&text), 0);
+    while (text.len && reading->notice->extras.count < MAX_EXTRAS) {
+        struct span block = take_until_diff(&text);
+        struct span line = span_take_until(&block, '\n');
+        const char *path = span_find(line, " b/"), *gap = span_find(block, "\n\n");
+        struct span hunk = gap ? span_between(block.data, gap) : span_of("");
+        layout_add_comment(reading, path ? span_between(path + 3, span_end(line)) : span_of(""),
+                           hunk, span_from(block, hunk.len));
+    }
+    layout_end_review(reading, text);
+}
+
+bool gitea_begins(const struct reading *reading, struct span text)
+{
+    (void)text;
+    struct link link;
+    return read_link(reading, &link);
+}
+
+bool gitea_read(const struct reading *reading, struct span text)
+{
+    struct notice *notice = reading->notice;
+    struct span actor = mail_field(reading->mail, "X-Gitea-Sender");
+    struct link link;
+    if (actor.len == 0 || actor.len > MAX_LOGIN || !read_link(reading, &link))
+        return false;
+    struct phrase phrase = *read_message_id(reading, &link);
+    /* A relay may have replaced the Message-ID, and then the footer's link names the comment. */
+    struct link footer = layout_take_footer(reading->arena, &text, &link);
+    link.comment = *link.comment ? link.comment : footer.comment;
+    take_mention(reading, &text, actor);
+    const char *whole = text.data;
+    if (*link.comment && !phrase.state)
+        phrase.event = take_event(reading, &text, actor);
+
+    /* A plain comment may hold a diff too, but it has no lead. */
+    struct span after = text, words;
+    bool has_lead = text.data != whole || take_lead(reading->arena, &after, actor, &words);
+    if (has_lead && phrase.event == EVENT_COMMENT && span_find(text, "\ndiff --git a/"))
+        phrase.event = EVENT_REVIEW;
+    lead_apply(reading, &(struct lead){actor, &phrase}, &link);
+    if (has_lead && *notice->comment)
+        read_review(reading, text);
+    else
+        notice->text = layout_text(reading->arena, text, 0);
+    notice->title = title_before_number(reading, "] ", link.key.number);
+    return true;
+}

@@ -1,0 +1,238 @@
+/* GitLab's mail about merge requests and issues. The header says where and who. The Message-ID
+ * tells an opening or a comment, whose first line may be anyone's words. In all other mail that
+ * line is GitLab's, and says what happened. The header's reply key is never read. */
+#include "notice/sender.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+#include "base/text.h"
+
+static const struct kind {
+    const char *field, *state_field, *segment, *id;
+    enum thread_type type;
+} kinds[] = {
+    {"X-GitLab-MergeRequest-IID", "X-GitLab-MergeRequest-State", "merge_requests", "merge_request_",
+     TYPE_PR},
+    {"X-GitLab-Issue-IID", "X-GitLab-Issue-State", "issues", "issue_", TYPE_ISSUE},
+};
+
+/* These follow "Merge request !N " or "Issue ". */
+static const struct phrase passive_phrases[] = {
+    {"was merged", EVENT_MERGED, STATE_MERGED},
+    {"was closed", EVENT_CLOSED, STATE_CLOSED},
+    {"was reopened", EVENT_OTHER, STATE_OPEN},
+    {"was approved", EVENT_APPROVED},
+    {"was reviewed", EVENT_REVIEW},
+    {NULL, EVENT_OTHER},
+};
+
+/* These stand next to people's names. */
+static const struct phrase active_phrases[] = {
+    {" pushed new commits to merge request ", EVENT_PUSHED},
+    {" requested a new review on ", EVENT_REVIEW_REQUESTED},
+    {"You have been mentioned in ", EVENT_COMMENT}, /* by an edit of the description */
+    {NULL, EVENT_OTHER},
+};
+
+static const struct phrase state_values[] = {
+    {"opened", .state = STATE_OPEN},
+    {"closed", .state = STATE_CLOSED},
+    {"merged", .state = STATE_MERGED},
+    {NULL},
+};
+
+/* Gitea imitates all but the project's id, and relay bots all but the thread's number. */
+static const struct kind *read_kind(const struct mail *mail, int64_t *number)
+{
+    if (!mail_field(mail, "X-GitLab-Project-Id").len ||
+        mail_field(mail, "X-GitLab-Pipeline-Id").len)
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        struct span value = mail_field(mail, kinds[i].field);
+        if (span_take_number(&value, number) && value.len == 0)
+            return &kinds[i];
+    }
+    return NULL;
+}
+
+/* The host is that of the thread's first Message-ID, which outlasts a relay's replacing this one.
+ */
+static bool read_link(const struct reading *reading, const struct kind *kind, int64_t number,
+                      struct link *link)
+{
+    struct arena *arena = reading->arena;
+    struct span id = mail_field(reading->mail, "In-Reply-To");
+    id = id.len ? id : mail_field(reading->mail, "Message-ID");
+    span_take_until(&id, '@');
+    const char *url = arena_printf(
+        arena, "https://%s/%s/-/%s/%" PRId64, text_token(arena, span_take_until(&id, '>')),
+        mail_field_text(arena, reading->mail, "X-GitLab-Project-Path"), kind->segment, number);
+    return link_parse_forge(arena, span_of(url), link) && link->key.number == number;
+}
+
+/* "NAME (@LOGIN)", to which a list may have added; in old versions only the name. */
+static struct span read_actor(const struct reading *reading)
+{
+    struct span name = layout_sender_name(reading);
+    struct span rest = name, login = name;
+    for (const char *at; (at = span_find(rest, "(@"));) {
+        rest = span_between(at + strlen("(@"), span_end(rest));
+        login = span_take_until(&rest, ')');
+    }
+    return login;
+}
+
+static bool is_id(struct span id, const char *prefix, int64_t *number)
+{
+    return span_take(&id, prefix) && span_take_number(&id, number) && span_starts(id, "@");
+}
+
+static struct phrase read_lead(const struct reading *reading, struct span text)
+{
+    span_skip_blank_lines(&text);
+    struct span line = span_take_until(&text, '\n'), rest = line;
+    if (span_starts_nocase(rest, "Merge request ") || span_starts(rest, "Issue was ")) {
+        for (int words = span_starts(rest, "Issue") ? 1 : 3; words > 0; words--)
+            span_take_until(&rest, ' ');
+        return *phrase_take(&rest, passive_phrases);
+    }
+    /* All reviewers are told of a new one, but only they have this reason. */
+    if (span_is(mail_field(reading->mail, "X-GitLab-NotificationReason"), "review_requested") &&
+        (span_starts(line, "Reviewer changed") || span_find(line, " added as ")))
+        return (struct phrase){.event = EVENT_REVIEW_REQUESTED};
+    const struct phrase *phrase = active_phrases;
+    while (phrase->words && !span_find(line, phrase->words))
+        phrase++;
+    return *phrase;
+}
+
+/* Takes "NAME commented: LINK" or "NAME started a new discussion on PATH: LINK", which older
+ * versions end at the colon, and then any quoted code. */
+static struct extra take_comment(struct span block)
+{
+    static const char *const verbs[] = {" commented:", " started a new discussion",
+                                        " commented on a discussion", NULL};
+    struct extra comment = {span_of(""), span_of(""), block};
+    span_skip_blank_lines(&block);
+    struct span line = span_trim(span_take_until(&block, '\n'));
+    const char *const *verb = verbs, *link = span_find(line, ": http");
+    while (*verb && !span_find(line, *verb))
+        verb++;
+    if (!*verb || !(link || span_take_suffix(&(struct span){line.data, line.len}, ":")))
+        return comment;
+    const char *after = span_find(line, *verb) + strlen(*verb);
+    const char *end = link ? link : span_end(line) - 1;
+    struct span path = after < end ? span_between(after, end) : span_of("");
+    span_skip_blank_lines(&block);
+    comment.hunk = span_head(block, 0);
+    if (span_take(&path, " on ")) {
+        comment.path = path;
+        while (span_starts(block, ">"))
+            span_take_until(&block, '\n');
+        comment.hunk = span_between(comment.hunk.data, block.data);
+    }
+    comment.text = block;
+    return comment;
+}
+
+static void add_comment(const struct reading *reading, struct span block)
+{
+    struct extra comment = take_comment(block);
+    if (!span_is_blank(block))
+        layout_add_comment(reading, comment.path, comment.hunk, comment.text);
+}
+
+/* Its comments lie between lines of "--". It goes by the id of the first. */
+static void read_review(const struct reading *reading, struct span text)
+{
+    struct span line;
+    span_skip_blank_lines(&text);
+    span_take_until(&text, '\n');
+    const char *start = text.data, *anchor = span_find(text, "#note_");
+    if (anchor) {
+        struct span rest = span_between(anchor + 1, span_end(text));
+        reading->notice->post = reading->notice->comment =
+            link_comment(reading->arena, span_take_while(&rest, isgraph));
+    }
+    while (reading->notice->extras.count < MAX_EXTRAS && span_take_line(&text, &line)) {
+        if (span_is(span_trim(line), "--")) {
+            add_comment(reading, span_between(start, line.data));
+            start = text.data;
+        }
+    }
+    add_comment(reading, span_between(start, span_end(text)));
+}
+
+/* Skips the lead and the labelled lines that come before a description. */
+static struct span description_in(struct span text)
+{
+    static const char *const labels[] = {"Project:Branches:",
+                                         "Branches:",
+                                         "Author:",
+                                         "Assignee",
+                                         "Reviewer",
+                                         "Approvers:",
+                                         "Issue ",
+                                         "Merge request URL:",
+                                         NULL};
+    span_skip_blank_lines(&text);
+    span_take_until(&text, '\n');
+    for (const char *const *label = labels; *label;) {
+        span_skip_blank_lines(&text);
+        struct span rest = text, line = span_take_until(&rest, '\n');
+        bool is_label = span_starts(line, *label) && span_find(line, ":");
+        text = is_label ? rest : text;
+        label = is_label ? labels : label + 1;
+    }
+    return text;
+}
+
+bool gitlab_begins(const struct reading *reading, struct span text)
+{
+    (void)text;
+    int64_t number;
+    return read_kind(reading->mail, &number);
+}
+
+bool gitlab_read(const struct reading *reading, struct span text)
+{
+    struct arena *arena = reading->arena;
+    struct notice *notice = reading->notice;
+    struct span actor = read_actor(reading), id = span_of(mail_message_id(arena, reading->mail));
+    struct link link;
+    int64_t number;
+    const struct kind *kind = read_kind(reading->mail, &number);
+    if (!kind || actor.len == 0 || actor.len > MAX_LOGIN ||
+        !read_link(reading, kind, number, &link))
+        return false;
+    /* The footer's link has the site's own scheme, port and root, and a comment's anchor. */
+    struct link footer = layout_take_footer(arena, &text, &link);
+    link.url = footer.url;
+    link.comment = footer.comment;
+    if (is_id(id, "note_", &number))
+        link.comment = arena_printf(arena, "note_%" PRId64, number);
+
+    struct phrase phrase = *link.comment ? (struct phrase){.event = EVENT_COMMENT}
+                           : is_id(id, kind->id, &number)
+                               ? (struct phrase){.event = EVENT_OPENED, STATE_OPEN}
+                               : read_lead(reading, text);
+    struct span state = mail_field(reading->mail, kind->state_field);
+    if (!phrase.state)
+        phrase.state = phrase_take(&state, state_values)->state;
+    lead_apply(reading, &(struct lead){actor, &phrase}, &link);
+    notice->actor = text_line(arena, actor);
+    notice->title = title_before_number(reading, " | ", link.key.number);
+    notice->reason = mail_field_text(arena, reading->mail, "X-GitLab-NotificationReason");
+
+    if (*link.comment)
+        add_comment(reading, text);
+    else if (phrase.event == EVENT_REVIEW)
+        read_review(reading, text);
+    else if (phrase.event == EVENT_OPENED || phrase.event == EVENT_COMMENT)
+        notice->text = layout_text(arena, description_in(text), 0);
+    else if (phrase.event != EVENT_APPROVED)
+        notice->text = layout_text(arena, text, 0);
+    layout_end_review(reading, span_of(""));
+    return true;
+}

@@ -1,5 +1,6 @@
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -7,17 +8,24 @@ from support.hosts import CONTRIB, install_program, need, user_env
 from support.mails import comment, opened
 
 
-@pytest.fixture
-def notmuch(home):
+@pytest.fixture(params=["path", "mail_root"])
+def notmuch(request, home):
+    """With the second setting, the database and the hooks are not under the mail."""
     need("notmuch")
     install_program(home)
-    (home.path / ".notmuch-config").write_text(f"[database]\npath={home.maildir}\n")
-    (home.maildir / ".notmuch/hooks").mkdir(parents=True)
-    shutil.copy(CONTRIB / "notmuch/post-new", home.maildir / ".notmuch/hooks")
+    if request.param == "mail_root":
+        (home.path / ".local/share/notmuch/default").mkdir(parents=True)
+    (home.path / ".notmuch-config").write_text(f"[database]\n{request.param}={home.maildir}\n")
+
+    def run(*arguments):
+        return subprocess.check_output(["notmuch", *arguments], env=user_env(home), text=True)
+    home.folder("")
+    run("new")
+    hooks = Path(run("config", "get", "database.hook_dir").strip())
+    hooks.mkdir(parents=True, exist_ok=True)
+    shutil.copy(CONTRIB / "notmuch/post-new", hooks)
 
     def tags_after_new():
-        def run(*arguments):
-            return subprocess.check_output(["notmuch", *arguments], env=user_env(home), text=True)
         run("new")
         lines = run("dump", "--format=sup", "--include=tags").splitlines()[1:]
         return {line.split()[0]: set(line.split("(")[-1][:-1].split()) for line in lines}

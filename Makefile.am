@@ -145,6 +145,7 @@ libgitbox_a_SOURCES = \
 	filter/store/maildir/put.c \
 	filter/store/maildir/store.c \
 	filter/store/maildir/subscribe.c \
+	filter/store/maildir/walk.c \
 	filter/store/memory.c \
 	filter/store/memory.h \
 	filter/store/rehearsal.c \

@@ -29,7 +29,7 @@ bool outcome_name_folder(const struct acting *acting, const char *template)
     struct folder folder = rules_folder(acting->arena, acting->situation, template);
     if (acting->outcome->in_doubt &&
         (config_is_folded(acting->arena, acting->situation->config, folder.name) ||
-         role_discards(folder_role(folder.name))))
+         role_discards(folder_role(&acting->situation->config->trash, folder.name))))
         return false;
     acting->outcome->folder = folder;
     return true;

@@ -33,6 +33,7 @@ struct config {
     struct spelling spelling;
     const char *folder; /* a template, or NULL */
     const char *folded; /* or NULL, if folded mail stays in place */
+    struct names trash; /* folders, besides those with the usual names */
     bool keywords;
     const char *log; /* or NULL */
     struct names doveadm;

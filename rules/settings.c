@@ -24,6 +24,7 @@ static const struct key setting_keys[] = {
     {"layout", VALUE_CHOICE, .choices = layout_names},
     {"folder", VALUE_FOLDER},
     {"folded", VALUE_TEXT},
+    {"trash", VALUE_TEXT, ANY_NUMBER},
     {"separator", VALUE_TEXT},
     {"prefix", VALUE_TEXT},
     {"keywords", VALUE_BOOL},
@@ -61,6 +62,20 @@ static void read_folded(struct loader *loader, const struct group *top)
                                                   : folder_check(name);
     if (problem)
         loader_error(loader, group_entry(top, "folded")->line, "`folded` %s", problem);
+}
+
+/* A name may be copied from a directory, or from a host that has a prefix. */
+static void read_trash(struct loader *loader, const struct group *top)
+{
+    struct config *config = loader->config;
+    ARRAY_EACH (value, &group_entry(top, "trash")->values) {
+        struct span name = span_of(folder_of_utf7(loader->arena, value->text));
+        span_take(&name, config->spelling.prefix);
+        const char *problem = folder_is_inbox(name.data) ? "is the inbox" : folder_check(name.data);
+        if (problem)
+            loader_error(loader, value->line, "`trash`: \"%s\" %s", value->text, problem);
+        names_add(loader->arena, &config->trash, name.data);
+    }
 }
 
 static void read_alias(struct loader *loader, const struct value *value)
@@ -134,6 +149,7 @@ static void read_settings(struct loader *loader, const struct group *top)
         names_add(loader->arena, &config->doveadm, "doveadm");
     read_spelling(loader, top);
     read_folded(loader, top);
+    read_trash(loader, top);
 
     config->trust = group_entry(top, "trust");
     config->tests = group_entry(top, "tests");

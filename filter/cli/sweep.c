@@ -49,6 +49,19 @@ int cli_list_folders(struct invocation *call, struct names *folders)
     return EX_OK;
 }
 
+/* A slip here would let mail in the trash stand for other mail. */
+static void check_trash(struct invocation *call, const struct names *folders)
+{
+    ARRAY_EACH (trash, &call->session.config->trash) {
+        bool exists = false;
+        ARRAY_EACH (folder, folders)
+            exists = exists || folder_is_within(*folder, *trash);
+        if (!exists)
+            complain("`trash` names %s, which is no folder here; did you mean %s?", *trash,
+                     name_nearest(folders, *trash));
+    }
+}
+
 static int choose_folders(struct job *job)
 {
     struct invocation *call = job->call;
@@ -57,9 +70,14 @@ static int choose_folders(struct job *job)
     int status = cli_list_folders(call, &folders);
     if (status != EX_OK)
         return status;
+    check_trash(call, &folders);
     for (size_t i = 0; i < call->arguments.count && !job->options.undo; i++) {
         const char *name =
             sweep_find_folder(session, call->arena, &folders, call->arguments.items[i]);
+        if (!name && folder_role(&session->config->trash, call->arguments.items[i]) == ROLE_ALL) {
+            complain("%s shows the mail of other folders; sweep those", call->arguments.items[i]);
+            return EX_NOINPUT;
+        }
         if (!name) {
             complain("%s has no folder %s; did you mean %s?", session_mailbox(session),
                      call->arguments.items[i], name_nearest(&folders, call->arguments.items[i]));
@@ -113,18 +131,18 @@ static bool user_agrees(const struct job *job, const struct summary *summary)
     return fgets(answer, sizeof answer, stdin) && (answer[0] == 'y' || answer[0] == 'Y');
 }
 
-/* Tries the sweep on a scratch ledger, if there is reason to. `*go_on` says whether to make it. */
+/* On a terminal, tries the sweep on a scratch ledger, and asks. `*go_on` says whether to make it.
+ */
 static int rehearse(struct job *job, bool *go_on)
 {
-    bool asks = !job->call->option[OPT_YES] && isatty(STDIN_FILENO);
     struct summary summary;
-    *go_on = !asks && !sweep_may_be_refused(&job->call->session, &job->options);
+    *go_on = job->call->option[OPT_YES] || !isatty(STDIN_FILENO);
     if (*go_on)
         return EX_OK;
     bool completed = perform(job, true, &summary);
-    if (!completed || summary.objections.count || is_cut_off(job->call))
+    if (!completed || is_cut_off(job->call))
         return conclude(job, &summary, completed);
-    *go_on = !asks || summary.changes == 0 || user_agrees(job, &summary);
+    *go_on = summary.changes == 0 || user_agrees(job, &summary);
     if (!*go_on)
         complain("nothing was changed");
     return EX_OK;

@@ -1,5 +1,6 @@
 #include "mail/folder.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 #include <unistr.h>
@@ -83,28 +84,67 @@ bool folder_level_is_reserved(struct span level)
     return span_starts(level, "dovecot-") || span_starts(level, "dovecot.");
 }
 
-enum role folder_role(const char *name)
+static bool is_separator(char c)
+{
+    return c == '/' || c == '.';
+}
+
+/* Whether `name` is `top` or lies under it, whichever separators the two are written with. */
+static bool is_within(const char *name, const char *top)
+{
+    for (; *top; name++, top++)
+        if (tolower(*name & 0xFF) != tolower(*top & 0xFF) &&
+            !(is_separator(*name) && is_separator(*top)))
+            return false;
+    return !*name || is_separator(*name);
+}
+
+static const char *without_inbox(const char *name)
+{
+    return is_within(name, "INBOX") && name[strlen("INBOX")] ? name + strlen("INBOX/") : name;
+}
+
+/* The rest of a name that lies among Gmail's own folders, or NULL. A mirror may have them at any
+ * depth, and with any separator. */
+static const char *among_gmails(const char *name)
+{
+    static const char *const parents[] = {"[Gmail]", "[Google Mail]"};
+    for (const char *c = name; (c = strchr(c, '[')); c++)
+        for (size_t i = 0; i < COUNT_OF(parents); i++)
+            if (span_starts_nocase(span_of(c), parents[i]) && c[strlen(parents[i])])
+                return c + strlen(parents[i]) + strspn(c + strlen(parents[i]), "/._-");
+    return NULL;
+}
+
+bool folder_is_within(const char *name, const char *top)
+{
+    const char *gmails = among_gmails(name);
+    return is_within(without_inbox(name), without_inbox(top)) || (gmails && is_within(gmails, top));
+}
+
+enum role folder_role(const struct names *trash, const char *name)
 {
     static const struct {
         enum role role;
-        const char *levels[6];
+        const char *names[6];
     } usual[] = {
         {ROLE_TRASH, {"Trash", "Bin", "Deleted", "Deleted Items", "Deleted Messages"}},
         {ROLE_JUNK, {"Junk", "Junk Email", "Junk E-mail", "Spam"}},
         {ROLE_SENT, {"Sent", "Sent Items", "Sent Mail", "Sent Messages"}},
         {ROLE_DRAFTS, {"Drafts", "Draft"}},
+        {ROLE_ALL, {"All Mail"}},
     };
+    ARRAY_EACH (named, trash)
+        if (folder_is_within(name, *named))
+            return ROLE_TRASH;
     /* Only at the top, so that a repository called "spam" does not hide its folder. */
-    static const char *const parents[] = {"INBOX", "[Gmail]", "[Google Mail]"};
-    struct span level = {name, strcspn(name, "/.")};
-    for (size_t i = 0; i < COUNT_OF(parents); i++)
-        if (span_is_nocase(level, parents[i]) && name[level.len])
-            return folder_role(name + level.len + 1);
+    const char *gmails = among_gmails(name), *top = gmails ? gmails : without_inbox(name);
     for (size_t i = 0; i < COUNT_OF(usual); i++)
-        for (const char *const *known = usual[i].levels; *known; known++)
-            if (span_is_nocase(level, *known))
+        for (const char *const *known = usual[i].names; *known; known++)
+            if (is_within(top, *known))
                 return usual[i].role;
-    return ROLE_PLAIN;
+    /* In any language, each of Gmail's own is a view or else no place for a cover. */
+    return gmails ? ROLE_ALL : ROLE_PLAIN;
 }
 
 bool role_discards(enum role role)

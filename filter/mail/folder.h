@@ -3,7 +3,7 @@
 #ifndef GITBOX_FOLDER_H
 #define GITBOX_FOLDER_H
 
-#include "base/arena.h"
+#include "base/names.h"
 
 enum layout { LAYOUT_MAILDIRPP, LAYOUT_FS };
 extern const char *const layout_names[];
@@ -22,8 +22,12 @@ const char *folder_check(const char *name);
 
 bool folder_is_inbox(const char *name);
 
-/* The role that a folder's usual English name, or that of one above it, suggests. */
-enum role folder_role(const char *name);
+/* Whether `name` is the folder that a person means by `top`, or lies under that. */
+bool folder_is_within(const char *name, const char *top);
+
+/* The role that a folder's name, or that of one above it, suggests: by the setting `trash`, or else
+ * by the usual names. */
+enum role folder_role(const struct names *trash, const char *name);
 
 /* Whether mail in a folder of this role has been thrown away. */
 bool role_discards(enum role role);

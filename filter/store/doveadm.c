@@ -206,7 +206,7 @@ static void read_messages(struct store *store, struct fetches *fetches)
         if (run((struct doveadm *)store, WORDS("-f", "pager", "fetch"), WORDS("text", MESSAGE(key)),
                 &message))
             fetch->result = message.size ? RESULT_DONE : RESULT_GONE;
-        const struct found found = {fetch->place, folder_role(fetch->place.folder),
+        const struct found found = {fetch->place, folder_role(&store->trash, fetch->place.folder),
                                     labels_from_text(&arena, key.flags), .size = message.size, ""};
         if (fetch->result == RESULT_DONE)
             fetches->take(fetches, fetch, &found, &message);

@@ -45,7 +45,8 @@ static bool folders(struct store *store, struct arena *arena, struct listed_fold
             names_add_once(arena, &names, (*message)->place.folder);
     names_sort(&names);
     ARRAY_EACH (name, &names)
-        *ARRAY_PUSH(arena, listed) = (struct listed_folder){*name, folder_role(*name)};
+        *ARRAY_PUSH(arena, listed) =
+            (struct listed_folder){*name, folder_role(&store->trash, *name)};
     return true;
 }
 
@@ -85,7 +86,8 @@ static void read_messages(struct store *store, struct fetches *fetches)
         fetch->result = message ? RESULT_DONE : RESULT_GONE;
         if (message && spool_append(&spool, message->bytes))
             fetches->take(fetches, fetch,
-                          &(struct found){message->place, folder_role(message->place.folder),
+                          &(struct found){message->place,
+                                          folder_role(&store->trash, message->place.folder),
                                           message->labels, false, message->arrival, spool.size, ""},
                           &spool);
         spool_close(&spool);

@@ -74,11 +74,17 @@ static uint64_t token(struct store *store, const struct place *place)
     return real_of(store)->ops->token(real_of(store), place);
 }
 
+struct reading {
+    const struct store *store;
+    const struct fetches *asked;
+};
+
 static void take_as_pretended(const struct fetches *real, const struct fetch *fetch,
                               const struct found *found, struct spool *message)
 {
     struct arena arena = {0};
-    const struct fetches *asked = real->context;
+    const struct reading *reading = real->context;
+    const struct fetches *asked = reading->asked;
     const struct fetch *own = fetch->owner;
     struct pretence pretence = pretence_of(&arena, &own->place);
     struct found pretended = *found;
@@ -86,7 +92,7 @@ static void take_as_pretended(const struct fetches *real, const struct fetch *fe
     if (is_pretended(&own->place))
         pretended.place = own->place;
     if (strcmp(pretended.place.folder, found->place.folder) != 0)
-        pretended.role = folder_role(own->place.folder);
+        pretended.role = folder_role(&reading->store->trash, own->place.folder);
     asked->take(asked, own, &pretended, message);
     arena_free(&arena);
 }
@@ -94,7 +100,8 @@ static void take_as_pretended(const struct fetches *real, const struct fetch *fe
 static void read_messages(struct store *store, struct fetches *fetches)
 {
     struct arena arena = {0};
-    struct fetches real = {.extent = fetches->extent, take_as_pretended, fetches};
+    struct fetches real = {
+        .extent = fetches->extent, take_as_pretended, &(struct reading){store, fetches}};
     ARRAY_EACH (fetch, fetches)
         *ARRAY_PUSH(&arena, &real) = (struct fetch){pretence_of(&arena, &fetch->place).real, fetch};
     real_of(store)->ops->read(real_of(store), &real);

@@ -102,6 +102,7 @@ struct parcel {
 struct store {
     const struct store_ops *ops;
     const char *name;     /* of the mailbox, for people and to tell it from another */
+    struct names trash;   /* set by the caller, before any operation: the setting */
     bool in_bulk;         /* set by the caller: many messages are coming */
     bool always_keywords; /* they need no `keywords` setting here */
     bool is_pretence;     /* what is put in it reaches no mailbox */
@@ -130,8 +131,7 @@ struct store_ops {
     /* False if the store did not answer, as opposed to finding nothing. */
     bool (*locate)(struct store *, struct arena *, struct searches *);
 
-    /* Why mail must not be moved between these folders, or NULL. A `to` of "" is any folder that
-     * does not exist yet. The operation may be NULL. */
+    /* Why mail must not be moved between these folders, or NULL. The operation may be NULL. */
     const char *(*objection)(struct store *, struct arena *, const char *from, const char *to);
 
     /* Makes each change, and any folder that it needs. No message occurs twice among moves. */

@@ -48,9 +48,11 @@ void finder_note_step(struct finder *finder, const struct step *step)
 static struct lookup *take_ledgers_word(struct finder *finder, const struct copy *copy)
 {
     const struct filing *filing = &copy->filing;
-    return answer(finder, copy->id,
-                  &(struct found){filing->place, folder_role(filing->place.folder),
-                                  .labels = {filing->given.flags & FLAG_SEEN}, .memento = ""});
+    return answer(
+        finder, copy->id,
+        &(struct found){filing->place,
+                        folder_role(&finder->session->config->trash, filing->place.folder),
+                        .labels = {filing->given.flags & FLAG_SEEN}, .memento = ""});
 }
 
 struct lookup *finder_ask_for_copy(struct finder *finder, const struct copy *copy)

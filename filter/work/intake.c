@@ -95,9 +95,11 @@ static void store_notice(struct intake *intake, struct arena *arena, struct arri
     if (session->config->log && !session->store->is_pretence)
         arrival->log_line = headers_log_line(intake->arena, plan, filing->place.folder);
     if (arrival->id)
-        finder_note_stored(&intake->finder, arrival->id,
-                           &(struct found){filing->place, folder_role(filing->place.folder),
-                                           arrival->parcel.labels, .memento = ""});
+        finder_note_stored(
+            &intake->finder, arrival->id,
+            &(struct found){filing->place,
+                            folder_role(&session->config->trash, filing->place.folder),
+                            arrival->parcel.labels, .memento = ""});
     if (plan->steps.count > 1)
         tasks_add(intake->arena, &intake->tasks, plan->steps.items);
 }

@@ -39,7 +39,7 @@ static bool load_config(struct reloaded_file *file, struct session *session)
     bool is_good = config->errors.count == 0 &&
                    (config->imap || complain("%s no longer sets `imap`", config->path));
     if (is_good)
-        session->config = config;
+        session_use_config(session, config);
     return choose(file, &arena, is_good, "configuration");
 }
 

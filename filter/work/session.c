@@ -19,6 +19,14 @@ void session_use_store(struct session *session, struct store *store)
     if (session->store)
         session->store->ops->close(session->store);
     session->store = store;
+    session_use_config(session, session->config);
+}
+
+void session_use_config(struct session *session, const struct config *config)
+{
+    session->config = config;
+    if (session->store)
+        session->store->trash = config->trash;
 }
 
 void session_use_maildir(struct session *session, const char *root)

@@ -22,6 +22,9 @@ void session_use_store(struct session *session, struct store *store);
 void session_use_maildir(struct session *session, const char *root);
 void session_use_doveadm(struct session *session);
 
+/* For a configuration that takes the place of the first. */
+void session_use_config(struct session *session, const struct config *config);
+
 const char *session_mailbox(const struct session *session);
 
 /* Closes any ledger that is open first. Returns ledger_ok(); the session works either way. */

@@ -84,22 +84,6 @@ int sweep_lock(struct session *session, bool quietly)
     return lock;
 }
 
-bool sweep_may_be_refused(struct session *session, const struct sweep_options *options)
-{
-    struct store *store = session->store;
-    bool may_go_anywhere = options->refile || !options->only_new; /* as unfolded mail does */
-    const char *to = may_go_anywhere ? "" : session_policy(session, NULL).folding.folder;
-    if (!store->ops->objection || !to || options->undo)
-        return false;
-    struct arena arena = {0};
-    struct names folders = sweep_folders(session, &arena);
-    bool objects = false;
-    ARRAY_EACH (folder, &folders)
-        objects = objects || store->ops->objection(store, &arena, *folder, to);
-    arena_free(&arena);
-    return objects;
-}
-
 const char *sweep_mailbox_of(struct session *session, int64_t run)
 {
     return journal_mailbox_of(session->ledger, session->arena, run);

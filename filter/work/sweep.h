@@ -38,9 +38,6 @@ const char *sweep_find_folder(struct session *session, struct arena *arena,
  * closing lets them in again, or -1. That another is running is not reported if `quietly`. */
 int sweep_lock(struct session *session, bool quietly);
 
-/* Whether the store may object to a move that this sweep wants, so that it is worth rehearsing. */
-bool sweep_may_be_refused(struct session *session, const struct sweep_options *options);
-
 /* The run that an undo without a number means: the last that has anything left to reverse. 0 if
  * there is none. */
 int64_t sweep_last_run(struct session *session);

@@ -92,15 +92,16 @@ def test_retire_after_a_sweep(home, stamped):
     assert dovecot.places(*mails) == [("GitBox.Folded", SEEN), ("Caf&AOk-", set())]
 
 
-@pytest.mark.parametrize("fate", ["Trash", "\\Deleted"])
+@pytest.mark.parametrize("fate", ["Trash", "Kosz", "\\Deleted"])
 def test_retire_folds_nothing_for_a_cover_that_is_out_of_sight(home, fate):
-    dovecot = Dovecot(home, "filter.sieve", storage="mdbox")
+    dovecot = Dovecot(home, "filter.sieve", storage="mdbox", settings='trash = "Kosz";')
     mails = comment("one"), comment("two", 1)
     dovecot.deliver(*mails)
     with dovecot.imap() as imap:
         imap.create("Trash")
+        imap.create("Kosz")
         imap.select("INBOX")
-        imap.uid(*(("MOVE", "2", fate) if fate == "Trash" else ("STORE", "2", "+FLAGS", fate)))
+        imap.uid(*(("MOVE", "2", fate) if fate.isalpha() else ("STORE", "2", "+FLAGS", fate)))
     run_as_user(home, "gitbox-filter", "retire")
     assert dovecot.places(*mails)[0] == ("INBOX", set())
 

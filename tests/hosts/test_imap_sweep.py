@@ -152,6 +152,15 @@ def test_special_folders_are_known_by_role_and_swept_only_if_named(home):
         assert "did you mean Entwürfe" in home.run("sweep", "Entwurfe", status=66).err
 
 
+def test_the_trash_setting_serves_where_the_server_gives_no_role(home):
+    with hosting(home, "prefix") as server:
+        server.fill([FIRST])
+        server.fill([EDIT], "INBOX.Wyrzucić")
+        home.configure(home.config.read_text() + 'trash = "Wyrzucić";')
+        assert home.sweep()["read"] == 1
+        assert home.sweep("INBOX", "Wyrzucić")["folded"] == 0
+
+
 def test_a_folder_is_named_as_in_the_configuration(home):
     with hosting(home, "prefix") as server:
         server.fill([FIRST, EDIT], "INBOX.Listen.Büro")

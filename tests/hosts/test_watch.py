@@ -216,6 +216,18 @@ def test_the_configuration_is_read_again_and_the_last_good_one_kept(home, proxy)
     assert watch.out.count("Read the configuration again") == proxy.connections == 1
 
 
+def test_the_trash_setting_is_read_again(home, proxy):
+    with Watch(home) as watch:
+        watch.until(lambda: proxy.sent("IDLE"))
+        replace(home.config, settings(proxy) + 'rules = ({ folder = "Kosz"; });')
+        proxy.append(FIRST)
+        watch.says("Refile to Kosz")
+        replace(home.config, settings(proxy) + 'trash = "Kosz"; rules = ({ folder = "Mine"; });')
+        proxy.append(comment("It leaks.", 5))
+        watch.says("Refile to Mine")
+    assert "Fold to" not in watch.out
+
+
 def test_marks_are_read_again_and_the_last_good_ones_kept(home, proxy):
     with Watch(home) as watch:
         watch.until(lambda: proxy.sent("IDLE"))

@@ -86,14 +86,25 @@ def test_folder_names(home, settings, repo, dir, header):
 
 
 @pytest.mark.parametrize("before, after", [
-    (None, None), ("V\t2\n\nA", "V\t2\n\nA\nGitBox\tkite\n"), ("A\n", "A\nGitBox.kite\n"),
+    (None, "V\t2\n\nGitBox\tkite\n"), ("V\t2\n\nA", "V\t2\n\nA\nGitBox\tkite\n"), ("A\n", "A\nGitBox.kite\n"),
     ("", "V\t2\n\nGitBox\tkite\n"), ("GitBox.kite\n", "GitBox.kite\n")])
 def test_subscriptions(home, before, after):
     path = home.folder("") / "subscriptions"
     if before is not None:
         path.write_text(before)
     home.deliver(FIRST)
-    assert (path.read_text() if path.exists() else None) == after
+    assert path.read_text() == after
+
+
+@pytest.mark.parametrize("command", ["deliver", "import"])
+@pytest.mark.parametrize("layout, marked", [("maildir++", [FOLDED, ".GitBox.kite"]), ("fs", [])])
+def test_new_folders_are_announced(home, command, layout, marked):
+    home.configure(f'layout = "{layout}";')
+    for mail in (FIRST, EDIT):
+        home.run(command, input=mail)
+    assert sorted(path.parent.name for path in home.maildir.rglob("maildirfolder")) == marked
+    listed = (home.maildir / "subscriptions").read_text()
+    assert listed == "V\t2\n\nGitBox\tkite\nGitBox\tFolded\n"
 
 
 def test_a_full_keyword_map_costs_only_the_keyword(home):

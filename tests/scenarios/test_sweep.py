@@ -26,10 +26,10 @@ def test_a_sweep_only_moves_and_can_be_undone(home):
                                    ("", "")]
     assert [summary[key] for key in ("read", "notices", "folded", "filed", "run")] == [
         5, 4, 3, {"GitBox/Folded": 3}, 1]
-    assert sorted(home.snapshot(home.maildir).values()) == sorted(before.values())
+    assert sorted(home.messages().values()) == sorted(before.values())
     assert home.sweep()["moves"] == 0
     home.sweep("--undo")
-    assert home.snapshot(home.maildir) == before
+    assert home.messages() == before
     home.run("sweep", "--undo", status=66)
     assert home.sweep()["folded"] == 3
 

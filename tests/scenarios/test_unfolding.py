@@ -134,7 +134,7 @@ def test_it_is_planned_counted_and_can_be_undone(home):
     wish(home, "mute")
     home.deliver(MAIL)
     wish(home, None)
-    before = home.snapshot(home.maildir)
+    before = home.messages()
     assert home.text("sweep", "--dry-run").splitlines()[:4] == [
         "Unfold to GitBox/kite, removing \\Seen (no longer muted)",
         "      1  apache/kite#7              Tune it", "",
@@ -143,7 +143,7 @@ def test_it_is_planned_counted_and_can_be_undone(home):
     assert (step["action"], step["file"]) == ("unfold", str(home.find(MAIL).path))
     assert "0 folded, 1 unfolded" in home.text("sweep") and "-folded +inbox" in home.text("tags")
     home.sweep("--undo")
-    assert home.snapshot(home.maildir) == before
+    assert home.messages() == before
     assert home.sweep()["unfolded"] == 1
 
 
@@ -215,13 +215,12 @@ def test_a_wrong_alias_outdates_only_while_it_lasts(home):
     assert where(home, *mails) == [(KITE, ""), (KITE, "")]
 
 
-def test_a_folder_that_mbsync_lacks_stops_the_sweep_before_any_change(home):
+def test_a_folder_that_mbsync_lacks_holds_up_only_its_own_mail(home):
     wish(home, "rule")
     home.deliver(MAIL)
     home.place(comment("x", id=2), comment("y", 1, id=2))
     for dir in ("", FOLDED):
         (home.maildir / dir / ".uidvalidity").write_text("1\n1\n")
     wish(home, None)
-    before = home.snapshot(home.maildir)
     assert "does not synchronise GitBox/kite" in home.run("sweep", "--yes", status=78).err
-    assert home.snapshot(home.maildir) == before
+    assert (home.find(MAIL).dir, len(home.visible())) == (FOLDED, 1)

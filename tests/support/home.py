@@ -124,3 +124,7 @@ class Home:
     def snapshot(self, root=None):
         return {path: (path.read_bytes(), path.stat().st_mtime_ns)
                 for path in (root or self.path).rglob("*") if path.is_file()}
+
+    def messages(self):
+        """A snapshot of the mail alone, without the files that come with a new folder."""
+        return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in self.paths()}

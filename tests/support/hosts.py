@@ -86,7 +86,8 @@ class Procmail:
 @functools.cache
 def version_of(program):
     """As "2.4". tests/with-trixie provides newer ones than Debian 12's."""
-    said = subprocess.check_output([program, "--version"], env={"PATH": PATH}, text=True)
+    said = subprocess.check_output([program, "--version"], env={"PATH": PATH, "HOME": "/"},
+                                   text=True)
     return re.search(r"\d+\.\d+", said)[0]
 
 

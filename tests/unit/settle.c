@@ -28,7 +28,7 @@ static struct found found_of(const struct side *side)
 {
     const char *folder = or_else(side->in, side->arrives ? "" : "INBOX");
     return (struct found){{folder, "1"},
-                          side->role ? side->role : folder_role(folder),
+                          side->role ? side->role : folder_role(&(struct names){0}, folder),
                           labels_from_text(scratch, or_else(side->labels, "")),
                           .memento = ""};
 }

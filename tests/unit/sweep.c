@@ -201,13 +201,11 @@ static void a_move_that_the_store_objects_to_is_not_made(void **state)
     static struct store_ops ops;
     const struct sweep_options options = {0};
     struct summary summary = {scratch};
-    assert_false(sweep_may_be_refused(&world.session, &options));
     ops = *world.memory->store.ops;
     ops.objection = object;
     world.memory->store.ops = &ops;
     lay("INBOX", FIRST);
     lay("INBOX", EDIT);
-    assert_true(sweep_may_be_refused(&world.session, &options));
     assert_true(sweep_run(&world.session, &options, &summary));
     assert_string_equal(names_join(scratch, &summary.objections, ""),
                         "no way from INBOX to Folded");

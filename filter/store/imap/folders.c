@@ -63,7 +63,8 @@ struct imap_folder *directory_folder(struct directory *directory, const char *na
     return folder;
 }
 
-enum role directory_role(const struct directory *directory, const struct imap_folder *folder)
+enum role directory_role(const struct directory *directory, const struct names *trash,
+                         const struct imap_folder *folder)
 {
     if (folder->role != ROLE_PLAIN)
         return folder->role;
@@ -72,7 +73,10 @@ enum role directory_role(const struct directory *directory, const struct imap_fo
         if (above && role_discards(above->role))
             return above->role;
     }
-    return folder_role(folder->name);
+    enum role by_name = folder_role(trash, folder->name);
+    /* A server that has such views says which they are. */
+    return by_name == ROLE_ALL && client_can(directory->client, CAN_SPECIAL_USE) ? ROLE_PLAIN
+                                                                                 : by_name;
 }
 
 static enum role role_of(const struct names *attributes)

@@ -105,8 +105,9 @@ bool imap_folders(struct store *store, struct arena *arena, struct listed_folder
     directory->is_fresh = false;
     ARRAY_EACH (folder, &directory->all)
         if ((*folder)->is_listed)
-            *ARRAY_PUSH(arena, folders) = (struct listed_folder){
-                arena_copy(arena, (*folder)->name), directory_role(directory, *folder)};
+            *ARRAY_PUSH(arena, folders) =
+                (struct listed_folder){arena_copy(arena, (*folder)->name),
+                                       directory_role(directory, &store->trash, *folder)};
     if (folders->count)
         qsort(folders->items, folders->count, sizeof *folders->items, by_name);
     return directory->is_complete ||

@@ -51,7 +51,8 @@ bool directory_start(struct directory *directory, struct client *client);
 bool directory_refresh(struct directory *directory);
 
 struct imap_folder *directory_folder(struct directory *directory, const char *name);
-enum role directory_role(const struct directory *directory, const struct imap_folder *folder);
+enum role directory_role(const struct directory *directory, const struct names *trash,
+                         const struct imap_folder *folder);
 
 /* Updates `folder->seen` without selecting it. A refusal, as for a folder that is missing, is not
  * reported. */

@@ -70,7 +70,8 @@ static void read_folder(struct imap *imap, struct fetches *fetches, struct imap_
                         struct imap_folder *const *folder_of)
 {
     struct arena arena = {0};
-    struct reading reading = {imap, &arena, fetches, directory_role(&imap->directory, folder)};
+    struct reading reading = {imap, &arena, fetches,
+                              directory_role(&imap->directory, &imap->store.trash, folder)};
     struct wants fresh = {0}, repeated = {0};
     enum result opened = imap_select(imap, folder, ACCESS_READ);
     ARRAY_EACH (fetch, fetches) {

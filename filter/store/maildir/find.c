@@ -65,27 +65,29 @@ static bool is_there(int folder, const char *name)
 }
 
 /* Tries each mix of the flags that clients set, beside the keyword letters given. */
-static const char *guess_in_cur(struct arena *arena, int folder, const char *key, uint64_t keywords)
+static const char *guess_in_cur(struct arena *arena, int folder, const char *key,
+                                struct span delimiter, uint64_t keywords)
 {
     static const char usual[] = "SFRTP";
     for (unsigned mix = 0; mix < 1U << strlen(usual); mix++) {
         uint64_t letters = keywords;
         for (size_t i = 0; usual[i]; i++)
             letters |= mix >> i & 1 ? LETTER(usual[i]) : 0;
-        const char *name = mailfile_compose(arena, "cur", span_of(key), letters);
+        const char *name = mailfile_compose(arena, "cur", span_of(key), delimiter, letters);
         if (is_there(folder, name))
             return name;
     }
     return NULL;
 }
 
-static const char *guess(struct arena *arena, int folder, const char *key, uint64_t letters)
+static const char *guess(struct arena *arena, int folder, const char *key, struct span delimiter,
+                         uint64_t letters)
 {
-    const char *name = mailfile_compose(arena, "new", span_of(key), letters);
+    const char *name = mailfile_compose(arena, "new", span_of(key), delimiter, letters);
     if (is_there(folder, name))
         return name;
-    name = guess_in_cur(arena, folder, key, letters & ~ALL_FLAGS);
-    return name || !(letters & ~ALL_FLAGS) ? name : guess_in_cur(arena, folder, key, 0);
+    name = guess_in_cur(arena, folder, key, delimiter, letters & ~ALL_FLAGS);
+    return name || !(letters & ~ALL_FLAGS) ? name : guess_in_cur(arena, folder, key, delimiter, 0);
 }
 
 struct scan {
@@ -132,11 +134,12 @@ bool maildir_find(struct arena *arena, struct maildir *maildir, const struct pla
         return false;
     }
     uint64_t letters = name ? mailfile_letters(name) : maildir_known_letters(arena, folder, labels);
-    file->name = guess(arena, fd, place->key, letters);
+    file->name = guess(arena, fd, place->key, maildir->delimiter, letters);
     if (!file->name && effort == EFFORT_SCAN) {
         file->name = scan(arena, maildir, folder, place->key);
         /* A file that is renamed during a scan can slip through it. */
-        file->name = file->name ? file->name : guess(arena, fd, place->key, letters);
+        file->name =
+            file->name ? file->name : guess(arena, fd, place->key, maildir->delimiter, letters);
     }
     close(fd);
     if (file->name)

@@ -1,8 +1,8 @@
-/* A Maildir's folders: from names to directories, listing them, and making them. */
+/* A Maildir's folders: from names to directories and back, and making them. */
 #include "store/maildir/maildir.h"
 
-#include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -14,7 +14,33 @@
 /* Before a directory that no name leads to, such as ".INBOX". No configured name starts so. */
 static const char verbatim[] = "./";
 
-static const char *dir_of(struct arena *arena, const struct maildir *maildir, const char *name)
+bool maildir_was_synchronised(struct arena *arena, const char *path, int64_t since)
+{
+    static const char *const signs[] = {".uidvalidity", ".isyncuidmap.db", ".mbsyncstate"};
+    struct stat status;
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (stat(path_join(arena, path, signs[i]), &status) == 0 &&
+            (int64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec >= since)
+            return true;
+    return false;
+}
+
+/* mbsync writes modified UTF-7 up to 1.4, and UTF-8 from 1.5. Only its directories tell which. */
+static bool has_plain_names(struct arena *arena, struct maildir *maildir)
+{
+    struct names dirs = {0};
+    if (!maildir->has_checked_names &&
+        maildir_was_synchronised(arena, path_join(arena, maildir->root, maildir->inbox), 0))
+        maildir_walk(arena, maildir, &dirs, NULL);
+    maildir->has_checked_names = true;
+    ARRAY_EACH (dir, &dirs)
+        if (strcmp(folder_utf7(arena, folder_of_utf7(arena, *dir)), *dir) != 0 &&
+            maildir_was_synchronised(arena, path_join(arena, maildir->root, *dir), 0))
+            maildir->has_plain_names = true;
+    return maildir->has_plain_names;
+}
+
+static const char *dir_of(struct arena *arena, struct maildir *maildir, const char *name)
 {
     if (span_starts(span_of(name), verbatim))
         return name + strlen(verbatim);
@@ -22,12 +48,15 @@ static const char *dir_of(struct arena *arena, const struct maildir *maildir, co
         return maildir->inbox;
     const char *dir = folder_dir(arena, maildir->layout, name);
     const char *plain = folder_plain_dir(arena, maildir->layout, name);
-    bool is_plain = strcmp(dir, plain) != 0 && !file_exists(path_join(arena, maildir->root, dir)) &&
-                    file_exists(path_join(arena, maildir->root, plain));
-    return is_plain ? plain : dir;
+    if (strcmp(dir, plain) == 0)
+        return dir;
+    bool has_plain = file_exists(path_join(arena, maildir->root, plain));
+    if (has_plain != file_exists(path_join(arena, maildir->root, dir)))
+        return has_plain ? plain : dir;
+    return has_plain_names(arena, maildir) ? plain : dir;
 }
 
-static const char *name_of(struct arena *arena, const struct maildir *maildir, const char *dir)
+static const char *name_of(struct arena *arena, struct maildir *maildir, const char *dir)
 {
     const char *name = folder_of_dir(arena, dir);
     return strcmp(dir_of(arena, maildir, name), dir) == 0
@@ -41,7 +70,7 @@ static struct mailfolder *add_folder(struct maildir *maildir, const char *name, 
     struct mailfolder *folder = arena_alloc(arena, sizeof *folder);
     *folder = (struct mailfolder){
         arena_copy(arena, name), arena_copy(arena, dir), path_join(arena, maildir->root, dir),
-        folder_role(folder_of_dir(arena, dir)), .names = {&folder->arena}};
+        folder_role(&maildir->store.trash, folder_of_dir(arena, dir)), .names = {&folder->arena}};
     table_set(&maildir->folders_by_name, digest_add(0, span_of(name)), folder);
     return *ARRAY_PUSH(arena, &maildir->folders) = folder;
 }
@@ -62,98 +91,35 @@ struct mailfolder *maildir_folder(struct maildir *maildir, const char *name)
     return folder;
 }
 
-/* Visits the entries of `subdir` in `path`, with that before their names. If it is missing it has
- * none. */
-static bool each_entry(const char *path, const char *subdir, void (*visit)(const char *, void *),
-                       void *context)
-{
-    struct arena arena = {0};
-    const char *directory = path_join(&arena, path, subdir);
-    struct buf name = {&arena};
-    buf_add_string(&name, *subdir ? path_join(&arena, subdir, "x") : "x");
-    size_t start = name.len - 1;
-    DIR *listing = opendir(directory);
-    for (const struct dirent *entry; listing && (errno = 0, entry = readdir(listing));) {
-        name.len = start;
-        buf_add_string(&name, entry->d_name);
-        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-            visit(buf_string(&name), context);
-    }
-    bool ok =
-        errno == 0 || errno == ENOENT || errno == ENOTDIR || complain_errno("list", directory);
-    if (listing)
-        closedir(listing);
-    arena_free(&arena);
-    return ok;
-}
-
-struct visitor {
-    void (*visit)(const char *, void *);
-    void *context;
-};
-
-static void visit_unless_hidden(const char *name, void *context)
-{
-    const struct visitor *visitor = context;
-    if (!span_starts(mailfile_stem(name), "."))
-        visitor->visit(name, visitor->context);
-}
-
-bool maildir_each_file(const struct mailfolder *folder, void (*visit)(const char *name, void *),
-                       void *context)
-{
-    struct visitor visitor = {visit, context};
-    return each_entry(folder->path, "new", visit_unless_hidden, &visitor) &&
-           each_entry(folder->path, "cur", visit_unless_hidden, &visitor);
-}
-
-struct walk {
-    struct arena *arena;
-    struct maildir *maildir;
-    struct listed_folders *folders;
-    const char *dir;
-    bool ok;
-};
-
-static bool walk_directory(struct walk walk);
-
-static void walk_child(const char *name, void *context)
-{
-    struct walk *walk = context, child = *walk;
-    bool may_be_folder = walk->maildir->layout == LAYOUT_MAILDIRPP
-                             ? name[0] == '.'
-                             : name[0] != '.' && !folder_level_is_reserved(span_of(name));
-    child.dir = path_join(walk->arena, walk->dir, name);
-    /* A link is passed over: it is another name for a folder, whose mail would count twice. */
-    struct stat status;
-    if (may_be_folder &&
-        lstat(path_join(walk->arena, walk->maildir->root, child.dir), &status) == 0 &&
-        S_ISDIR(status.st_mode))
-        walk->ok = walk_directory(child) && walk->ok;
-}
-
-static bool walk_directory(struct walk walk)
-{
-    struct arena *arena = walk.arena;
-    const char *path = path_join(arena, walk.maildir->root, walk.dir);
-    if (file_exists(path_join(arena, path, "cur")) || file_exists(path_join(arena, path, "new"))) {
-        const struct mailfolder *folder =
-            maildir_folder(walk.maildir, name_of(arena, walk.maildir, walk.dir));
-        *ARRAY_PUSH(arena, walk.folders) = (struct listed_folder){folder->name, folder->role};
-    }
-    if (*walk.dir && walk.maildir->layout == LAYOUT_MAILDIRPP)
-        return true;
-    return each_entry(path, "", walk_child, &walk) && walk.ok;
-}
-
 static int by_name(const void *a, const void *b)
 {
     return strcmp(((const struct listed_folder *)a)->name, ((const struct listed_folder *)b)->name);
 }
 
+static void name_stray(const struct maildir *maildir, const char *dir)
+{
+    bool is_nested = dir[0] != '.' && !strstr(dir, "/."), is_flat = !strchr(dir, '/');
+    complain("%s has folders, such as %s, that the layout \"%s\" leaves out; %s", maildir->root,
+             dir, layout_names[maildir->layout],
+             is_nested ? "for a directory at each level, set layout = \"fs\";"
+             : is_flat ? "for names that start with a dot, set layout = \"maildir++\";"
+                       : "no `layout` reaches that one");
+}
+
 bool maildir_list_folders(struct store *store, struct arena *arena, struct listed_folders *folders)
 {
-    bool ok = walk_directory((struct walk){arena, (struct maildir *)store, folders, "", true});
+    struct maildir *maildir = (struct maildir *)store;
+    struct names dirs = {0};
+    const char *stray = NULL;
+    bool checks = store->in_bulk && !maildir->has_checked_layout;
+    maildir->has_checked_layout |= checks;
+    bool ok = maildir_walk(arena, maildir, &dirs, checks ? &stray : NULL);
+    if (stray)
+        name_stray(maildir, stray);
+    ARRAY_EACH (dir, &dirs) {
+        const struct mailfolder *folder = maildir_folder(maildir, name_of(arena, maildir, *dir));
+        *ARRAY_PUSH(arena, folders) = (struct listed_folder){folder->name, folder->role};
+    }
     if (folders->count)
         qsort(folders->items, folders->count, sizeof *folders->items, by_name);
     return ok;
@@ -164,6 +130,21 @@ static bool make_subdirectory(struct arena *arena, const struct mailfolder *fold
 {
     const char *path = path_join(arena, folder->path, name);
     return mkdir(path, 0700) == 0 || errno == EEXIST || complain_errno("create", path);
+}
+
+/* Without the mark, other agents would look for the quota in the folder. Mail is as safe without
+ * that or a subscription, so a failure is only a warning. */
+static void announce(struct arena *arena, struct maildir *maildir, const struct mailfolder *folder)
+{
+    const char *mark = path_join(arena, folder->path, "maildirfolder");
+    if (maildir->layout == LAYOUT_MAILDIRPP) {
+        int fd = open(mark, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+        if (fd < 0 || !file_close(fd, true))
+            complain_errno("create", mark);
+    }
+    names_add(&maildir->batch, &maildir->unsubscribed, folder->dir);
+    if (!maildir->store.in_bulk) /* which may make thousands, and has them added at each sync */
+        maildir_subscribe(maildir);
 }
 
 bool maildir_create(struct arena *arena, struct maildir *maildir, const struct mailfolder *folder)
@@ -179,7 +160,7 @@ bool maildir_create(struct arena *arena, struct maildir *maildir, const struct m
     if (!make_subdirectory(arena, folder, "cur") || !make_subdirectory(arena, folder, "new"))
         return false;
     if (!is_inbox)
-        maildir_subscribe(arena, maildir, folder);
+        announce(arena, maildir, folder);
     /* Last, since its absence is what tells a retry that the folder is unfinished. */
     return make_subdirectory(arena, folder, "tmp") &&
            (file_sync_directory(folder->path) || complain_errno("sync", folder->path));

@@ -32,12 +32,16 @@ struct maildir {
     struct table folders_by_name;
     ARRAY_OF(struct mailfolder *) folders;
 
+    /* What has been learnt of its habits, each when it is first needed. */
+    struct span delimiter; /* see maildir_delimiter(); empty until then */
+    bool has_checked_names, has_plain_names, has_checked_layout, has_named_packed;
+
     bool has_read_recent; /* see find.c */
     ARRAY_OF(struct recent_file) recent;
 
     struct arena batch; /* of what follows, which lasts until the next sync */
     ARRAY_OF(struct draft) drafts;
-    struct names unsynced;
+    struct names unsynced, unsubscribed;
     bool has_unsynced_files;
 };
 
@@ -46,17 +50,34 @@ struct maildir {
 struct mailfolder *maildir_folder(struct maildir *maildir, const char *name);
 bool maildir_list_folders(struct store *store, struct arena *arena, struct listed_folders *folders);
 
+/* Creates what is missing of a folder, and subscribes to it. */
+bool maildir_create(struct arena *arena, struct maildir *maildir, const struct mailfolder *folder);
+
+/* Whether mbsync has left its traces in a folder's directory since a time in nanoseconds. */
+bool maildir_was_synchronised(struct arena *arena, const char *path, int64_t since);
+
+/* walk.c */
+
+/* Appends the directory of each folder. If `stray` is not NULL, it may get that of one which is
+ * outside the layout. */
+bool maildir_walk(struct arena *arena, const struct maildir *maildir, struct names *dirs,
+                  const char **stray);
+
+/* What this Maildir's files have before their letters, going by a few of them. */
+struct span maildir_delimiter(struct maildir *maildir, const struct mailfolder *nearest);
+
 /* Calls `visit` with the name of each file, which lasts for the call. A file that a client moves to
  * cur/ meanwhile comes twice, not never. */
 bool maildir_each_file(const struct mailfolder *folder, void (*visit)(const char *name, void *),
                        void *context);
 
-/* Creates what is missing of a folder, and subscribes to it if the user has subscriptions. */
-bool maildir_create(struct arena *arena, struct maildir *maildir, const struct mailfolder *folder);
-
 /* mailfile.c */
 
 const char *mailfile_path(struct arena *arena, const struct mailfile *file);
+
+/* The character before "2,LETTERS": a colon, or what stands for one where a file's name cannot hold
+ * it. It lies within `name`, and is empty at its end if there is none. */
+struct span mailfile_delimiter(const char *name);
 
 /* A name without its directory and its letters. */
 struct span mailfile_stem(const char *name);
@@ -67,12 +88,13 @@ const char *mailfile_key(struct arena *arena, const char *name);
 /* A to Z are flags, as in labels.h, and a to z the folder's keywords. */
 uint64_t mailfile_letters(const char *name);
 
-/* "SUBDIR/STEM:2,LETTERS" */
+/* "SUBDIR/STEM:2,LETTERS". An empty delimiter is a colon. */
 const char *mailfile_compose(struct arena *arena, const char *subdir, struct span stem,
-                             uint64_t letters);
+                             struct span delimiter, uint64_t letters);
 
 /* The name for a new file. Read mail goes to cur/. */
-const char *mailfile_name(struct arena *arena, const char *key, uint64_t letters);
+const char *mailfile_name(struct arena *arena, const char *key, struct span delimiter,
+                          uint64_t letters);
 
 /* A key that no other file has. */
 const char *mailfile_unique_key(struct arena *arena);
@@ -132,8 +154,7 @@ uint64_t maildir_known_letters(struct arena *arena, const struct mailfolder *fol
 /* The keyword letters among `letters` to which the folder gives no meaning. */
 uint64_t maildir_unmapped(struct arena *arena, const struct mailfolder *folder, uint64_t letters);
 
-/* subscribe.c. A failure is only a warning. */
-void maildir_subscribe(struct arena *arena, const struct maildir *maildir,
-                       const struct mailfolder *folder);
+/* subscribe.c. Adds the `unsubscribed` to Dovecot's list. A failure is only a warning. */
+void maildir_subscribe(struct maildir *maildir);
 
 #endif

@@ -11,15 +11,31 @@
 
 enum { SUBDIR_LENGTH = sizeof "new/" - 1 };
 
+static const char alphabet[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+
 const char *mailfile_path(struct arena *arena, const struct mailfile *file)
 {
     return path_join(arena, file->folder->path, file->name);
 }
 
+struct span mailfile_delimiter(const char *name)
+{
+    const char *start = name + SUBDIR_LENGTH, *colon = strchr(start, ':');
+    if (colon)
+        return (struct span){colon, 1};
+    const char *comma = strrchr(start, ',');
+    struct span none = {start + strlen(start), 0};
+    if (!comma || comma - start < 3 || comma[-1] != '2' || comma[1 + strspn(comma + 1, alphabet)])
+        return none;
+    const char *first = comma - 2;
+    while (first > start && (*first & 0xC0) == 0x80) /* Samba's and Cygwin's are not ASCII */
+        first--;
+    return isalnum(*first & 0xFF) || *first == '=' ? none : span_between(first, comma - 1);
+}
+
 struct span mailfile_stem(const char *name)
 {
-    struct span rest = span_from(span_of(name), SUBDIR_LENGTH);
-    return span_take_until(&rest, ':');
+    return span_between(name + SUBDIR_LENGTH, mailfile_delimiter(name).data);
 }
 
 const char *mailfile_key(struct arena *arena, const char *name)
@@ -36,23 +52,25 @@ const char *mailfile_key(struct arena *arena, const char *name)
 
 uint64_t mailfile_letters(const char *name)
 {
-    const char *info = strstr(name, ":2,");
+    struct span info = span_of(span_end(mailfile_delimiter(name)));
     uint64_t letters = 0;
-    for (const char *c = info ? info + strlen(":2,") : ""; *c >= 'A' && isalpha(*c & 0xFF); c++)
+    for (const char *c = span_take(&info, "2,") ? info.data : ""; *c >= 'A' && isalpha(*c & 0xFF);
+         c++)
         letters |= LETTER(*c);
     return letters;
 }
 
-static void add_info(struct buf *name, uint64_t letters)
+static void add_info(struct buf *name, struct span delimiter, uint64_t letters)
 {
-    buf_add_string(name, ":2,");
-    for (const char *c = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"; *c; c++)
+    buf_add(name, delimiter.len ? delimiter : span_of(":"));
+    buf_add_string(name, "2,");
+    for (const char *c = alphabet; *c; c++)
         if (letters & LETTER(*c))
             buf_add_byte(name, *c);
 }
 
 const char *mailfile_compose(struct arena *arena, const char *subdir, struct span stem,
-                             uint64_t letters)
+                             struct span delimiter, uint64_t letters)
 {
     struct buf name = {arena};
     buf_reserve(&name, stem.len + 16);
@@ -60,13 +78,15 @@ const char *mailfile_compose(struct arena *arena, const char *subdir, struct spa
     buf_add_byte(&name, '/');
     buf_add(&name, stem);
     if (letters || strcmp(subdir, "cur") == 0)
-        add_info(&name, letters);
+        add_info(&name, delimiter, letters);
     return buf_string(&name);
 }
 
-const char *mailfile_name(struct arena *arena, const char *key, uint64_t letters)
+const char *mailfile_name(struct arena *arena, const char *key, struct span delimiter,
+                          uint64_t letters)
 {
-    return mailfile_compose(arena, letters & FLAG_SEEN ? "cur" : "new", span_of(key), letters);
+    return mailfile_compose(arena, letters & FLAG_SEEN ? "cur" : "new", span_of(key), delimiter,
+                            letters);
 }
 
 const char *mailfile_unique_key(struct arena *arena)

@@ -4,38 +4,35 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/complain.h"
 #include "base/file.h"
 
 enum { MAX_TRIES = 5 };
 
-/* Whether mbsync has left its traces in a folder since a time in nanoseconds. */
 static bool visited_since(struct arena *arena, const struct mailfolder *folder, int64_t since)
 {
-    static const char *const signs[] = {".uidvalidity", ".isyncuidmap.db", ".mbsyncstate"};
-    struct stat status;
-    for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (stat(path_join(arena, folder->path, signs[i]), &status) == 0 &&
-            (int64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec >= since)
-            return true;
-    return false;
+    return maildir_was_synchronised(arena, folder->path, since);
 }
 
+/* mbsync would delete the mail from the server, and never upload it again. */
 const char *maildir_objection(struct store *store, struct arena *arena, const char *from,
                               const char *to)
 {
     struct maildir *maildir = (struct maildir *)store;
-    if (!visited_since(arena, maildir_folder(maildir, from), 0) ||
-        (*to && visited_since(arena, maildir_folder(maildir, to), 0)))
+    const struct mailfolder *target = maildir_folder(maildir, to);
+    if (!visited_since(arena, maildir_folder(maildir, from), 0) || visited_since(arena, target, 0))
         return NULL;
+    const char *plain = folder_plain_dir(arena, maildir->layout, to);
+    const char *remedy = file_exists(path_join(arena, target->path, "cur"))
+                             ? "see that its Patterns take it in,"
+                         : strcmp(plain, target->dir) == 0
+                             ? arena_printf(arena, "create %s/cur", target->path)
+                             : arena_printf(arena, "create %s/%s/cur (before mbsync 1.5, %s/cur)",
+                                            maildir->root, plain, target->path);
     return arena_printf(
-        arena,
-        "mbsync does not synchronise %s, so it would delete mail that is moved there "
-        "from the server; create that folder and sync it once (see mbsyncrc among "
-        "the recipes), or set folded = \"\"; to fold mail in place",
-        to);
+        arena, "mbsync does not synchronise %s, so no mail is moved there; %s and run mbsync", to,
+        remedy);
 }
 
 enum result maildir_rename(struct arena *arena, struct maildir *maildir,
@@ -83,7 +80,10 @@ static struct mailfile changed(struct arena *arena, struct maildir *maildir,
     /* mbsync's UID is of one folder only. */
     struct span stem = stays ? mailfile_stem(file->name) : span_of(mailfile_key(arena, file->name));
     bool in_cur = span_starts(span_of(file->name), "cur/") || (letters & FLAG_SEEN);
-    return (struct mailfile){to, mailfile_compose(arena, in_cur ? "cur" : "new", stem, letters)};
+    struct span own = mailfile_delimiter(file->name);
+    struct span delimiter = own.len ? own : maildir_delimiter(maildir, file->folder);
+    return (struct mailfile){
+        to, mailfile_compose(arena, in_cur ? "cur" : "new", stem, delimiter, letters)};
 }
 
 /* Once mbsync has seen a move, the old UID stands for a deleted message and must not come back. */

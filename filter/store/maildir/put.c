@@ -126,11 +126,13 @@ bool maildir_put(struct store *store, struct arena *arena, struct parcel *parcel
     struct draft draft = {parcel, {folder}, {folder}};
     bool ok = true;
     parcel->place.folder = folder->name;
+    if (!labels_are_empty(&parcel->labels))
+        maildir_delimiter(maildir, folder);
     if (find_earlier_try(&scratch, maildir, parcel, &draft.target)) {
         draft.target.name = arena_copy(batch, draft.target.name);
     } else {
         uint64_t letters = maildir_letters(&scratch, maildir, folder, &parcel->labels);
-        draft.target.name = mailfile_name(batch, parcel->place.key, letters);
+        draft.target.name = mailfile_name(batch, parcel->place.key, maildir->delimiter, letters);
         draft.file.name = path_join(batch, "tmp", mailfile_unique_key(&scratch));
         ok = write_draft(&scratch, maildir, &draft);
     }
@@ -170,6 +172,7 @@ bool maildir_sync(struct store *store)
               complain_errno("sync", maildir->root);
     ARRAY_EACH (draft, &maildir->drafts)
         ok = draft->parcel->is_stored = ok && publish(batch, maildir, draft);
+    maildir_subscribe(maildir);
     bool synced = sync_directories(maildir);
     ARRAY_EACH (draft, &maildir->drafts) {
         /* The host is told of a failure, so it must be one. */

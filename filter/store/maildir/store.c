@@ -1,6 +1,7 @@
 /* A Maildir as a store. */
 #include "store/maildir/maildir.h"
 
+#include "base/complain.h"
 #include "base/digest.h"
 #include "base/file.h"
 
@@ -24,6 +25,37 @@ static uint64_t token(struct store *store, const struct place *place)
     return digest_add(digest_of(span_of(dir)), span_of(place->key));
 }
 
+static const char *describe(struct store *store, struct arena *arena, const struct found *found)
+{
+    struct mailfolder *folder = maildir_folder((struct maildir *)store, found->place.folder);
+    return mailfile_path(arena, &(struct mailfile){folder, found->memento});
+}
+
+/* Dovecot can store mail so. Such a file passes for ordinary mail, which nothing touches. */
+static void name_if_packed(struct maildir *maildir, struct arena *arena, const struct found *found,
+                           struct spool *message)
+{
+    static const struct {
+        const char *magic, *how;
+    } kinds[] = {
+        {"\x1F\x8B", "compressed with gzip"},
+        {"BZh", "compressed with bzip2"},
+        {"\xFD\x37zXZ", "compressed with xz"},
+        {"\x28\xB5\x2F\xFD", "compressed with zstd"},
+        {"\x04\x22\x4D\x18", "compressed with lz4"},
+        {"Dovecot-LZ4\r", "compressed with lz4"},
+        {"CRYPTED\x03\x07", "encrypted"},
+    };
+    for (size_t i = 0; i < COUNT_OF(kinds) && !maildir->has_named_packed; i++) {
+        if (span_starts(buf_span(&message->head), kinds[i].magic)) {
+            complain("%s is %s, so it and any like it are not read; to sort such mail, go through "
+                     "Dovecot with the setting `imap`",
+                     describe(&maildir->store, arena, found), kinds[i].how);
+            maildir->has_named_packed = true;
+        }
+    }
+}
+
 static void read_files(struct store *store, struct fetches *fetches)
 {
     ARRAY_EACH (fetch, fetches) {
@@ -32,17 +64,13 @@ static void read_files(struct store *store, struct fetches *fetches)
         struct found found;
         fetch->result =
             maildir_open_file(&arena, (struct maildir *)store, &fetch->place, &message, &found);
-        if (fetch->result == RESULT_DONE)
+        if (fetch->result == RESULT_DONE) {
+            name_if_packed((struct maildir *)store, &arena, &found, &message);
             fetches->take(fetches, fetch, &found, &message);
+        }
         spool_close(&message);
         arena_free(&arena);
     }
-}
-
-static const char *describe(struct store *store, struct arena *arena, const struct found *found)
-{
-    struct mailfolder *folder = maildir_folder((struct maildir *)store, found->place.folder);
-    return mailfile_path(arena, &(struct mailfile){folder, found->memento});
 }
 
 static void close_maildir(struct store *store)

@@ -84,7 +84,8 @@ int run_collapse(struct invocation *call)
     if (status == EX_OK)
         status = cli_configure(call) ? check_outputs(call, folded) : EX_CONFIG;
     if (status == EX_OK)
-        status = cli_mbox_status(sources_open(call->arena, &call->arguments, &sources));
+        status = cli_mbox_status(
+            sources_open(call->arena, &call->arguments, &call->session.config->trash, &sources));
     if (status == EX_OK)
         status = collapse(call, &sources, folded);
     sources_close(&sources);

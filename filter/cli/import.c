@@ -53,7 +53,8 @@ int run_import(struct invocation *call)
     if (status == EX_OK && !cli_start(call))
         status = EX_CONFIG;
     if (status == EX_OK)
-        status = cli_mbox_status(sources_open(call->arena, &call->arguments, &sources));
+        status = cli_mbox_status(
+            sources_open(call->arena, &call->arguments, &call->session.config->trash, &sources));
     if (status == EX_OK)
         status = import(call, &sources);
     sources_close(&sources);

@@ -120,7 +120,7 @@ static void read_own(struct store *store, const struct fetches *fetches, struct 
     struct arena arena = {0};
     struct spool message = spool_new(&arena);
     const struct found found = {{entry->folder, fetch->place.key},
-                                folder_role(entry->folder),
+                                folder_role(&store->trash, entry->folder),
                                 labels_of(&arena, entry),
                                 .size = entry->size,
                                 ""};

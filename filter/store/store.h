@@ -155,6 +155,10 @@ struct store_ops {
 /* None of these touches the mailbox yet, so none fails. They borrow their arguments. */
 struct store *maildir_open(const char *root, enum layout layout);
 
+/* How a file that starts so is compressed or encrypted, or NULL. A Maildir's read() names the first
+ * such file, and hands them over as they are. */
+const char *maildir_packing(struct span start);
+
 /* For the journal of ledger format 1, which names files as "cur/NAME". */
 const char *maildir_key_of(struct arena *arena, const char *name);
 uint64_t maildir_flags_of(const char *name);

@@ -19,6 +19,7 @@ struct listed_mail {
 
 struct source_file {
     const char *path;
+    const struct names *trash;
     bool is_maildir, is_open;
     size_t taken;
     struct arena arena; /* of what follows, while it is open */
@@ -31,13 +32,18 @@ struct listing {
     struct source_file *file;
     struct store *store;
     const char *folder;
+    size_t packed;
 };
 
 static void note_mail(const struct fetches *fetches, const struct fetch *fetch,
                       const struct found *found, struct spool *message)
 {
     (void)fetch;
-    const struct listing *listing = fetches->context;
+    struct listing *listing = fetches->context;
+    if (maildir_packing(buf_span(&message->head))) {
+        listing->packed++;
+        return;
+    }
     struct source_file *file = listing->file;
     struct arena scratch = {0};
     struct mail mail = mail_split(buf_span(&message->head));
@@ -71,7 +77,7 @@ static size_t list_folder(struct source_file *file, struct store *store, const c
         failed += fetch.result == RESULT_FAILED;
     }
     arena_free(&arena);
-    return failed;
+    return failed + listing.packed;
 }
 
 /* Returns how many folders there are, in either layout. With `failed`, it lists their mail. */
@@ -82,6 +88,7 @@ static size_t walk_maildir(struct source_file *file, size_t *failed)
     bool has_inbox = false;
     for (enum layout layout = 0; layout_names[layout]; layout++) {
         struct store *store = maildir_open(file->path, layout);
+        store->trash = *file->trash;
         struct listed_folders folders = {0};
         if (!store->ops->folders(store, &arena, &folders) && failed)
             ++*failed;
@@ -148,12 +155,12 @@ static enum mbox_status check(struct source_file *file)
 }
 
 enum mbox_status sources_open(struct arena *arena, const struct names *paths,
-                              struct sources *sources)
+                              const struct names *trash, struct sources *sources)
 {
     enum mbox_status status = MBOX_OK;
     *sources = (struct sources){0};
     ARRAY_EACH (path, paths)
-        ARRAY_PUSH(arena, &sources->files)->path = *path;
+        *ARRAY_PUSH(arena, &sources->files) = (struct source_file){*path, trash};
     ARRAY_EACH (file, &sources->files) {
         enum mbox_status own = check(file);
         status = status == MBOX_OK ? own : status;

@@ -22,9 +22,10 @@ struct origin {
     struct saved_marks marks;
 };
 
-/* Looks at all of `paths`, and returns the first trouble. Call sources_close() whatever it is. */
+/* Looks at all of `paths`, and returns the first trouble. Call sources_close() whatever it is.
+ * `trash` is the setting, and is borrowed. */
 enum mbox_status sources_open(struct arena *arena, const struct names *paths,
-                              struct sources *sources);
+                              const struct names *trash, struct sources *sources);
 void sources_close(struct sources *sources);
 
 /* Fills an empty spool, and shows progress under `label`. Files come in their order, and a

@@ -112,3 +112,19 @@ def test_folders_outside_the_layout_are_pointed_out(home, layout, dir, hint):
     (line,) = home.run("sweep").err.splitlines()
     assert dir in line and hint in line
     home.deliver(EDIT)
+
+
+@pytest.mark.parametrize("command", ["import", "collapse"])
+def test_such_a_maildir_as_a_source(home, new_home, command):
+    source, letter = new_home(), ordinary()
+    lay(source, {"cur/1.a;2,S": FIRST, ".Kosz/cur/2.a;2,S": EDIT, "cur/3.a;2,F": letter,
+                 "cur/4.a;2,": gzip.compress(ordinary())})
+    home.configure('trash = "Kosz";')
+    result = home.run(command, source.maildir, status=74)
+    assert "4.a;2, is compressed" in result.err
+    if command == "import":
+        assert [(s.dir, s.flags) for s in map(home.find, (FIRST, letter))] == [
+            (".GitBox.kite", "S"), ("", "F")]
+        assert len(home.paths()) == 3
+    else:
+        assert FIRST in result.stdout and b"\x1f\x8b" not in result.stdout

@@ -86,7 +86,8 @@ def test_folder_names(home, settings, repo, dir, header):
 
 
 @pytest.mark.parametrize("before, after", [
-    (None, "V\t2\n\nGitBox\tkite\n"), ("V\t2\n\nA", "V\t2\n\nA\nGitBox\tkite\n"), ("A\n", "A\nGitBox.kite\n"),
+    (None, "V\t2\n\nGitBox\tkite\n"),
+    ("V\t2\n\nA", "V\t2\n\nA\nGitBox\tkite\n"), ("A\n", "A\nGitBox.kite\n"),
     ("", "V\t2\n\nGitBox\tkite\n"), ("GitBox.kite\n", "GitBox.kite\n")])
 def test_subscriptions(home, before, after):
     path = home.folder("") / "subscriptions"

@@ -15,7 +15,8 @@ static struct sources sources_of(const char *const *mails)
         buf_add_string(&text,
                        arena_printf(scratch, "From x Wed Jan  1 10:00:00 2020\n%s\n", *mails));
     struct names paths = {&(const char *){temporary_file("mbox", buf_string(&text))}, 1};
-    assert_int_equal(sources_open(scratch, &paths, &sources), MBOX_OK);
+    assert_int_equal(sources_open(scratch, &paths, &world.session.config->trash, &sources),
+                     MBOX_OK);
     return sources;
 }
 

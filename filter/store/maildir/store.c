@@ -31,9 +31,7 @@ static const char *describe(struct store *store, struct arena *arena, const stru
     return mailfile_path(arena, &(struct mailfile){folder, found->memento});
 }
 
-/* Dovecot can store mail so. Such a file passes for ordinary mail, which nothing touches. */
-static void name_if_packed(struct maildir *maildir, struct arena *arena, const struct found *found,
-                           struct spool *message)
+const char *maildir_packing(struct span start)
 {
     static const struct {
         const char *magic, *how;
@@ -46,14 +44,22 @@ static void name_if_packed(struct maildir *maildir, struct arena *arena, const s
         {"Dovecot-LZ4\r", "compressed with lz4"},
         {"CRYPTED\x03\x07", "encrypted"},
     };
-    for (size_t i = 0; i < COUNT_OF(kinds) && !maildir->has_named_packed; i++) {
-        if (span_starts(buf_span(&message->head), kinds[i].magic)) {
-            complain("%s is %s, so it and any like it are not read; to sort such mail, go through "
-                     "Dovecot with the setting `imap`",
-                     describe(&maildir->store, arena, found), kinds[i].how);
-            maildir->has_named_packed = true;
-        }
-    }
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (span_starts(start, kinds[i].magic))
+            return kinds[i].how;
+    return NULL;
+}
+
+/* Dovecot can store mail so. Such a file passes for ordinary mail, which no sweep touches. */
+static void name_if_packed(struct maildir *maildir, struct arena *arena, const struct found *found,
+                           struct spool *message)
+{
+    const char *how = maildir->has_named_packed ? NULL : maildir_packing(buf_span(&message->head));
+    if (how)
+        complain("%s is %s, so it and any like it are not read; unpack them, or go through Dovecot "
+                 "with the setting `imap`",
+                 describe(&maildir->store, arena, found), how);
+    maildir->has_named_packed |= how != NULL;
 }
 
 static void read_files(struct store *store, struct fetches *fetches)

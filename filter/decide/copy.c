@@ -69,7 +69,7 @@ const char *cause_explain(enum cause cause)
         [CAUSE_NONE] = "",
         [CAUSE_REPEAT] = "a repeat",
         [CAUSE_SUPERSEDED] = "superseded by an edit",
-        [CAUSE_OUTRANKED] = "outranked by another sender's copy",
+        [CAUSE_OUTRANKED] = "outranked by another sender's copy, or by a review that holds it",
         [CAUSE_OUTDATED] = "outdated by a later comment",
         [CAUSE_RULE] = "by a rule",
         [CAUSE_MUTED] = "in a muted thread",

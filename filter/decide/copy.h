@@ -31,7 +31,7 @@ enum cause {
     /* It has a cover. */
     CAUSE_REPEAT,     /* duplicate, stale or removed */
     CAUSE_SUPERSEDED, /* by an edit */
-    CAUSE_OUTRANKED,  /* by a better sender's copy of the same words */
+    CAUSE_OUTRANKED,  /* by a better sender's copy of the same words, or a review with them */
     CAUSE_OUTDATED,   /* by a later comment, under keep = "latest" */
 
     /* The user wishes it. */

@@ -184,6 +184,38 @@ static void outrank_lesser(struct arena *arena, const struct notice *notice,
             displace(arena, judgement, copy, CAUSE_OUTRANKED);
 }
 
+static bool has_comment(struct arena *arena, struct span review, const char *mention,
+                        uint64_t words_digest)
+{
+    while (review.len) {
+        struct span comment = span_take_until(&review, NOTICE_SEPARATOR);
+        if (span_find(comment, mention) && digest_of(notice_words(arena, comment)) == words_digest)
+            return true;
+    }
+    return false;
+}
+
+/* A review covers the mail that was sent with it for one of its comments, which has a lower id. */
+static void judge_beside(struct arena *arena, const struct notice *notice,
+                         const struct recall *recall, struct judgement *judgement)
+{
+    bool is_review = notice->event != EVENT_COMMENT;
+    struct span own =
+        recall->beside.count ? notice_public_text(arena, notice, SIZE_MAX) : span_of("");
+    ARRAY_EACH (copy, &recall->beside) {
+        if (judgement->covered ||
+            (post_position(copy->post) < post_position(notice->post)) != is_review)
+            continue;
+        if (is_review && has_comment(arena, own, notice->twice_for, copy->words_digest))
+            displace(arena, judgement, copy, CAUSE_OUTRANKED);
+        if (!is_review && is_shown(copy) &&
+            has_comment(arena, copy->public_text, notice->twice_for, digest_of(notice->words))) {
+            judgement->covered = CAUSE_OUTRANKED;
+            judgement->cover = copy->id;
+        }
+    }
+}
+
 static void judge_across_senders(struct arena *arena, const struct notice *notice,
                                  const struct recall *recall, struct judgement *judgement)
 {
@@ -200,6 +232,7 @@ static void judge_across_senders(struct arena *arena, const struct notice *notic
         }
     }
     outrank_lesser(arena, notice, recall, judgement);
+    judge_beside(arena, notice, recall, judgement);
 }
 
 /* Since then an alias may have joined two threads, a copy been unfolded, or a comment's mail have

@@ -11,6 +11,9 @@ struct recall {
     const struct copy *seen; /* this very message, or NULL */
     struct copies siblings;  /* of the same post by the same actor, from any sender, oldest first */
     struct thread thread;
+    /* If it has `twice_for`: for a comment the actor's uncovered reviews of that moment, and for a
+     * review the comments. */
+    struct copies beside;
 };
 
 struct displacement {

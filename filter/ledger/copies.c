@@ -172,6 +172,26 @@ static void read_texts(struct ledger *ledger, struct arena *arena, struct copies
     }
 }
 
+static struct copies read_beside(struct ledger *ledger, struct arena *arena,
+                                 const struct thread_ids *ids, const struct notice *notice)
+{
+    enum { MOMENT = 5 }; /* seconds */
+    struct copies copies = {0};
+    ARRAY_EACH (id, ids)
+        read_copies(
+            QUERY(ledger,
+                  SELECT_COPIES " WHERE thread = :thread AND actor = :actor AND standing = ''"
+                                " AND " SIGNIFICANT_COPY
+                                " AND revision AND abs(claimed - :claimed) <= :moment"
+                                " AND (event = 'comment') = :is_review LIMIT :limit",
+                  INT(":thread", *id), TEXT(":actor", notice->actor),
+                  INT(":claimed", notice->claimed), INT(":moment", MOMENT),
+                  INT(":is_review", notice->event != EVENT_COMMENT), INT(":limit", MAX_SIBLINGS)),
+            arena, &copies);
+    read_texts(ledger, arena, &copies);
+    return copies;
+}
+
 struct recall ledger_recall(struct ledger *ledger, struct arena *arena,
                             const struct thread_key *key, const struct notice *notice,
                             bool with_facts)
@@ -182,6 +202,8 @@ struct recall ledger_recall(struct ledger *ledger, struct arena *arena,
         recall.seen = ledger_copy(ledger, arena, notice->id);
     if (*notice->post)
         recall.siblings = read_siblings(ledger, arena, &ids, notice);
+    if (*notice->post && notice->twice_for && notice->claimed)
+        recall.beside = read_beside(ledger, arena, &ids, notice);
     /* A text that is cut short has to be compared with the others' whole texts. */
     if (source_traits[notice->source].may_be_cut && !recall.seen)
         read_texts(ledger, arena, &recall.siblings);

@@ -8,6 +8,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <strings.h>
 
 #include "base/text.h"
 
@@ -118,6 +119,26 @@ static struct span take_until_diff(struct span *text)
     return diff && heading.len ? span_between(before.data, heading.data) : before;
 }
 
+/* Without the link after each mention, which is relative in a review and absolute elsewhere. */
+static struct span without_profile_links(struct arena *arena, struct span text)
+{
+    struct buf kept = {arena};
+    for (const char *link; (link = span_find(text, " ( "));) {
+        struct span before = span_between(text.data, link);
+        struct span after = text = span_between(link + strlen(" ( "), span_end(text));
+        struct span url = span_take_while(&after, isgraph), login = url;
+        while (span_find(login, "/"))
+            span_take_until(&login, '/');
+        bool is_profile = login.len && before.len > login.len && span_take(&after, " )") &&
+                          span_end(before)[-1 - (ptrdiff_t)login.len] == '@' &&
+                          strncasecmp(link - login.len, login.data, login.len) == 0;
+        buf_add(&kept, is_profile ? before : span_between(before.data, text.data));
+        text = is_profile ? after : text;
+    }
+    buf_add(&kept, text);
+    return buf_span(&kept);
+}
+
 static void read_review(const struct reading *reading, struct span text)
 {
     reading->notice->text = layout_text(reading->arena, take_until_diff(&text), 0);
@@ -150,6 +171,7 @@ bool gitea_read(const struct reading *reading, struct span text)
     /* A relay may have replaced the Message-ID, and then the footer's link names the comment. */
     struct link footer = layout_take_footer(reading->arena, &text, &link);
     link.comment = *link.comment ? link.comment : footer.comment;
+    text = without_profile_links(reading->arena, text);
     take_mention(reading, &text, actor);
     const char *whole = text.data;
     if (*link.comment && !phrase.state)
@@ -161,6 +183,9 @@ bool gitea_read(const struct reading *reading, struct span text)
     if (has_lead && phrase.event == EVENT_COMMENT && span_find(text, "\ndiff --git a/"))
         phrase.event = EVENT_REVIEW;
     lead_apply(reading, &(struct lead){actor, &phrase}, &link);
+    const char *recipient = mail_field_text(reading->arena, reading->mail, "X-Gitea-Recipient");
+    const char *mention = arena_printf(reading->arena, "@%s", recipient);
+    notice->twice_for = *recipient && span_find(text, mention) ? mention : NULL;
     if (has_lead && *notice->comment)
         read_review(reading, text);
     else

@@ -79,6 +79,9 @@ struct notice {
     const char *post;    /* what it is a copy of: the comment, POST_OPENING, or "" */
     bool revisable;      /* another notice of the same post is an edit or a repeat */
     bool is_removal;
+    /* "@READER", if the text has that and a review's comment with it is also mailed alone; or NULL.
+     */
+    const char *twice_for;
     bool is_unreadable; /* `text` is only what could be made of HTML, if anything */
     struct span text;
     ARRAY_OF(struct extra) extras;

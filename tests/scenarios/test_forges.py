@@ -343,6 +343,23 @@ def test_a_comment_that_also_comes_as_a_mention_shows_once(home):
     assert len(home.visible()) == 1
 
 
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("way", ["deliver", "sweep"])
+def test_a_mention_within_a_review_shows_once(home, order, way):
+    def mention(words, at, id, actor="bob"):
+        return f.gitea_comment(f"*@{actor}* mentioned you:\n\n{words}", at, id, actor=actor)
+    words = "Look, @me ( https://forge.example/me )."
+    stay = [f.gitea_review("Two.", [("a.c", "Look, @me ( /me )."), ("a.c", "No.")], 100, 8),
+            mention(words, 0, 2), mention(words, 100, 9), mention(words, 100, 5, "cy"),
+            mention(words + " Now.", 100, 4), f.gitea_comment("No.", 100, 6)]
+    arrive = home.deliver if way == "deliver" else home.place
+    arrive(*[mention(words, 99, 7), *stay][::order])
+    for _ in range(2):
+        assert way == "sweep" or home.visible() == sorted(stay)
+        home.sweep()
+        assert home.visible() == sorted(stay)
+
+
 def test_no_reply_key_is_kept_or_shown(home):
     home.configure(f.SETTINGS + 'log = "~/log";')
     quoted = (f"On Monday <incoming+{f.KEY}@lab.example> wrote, <lab+{f.KEY}-unsubscribe@x>:\n"

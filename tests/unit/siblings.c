@@ -177,9 +177,29 @@ static void a_wording_is_restored_by_a_mail_folded_for_no_known_cause(void **sta
     assert_true(judge_is_restored(recall.siblings.items, &recall.siblings));
 }
 
+static void a_review_covers_the_mail_for_its_comment_with_a_mention(void **state)
+{
+    (void)state;
+    struct recall recall = {0};
+    remember(&recall, SOURCE_GITEA, "@me?", 1)->post = "issuecomment-7";
+    remember(&recall, SOURCE_GITEA, "No", 1)->post = "issuecomment-6";
+    remember(&recall, SOURCE_GITEA, "@me?", 1)->post = "issuecomment-9";
+    struct notice notice = saying(SOURCE_GITEA, "No\036@me?", 1);
+    notice.text = notice.words;
+    notice.event = EVENT_REVIEW;
+    notice.post = "issuecomment-8";
+    notice.twice_for = "@me";
+    struct recall beside = {.beside = recall.siblings};
+    assert_string_equal(judgement_text(judge(scratch, &notice, &beside)), "new, 1 outranked");
+    notice.event = EVENT_COMMENT;
+    notice.words = span_of("@me?");
+    assert_string_equal(judgement_text(judge(scratch, &notice, &beside)), "new, covered by 3");
+}
+
 int siblings_tests(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_review_covers_the_mail_for_its_comment_with_a_mention),
         cmocka_unit_test(one_wrong_clock_hides_nothing),
         cmocka_unit_test(a_stand_in_takes_the_place_of_its_cover),
         cmocka_unit_test(across_an_alias_dates_count_and_not_revisions),

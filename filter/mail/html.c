@@ -109,6 +109,9 @@ static void follow_tag(struct page *page, struct span tag)
         buf_add_byte(page->text, '\n');
     if (span_is_nocase(name, "code"))
         add_line(page, span_of("`"));
+    /* As Gitea's own plain text has it, around the login in a lead line. */
+    if (span_is_nocase(name, "b"))
+        add_line(page, span_of("*"));
 }
 
 void decode_html(struct buf *text, struct span html)

@@ -12,8 +12,8 @@ enum { GATEWAY_MAX_LINES = 40 }; /* of a warning that is not known by its wordin
 const char *gateway_original_from(struct arena *arena, const struct mail *mail,
                                   const char *present);
 
-/* Whether a list may have replaced From, and this is too little of the header to tell more. */
-bool gateway_hides_from(struct arena *arena, const struct mail *mail);
+/* The other fields that it reads. */
+#define GATEWAY_FIELDS "X-Original-From X-Original-Sender Reply-To Cc"
 
 /* The mail with `from` as its From, unless that is NULL, and a Subject without gateways' tags. */
 struct mail gateway_restore_header(struct arena *arena, const struct mail *mail, const char *from);

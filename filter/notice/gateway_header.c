@@ -97,16 +97,12 @@ const char *gateway_original_from(struct arena *arena, const struct mail *mail, 
     const char *address = disguised_address(arena, from);
     if (!address && name.data && mail_field(mail, "X-Original-Sender").len)
         address = mail_address(arena, mail_field_text(arena, mail, "X-Original-Sender"));
+    const char *author = !address && name.data ? find_author(arena, mail, name) : NULL;
+    address = author ? mail_address(arena, author) : address;
     if (!address)
-        return name.data ? find_author(arena, mail, name) : NULL;
+        return NULL;
     name = name.data ? name : span_take_until(&rest, '<');
     return arena_printf(arena, "%.*s <%s>", (int)name.len, name.data, address);
-}
-
-bool gateway_hides_from(struct arena *arena, const struct mail *mail)
-{
-    return !mail_field(mail, "Subject").len && !mail_field(mail, "To").len &&
-           relayed_name(span_of(mail_field_text(arena, mail, "From"))).data;
 }
 
 static bool is_in(const char *const *words, struct span word)

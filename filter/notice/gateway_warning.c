@@ -11,63 +11,33 @@ enum { ORIGIN = 1, MAIL = 2, ADVICE = 4, WARNING = ORIGIN | MAIL | ADVICE };
 /* Above a lead line any cue will do, and so will a mere hint. */
 enum { HINT = 8 };
 
+/* English, and then German, French, Spanish and Dutch. */
 static const struct {
-    const char *words;
     unsigned kinds;
+    const char *words[20];
 } cues[] = {
-    {"from outside", ORIGIN},
-    {"an outside", ORIGIN},
-    {"originated outside", ORIGIN},
-    {"outside of", ORIGIN},
-    {"outside your", ORIGIN},
-    {"outside our", ORIGIN},
-    {"outside the org", ORIGIN},
-    {"outside the comp", ORIGIN},
-    {"external", ORIGIN},
-    {"untrusted", ORIGIN},
-    {"this email", MAIL},
-    {"this e-mail", MAIL},
-    {"this mail", MAIL},
-    {"this message", MAIL},
-    {"external email", MAIL},
-    {"external e-mail", MAIL},
-    {"external mail", MAIL},
-    {"external message", MAIL},
-    {"recognize the sender", MAIL},
-    {"recognise the sender", MAIL},
-    {"trust the sender", MAIL},
-    {"external sender", MAIL | ADVICE},
-    {"an external email", ADVICE},
-    {"caution", ADVICE},
-    {"warning:", ADVICE},
-    {"attention", ADVICE},
-    {"click", ADVICE},
-    {"links", ADVICE},
-    {"attachment", ADVICE},
-    {"phishing", ADVICE},
-    {"is safe", ADVICE},
-    {"organi", ADVICE},
-    {"company", ADVICE},
-    {"originated", ADVICE},
-    {"sent from", ADVICE},
-    {"or open attachments", WARNING},
-    {"or opening attachments", WARNING},
-    {"often get email from", WARNING},
-    {"aka.ms/learnaboutsenderidentification", WARNING},
-    {"outside", HINT},
-    {"sender", HINT},
-    {"extern", HINT},
-    {"extérieur", HINT},
-    {"erhalb", HINT},
-    {"buiten", HINT},
-    {"fuera", HINT},
-    {"estern", HINT},
-    {"外部", HINT},
-    {"e-mail", HINT},
-    {"warning", HINT},
-    {"suspicious", HINT},
-    {"security", HINT},
-    {"zjqcmqryfpfptbanner", HINT},
+    {ORIGIN,
+     {"extern", "untrusted", "from outside", "an outside", "originated outside", "outside of",
+      "outside your", "outside our", "outside the org", "outside the comp", "außerhalb",
+      "ausserhalb", "extérieur", "fuera de", "van buiten"}},
+    {MAIL,
+     {"this email", "this e-mail", "this mail", "this message", "external email", "external e-mail",
+      "external mail", "external message", "recognize the sender", "recognise the sender",
+      "trust the sender"}},
+    {MAIL,
+     {"diese e-mail", "diese nachricht", "externe e-mail", "ce message", "ce courriel",
+      "cet e-mail", "este correo", "este mensaje", "deze e-mail", "dit bericht"}},
+    {MAIL | ADVICE, {"external sender"}},
+    {ADVICE,
+     {"caution", "warning:", "attention", "clic", "links", "attachment", "phishing", "is safe",
+      "organi", "company", "originated", "sent from", "an external email"}},
+    {ADVICE,
+     {"achtung", "vorsicht", "klik", "klick", "absender", "cliquez", "expéditeur", "remitente",
+      "let op"}},
+    {WARNING,
+     {"or open attachments", "or opening attachments", "often get email from",
+      "aka.ms/learnaboutsenderidentification"}},
+    {HINT, {"outside", "sender", "estern", "外部", "e-mail", "warning", "suspicious", "security"}},
 };
 
 static unsigned cues_in(struct span line)
@@ -78,7 +48,8 @@ static unsigned cues_in(struct span line)
         bytes[i] = (char)tolower((unsigned char)line.data[i]);
     unsigned kinds = 0;
     for (size_t i = 0; i < COUNT_OF(cues); i++)
-        kinds |= span_find(lower, cues[i].words) ? cues[i].kinds : 0;
+        for (const char *const *words = cues[i].words; *words; words++)
+            kinds |= span_find(lower, *words) ? cues[i].kinds : 0;
     /* "External:" or "**External**" may as well be a person's heading. */
     bool is_loud = span_starts(line, "[") || span_find(line, "EXTERNAL") || (kinds & MAIL);
     if (!is_loud || !(kinds & ORIGIN))

@@ -61,6 +61,7 @@ static const char *marking_field(const struct mail *mail)
 const char *notice_marking_fields(struct arena *arena)
 {
     struct names fields = {0};
+    names_add(arena, &fields, GATEWAY_FIELDS);
     for (size_t i = 0; i < COUNT_OF(senders); i++)
         for (const char *const *field = senders[i].addresses; is_self_hosted(&senders[i]) && *field;
              field++)
@@ -143,12 +144,13 @@ static bool find_start(const struct candidate *candidate, struct span *text)
     if (!is_known_by_header(candidate) && begins(candidate, *text))
         return true;
     const struct span starts[] = {gateway_below_warning(*text), *text};
+    bool is_known = starts[0].data != starts[1].data;
     for (size_t i = 0; i < COUNT_OF(starts); i++) {
         *text = starts[i];
         for (int lines = 0; lines < GATEWAY_MAX_LINES; lines++) {
             struct span above = span_between(starts[1].data, text->data);
             if (begins(candidate, span_head(*text, LEAD_SIZE)))
-                return span_is_blank(above) || gateway_may_be_warning(above);
+                return is_known || span_is_blank(above) || gateway_may_be_warning(above);
             if (!gateway_take_warning_line(text))
                 break;
         }
@@ -234,14 +236,13 @@ static const char *dismiss_header(struct arena *arena, const struct mail *mail, 
     /* A first line that begins with a space would continue the last header that we add. */
     if (!mail_begins_field(mail->header) && !span_starts(mail->header, ">From "))
         return "it does not start with a header";
-    if ((candidate->address = marking_field(mail)))
-        return dismiss_address(candidate->address, sources);
-    const char *from = mail_field_text(arena, mail, "From");
-    candidate->address = mail_address(arena, from);
-    if (dismiss_address(candidate->address, ~0U))
+    const char *from = mail_field_text(arena, mail, "From"), *mark = marking_field(mail);
+    const char *address = mail_address(arena, from);
+    if (dismiss_address(address, ~0U))
         candidate->from = gateway_original_from(arena, mail, from);
-    if (candidate->from)
-        candidate->address = mail_address(arena, candidate->from);
+    candidate->address = mark              ? mark
+                         : candidate->from ? mail_address(arena, candidate->from)
+                                           : address;
     return dismiss_address(candidate->address, sources);
 }
 
@@ -280,8 +281,7 @@ struct recognition notice_recognise(struct arena *arena, struct spool *message, 
 bool notice_is_possible(const struct mail *mail, unsigned sources)
 {
     struct arena scratch = {0};
-    bool possible = !dismiss_header(&scratch, mail, sources, &(struct candidate){0}) ||
-                    gateway_hides_from(&scratch, mail);
+    bool possible = !dismiss_header(&scratch, mail, sources, &(struct candidate){0});
     arena_free(&scratch);
     return possible;
 }

@@ -139,8 +139,10 @@ def test_ordinary_mail_is_not_downloaded_and_a_notice_only_once(home):
 def test_a_notice_is_found_after_a_list_has_replaced_its_from(home):
     with hosting(home) as server:
         server.fill([REWRITES[name](comment("x", at)) for at, name in
-                     enumerate(["mailman", "mailman cc", "google groups", "ezmlm", "all"])])
+                     enumerate(["mailman", "mailman cc", "google groups", "ezmlm", "all"])]
+                    + [REWRITES["mailman"](LETTER)])
         assert home.sweep()["folded"] == 4
+        assert server.sent(r"UID FETCH .*\[\]")[0].text.split()[2] == "1:5"
 
 
 def test_special_folders_are_known_by_role_and_swept_only_if_named(home):

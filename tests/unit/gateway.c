@@ -51,6 +51,7 @@ static void only_a_warning_is_taken_for_one(void **state)
     static const struct change cases[] = {
         {WARNING "Click the links.", "Click the links."},
         {"[EXTERNAL]\na", "a"},
+        {"ACHTUNG: Diese E-Mail kommt von außerhalb.\n\na", "a"},
         {"External Email\n\n----\n\na", "a"},
         {"External email: Use caution opening links or attachments\n\n\na", "a"},
         {"[EXTERNAL] Think before you click.\n-- \n", "-- \n"},
@@ -71,7 +72,7 @@ static void only_a_warning_is_taken_for_one(void **state)
 static void a_lead_line_ends_a_warning_in_any_words(void **state)
 {
     (void)state;
-#define UNKNOWN "Ce message vient de l'extérieur.\nSoyez prudent.\n"
+#define UNKNOWN "Posta esterna.\nSiate prudenti.\n"
     static const char *const mails[] = {
         FROM_GITBOX "\n" UNKNOWN GITBOX_BODY("ann commented on PR #7:", "", "   a"),
         FROM_GITBOX

@@ -55,7 +55,7 @@ static void html_is_read_as_it_is_shown(void **state)
         {"<title>t</title><!-- <p>c</p> -->\n  <p>a</p>\n<div>b</div><script>s</script>",
          "a\n\nb\n"},
         {"<br><pre>a\n  b</pre>", "\na\n  b\n\n"},
-        {"<blockquote><p>a</p></blockquote><code>b</code>", "> a\n\n`b`"},
+        {"<blockquote><p>a</p></blockquote><code>b</code><b>c</b>", "> a\n\n`b`*c*"},
         {"&lt;&#39;&#xE9;&amp;lt; &x; &#0; &#xD800; &#9999999; & <a",
          "<'é&lt; &x; &#0; &#xD800; &#9999999; & "},
     };

@@ -51,6 +51,7 @@ libgitbox_a_SOURCES = \
 	filter/ledger/journal.c \
 	filter/ledger/journal.h \
 	filter/ledger/ledger.h \
+	filter/ledger/limit.c \
 	filter/ledger/open.c \
 	filter/ledger/queries.c \
 	filter/ledger/queries.h \

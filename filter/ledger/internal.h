@@ -10,6 +10,14 @@
 const char *ledger_beside(struct ledger *ledger, const char *suffix);
 int ledger_wait_for_lock(void *unused, int tries);
 
+/* limit.c */
+
+/* Warns, once, if the ledger is near this process's limit on file size or a delivery's. */
+void limit_warn(struct ledger *ledger, bool may_write);
+
+/* What to do about a failed write, if that limit is its cause; otherwise NULL. */
+const char *limit_advice(struct ledger *ledger);
+
 /* transaction.c. Call it outside a transaction. */
 bool transaction_compact(struct ledger *ledger);
 

@@ -151,6 +151,8 @@ struct ledger *ledger_open(const char *path, enum ledger_mode mode, const struct
     struct ledger *ledger = arena_alloc(&arena, sizeof *ledger);
     *ledger = (struct ledger){.path = arena_copy(&arena, path), spelling, .lock = -1};
     ledger->arena = arena;
+    if (mode != LEDGER_BLANK)
+        limit_warn(ledger, mode == LEDGER_WRITE);
     if (mode == LEDGER_WRITE) {
         open_for_writing(ledger);
         return ledger;

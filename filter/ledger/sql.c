@@ -1,4 +1,4 @@
-#include "ledger/sql.h"
+#include "ledger/internal.h"
 
 #include <string.h>
 
@@ -12,7 +12,7 @@ bool sql_refuse(struct ledger *ledger, const char *what, const char *advice)
     return false;
 }
 
-const char *sql_advice(int code)
+const char *sql_advice(struct ledger *ledger, int code)
 {
     switch (code & 0xFF) {
     case SQLITE_BUSY:
@@ -27,8 +27,12 @@ const char *sql_advice(int code)
     case SQLITE_NOMEM:
         return "raise the memory limit";
     default:
-        return "check the permissions and free space of the file and its directory";
+        break;
     }
+    const char *for_limit =
+        (code & 0xFF) == SQLITE_IOERR || (code & 0xFF) == SQLITE_FULL ? limit_advice(ledger) : NULL;
+    return for_limit ? for_limit
+                     : "check the permissions and free space of the file and its directory";
 }
 
 bool sql_fail(struct ledger *ledger, int code)
@@ -36,7 +40,7 @@ bool sql_fail(struct ledger *ledger, int code)
     ledger->busy |= (code & 0xFF) == SQLITE_BUSY || (code & 0xFF) == SQLITE_PROTOCOL;
     bool detailed = ledger->db && (sqlite3_errcode(ledger->db) & 0xFF) == (code & 0xFF);
     return sql_refuse(ledger, detailed ? sqlite3_errmsg(ledger->db) : sqlite3_errstr(code),
-                      sql_advice(code));
+                      sql_advice(ledger, code));
 }
 
 bool sql_script(struct ledger *ledger, const char *sql)
@@ -178,7 +182,7 @@ int sql_choice(struct rows *rows, const char *column, const char *const *names)
     sql_refuse(rows->ledger,
                arena_printf(arena, "its column `%s` holds the unknown value \"%s\"", column,
                             arena_string(arena, span_head(text, 40))),
-               sql_advice(SQLITE_CORRUPT));
+               sql_advice(rows->ledger, SQLITE_CORRUPT));
     return 0;
 }
 

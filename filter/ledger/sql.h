@@ -96,6 +96,6 @@ bool sql_fail(struct ledger *ledger, int code);
 bool sql_refuse(struct ledger *ledger, const char *what, const char *advice);
 
 /* What the user can do about one of SQLite's result codes. */
-const char *sql_advice(int code);
+const char *sql_advice(struct ledger *ledger, int code);
 
 #endif

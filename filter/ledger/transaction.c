@@ -29,7 +29,8 @@ static bool exclude_writers(struct ledger *ledger)
     ledger->has_lock = ledger->lock >= 0 && lock_take(ledger->lock);
     if (!ledger->has_lock && errno == EWOULDBLOCK)
         return sql_fail(ledger, SQLITE_BUSY);
-    return ledger->has_lock || sql_refuse(ledger, strerror(errno), sql_advice(SQLITE_IOERR));
+    return ledger->has_lock ||
+           sql_refuse(ledger, strerror(errno), sql_advice(ledger, SQLITE_CANTOPEN));
 }
 
 static void admit_writers(struct ledger *ledger)
@@ -49,8 +50,8 @@ static bool copy_log_back(struct ledger *ledger)
     int code = sqlite3_wal_checkpoint_v2(ledger->db, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
     sqlite3_busy_handler(ledger->db, ledger_wait_for_lock, NULL);
     return code == SQLITE_OK || code == SQLITE_BUSY ||
-           complain("cannot empty the log of the ledger %s: %s; %s, and any limit on file size",
-                    ledger->path, sqlite3_errstr(code), sql_advice(code));
+           complain("cannot empty the log of the ledger %s: %s; %s", ledger->path,
+                    sqlite3_errstr(code), sql_advice(ledger, code));
 }
 
 static bool log_is_long(struct ledger *ledger)

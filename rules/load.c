@@ -150,15 +150,14 @@ static void report_syntax_error(struct loader *loader, const config_t *parsed, s
 struct group schema_load(struct loader *loader, struct span text, const struct key *keys)
 {
     struct group group = {0};
-    struct slips slips = syntax_scan(text);
+    struct slips slips = syntax_scan(loader->arena, text);
     if (slips.hazard.line) {
         loader_error(loader, slips.hazard.line, "%s", slips.hazard.what);
         return group;
     }
     config_t parsed;
     config_init(&parsed);
-    /* libconfig 1.5 cannot end on a comment without a newline. */
-    if (config_read_string(&parsed, arena_printf(loader->arena, "%s\n", text.data)))
+    if (config_read_string(&parsed, slips.portable))
         group = load_group(loader, config_root_setting(&parsed), keys);
     else
         report_syntax_error(loader, &parsed, slips.hint);

@@ -126,10 +126,11 @@ struct slip {
 };
 
 struct slips {
-    struct slip hazard; /* something that libconfig would misread without a word */
-    struct slip hint;   /* a likely cause, should libconfig report a syntax error */
+    struct slip hazard;   /* something that libconfig would misread without a word */
+    struct slip hint;     /* a likely cause, should libconfig report a syntax error */
+    const char *portable; /* the text for libconfig, line for line, if there is no hazard */
 };
 
-struct slips syntax_scan(struct span text);
+struct slips syntax_scan(struct arena *arena, struct span text);
 
 #endif

@@ -1,5 +1,6 @@
 /* A pass over the configuration's tokens before libconfig sees them. libconfig misreads a few slips
- * in silence, and calls all others "syntax error". */
+ * in silence, and calls all others "syntax error". Where its versions differ, the text is put in a
+ * form that all of them read alike. */
 #include "rules/schema.h"
 
 #include <ctype.h>
@@ -16,6 +17,9 @@ struct scan {
     int previous_line;
     char open[MAX_NESTING + 1];
     int depth;
+    const char *comma;  /* the last one */
+    const char *copied; /* how far the text is in `portable` */
+    struct buf portable;
     struct slips slips;
 };
 
@@ -29,6 +33,13 @@ static void advance(struct scan *scan, size_t count)
 {
     scan->line += (int)span_count(span_head(scan->rest, count), '\n');
     scan->rest = span_from(scan->rest, count);
+}
+
+static void replace_byte(struct scan *scan, const char *at, const char *with)
+{
+    buf_add(&scan->portable, span_between(scan->copied, at));
+    buf_add_string(&scan->portable, with);
+    scan->copied = at + 1;
 }
 
 static bool in_list(const struct scan *scan)
@@ -64,6 +75,9 @@ static void scan_string(struct scan *scan)
     while (end < text.len && text.data[end] != '"' && text.data[end] != '\n') {
         if (text.data[end] == '\\' && span_starts_nocase(span_from(text, end), "\\x00"))
             note(&scan->slips.hazard, scan->line, "a string cannot hold \\x00");
+        /* From 1.8 these are control characters, and a pattern's \b would be none. */
+        if (text.data[end] == '\\' && end + 1 < text.len && strchr("abv", text.data[end + 1]))
+            replace_byte(scan, text.data + end, "\\\\");
         end += text.data[end] == '\\' ? 2 : 1;
     }
     if (!span_starts(span_from(text, end), "\""))
@@ -73,7 +87,7 @@ static void scan_string(struct scan *scan)
 
 static int is_word_byte(int c)
 {
-    return isalnum(c) || c == '_' || c == '-';
+    return isalnum(c) || c == '_' || c == '-' || c == '+';
 }
 
 static void scan_word(struct scan *scan)
@@ -83,11 +97,13 @@ static void scan_word(struct scan *scan)
     struct span digits = word;
     if (scan->previous != '=' && scan->previous != ':' && !in_list(scan))
         return;
-    span_take(&digits, "-");
+    if (!span_take(&digits, "-"))
+        span_take(&digits, "+");
+    bool has_zero = digits.len > 1 && digits.data[0] == '0';
     if (span_take_while(&digits, isdigit).len) {
         if (word.len > MAX_DIGITS)
             note(&scan->slips.hazard, scan->line, "this number is too large");
-        else if (word.len > 1 && word.data[0] == '0')
+        else if (has_zero)
             note(&scan->slips.hazard, scan->line, "write this number without a leading zero");
         else if (digits.len)
             note(&scan->slips.hint, scan->line, "a duration is a string, as in \"14d\"");
@@ -113,8 +129,8 @@ static void scan_bracket(struct scan *scan, char c)
             scan->open[++scan->depth] = c;
         return;
     }
-    if (c != '}' && scan->previous == ',')
-        note(&scan->slips.hint, scan->previous_line, "remove the comma after the list's last item");
+    if (c != '}' && scan->previous == ',') /* which 1.5 refuses */
+        replace_byte(scan, scan->comma, " ");
     scan->depth -= scan->depth > 0;
 }
 
@@ -130,16 +146,20 @@ static void scan_punctuation(struct scan *scan, char c)
         note(&scan->slips.hint, scan->line, "there is a no-break space; type a plain one");
     else if (c & 0x80)
         note(&scan->slips.hint, scan->line, "outside quotes and comments, only ASCII is allowed");
+    else if (c == ',' && in_list(scan) && strchr(",[(", scan->previous))
+        note(&scan->slips.hazard, scan->line, "there is a comma too many");
     else if (c == ';' && scan->previous == '=')
         note(&scan->slips.hint, scan->line, "a value is missing");
     else if (c == ';' && in_list(scan))
         note(&scan->slips.hint, scan->line, "the items of a list are separated by commas");
+    if (c == ',')
+        scan->comma = scan->rest.data;
     advance(scan, 1);
 }
 
-struct slips syntax_scan(struct span text)
+struct slips syntax_scan(struct arena *arena, struct span text)
 {
-    struct scan scan = {.rest = text, .line = 1};
+    struct scan scan = {.rest = text, .line = 1, .copied = text.data, .portable = {arena}};
     const char *problem = text_file_problem(text);
     if (problem)
         note(&scan.slips.hazard, 1, problem);
@@ -160,5 +180,8 @@ struct slips syntax_scan(struct span text)
     }
     if (scan.depth)
         note(&scan.slips.hint, scan.previous_line, "a bracket is still open at the end");
+    /* 1.5 cannot end on a comment without a newline. */
+    replace_byte(&scan, span_end(text), "\n");
+    scan.slips.portable = buf_string(&scan.portable);
     return scan.slips;
 }

@@ -40,6 +40,8 @@ PRESETS = sorted(path.stem for path in (SOURCE / "rules/presets").glob("*.conf")
     ("me = alice;", "double quotes"), ("keywords = yes;", "true or false"),
     ("rules = [{ seen = true; }];", "( ), not [ ]"), ("rules = ({} {});", "comma is missing"),
     ('me = ["a" "b"];', "comma is missing"), ('folder = "a;', "closing quote"),
+    ('me = ["a",, "b"];', "comma too many"), ("me = [,];", "comma too many"),
+    ("rules = ({ when = { number = +010; }; });", "leading zero"),
     ("/* rules", "never closed"), ('@include "/"', "not supported"), ("rules = (", "still open"),
     ("földer = 1;", "only ASCII"), ("folder = ;", "value is missing"),
     ("keywords\u00a0= true;", "no-break space"), (b'folder = "caf\xe9";', "not UTF-8")])
@@ -49,10 +51,17 @@ def test_errors_name_file_line_and_cause(home, text, complaint):
     assert error.startswith(f"{home.config}:3: ") and complaint in error
 
 
-def test_a_trailing_comma_gets_a_hint_where_libconfig_refuses_it(home):
-    home.configure("rules = (\n{ seen = true; },\n);")
-    result = home.run("check", status=None)
-    assert (":2: " in result.err and "remove the comma" in result.err) == (result.returncode != 0)
+@pytest.mark.parametrize("pattern, text, matches", [
+    (r"\bCVE\b", "a CVE b", True), (r"\bCVE\b", "CVEs", False), (r"\\bCVE", "a CVE", True),
+    (r"a\\\\b", r"a\b", True), (r"a\vb", "a\nb", True), (r"x\a?y", "xy", True)])
+def test_backslashes_mean_the_same_under_any_libconfig(home, pattern, text, matches):
+    home.rules(f'when = {{ text = "{pattern}"; }}; tags = "hit";')
+    assert ("Tags" in home.filter(comment(text))) == matches
+
+
+def test_a_list_may_end_with_a_comma_under_any_libconfig(home):
+    home.configure('rules = (\n{ tags = ["a", "b",]; }, # c\n);')
+    assert home.filter(comment("x"))["Tags"] == "a b"
 
 
 def test_every_error_at_once(home):

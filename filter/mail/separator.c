@@ -5,7 +5,7 @@
 
 #include "mail/mail.h"
 
-enum { MAX_LINE = 1000, MAX_HEADER_LINES = 1000 };
+enum { MAX_LINE = 1000, MAX_FIELDS = 16, MAX_HEADER = 16384 };
 
 struct span take_any_line(struct span *text)
 {
@@ -40,15 +40,16 @@ static bool starts_header(struct span text)
     return !span_starts(text, "//");
 }
 
-/* It stops at two, which prose does not have by chance. */
+/* It stops at two, which prose does not have by chance; and soon, as any line may ask for this. */
 static int count_mail_fields(struct span text)
 {
     int count = 0;
-    if (!starts_header(text))
-        return 0;
-    struct span line;
-    for (int n = 0; n < MAX_HEADER_LINES && count < 2 && (line = take_any_line(&text)).len; n++)
-        count += is_mail_field(line);
+    text = span_head(text, MAX_HEADER);
+    for (int n = 0; n < MAX_FIELDS && count < 2 && starts_header(text); n++) {
+        count += is_mail_field(take_any_line(&text));
+        while (text.len && isblank((unsigned char)*text.data))
+            take_any_line(&text);
+    }
     return count;
 }
 

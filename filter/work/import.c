@@ -66,7 +66,7 @@ static void count(struct import *import, const struct arrival *arrival,
     if (arrival->parcel.is_stored) {
         summary_file(summary, arrival->parcel.place.folder, 1);
         summary->folded += arrival->is_folded;
-        if (arrival->id)
+        if (arrival->id && import->mode != IMPORT_COLLAPSE) /* which reports no folders */
             table_set(&import->stored, arrival->id, import);
     } else if (source->holding) {
         holding_withdraw(source->holding);

@@ -1,18 +1,16 @@
 #include "work/holdings.h"
 
+#include "base/digest.h"
 #include "base/progress.h"
 #include "mail/saved.h"
 
 enum { HEADERS_AT_ONCE = 1000 };
 
-static struct holding *add(struct holdings *holdings, uint64_t header, struct holding value)
-{
-    struct holding *holding = arena_alloc(holdings->by_header.arena, sizeof *holding);
-    *holding = value;
-    holding->next = table_get(&holdings->by_header, header);
-    table_set(&holdings->by_header, header, holding);
-    return holding;
-}
+struct holding {
+    struct place place;
+    uint64_t body;        /* its digest; 0 until it is needed */
+    struct holding *next; /* with the same header */
+};
 
 static uint64_t header_of(struct spool *message)
 {
@@ -24,7 +22,11 @@ static void take_header(const struct fetches *fetches, const struct fetch *fetch
                         const struct found *found, struct spool *message)
 {
     (void)found;
-    add(fetches->context, header_of(message), (struct holding){.place = fetch->place});
+    struct table *by_header = &((struct holdings *)fetches->context)->by_header;
+    uint64_t header = header_of(message);
+    struct holding *holding = arena_alloc(by_header->arena, sizeof *holding);
+    *holding = (struct holding){fetch->place, .next = table_get(by_header, header)};
+    table_set(by_header, header, holding);
 }
 
 static const char *folder_with(const struct listed_folders *folders, enum role role,
@@ -38,7 +40,7 @@ static const char *folder_with(const struct listed_folders *folders, enum role r
 
 struct holdings holdings_survey(struct session *session, struct arena *arena)
 {
-    struct holdings holdings = {session, {arena}};
+    struct holdings holdings = {session, {arena}, {arena}};
     struct store *store = session->store;
     struct listed_folders folders = {0};
     struct places places = {0};
@@ -95,33 +97,35 @@ static void compare_body(const struct fetches *fetches, const struct fetch *fetc
                                         &mail, arrival->request.notice->id);
 }
 
-struct holding *holdings_take(struct holdings *holdings, struct arena *arena,
-                              struct arrival *arrival)
+uint64_t holdings_take(struct holdings *holdings, struct arena *arena, struct arrival *arrival)
 {
     struct store *store = holdings->session->store;
     struct body_print body;
     if (!fingerprint_body(arrival->message, &body)) {
         arrival->state = ARRIVAL_FAILED;
-        return NULL;
+        return 0;
     }
     uint64_t header = header_of(arrival->message);
+    uint64_t live = digest_add(header, (struct span){(char *)&body.digest, sizeof body.digest});
+    uint64_t receipt = arrival->is_discarded ? digest_add(live, span_of("discarded")) : live;
+    if (table_get(&holdings->taken, live) || table_get(&holdings->taken, receipt)) {
+        arrival->state = ARRIVAL_THERE_ALREADY;
+        return 0;
+    }
     struct comparison comparison = {holdings, arena, arrival, body.digest};
     for (struct holding *holding = table_get(&holdings->by_header, header); holding;
          holding = holding->next) {
-        if (!*holding->place.key && holding->body == body.digest &&
-            (arrival->is_discarded || !*holding->place.folder))
-            arrival->state = ARRIVAL_THERE_ALREADY;
-        else if (*holding->place.key && (!holding->body || holding->body == body.digest))
+        if (!holding->body || holding->body == body.digest)
             store->ops->read(store, &(struct fetches){&(struct fetch){holding->place, holding}, 1,
                                                       EXTENT_WHOLE, compare_body, &comparison});
-        if (arrival->held || arrival->state != ARRIVAL_WAITING)
-            return NULL;
+        if (arrival->held)
+            return 0;
     }
-    const struct place place = {arrival->is_discarded ? holdings->trash : "", ""};
-    return add(holdings, header, (struct holding){body.digest, place});
+    table_set(&holdings->taken, receipt, holdings);
+    return receipt;
 }
 
-void holding_withdraw(struct holding *holding)
+void holdings_withdraw(struct holdings *holdings, uint64_t receipt)
 {
-    holding->body = 0;
+    table_set(&holdings->taken, receipt, NULL);
 }

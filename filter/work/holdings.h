@@ -5,17 +5,11 @@
 
 #include "work/intake.h"
 
-struct holding {
-    uint64_t body; /* its digest; 0 until it is needed */
-    struct place
-        place; /* its key is "" if this run has stored it, and its folder if that is live */
-    struct holding *next; /* with the same header */
-};
-
-/* Its memory belongs to the arena of its table. */
+/* Its memory belongs to the arena of its tables. */
 struct holdings {
     struct session *session;
-    struct table by_header;
+    struct table by_header;   /* those that were there at the start */
+    struct table taken;       /* the receipts of those that have come since */
     const char *trash, *junk; /* the mailbox's folders for those, or else their usual names */
 };
 
@@ -23,14 +17,13 @@ struct holdings {
  */
 struct holdings holdings_survey(struct session *session, struct arena *arena);
 
-/* If the mailbox holds an arrival's message, says so in the arrival, with memory from `arena`.
- * Otherwise it is held from now on, and the result is its holding. Blank lines at the end of a
- * message do not count, since mbox files add and lose them. Nor does a message that was
+/* If the mailbox holds an arrival's message, says so in the arrival, with memory from `arena`, and
+ * returns 0. Otherwise it is held from now on, and the result is a receipt. Blank lines at the end
+ * of a message do not count, since mbox files add and lose them. Nor does a message that was
  * imported as thrown away, unless the arrival is too. */
-struct holding *holdings_take(struct holdings *holdings, struct arena *arena,
-                              struct arrival *arrival);
+uint64_t holdings_take(struct holdings *holdings, struct arena *arena, struct arrival *arrival);
 
-/* For a holding whose message was not stored after all. */
-void holding_withdraw(struct holding *holding);
+/* For a message that was not stored after all. */
+void holdings_withdraw(struct holdings *holdings, uint64_t receipt);
 
 #endif

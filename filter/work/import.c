@@ -12,7 +12,7 @@ enum { BATCH_MESSAGES = 1000, BATCH_BYTES = 2 << 20 };
 struct source_note {
     const char *file;
     size_t number;
-    struct holding *holding;
+    uint64_t receipt; /* of the holdings; or 0 */
 };
 
 struct import {
@@ -68,8 +68,8 @@ static void count(struct import *import, const struct arrival *arrival,
         summary->folded += arrival->is_folded;
         if (arrival->id && import->mode != IMPORT_COLLAPSE) /* which reports no folders */
             table_set(&import->stored, arrival->id, import);
-    } else if (source->holding) {
-        holding_withdraw(source->holding);
+    } else if (source->receipt) {
+        holdings_withdraw(&import->holdings, source->receipt);
     }
     if (arrival->state == ARRIVAL_FAILED) {
         complain("%s: message %zu is not imported", source->file, source->number);
@@ -116,19 +116,19 @@ static const char *folder_for(struct import *import, const struct origin *origin
 }
 
 /* Nothing may be missing from the two files of a collapse, and ordinary mail is never compared. */
-static struct holding *hold(struct import *import, struct arrival *arrival)
+static uint64_t hold(struct import *import, struct arrival *arrival)
 {
     bool collapses = import->mode == IMPORT_COLLAPSE;
     if (collapses && !arrival->request.notice)
-        return NULL;
-    struct holding *holding = holdings_take(&import->holdings, &import->batch, arrival);
+        return 0;
+    uint64_t receipt = holdings_take(&import->holdings, &import->batch, arrival);
     if (collapses && arrival->state == ARRIVAL_THERE_ALREADY) {
         import->summary->skipped++;
         arrival->state = ARRIVAL_WAITING;
         arrival->request.notice = NULL;
         arrival->parcel.folder = IMPORT_LEFT_OUT;
     }
-    return holding;
+    return receipt;
 }
 
 static void add_to_batch(struct import *import, struct spool *message, const struct origin *origin)
@@ -148,7 +148,7 @@ static void add_to_batch(struct import *import, struct spool *message, const str
         arrival.parcel.folder = folder_for(import, origin);
         if (is_discarded && import->mode == IMPORT_COLLAPSE && !saved_marks_read(&mail).role)
             arrival.request.found.labels.flags |= FLAG_TRASHED; /* an mbox has no trash */
-        source.holding = hold(import, &arrival);
+        source.receipt = hold(import, &arrival);
     }
     *ARRAY_PUSH(arena, &import->arrivals) = arrival;
     *ARRAY_PUSH(arena, &import->sources) = source;

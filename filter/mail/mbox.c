@@ -11,11 +11,10 @@
 #include "base/file.h"
 #include "base/progress.h"
 #include "mail/mail.h"
-#include "mail/separator.h"
 
 enum { LOOKAHEAD = 1 << 16, MAX_STATED_LENGTH = 16 << 20 };
 
-enum doubt { DOUBT_KEPT, DOUBT_SINGLE, DOUBT_UNPADDED, DOUBT_LENGTH, DOUBT_NOT_TEXT };
+enum doubt { DOUBT_KEPT, DOUBT_SINGLE, DOUBT_UNPADDED, DOUBT_LENGTH, DOUBT_FORM, DOUBT_NOT_TEXT };
 
 /* Once is enough for a file, whose writer will have done the same throughout. */
 static void warn(struct mbox *mbox, enum doubt doubt)
@@ -29,6 +28,8 @@ static void warn(struct mbox *mbox, enum doubt doubt)
                            "comes before it",
         [DOUBT_LENGTH] = "this \"From \" line is taken to start a message, though it lies within "
                          "the last one's Content-Length, which is wrong or over 16 MiB",
+        [DOUBT_FORM] = "this \"From \" line is taken to start a message, though the file's first "
+                       "has another form",
         [DOUBT_NOT_TEXT] = "a compressed or UTF-16 file seems to start here; it is kept as part of "
                            "the message before it",
     };
@@ -137,7 +138,7 @@ static bool begin(struct mbox *mbox)
     if (!mail_has_envelope(header))
         return !header.len || starts_like_mail(header);
     mbox->is_mbox = true;
-    mbox->takes_any_form = !separator_form(header);
+    mbox->first_form = separator_form(header);
     take_any_line(&header);
     return starts_like_mail(header) || separator_likeness(mbox->ahead, true) == IS_SEPARATOR;
 }
@@ -192,7 +193,8 @@ static bool take_padding(struct span *text)
 
 static enum likeness likeness_of(const struct mbox *mbox, struct span text)
 {
-    return text.len ? separator_likeness(text, mbox->takes_any_form) : IS_SEPARATOR;
+    return text.len ? separator_likeness(text, mbox->first_form == SEPARATOR_UNKNOWN)
+                    : IS_SEPARATOR;
 }
 
 /* mutt and Dovecot quote nothing, and state the body's length instead. Any sender can write that
@@ -227,6 +229,9 @@ static void begin_message(struct mbox *mbox, struct spool *message)
     skip_bom(mbox);
     if (mbox->is_mbox) {
         struct span rest = mbox->ahead;
+        enum separator_form form = separator_form(rest);
+        if (form != SEPARATOR_CLASSIC && form != mbox->first_form)
+            warn(mbox, DOUBT_FORM);
         take_any_line(&rest);
         mbox->has_odd_line_ends = ends_oddly(mbox->ahead);
         pass_line(mbox, span_starts(rest, ">From ") ? NULL : message);

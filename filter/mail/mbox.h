@@ -4,6 +4,7 @@
 #ifndef GITBOX_MBOX_H
 #define GITBOX_MBOX_H
 
+#include "mail/separator.h"
 #include "mail/spool.h"
 
 struct mbox {
@@ -17,7 +18,8 @@ struct mbox {
     struct span ahead;
     uint64_t lines;
     unsigned doubts; /* those that have had their warning */
-    bool at_end, is_mbox, takes_any_form;
+    bool at_end, is_mbox;
+    enum separator_form first_form;
 
     /* Of the message that is being read. */
     bool has_odd_line_ends;

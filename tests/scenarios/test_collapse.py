@@ -3,6 +3,7 @@ import os
 import pty
 import random
 import re
+import subprocess
 
 import pytest
 
@@ -123,6 +124,16 @@ def test_without_room_for_its_temporary_file_it_writes_nothing(home):
     result = home.run("collapse", input=mbox(ordinary("x" * 400_000) for _ in range(3)),
                       env={"TMPDIR": str(home.path / "none")}, status=75)
     assert result.stdout == b"" and "temporary file" in result.err
+
+
+def test_ctrl_c_writes_nothing(home):
+    process = home.start("collapse", stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                         stderr=subprocess.PIPE)
+    process.stdin.write(mbox([LETTER] * 2000))  # more than a pipe holds, so it is at work
+    process.stdin.flush()
+    process.send_signal(2)
+    output, errors = process.communicate()
+    assert (process.returncode, output) == (75, b"") and b"interrupted" in errors
 
 
 def test_it_overwrites_no_input(home):

@@ -52,12 +52,14 @@ def test_a_doubtful_line_is_kept_and_named(home, text):
 
 
 @pytest.mark.parametrize("separator", [
-    "a at example.org  Tue Nov 14 22:13:20 2023", "a@example.org Tue Nov  4 22:13 MET DST 2023",
+    "a at example.org  Tue Nov 14 22:13:20 2023", "a Tue Nov 14 22:13:20 2023 remote from b",
     "a@example.org Tue, 14 Nov 2023 22:13:20 +0000", "a 2023-11-14T22:13:20Z", "a@example.org", "-",
-    " Tue Nov 14 22:13:20 2023", "- Di Nov 14 22:13:20 2023"])
-def test_separators_of_other_writers_can_follow(home, separator):
-    data = mbox([A]) + f"From {separator}\n".encode() + B + b"\n" + mbox([C])
-    assert imported(home, data) == ("", sorted([A, B, C]))
+    "- Di Nov 14 22:13:20 2023"])
+def test_separators_of_other_writers(home, separator):
+    theirs = mbox([B, C]).replace(enveloped(b""), f"From {separator}\n".encode())
+    assert imported(home, theirs + mbox([A])) == ("", sorted([A, B, C]))
+    warning, mails = imported(home, mbox([A]) + theirs)
+    assert warning.count("another form") == 1 and mails == sorted([A, B, C])
 
 
 @pytest.mark.parametrize("separator", [b"From nobody\n", b"From 0a1 Mon Sep 17 00:00:00 2001\n"])

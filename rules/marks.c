@@ -48,6 +48,16 @@ static bool parse_line(struct arena *arena, const struct config *config, struct 
     return true;
 }
 
+/* A line that was pasted can look right and not be. */
+static const char *unseen_cause(struct span line)
+{
+    static const char *const unseen[] = {"\xC2\xA0", "\xE2\x80\x8B", "\xEF\xBB\xBF"};
+    for (size_t i = 0; i < COUNT_OF(unseen); i++)
+        if (span_find(line, unseen[i]))
+            return "; it holds a no-break or zero-width space, so type it again";
+    return "";
+}
+
 struct marks marks_load(struct arena *arena, const struct config *config)
 {
     struct marks marks = {0};
@@ -60,8 +70,8 @@ struct marks marks_load(struct arena *arena, const struct config *config)
         struct marked_thread thread;
         if (!parse_line(arena, config, line, &thread))
             names_add(arena, &marks.errors,
-                      arena_printf(arena, "%s:%d: expected \"mute REPO#N\" or \"follow REPO#N\"",
-                                   path, number));
+                      arena_printf(arena, "%s:%d: expected \"mute REPO#N\" or \"follow REPO#N\"%s",
+                                   path, number, unseen_cause(line)));
         else if (thread.mark != MARK_NONE)
             *ARRAY_PUSH(arena, &marks.threads) = thread;
     }

@@ -97,6 +97,10 @@ static void scan_word(struct scan *scan)
     struct span digits = word;
     if (scan->previous != '=' && scan->previous != ':' && !in_list(scan))
         return;
+    struct span after = scan->rest;
+    span_take_while(&after, isblank);
+    if (span_starts(after, "=") && !in_list(scan)) /* so it is the next setting's name */
+        note(&scan->slips.hint, scan->previous_line, "a value is missing");
     if (!span_take(&digits, "-"))
         span_take(&digits, "+");
     bool has_zero = digits.len > 1 && digits.data[0] == '0';

@@ -42,6 +42,7 @@ PRESETS = sorted(path.stem for path in (SOURCE / "rules/presets").glob("*.conf")
     ('me = ["a" "b"];', "comma is missing"), ('folder = "a;', "closing quote"),
     ('me = ["a",, "b"];', "comma too many"), ("me = [,];", "comma too many"),
     ("rules = ({ when = { number = +010; }; });", "leading zero"),
+    ("log =\nkeywords = true;", "value is missing"),
     ("/* rules", "never closed"), ('@include "/"', "not supported"), ("rules = (", "still open"),
     ("földer = 1;", "only ASCII"), ("folder = ;", "value is missing"),
     ("keywords\u00a0= true;", "no-break space"), (b'folder = "caf\xe9";', "not UTF-8")])
@@ -62,6 +63,14 @@ def test_backslashes_mean_the_same_under_any_libconfig(home, pattern, text, matc
 def test_a_list_may_end_with_a_comma_under_any_libconfig(home):
     home.configure('rules = (\n{ tags = ["a", "b",]; }, # c\n);')
     assert home.filter(comment("x"))["Tags"] == "a b"
+
+
+@pytest.mark.parametrize("line", ["mute\u00a0kite#7", "\ufeffmute kite#7", "mute kite#7\u200b"])
+def test_an_invisible_character_among_the_marks_is_named(home, line):
+    home.configure("")
+    home.config.with_name("threads").write_text(f"# mine\n{line}\n")
+    error = home.run("check", status=78).err
+    assert "threads:2: " in error and "no-break or zero-width space" in error
 
 
 def test_every_error_at_once(home):

@@ -143,8 +143,9 @@ enum role folder_role(const struct names *trash, const char *name)
         for (const char *const *known = usual[i].names; *known; known++)
             if (is_within(top, *known))
                 return usual[i].role;
-    /* In any language, each of Gmail's own is a view or else no place for a cover. */
-    return gmails ? ROLE_ALL : ROLE_PLAIN;
+    /* In any language, each of Gmail's own is a view or else no place for a cover. None has
+     * folders under it. */
+    return gmails && !strchr(gmails, '/') ? ROLE_ALL : ROLE_PLAIN;
 }
 
 bool role_discards(enum role role)

@@ -95,8 +95,10 @@ static void place_stray(struct sweep *sweep, struct arena *arena, const struct l
                     ((first && !(first->labels.flags & FLAG_TRASHED)) ||
                      !place_equal(&filing->place, &recorded->search.place));
     /* Of two messages that were both just found, the one in sight is the copy. */
-    if (is_taken && filing->folded == CAUSE_FOUND_FOLDED && filing->custody == CUSTODY_FILED &&
-        !item->is_hidden && strcmp(filing->place.folder, item->place.folder) != 0) {
+    bool first_is_unseen =
+        filing->folded ? filing->folded == CAUSE_FOUND_FOLDED : first && first->role == ROLE_ALL;
+    if (is_taken && first_is_unseen && filing->custody == CUSTODY_FILED && !item->is_hidden &&
+        strcmp(filing->place.folder, item->place.folder) != 0) {
         copy->filing = filing_none();
         is_taken = false;
     }

@@ -78,11 +78,11 @@ def test_import(home, name):
 def test_sweep(home, name):
     rows = load(name)
     home.place(*shuffled(mails(rows)))
-    before = home.snapshot(home.maildir)
+    before = home.messages()
     home.sweep()
     assert home.visible() == visible(rows)
     home.sweep("--undo")
-    assert home.snapshot(home.maildir) == before
+    assert home.messages() == before
 
 
 @pytest.mark.parametrize("kind", ["dovecot", "no-move"])

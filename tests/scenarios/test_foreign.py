@@ -61,6 +61,16 @@ def test_a_view_in_a_mirror_is_left_alone_and_covers_nothing(home, view):
     assert "other folders" in home.run("sweep", view, status=66).err
 
 
+def test_a_copy_that_the_ledger_has_in_a_view_is_found_under_its_label(home):
+    home.configure('layout = "fs"; folder = "[Gmail]/All Mail";')
+    home.deliver(FIRST)
+    home.configure('layout = "fs";')
+    home.place(FIRST, EDIT, dir="kite")
+    home.sweep()
+    assert [(s.dir, s.mail) for s in home.stored()] == [
+        ("GitBox/Folded", FIRST), ("[Gmail]/All Mail", FIRST), ("kite", EDIT)]
+
+
 @pytest.mark.parametrize("settings, dir", [
     ('trash = "Корзина";', ".&BBoEPgRABDcEOAQ9BDA-"), ('trash = "Éliminés";', ".Éliminés.2020"),
     ('trash = ["x", "&AMk-limin&AOk-s"]; layout = "fs";', "Éliminés"),

@@ -35,6 +35,7 @@ static void roles_follow_from_names(void **state)
         {"Sentry", ROLE_PLAIN},
         {"INBOX", ROLE_PLAIN},
         {"All Mail", ROLE_ALL},
+        {"[Gmail]/Lists/kite", ROLE_PLAIN},
         {"[Gmail]", ROLE_PLAIN},
         {"[Gmail].Starred", ROLE_ALL},
         {"work/[Google Mail]/Alle Nachrichten", ROLE_ALL},

@@ -99,25 +99,6 @@ static const struct key *find_key(const struct key *keys, const char *name)
     return NULL;
 }
 
-static void report_unknown(struct loader *loader, const struct entry *entry, const struct key *keys)
-{
-    struct names known = {0};
-    for (const struct key *key = keys; key->name; key++)
-        names_add(loader->arena, &known, key->name);
-    if (keys == rule_keys && find_key(condition_keys, entry->name))
-        loader_error(loader, entry->line, "`%s` is a condition; put it inside when = { }",
-                     entry->name);
-    else if (keys == condition_keys && find_key(rule_keys, entry->name))
-        loader_error(loader, entry->line, "`%s` is no condition; put it after the closing }",
-                     entry->name);
-    else if (keys == imap_keys && account_why_no_key(entry->name))
-        loader_error(loader, entry->line, "`%s` is no setting: %s", entry->name,
-                     account_why_no_key(entry->name));
-    else
-        loader_error(loader, entry->line, "unknown key `%s`; did you mean `%s`?", entry->name,
-                     name_nearest(&known, entry->name));
-}
-
 static struct group load_group(struct loader *loader, const config_setting_t *setting,
                                const struct key *keys)
 {
@@ -128,7 +109,7 @@ static struct group load_group(struct loader *loader, const config_setting_t *se
         struct entry entry = {find_key(keys, name), name,
                               .line = (int)config_setting_source_line(member)};
         if (!entry.key) {
-            report_unknown(loader, &entry, keys);
+            loader_error(loader, entry.line, "%s", advice_on_key(loader->arena, keys, name));
             continue;
         }
         load_values(loader, member, &entry);

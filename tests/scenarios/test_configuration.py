@@ -13,6 +13,8 @@ PRESETS = sorted(path.stem for path in (SOURCE / "rules/presets").glob("*.conf")
     ('foldr = "a";', "did you mean `folder`"),
     ('rules = ({ when = { reveiwer = "a"; }; });', "did you mean `reviewer`"),
     ('rules = ({ repo = "a"; });', "inside when"),
+    ('rules = ({ when = { subject = "a"; }; });', "did you mean `title`"),
+    ('logfile = "a";', "did you mean `log`"), ("colour = 1;", "gitbox-filter.conf(5) lists"),
     ("rules = ({ when = { seen = true; }; });", "no condition"),
     ('rules = ({ seen = "true"; });', "true or false"),
     ("rules = ({ seen = 1; });", "true or false"),

@@ -39,9 +39,13 @@ libgitbox_a_SOURCES = \
 	filter/decide/settle.h \
 	filter/decide/step.c \
 	filter/decide/step.h \
+	filter/decide/transcript.c \
+	filter/decide/transcript.h \
 	filter/decide/verdict.c \
 	filter/decide/verdict.h \
 	filter/ledger/agenda.c \
+	filter/ledger/attention.c \
+	filter/ledger/attention.h \
 	filter/ledger/backlog.c \
 	filter/ledger/backlog.h \
 	filter/ledger/copies.c \
@@ -59,6 +63,7 @@ libgitbox_a_SOURCES = \
 	filter/ledger/sql.c \
 	filter/ledger/sql.h \
 	filter/ledger/threads.c \
+	filter/ledger/timeline.c \
 	filter/ledger/transaction.c \
 	filter/ledger/upkeep.c \
 	filter/mail/account.h \
@@ -115,7 +120,12 @@ libgitbox_a_SOURCES = \
 	filter/notice/sender.h \
 	filter/notice/thread.c \
 	filter/notice/thread.h \
+	filter/notice/timeline.c \
+	filter/notice/timeline.h \
 	filter/notice/title.c \
+	filter/report/board.c \
+	filter/report/board.h \
+	filter/report/digest.c \
 	filter/report/explain.c \
 	filter/report/explain.h \
 	filter/report/explain_json.c \
@@ -131,7 +141,9 @@ libgitbox_a_SOURCES = \
 	filter/report/report.h \
 	filter/report/server.c \
 	filter/report/server.h \
+	filter/report/show.c \
 	filter/report/stats.c \
+	filter/report/status.c \
 	filter/report/summary.c \
 	filter/report/tags.c \
 	filter/report/threads.c \
@@ -156,6 +168,8 @@ libgitbox_a_SOURCES = \
 	filter/work/adopt.c \
 	filter/work/apply.c \
 	filter/work/apply.h \
+	filter/work/attention.c \
+	filter/work/attention.h \
 	filter/work/collapse.c \
 	filter/work/collapse.h \
 	filter/work/finder.c \
@@ -166,11 +180,15 @@ libgitbox_a_SOURCES = \
 	filter/work/import.h \
 	filter/work/intake.c \
 	filter/work/intake.h \
+	filter/work/mutes.c \
+	filter/work/mutes.h \
 	filter/work/planner.c \
 	filter/work/planner.h \
 	filter/work/receive.c \
 	filter/work/receive.h \
 	filter/work/recover.c \
+	filter/work/refile.c \
+	filter/work/refile.h \
 	filter/work/retire.c \
 	filter/work/retire.h \
 	filter/work/review.c \
@@ -186,6 +204,8 @@ libgitbox_a_SOURCES = \
 	filter/work/sweep.h \
 	filter/work/trial.c \
 	filter/work/undo.c \
+	filter/work/visit.c \
+	filter/work/visit.h \
 	rules/account.c \
 	rules/actions.c \
 	rules/advice.c \
@@ -207,6 +227,8 @@ libgitbox_a_SOURCES = \
 	rules/syntax.c \
 	rules/template.c \
 	rules/template.h \
+	rules/turn.c \
+	rules/turn.h \
 	rules/value.c
 
 bin_PROGRAMS = gitbox-filter
@@ -224,11 +246,13 @@ cli_sources = \
 	filter/cli/main.c \
 	filter/cli/mark.c \
 	filter/cli/options.c \
+	filter/cli/pager.c \
 	filter/cli/provider.c \
 	filter/cli/provider.h \
 	filter/cli/prune.c \
 	filter/cli/retire.c \
 	filter/cli/start.c \
+	filter/cli/status.c \
 	filter/cli/sweep.c \
 	filter/cli/undo.c \
 	filter/cli/watch.c
@@ -265,6 +289,7 @@ gitbox_filter_imap_SOURCES = \
 	filter/store/imap/locate.c \
 	filter/store/imap/login.c \
 	filter/store/imap/move.c \
+	filter/store/imap/put.c \
 	filter/store/imap/read.c \
 	filter/store/imap/response.c \
 	filter/store/imap/response.h \
@@ -304,7 +329,7 @@ dist_doc_DATA = README.md
 manualdir = $(docdir)/docs
 dist_manual_DATA = docs/architecture.md docs/contract.md docs/cookbook.md docs/forges.md \
 	docs/formats.md docs/hosts.md docs/imap.md docs/install.md docs/ledger.md docs/mailboxes.md \
-	docs/performance.md docs/reliability.md docs/rules.md
+	docs/performance.md docs/reliability.md docs/rules.md docs/status.md
 
 bashcompletiondir = $(datadir)/bash-completion/completions
 bashcompletion_DATA = contrib/completions/gitbox-filter

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "rules/turn.h"
+
 static enum match match_if(bool holds)
 {
     return holds ? MATCH_YES : MATCH_NO;
@@ -226,6 +228,29 @@ static enum match is_idle(const struct situation *s, const struct value *value)
     return match_if(s->thread->last_date && s->now - s->thread->last_date > value->number);
 }
 
+static enum match is_turn(const struct situation *s, const struct value *value)
+{
+    struct arena arena = {0};
+    bool is_mine = !s->muted && turn_of(&arena, s->config, s->thread).reason != REASON_NONE;
+    arena_free(&arena);
+    return match_if(value->number == is_mine);
+}
+
+static enum match is_addressed(const struct situation *s, const struct value *value)
+{
+    struct arena arena = {0};
+    bool is_to_me = turn_is_given_by(&arena, s->config, s->thread, s->notice);
+    arena_free(&arena);
+    return match_if(value->number == is_to_me);
+}
+
+static enum match is_reopening(const struct situation *s, const struct value *value)
+{
+    const struct timeline *timeline = s->thread->timeline;
+    return match_if(value->number == timeline_is_reopened_by(
+                                         timeline ? timeline : &(struct timeline){0}, s->notice));
+}
+
 const struct key condition_keys[] = {
     {"host", VALUE_HOST, ONE_OR_MORE, .holds = is_host},
     {"repo", VALUE_REPO, ONE_OR_MORE, .holds = is_repo},
@@ -251,5 +276,9 @@ const struct key condition_keys[] = {
     {"state", VALUE_CHOICE, ONE_OR_MORE, .choices = state_names, .holds = is_state,
      .needs = NEEDS_THREAD},
     {"idle", VALUE_DURATION, ONE, .holds = is_idle, .needs = NEEDS_THREAD},
+    {"turn", VALUE_BOOL, ONE, .holds = is_turn,
+     .needs = NEEDS_FACTS | NEEDS_TIMELINE | NEEDS_MARKS},
+    {"addressed", VALUE_BOOL, ONE, .holds = is_addressed, .needs = NEEDS_FACTS, .is_mixed = true},
+    {"reopening", VALUE_BOOL, ONE, .holds = is_reopening, .needs = NEEDS_THREAD, .is_mixed = true},
     {NULL},
 };

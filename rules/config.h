@@ -15,7 +15,7 @@ struct alias {
 };
 
 /* What a condition asks about beyond the notice in hand. */
-enum { NEEDS_THREAD = 1, NEEDS_FACTS = 2, NEEDS_MARKS = 4 };
+enum { NEEDS_FACTS = 1, NEEDS_THREAD = 2, NEEDS_MARKS = 4, NEEDS_TIMELINE = 8 };
 
 struct config {
     const char *path;
@@ -31,10 +31,11 @@ struct config {
     const char *ledger;              /* or NULL */
     const char *maildir;
     struct spelling spelling;
-    const char *folder; /* a template, or NULL */
-    const char *folded; /* or NULL, if folded mail stays in place */
-    struct names trash; /* folders, besides those with the usual names */
-    bool keywords;
+    const char *folder;      /* a template, or NULL */
+    const char *folded;      /* or NULL, if folded mail stays in place */
+    struct names trash;      /* folders, besides those with the usual names */
+    const char *mute_folder; /* or NULL */
+    bool refile, keywords;
     const char *log; /* or NULL */
     struct names doveadm;
 
@@ -54,7 +55,9 @@ struct config *config_parse(struct arena *arena, const char *path, struct span t
 bool config_is_bot(const struct config *config, const char *login);
 bool config_is_me(const struct config *config, const char *login);
 
-/* Whether this is the folded folder, under any name that gives the same directory. */
+/* Whether two names give the same directory, and whether this is the folded folder. */
+bool config_same_folder(struct arena *arena, const struct config *config, const char *a,
+                        const char *b);
 bool config_is_folded(struct arena *arena, const struct config *config, const char *folder);
 
 /* The name of a thread's repository after aliases. */
@@ -72,6 +75,11 @@ const char *config_thread_name(struct arena *arena, const struct config *config,
  * which `*` is special. */
 bool config_repo_fits(const struct config *config, const char *pattern,
                       const struct thread_key *key);
+
+/* The same for what the user has typed, which may also be a name from before "incubator-" was lost.
+ */
+bool config_repo_is_meant(struct arena *arena, const struct config *config, const char *typed,
+                          const struct thread_key *key);
 
 /* Whether the mail meets `trust`. All mail does if that is not set. */
 bool config_trusts(struct arena *arena, const struct config *config, const struct mail *mail);

@@ -1,6 +1,8 @@
 /* Tries the rules in order, and adds up the actions of those that match. */
 #include "rules/schema.h"
 
+#include "base/digest.h"
+
 /* With the time for `trust`, these make a second for all patterns on one mail. The second is for
  * those that look at what the ledger knows: its paths, and its title for a notice without one. */
 enum { SEARCH_MILLISECONDS = 800, THREAD_MILLISECONDS = 100 };
@@ -113,6 +115,56 @@ struct outcome rules_apply(struct arena *arena, const struct situation *situatio
     if (!outcome.folder_by_rule && situation->config->folder)
         outcome_name_folder(&acting, situation->config->folder);
     return outcome;
+}
+
+/* Those that are about the thread alone count only together: nothing comes of `idle` and `state`
+ * until both hold. */
+static void add_outlook(struct buf *outlook, const struct acting *acting,
+                        const struct entry *groups)
+{
+    ARRAY_EACH (alternative, &groups->values) {
+        enum match all = MATCH_YES;
+        ARRAY_EACH (condition, &alternative->group) {
+            if (condition->key->is_mixed)
+                buf_add_byte(outlook, (char)test_condition(acting, condition));
+            else if (condition->key->needs && all != MATCH_NO)
+                all = match_both(all, test_condition(acting, condition));
+        }
+        buf_add_byte(outlook, (char)all);
+    }
+}
+
+uint64_t rules_outlook(struct arena *arena, const struct situation *situation)
+{
+    const struct thread *thread = situation->thread;
+    struct situation probe = *situation;
+    probe.allowance = &(struct allowance){THREAD_MILLISECONDS};
+    probe.notice =
+        &(struct notice){.event = EVENT_COMMENT, .actor = thread->author, "", "", .reason = ""};
+    const struct acting acting = {arena, &probe, &(struct outcome){0}};
+    struct buf outlook = {arena};
+    /* The author can be in a folder's name, and the title stands in for a notice's own. */
+    buf_add_string(&outlook, thread->author);
+    buf_add_byte(&outlook, *thread->title ? 'T' : '-');
+    ARRAY_EACH (rule, &situation->config->rules->values) {
+        add_outlook(&outlook, &acting, group_entry(&rule->group, "when"));
+        add_outlook(&outlook, &acting, group_entry(&rule->group, "unless"));
+    }
+    return digest_of(buf_span(&outlook));
+}
+
+bool rules_name_folder(struct arena *arena, const struct situation *situation, const char *titles,
+                       const char *folder)
+{
+    const char *list = arena_printf(arena, ", %s, ", titles);
+    ARRAY_EACH (rule, &situation->config->rules->values) {
+        const char *template = group_text(&rule->group, "folder", NULL);
+        if (template && strstr(list, arena_printf(arena, ", %s, ", value_title(arena, rule))) &&
+            config_same_folder(arena, situation->config, folder,
+                               rules_folder(arena, situation, template).name))
+            return true;
+    }
+    return false;
 }
 
 struct names outcome_rules(struct arena *arena, const struct outcome *outcome)

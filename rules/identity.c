@@ -114,11 +114,25 @@ bool config_repo_fits(const struct config *config, const char *pattern,
     return repo_fits(pattern, key->host, repo);
 }
 
-bool config_is_folded(struct arena *arena, const struct config *config, const char *folder)
+bool config_same_folder(struct arena *arena, const struct config *config, const char *a,
+                        const char *b)
 {
     enum layout layout = config->spelling.layout;
-    return config->folded && strcmp(folder_plain_dir(arena, layout, config->folded),
-                                    folder_plain_dir(arena, layout, folder)) == 0;
+    return strcmp(folder_plain_dir(arena, layout, a), folder_plain_dir(arena, layout, b)) == 0;
+}
+
+bool config_is_folded(struct arena *arena, const struct config *config, const char *folder)
+{
+    return config->folded && config_same_folder(arena, config, config->folded, folder);
+}
+
+bool config_repo_is_meant(struct arena *arena, const struct config *config, const char *typed,
+                          const struct thread_key *key)
+{
+    struct thread_key named;
+    return config_repo_fits(config, typed, key) ||
+           (repo_parse(arena, span_of(typed), &named) && strcmp(named.host, key->host) == 0 &&
+            strcmp(config_canonical_repo(config, &named), config_canonical_repo(config, key)) == 0);
 }
 
 /* Only the topmost field counts: that one is the reader's own server's, and the rest anyone's. */

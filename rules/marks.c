@@ -87,6 +87,9 @@ enum mark marks_find(const struct marks *marks, const struct config *config,
     ARRAY_EACH (thread, &marks->threads)
         if (thread_key_compare(&thread->key, &wanted) == 0)
             mark = thread->mark;
+    ARRAY_EACH (thread, &marks->by_folder)
+        if (thread_key_compare(&thread->key, &wanted) == 0)
+            return MARK_MUTE;
     return mark;
 }
 

@@ -13,9 +13,15 @@ struct marked_thread {
     struct thread_key key; /* after aliases */
 };
 
+struct marked_threads {
+    struct marked_thread *items;
+    size_t count;
+};
+
 struct marks {
-    ARRAY_OF(struct marked_thread) threads;
-    struct names errors; /* "FILE:LINE: what" for each line that is ignored */
+    struct marked_threads threads;
+    struct marked_threads by_folder; /* muted by a mail in `mute_folder`; see mutes_read_folder() */
+    struct names errors;             /* "FILE:LINE: what" for each line that is ignored */
 };
 
 const char *marks_path(struct arena *arena, const struct config *config);

@@ -19,7 +19,7 @@ struct situation {
     const struct thread *thread; /* the notice in hand included */
     enum verdict verdict;
     bool stands_in; /* it is a repeat that must be shown, so it meets all rules */
-    bool followed;
+    bool followed, muted;
     unsigned lacks; /* NEEDS_ bits for what could not be read */
     time_t now;
     struct allowance *allowance; /* private to rules/ */
@@ -62,6 +62,15 @@ struct outcome rules_apply(struct arena *arena, const struct situation *situatio
 
 /* The names of the rules that matched. */
 struct names outcome_rules(struct arena *arena, const struct outcome *outcome);
+
+/* A digest of all that the rules ask about a thread. While it stays the same, so does what they say
+ * of the thread's mail. It needs no `answers`. */
+uint64_t rules_outlook(struct arena *arena, const struct situation *situation);
+
+/* Whether one of the rules in `titles`, which has ", " between them, files this notice in `folder`.
+ */
+bool rules_name_folder(struct arena *arena, const struct situation *situation, const char *titles,
+                       const char *folder);
 
 /* Fills in a folder template. */
 struct folder rules_folder(struct arena *arena, const struct situation *situation,

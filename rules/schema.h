@@ -68,6 +68,7 @@ struct key {
     /* A condition holds if this says so of any of its values. */
     enum match (*holds)(const struct situation *, const struct value *);
     unsigned needs; /* a set of NEEDS_ bits */
+    bool is_mixed;  /* it needs those, and yet differs between the mails of a thread */
 
     /* Runs a condition's pattern on the notice, ahead of the rules; `holds` gets the answer. */
     enum match (*search)(const struct notice *, const struct pattern *, struct allowance *);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "notice/timeline.h"
 
 static const struct key notice_keys[] = {
     {"host", VALUE_HOST},
@@ -26,6 +27,8 @@ static const struct key notice_keys[] = {
     {"participant", VALUE_LOGIN, ANY_NUMBER},
     {"reviewed_path", VALUE_TEXT, ANY_NUMBER},
     {"followed", VALUE_BOOL},
+    {"muted", VALUE_BOOL},
+    {"reopening", VALUE_BOOL},
     {"state", VALUE_CHOICE, .choices = state_names},
     {"idle", VALUE_DURATION},
     {NULL},
@@ -94,10 +97,10 @@ static struct notice make_notice(const struct bench *bench, time_t now)
         .key = make_key(bench),
         .url = "",
         .type = (enum thread_type)group_number(given, "type", TYPE_PR),
-        .event = (enum event)group_number(given, "event", EVENT_COMMENT),
+        .event = (enum event)group_number(
+            given, "event", group_number(given, "reopening", false) ? EVENT_OPENED : EVENT_COMMENT),
         .actor = resolve_me(bench, group_text(given, "actor", "someone")),
         .comment = "",
-        .post = "",
         .message_id = "",
         .text = span_of(group_text(given, "text", "")),
         .title = group_text(given, "title", ""),
@@ -108,11 +111,29 @@ static struct notice make_notice(const struct bench *bench, time_t now)
         .mentions = given_names(bench, "mentions"),
         .date = now - (time_t)group_number(given, "idle", 0),
     };
+    notice.post = notice.event == EVENT_OPENED ? POST_OPENING : "";
     int implied =
         name_index(state_names, notice.event == EVENT_OPENED ? "open" : event_names[notice.event]);
     notice.state = (enum state)group_number(given, "state", implied < 0 ? STATE_UNKNOWN : implied);
     mentions_scan(bench->arena, notice.key.host, notice.text, &notice.mentions);
     return notice;
+}
+
+/* Whoever takes part has posted before the notice. */
+static const struct timeline *make_timeline(const struct bench *bench, const struct notice *notice)
+{
+    struct timeline *timeline = arena_alloc(bench->arena, sizeof *timeline);
+    struct act earlier = {.date = notice->date - 1, .event = EVENT_CLOSED, "", ""};
+    *timeline = (struct timeline){bench->arena};
+    if (group_number(bench->given, "reopening", false))
+        timeline_add(timeline, &earlier, NULL);
+    struct names people = given_names(bench, "participant"), more = given_names(bench, "reviewer");
+    names_add_all(bench->arena, &people, &more);
+    ARRAY_EACH (person, &people)
+        timeline_add(timeline,
+                     &(struct act){1, .date = earlier.date, .event = EVENT_COMMENT, *person, ""},
+                     NULL);
+    return timeline;
 }
 
 static struct thread make_thread(const struct bench *bench, const struct notice *notice)
@@ -127,6 +148,7 @@ static struct thread make_thread(const struct bench *bench, const struct notice 
     };
     struct thread thread = thread_of_notice(bench->arena, notice);
     thread.author = resolve_me(bench, group_text(bench->given, "author", thread.author));
+    thread.timeline = make_timeline(bench, notice);
     for (size_t i = 0; i < COUNT_OF(facts); i++) {
         struct names values = given_names(bench, facts[i].key);
         thread_add_facts(bench->arena, &thread, facts[i].kind, &values, "");
@@ -190,6 +212,7 @@ static struct situation make_situation(const struct bench *bench)
         .thread = thread,
         .verdict = (enum verdict)group_number(bench->given, "verdict", VERDICT_NEW),
         .followed = group_number(bench->given, "followed", false),
+        .muted = group_number(bench->given, "muted", false),
         .now = now,
     };
 }

@@ -25,6 +25,8 @@ static const struct key setting_keys[] = {
     {"folder", VALUE_FOLDER},
     {"folded", VALUE_TEXT},
     {"trash", VALUE_TEXT, ANY_NUMBER},
+    {"mute_folder", VALUE_TEXT},
+    {"refile", VALUE_BOOL},
     {"separator", VALUE_TEXT},
     {"prefix", VALUE_TEXT},
     {"keywords", VALUE_BOOL},
@@ -50,18 +52,35 @@ static void read_spelling(struct loader *loader, const struct group *top)
                      "`prefix` must end with the `separator`, as \"INBOX%s\"", separator);
 }
 
-static void read_folded(struct loader *loader, const struct group *top)
+/* NULL for "". */
+static const char *read_special_folder(struct loader *loader, const struct group *top,
+                                       const char *key, const char *otherwise, const char *if_empty)
+{
+    const char *name = group_text(top, key, otherwise);
+    if (!*name)
+        return NULL;
+    const char *problem = template_has_variables(name) ? "takes no variables"
+                          : folder_is_inbox(name)
+                              ? arena_printf(loader->arena, "cannot be INBOX; \"\" %s", if_empty)
+                              : folder_check(name);
+    if (problem)
+        loader_error(loader, group_entry(top, key)->line, "`%s` %s", key, problem);
+    return name;
+}
+
+static void read_special_folders(struct loader *loader, const struct group *top)
 {
     struct config *config = loader->config;
-    const char *name = group_text(top, "folded", DEFAULT_FOLDED);
-    if (!*name)
-        return;
-    config->folded = name;
-    const char *problem = template_has_variables(name) ? "takes no variables"
-                          : folder_is_inbox(name) ? "cannot be INBOX; \"\" leaves mail in place"
-                                                  : folder_check(name);
-    if (problem)
-        loader_error(loader, group_entry(top, "folded")->line, "`folded` %s", problem);
+    config->folded =
+        read_special_folder(loader, top, "folded", DEFAULT_FOLDED, "leaves mail in place");
+    const char *mute = config->mute_folder =
+        read_special_folder(loader, top, "mute_folder", "", "turns it off");
+    if (mute &&
+        (config_is_folded(loader->arena, config, mute) ||
+         (config->folder && config_same_folder(loader->arena, config, config->folder, mute))))
+        loader_error(
+            loader, group_entry(top, "mute_folder")->line,
+            "`mute_folder` must be a folder of its own, or mail would mute its own thread");
 }
 
 /* A name may be copied from a directory, or from a host that has a prefix. */
@@ -143,13 +162,14 @@ static void read_settings(struct loader *loader, const struct group *top)
         account_read(loader, value);
     config->log = group_path(loader, top, "log", NULL);
     config->folder = group_text(top, "folder", NULL);
+    config->refile = group_number(top, "refile", false);
     config->keywords = group_number(top, "keywords", false);
     config->doveadm = group_names(loader->arena, top, "doveadm");
     if (config->doveadm.count == 0)
         names_add(loader->arena, &config->doveadm, "doveadm");
     read_spelling(loader, top);
-    read_folded(loader, top);
     read_trash(loader, top);
+    read_special_folders(loader, top);
 
     config->trust = group_entry(top, "trust");
     config->tests = group_entry(top, "tests");

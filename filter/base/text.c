@@ -108,12 +108,21 @@ char *text_fit(struct arena *arena, const char *line, size_t columns)
     return arena_printf(arena, "%s%s%*s", buf_string(&fitted), ellipsis, (int)(columns - used), "");
 }
 
-char *text_time(struct arena *arena, const char *format, time_t when)
+static char *format_time(struct arena *arena, const char *format, const struct tm *parts)
 {
     char text[64];
-    struct tm parts;
-    size_t len = gmtime_r(&when, &parts) ? strftime(text, sizeof text, format, &parts) : 0;
-    return arena_string(arena, (struct span){text, len});
+    return arena_string(
+        arena, (struct span){text, parts ? strftime(text, sizeof text, format, parts) : 0});
+}
+
+char *text_time(struct arena *arena, const char *format, time_t when)
+{
+    return format_time(arena, format, gmtime_r(&when, &(struct tm){0}));
+}
+
+char *text_local_time(struct arena *arena, const char *format, time_t when)
+{
+    return format_time(arena, format, localtime_r(&when, &(struct tm){0}));
 }
 
 bool text_date(const char *text, time_t *when)

@@ -27,8 +27,9 @@ char *text_lower(struct arena *arena, struct span bytes);
 /* A line of exactly `columns` terminal columns: padded, or cut with "...". */
 char *text_fit(struct arena *arena, const char *line, size_t columns);
 
-/* strftime() in UTC. */
+/* strftime() in UTC, and in local time. */
 char *text_time(struct arena *arena, const char *format, time_t when);
+char *text_local_time(struct arena *arena, const char *format, time_t when);
 
 /* Reads "2025-10-31", perhaps with a time as in "2025-10-31 14:00". It is local time, unless it
  * ends in "Z" or an offset. */

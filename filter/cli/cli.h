@@ -40,6 +40,8 @@ enum option_id {
     OPT_SINCE,
     OPT_REPO,
     OPT_OLDER_THAN,
+    OPT_ALL,
+    OPT_STDOUT,
     OPT_JSON,
     OPT_HELP,
     OPTION_COUNT,
@@ -86,6 +88,10 @@ int run_import(struct invocation *);
 int run_collapse(struct invocation *);
 int run_sweep(struct invocation *);
 int run_watch(struct invocation *);
+int run_status(struct invocation *);
+int run_show(struct invocation *);
+int run_done(struct invocation *);
+int run_digest(struct invocation *);
 int run_history(struct invocation *);
 int run_threads(struct invocation *);
 int run_stats(struct invocation *);
@@ -106,6 +112,8 @@ const char *cli_option_path(const struct invocation *call, enum option_id id);
 
 /* A file in the directory where ledgers go by default. */
 const char *cli_default_ledger(const struct invocation *call, const char *name);
+
+const char *cli_quoted(struct arena *arena, const char *word); /* for the shell */
 
 /* The options that name files, for a command that the user is to type in any directory. It is "",
  * or starts with a space. */
@@ -134,6 +142,9 @@ void cli_warn_of_server(const struct invocation *call);
 
 /* A mistyped name would pass for a ledger with nothing in it. */
 void cli_warn_of_missing_ledger(const struct invocation *call);
+
+/* As cli_start(), but on the server if there is one, without connecting yet. Returns a status. */
+int cli_start_on_mailbox(struct invocation *call);
 
 /* As cli_start(), and opens the ledger. Returns EX_OK or the status to exit with. */
 int cli_start_with_ledger(struct invocation *call, enum ledger_mode mode);
@@ -175,6 +186,14 @@ struct target {
     const char *post;
 };
 int cli_read_target(struct invocation *call, const char *text, struct target *target);
+
+/* The same for each argument, or for a piped message if there is none. */
+struct targets {
+    struct target *items;
+    size_t count;
+};
+int cli_read_targets(struct invocation *call, struct targets *targets);
+
 int cli_mbox_status(enum mbox_status status);
 
 /* import.c. Makes standard input the argument, if there is none. Returns a status. */
@@ -182,6 +201,15 @@ int cli_name_sources(struct invocation *call);
 
 /* The status after `import` or `sweep`, with a message unless all went well. */
 int cli_summary_status(const struct summary *summary, bool completed);
+
+/* pager.c. On a terminal, what is printed between these goes through the user's pager, which takes
+ * this process over: close the session first. Otherwise pager_end() returns a status. */
+struct pager {
+    FILE *file;
+    int terminal; /* -1 if there is to be no pager */
+};
+struct pager pager_begin(void);
+int pager_end(struct pager *pager);
 
 /* Files from the source tree, built in by embed.sh. The table ends with a NULL name. */
 struct embedded {

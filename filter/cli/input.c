@@ -83,3 +83,14 @@ int cli_read_target(struct invocation *call, const char *text, struct target *ta
     target->post = *target->link.comment ? target->link.comment : POST_OPENING;
     return EX_OK;
 }
+
+int cli_read_targets(struct invocation *call, struct targets *targets)
+{
+    if (call->arguments.count == 0)
+        names_add(call->arena, &call->arguments, "-");
+    int status = EX_OK;
+    ARRAY_EACH (argument, &call->arguments)
+        if (status == EX_OK)
+            status = cli_read_target(call, *argument, ARRAY_PUSH(call->arena, targets));
+    return status;
+}

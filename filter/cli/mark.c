@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "work/mutes.h"
+
 static int mark_thread(struct invocation *call, enum mark mark, bool removes,
                        const struct link *link)
 {
@@ -12,15 +14,32 @@ static int mark_thread(struct invocation *call, enum mark mark, bool removes,
     const char *thread = config_thread_name(arena, config, &link->key);
 
     struct marks marks = marks_load(arena, config);
-    if (removes && marks_find(&marks, config, &link->key) != mark) {
-        printf("%s was not %s.\n", thread, state);
-        return EX_OK;
-    }
+    bool is_idle = removes && marks_find(&marks, config, &link->key) != mark;
     struct marked_thread line = {removes ? MARK_NONE : mark, link->key};
-    if (!marks_store(arena, config, &line))
+    if (!is_idle && !marks_store(arena, config, &line))
         return EX_CANTCREAT;
-    printf("%s is %s %s.\n", thread, removes ? "no longer" : "now", state);
+    marks = (struct marks){.by_folder = call->session.marks.by_folder};
+    if (marks_find(&marks, config, &link->key))
+        printf("%s stays muted while a mail of it lies in %s.\n", thread, config->mute_folder);
+    else
+        printf("%s %s %s.\n", thread,
+               is_idle   ? "was not"
+               : removes ? "is no longer"
+                         : "is now",
+               state);
     return EX_OK;
+}
+
+/* For the commands that must know what is muted. Returns a status. */
+static int look_in_mute_folder(struct invocation *call)
+{
+    struct session *session = &call->session;
+    if (!session->config->mute_folder)
+        return EX_OK;
+    int status = cli_is_for_server(call) ? cli_hand_over(call) : EX_OK;
+    if (status == EX_OK && (session->ledger || session_open_ledger(session, LEDGER_READ)))
+        mutes_read_folder(session);
+    return status;
 }
 
 static int list_marked(struct invocation *call, enum mark mark)
@@ -28,7 +47,7 @@ static int list_marked(struct invocation *call, enum mark mark)
     if (call->arguments.count)
         return cli_usage_error(call, "--list takes no thread");
     int status = cli_start_with_ledger(call, LEDGER_READ);
-    if (status != EX_OK)
+    if (status != EX_OK || (mark == MARK_MUTE && (status = look_in_mute_folder(call)) != EX_OK))
         return status;
     report_threads(&call->session, &(struct thread_choice){.mark = mark}, call->option[OPT_JSON]);
     return ledger_ok(call->session.ledger) ? EX_OK : EX_TEMPFAIL;
@@ -55,13 +74,10 @@ int run_mark(struct invocation *call)
         return cli_usage_error(call, "--json goes with --list");
     if (!cli_start(call))
         return EX_CONFIG;
-    if (call->arguments.count == 0)
-        names_add(call->arena, &call->arguments, "-");
-    ARRAY_OF(struct target) targets = {0};
-    int status = EX_OK;
-    ARRAY_EACH (argument, &call->arguments)
-        if (status == EX_OK)
-            status = cli_read_target(call, *argument, ARRAY_PUSH(call->arena, &targets));
+    struct targets targets = {0};
+    int status = removes && mark == MARK_MUTE ? look_in_mute_folder(call) : EX_OK;
+    if (status == EX_OK)
+        status = cli_read_targets(call, &targets);
     ARRAY_EACH (target, &targets)
         if (status == EX_OK)
             status = mark_thread(call, mark, removes, &target->link);

@@ -40,7 +40,7 @@ static const struct {
     [OPT_DRY_RUN] = {"dry-run", NULL, "print the plan and change nothing"},
     [OPT_YES] = {"yes", NULL, "do not ask first"},
     [OPT_NEW] = {"new", NULL, "look only at mail that no sweep has seen"},
-    [OPT_UNDO] = {"undo", NULL, "reverse the last run, or the one whose number follows"},
+    [OPT_UNDO] = {"undo", NULL, "take it back; for a sweep, the last run or the one named"},
     [OPT_REBUILD] = {"rebuild", NULL, "set the ledger aside and make a new one from the mail"},
     [OPT_MATCHES] = {"matches", NULL, "count what each rule matches in your mail"},
     [OPT_LIST] = {"list", NULL, "list those threads instead"},
@@ -49,6 +49,8 @@ static const struct {
     [OPT_SINCE] = {"since", "WHEN", "only what has changed in, say, 7d, or since 2025-10-31"},
     [OPT_REPO] = {"repo", "NAME", "only this repository"},
     [OPT_OLDER_THAN] = {"older-than", "AGE", "how old a text must be, as 180d"},
+    [OPT_ALL] = {"all", NULL, "list every thread, not just a screenful"},
+    [OPT_STDOUT] = {"stdout", NULL, "print it instead; the next digest tells the same again"},
     [OPT_JSON] = {"json", NULL, "report as JSON"},
     [OPT_HELP] = {"help", NULL, "show this text"},
 };

@@ -40,12 +40,13 @@ const char *cli_default_ledger(const struct invocation *call, const char *name)
                     path_join(call->arena, "gitbox-filter", name));
 }
 
-static const char *quoted_for_shell(struct arena *arena, const char *word)
+const char *cli_quoted(struct arena *arena, const char *word)
 {
     struct buf quoted = {arena};
     bool is_plain = true;
     for (const char *c = word; *c; c++) {
-        is_plain = is_plain && (isalnum((unsigned char)*c) || strchr("/._-+,:@", *c));
+        is_plain = is_plain && (isalnum((unsigned char)*c) || strchr("/._-+,:@", *c) ||
+                                (*c == '#' && c > word));
         buf_add(&quoted, *c == '\'' ? span_of("'\\''") : (struct span){c, 1});
     }
     return is_plain ? word : arena_printf(arena, "'%s'", buf_string(&quoted));
@@ -63,7 +64,7 @@ const char *cli_places(const struct invocation *call)
         const char *path = cli_option_path(call, places[i].id);
         if (path)
             text = arena_printf(arena, "%s %s %s", text, places[i].flag,
-                                quoted_for_shell(arena, path_absolute(arena, path)));
+                                cli_quoted(arena, path_absolute(arena, path)));
     }
     return text;
 }
@@ -136,6 +137,16 @@ void cli_warn_of_missing_ledger(const struct invocation *call)
     complain("there is no ledger at %s", call->session.ledger_path);
     if (named && call->command->options & OPTION(OPT_IS) && name_index(state_names, named) >= 0)
         complain("for the threads that are %s, use --is %s", named, named);
+}
+
+int cli_start_on_mailbox(struct invocation *call)
+{
+    if (!cli_start(call))
+        return EX_CONFIG;
+    int status = cli_is_for_server(call) ? cli_hand_over(call) : EX_OK;
+    if (status == EX_OK)
+        cli_warn_of_missing_ledger(call);
+    return status;
 }
 
 int cli_start_with_ledger(struct invocation *call, enum ledger_mode mode)

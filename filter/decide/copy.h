@@ -78,7 +78,7 @@ struct copy {
     struct dating confirmed; /* the latest of any mail that had this text */
     uint64_t text_digest, extras_digest, words_digest;
     size_t words_length;
-    struct span public_text; /* recalled only where a verdict needs it */
+    struct span public_text, paths; /* recalled only where they are needed */
 
     enum verdict verdict;
     enum row row;
@@ -90,6 +90,7 @@ struct copy {
     const char *tags, *rules;
 
     struct filing filing;
+    enum event event;
 };
 
 struct copies {

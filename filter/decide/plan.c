@@ -4,12 +4,14 @@
 
 #include "base/complain.h"
 #include "base/digest.h"
+#include "notice/timeline.h"
 
 static struct copy new_copy(const struct notice *notice, const struct judgement *judgement)
 {
     return (struct copy){
         .id = notice->id,
         .source = notice->source,
+        .event = notice->event,
         .key = notice->key,
         .actor = notice->actor,
         .post = notice->post,
@@ -36,6 +38,41 @@ static void take_cover(struct plan *plan)
     plan->copy.cover = plan->judgement.cover;
 }
 
+static struct situation situation_of(const struct plan *plan, const enum match *answers)
+{
+    const struct policy *policy = plan->policy;
+    const struct timeline *timeline = plan->recall.thread.timeline;
+    bool has_ledger = plan->judgement.row != ROW_NO_LEDGER;
+    return (struct situation){
+        .config = policy->config,
+        .notice = plan->notice,
+        .answers = answers,
+        .thread = &plan->recall.thread,
+        .verdict = plan->judgement.verdict,
+        .followed = plan->mark == MARK_FOLLOW,
+        .muted = plan->mark == MARK_MUTE,
+        .lacks = (has_ledger ? 0U : NEEDS_THREAD | NEEDS_FACTS) |
+                 (timeline && timeline->is_partial ? NEEDS_TIMELINE : 0U) |
+                 (policy->marks->errors.count ? NEEDS_MARKS : 0U),
+        .now = policy->now,
+    };
+}
+
+static uint64_t outlook_of(struct arena *arena, const struct plan *plan)
+{
+    struct situation situation = situation_of(plan, NULL);
+    return rules_outlook(arena, &situation);
+}
+
+static void learn_from_notice(struct arena *arena, struct plan *plan)
+{
+    bool may_unsettle = plan->policy->refiles && plan->recall.thread.last_date;
+    uint64_t before = may_unsettle ? outlook_of(arena, plan) : 0;
+    struct thread told = thread_of_notice(arena, plan->notice);
+    thread_merge(arena, &plan->recall.thread, &told);
+    plan->unsettles = may_unsettle && outlook_of(arena, plan) != before;
+}
+
 struct plan plan_judge(struct arena *arena, const struct policy *policy,
                        const struct notice *notice, const struct recall *recall, uint64_t twin)
 {
@@ -57,28 +94,9 @@ struct plan plan_judge(struct arena *arena, const struct policy *policy,
     plan.copy.id = twin ? twin : notice->id;
     take_cover(&plan);
 
-    if (!verdict_is_repeat(plan.judgement.verdict) && !seen) {
-        struct thread told = thread_of_notice(arena, notice);
-        thread_merge(arena, &plan.recall.thread, &told);
-    }
+    if (!verdict_is_repeat(plan.judgement.verdict) && !seen)
+        learn_from_notice(arena, &plan);
     return plan;
-}
-
-static struct situation situation_of(const struct plan *plan, const enum match *answers)
-{
-    const struct policy *policy = plan->policy;
-    bool has_ledger = plan->judgement.row != ROW_NO_LEDGER;
-    return (struct situation){
-        .config = policy->config,
-        .notice = plan->notice,
-        .answers = answers,
-        .thread = &plan->recall.thread,
-        .verdict = plan->judgement.verdict,
-        .followed = plan->mark == MARK_FOLLOW,
-        .lacks = (has_ledger ? 0U : NEEDS_THREAD | NEEDS_FACTS) |
-                 (policy->marks->errors.count ? NEEDS_MARKS : 0U),
-        .now = policy->now,
-    };
 }
 
 static enum cause wish_of(struct arena *arena, const struct plan *plan,
@@ -89,7 +107,7 @@ static enum cause wish_of(struct arena *arena, const struct plan *plan,
         (outcome->folder.name && config_is_folded(arena, config, outcome->folder.name)))
         return CAUSE_RULE;
     if (plan->mark == MARK_MUTE && !plan->notice->is_unreadable &&
-        !rules_person_mentions_me(config, plan->notice))
+        !rules_person_mentions_me(config, plan->notice) && !notice_requests_review(plan->notice))
         return CAUSE_MUTED;
     return CAUSE_NONE;
 }
@@ -230,10 +248,21 @@ void plan_keep(struct arena *arena, struct plan *plan, const struct copies *conv
     take_cover(plan);
 }
 
+/* Otherwise mail that no rule files stays where it is, as it may be in a folder of the user's. */
+static bool is_left_by_its_rule(struct arena *arena, const struct plan *plan, const char *folder)
+{
+    struct situation situation = situation_of(plan, NULL);
+    return plan->policy->config->refile && plan->wanted.refile && !plan->wanted.folder &&
+           plan->recall.seen &&
+           rules_name_folder(arena, &situation, plan->recall.seen->rules, folder);
+}
+
 void plan_settle(struct arena *arena, struct plan *plan, const struct found *found,
                  const struct cover *cover)
 {
     struct copy *copy = &plan->copy;
+    if (is_left_by_its_rule(arena, plan, found->place.folder))
+        plan->wanted.folder = plan->wanted.fallback;
     struct cover judged = as_judged(plan, cover);
     plan->steps = settle(arena, &plan->policy->folding, &plan->wanted, copy, found, &judged);
     if (plan->steps.count)
@@ -274,9 +303,12 @@ struct fate plan_foresee(struct arena *arena, const struct situation *situation)
     const struct config *config = situation->config;
     const struct policy policy = {
         config, &(struct marks){0}, {config->folded}, .now = situation->now};
-    struct plan plan = {
-        &policy, situation->notice, .mark = situation->followed ? MARK_FOLLOW : MARK_NONE,
-        .recall = {.thread = *situation->thread}, .judgement = {situation->verdict}};
+    struct plan plan = {&policy, situation->notice,
+                        .mark = situation->muted      ? MARK_MUTE
+                                : situation->followed ? MARK_FOLLOW
+                                                      : MARK_NONE,
+                        .recall = {.thread = *situation->thread},
+                        .judgement = {situation->verdict}};
     plan.judgement.covered = verdict_is_repeat(situation->verdict) ? CAUSE_REPEAT : CAUSE_NONE;
     plan.copy = new_copy(plan.notice, &plan.judgement);
 

@@ -25,6 +25,7 @@ struct policy {
     struct folding folding;
     const char *fallback; /* a folder template, or NULL */
     time_t now;
+    bool refiles; /* the command acts on `unsettles` */
 };
 
 struct plan {
@@ -36,6 +37,7 @@ struct plan {
     struct judgement judgement;
     struct copy copy;   /* what the ledger is to remember */
     bool is_recordable; /* it is no twin, and there is a ledger */
+    bool unsettles;     /* it changes what the rules may say of its thread's earlier mail */
 
     struct outcome outcome;
     struct folder folder; /* where it is shown; its name is NULL if nothing names one */

@@ -216,7 +216,7 @@ struct steps settle(struct arena *arena, const struct folding *folding, const st
 {
     const struct matter m = {arena, folding, wanted, copy, found, cover};
     struct steps steps = {0};
-    if (!is_at_home(copy, found, cover))
+    if (!is_at_home(copy, found, cover) || same(found->place.folder, folding->mute_folder))
         return steps;
     struct step own = begin_step(ACTION_LABEL, copy, found);
     if (copy->filing.custody == CUSTODY_NONE) {

@@ -10,8 +10,9 @@
 
 /* How this mailbox folds. */
 struct folding {
-    const char *folder; /* NULL to fold in place */
-    bool keyword;       /* what is folded in place gets FOLDED_KEYWORD */
+    const char *folder;      /* NULL to fold in place */
+    bool keyword;            /* what is folded in place gets FOLDED_KEYWORD */
+    const char *mute_folder; /* whose mail is left alone; or NULL */
 };
 
 /* The copy at the end of a chain of covers. */

@@ -38,10 +38,56 @@ struct pendings pending_list(struct ledger *ledger, struct arena *arena, bool on
     return pendings;
 }
 
-const char *ledger_mailbox(struct ledger *ledger, struct arena *arena)
+void unsettled_add(struct ledger *ledger, const struct thread_key *key)
+{
+    struct arena arena = {0};
+    struct thread_ids ids = threads_find(ledger, &arena, key);
+    if (ids.count)
+        EXECUTE(ledger,
+                "INSERT INTO unsettled (thread, times) VALUES (:thread, 1)"
+                " ON CONFLICT (thread) DO UPDATE SET times = times + 1",
+                INT(":thread", ids.items[0]));
+    arena_free(&arena);
+}
+
+struct unsettled_threads unsettled_list(struct ledger *ledger, struct arena *arena)
+{
+    struct unsettled_threads threads = {0};
+    struct rows rows = QUERY(ledger,
+                             "SELECT thread, times, " KEY_COLUMNS
+                             " FROM unsettled CROSS JOIN threads ON id = thread",
+                             NO_PARAMETERS);
+    while (sql_next(&rows)) {
+        struct unsettled *thread = ARRAY_PUSH(arena, &threads);
+        thread->row = sql_integer(&rows, "thread");
+        thread->times = sql_integer(&rows, "times");
+        thread->key = threads_read_key(&rows, arena);
+    }
+    return threads;
+}
+
+void unsettled_remove(struct ledger *ledger, const struct unsettled *thread)
+{
+    EXECUTE(ledger, "DELETE FROM unsettled WHERE thread = :thread AND times = :times",
+            INT(":thread", thread->row), INT(":times", thread->times));
+}
+
+const char *ledger_note(struct ledger *ledger, struct arena *arena, const char *name)
 {
     return sql_one_text(
-        QUERY(ledger, "SELECT value FROM notes WHERE name = 'mailbox'", NO_PARAMETERS), arena, "");
+        QUERY(ledger, "SELECT value FROM notes WHERE name = :name", TEXT(":name", name)), arena,
+        "");
+}
+
+void ledger_set_note(struct ledger *ledger, const char *name, const char *value)
+{
+    EXECUTE(ledger, "INSERT OR REPLACE INTO notes (name, value) VALUES (:name, :value)",
+            TEXT(":name", name), TEXT(":value", value));
+}
+
+const char *ledger_mailbox(struct ledger *ledger, struct arena *arena)
+{
+    return ledger_note(ledger, arena, "mailbox");
 }
 
 void ledger_set_mailbox(struct ledger *ledger, const char *mailbox, bool replace)

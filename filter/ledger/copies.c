@@ -12,7 +12,7 @@ enum { MAX_KEPT_TEXT = 1 << 20 };
 enum { MAX_SIBLINGS = 50, MAX_UNRETIRED = 100, NO_LIMIT = -1 };
 
 #define SELECT_COPIES                                                                              \
-    "SELECT copies.id AS id, seq, source, actor, post, message_id, date, confirmed,"               \
+    "SELECT copies.id AS id, seq, source, event, actor, post, message_id, date, confirmed,"        \
     " claimed, text_digest, extras_digest, words_digest, words_length, verdict, ground, revision," \
     " supersedes, standing, cover, tags, rules, " KEY_COLUMNS ", " FILING_COLUMNS                  \
     " FROM copies CROSS JOIN threads ON threads.id = thread"
@@ -23,6 +23,7 @@ static struct copy read_copy(struct rows *rows, struct arena *arena)
     copy.id = (uint64_t)sql_integer(rows, "id");
     copy.serial = sql_integer(rows, "seq");
     copy.source = (enum source)sql_choice(rows, "source", source_names);
+    copy.event = (enum event)sql_choice(rows, "event", event_names);
     copy.key = threads_read_key(rows, arena);
     copy.actor = sql_text(rows, "actor", arena);
     copy.post = sql_text(rows, "post", arena);
@@ -160,15 +161,15 @@ static struct copies read_siblings(struct ledger *ledger, struct arena *arena,
     return siblings;
 }
 
-static void read_texts(struct ledger *ledger, struct arena *arena, struct copies *copies)
+static void read_text(struct ledger *ledger, struct arena *arena, struct copy *copy)
 {
-    ARRAY_EACH (copy, copies) {
-        if (copy->covered)
-            continue;
-        struct rows rows = QUERY(ledger, "SELECT text FROM revisions WHERE copy = :seq",
-                                 INT(":seq", copy->serial));
-        while (sql_next(&rows))
-            copy->public_text = sql_blob(&rows, "text", arena);
+    struct rows rows = QUERY(
+        ledger, "SELECT text, paths FROM copies LEFT JOIN revisions ON copy = seq WHERE seq = :seq",
+        INT(":seq", copy->serial));
+    while (sql_next(&rows)) {
+        copy->public_text = sql_blob(&rows, "text", arena);
+        if (!sql_is_null(&rows, "paths"))
+            copy->paths = sql_blob(&rows, "paths", arena);
     }
 }
 
@@ -188,16 +189,36 @@ static struct copies read_beside(struct ledger *ledger, struct arena *arena,
                   INT(":claimed", notice->claimed), INT(":moment", MOMENT),
                   INT(":is_review", notice->event != EVENT_COMMENT), INT(":limit", MAX_SIBLINGS)),
             arena, &copies);
-    read_texts(ledger, arena, &copies);
+    ARRAY_EACH (copy, &copies)
+        read_text(ledger, arena, copy);
+    return copies;
+}
+
+void ledger_read_texts(struct ledger *ledger, struct arena *arena, struct copies *copies)
+{
+    ARRAY_EACH (copy, copies)
+        read_text(ledger, arena, copy);
+}
+
+struct copies ledger_copies(struct ledger *ledger, struct arena *arena,
+                            const struct thread_key *key)
+{
+    struct thread_ids ids = threads_find(ledger, arena, key);
+    struct copies copies = {0};
+    ARRAY_EACH (id, &ids)
+        read_copies(QUERY(ledger, SELECT_COPIES " WHERE thread = :thread", INT(":thread", *id)),
+                    arena, &copies);
+    if (copies.count)
+        qsort(copies.items, copies.count, sizeof *copies.items, by_serial);
     return copies;
 }
 
 struct recall ledger_recall(struct ledger *ledger, struct arena *arena,
                             const struct thread_key *key, const struct notice *notice,
-                            bool with_facts)
+                            unsigned needs)
 {
     struct thread_ids ids = {0};
-    struct recall recall = {.thread = threads_read(ledger, arena, key, with_facts, &ids)};
+    struct recall recall = {.thread = threads_read(ledger, arena, key, needs, &ids)};
     if (ids.count)
         recall.seen = ledger_copy(ledger, arena, notice->id);
     if (*notice->post)
@@ -205,8 +226,9 @@ struct recall ledger_recall(struct ledger *ledger, struct arena *arena,
     if (*notice->post && notice->twice_for && notice->claimed)
         recall.beside = read_beside(ledger, arena, &ids, notice);
     /* A text that is cut short has to be compared with the others' whole texts. */
-    if (source_traits[notice->source].may_be_cut && !recall.seen)
-        read_texts(ledger, arena, &recall.siblings);
+    ARRAY_EACH (copy, &recall.siblings)
+        if (source_traits[notice->source].may_be_cut && !recall.seen && !copy->covered)
+            read_text(ledger, arena, copy);
     return recall;
 }
 
@@ -265,14 +287,16 @@ static void keep_text(struct ledger *ledger, int64_t serial, const struct notice
 void ledger_add_copy(struct ledger *ledger, const struct thread_key *key,
                      const struct notice *notice, const struct copy *copy)
 {
+    struct arena arena = {0};
     int64_t thread = threads_record(ledger, key, notice, !verdict_is_repeat(copy->verdict));
     EXECUTE(ledger,
             "INSERT INTO copies (id, thread, actor, event, source, post, message_id, date,"
             " confirmed, claimed, text_digest, extras_digest, words_digest, words_length, verdict,"
-            " ground, revision, supersedes, standing, cover, tags, rules, changed, folded, folder,"
+            " ground, revision, supersedes, standing, cover, tags, rules, changed, paths, folded, "
+            "folder,"
             " base) VALUES (:id, :thread, :actor, :event, :source, :post, :message_id, :date,"
             " :date, :claimed, :text, :extras, :words, :length, :verdict, :row, :revision,"
-            " :supersedes, :covered, :cover, :tags, :rules, :now, '', '', '')",
+            " :supersedes, :covered, :cover, :tags, :rules, :now, :paths, '', '', '')",
             INT(":id", copy->id), INT(":thread", thread), TEXT(":actor", copy->actor),
             TEXT(":event", event_names[notice->event]), TEXT(":source", source_names[copy->source]),
             TEXT(":post", copy->post), TEXT(":message_id", copy->message_id),
@@ -282,7 +306,9 @@ void ledger_add_copy(struct ledger *ledger, const struct thread_key *key,
             TEXT(":verdict", verdict_names[copy->verdict]), TEXT(":row", row_names[copy->row]),
             INT(":revision", copy->revision), TEXT(":supersedes", copy->supersedes),
             TEXT(":covered", cause_names[copy->covered]), INT(":cover", copy->cover),
-            TEXT(":tags", copy->tags), TEXT(":rules", copy->rules), INT(":now", time(NULL)));
+            TEXT(":tags", copy->tags), TEXT(":rules", copy->rules), INT(":now", time(NULL)),
+            TEXT(":paths", notice_text_paths(&arena, notice)));
+    arena_free(&arena);
     if (*copy->post && copy->verdict != VERDICT_DUPLICATE && copy->verdict != VERDICT_REMOVED)
         keep_text(ledger, sql_last_row(ledger), notice);
     ledger_file(ledger, copy->id, &copy->filing);

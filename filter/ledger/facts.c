@@ -81,6 +81,8 @@ void facts_record(struct ledger *ledger, const struct thread_key *key, int64_t t
                   const struct notice *notice, const struct thread *told)
 {
     struct known_facts *known = key ? table_get(&ledger->known_facts, digest_key(key)) : NULL;
+    if (known && known->timeline)
+        timeline_add_notice(known->timeline, notice, told);
     ARRAY_EACH (fact, &told->facts) {
         EXECUTE(ledger,
                 "INSERT OR IGNORE INTO dated_facts (thread, kind, value, made_by, copy, date)"

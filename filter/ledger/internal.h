@@ -3,6 +3,7 @@
 #define GITBOX_LEDGER_INTERNAL_H
 
 #include "ledger/sql.h"
+#include "notice/timeline.h"
 
 /* open.c */
 
@@ -54,7 +55,7 @@ struct thread_ids threads_find(struct ledger *ledger, struct arena *arena,
 
 /* As ledger_thread(), and says which rows it has read. */
 struct thread threads_read(struct ledger *ledger, struct arena *arena, const struct thread_key *key,
-                           bool with_facts, struct thread_ids *ids);
+                           unsigned needs, struct thread_ids *ids);
 
 /* Returns the row of the notice's thread, which is made if need be. */
 int64_t threads_record(struct ledger *ledger, const struct thread_key *key,
@@ -72,6 +73,10 @@ void facts_record(struct ledger *ledger, const struct thread_key *key, int64_t t
 
 /* Forgets the recalled facts if the database may differ from them. */
 void facts_refresh(struct ledger *ledger);
+
+/* timeline.c. If there are `known` facts, it is kept with them. */
+const struct timeline *timeline_recall(struct ledger *ledger, struct arena *arena,
+                                       const struct thread_ids *ids, struct known_facts *known);
 
 /* filing.c */
 

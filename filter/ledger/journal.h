@@ -23,6 +23,23 @@ void pending_remove(struct ledger *ledger, uint64_t copy);
 bool pending_exists(struct ledger *ledger, bool only_for_delivery);
 struct pendings pending_list(struct ledger *ledger, struct arena *arena, bool only_for_delivery);
 
+/* A thread of whose earlier mail the rules may now say something else. */
+struct unsettled {
+    struct thread_key key;
+    int64_t row, times; /* private */
+};
+
+struct unsettled_threads {
+    struct unsettled *items;
+    size_t count;
+};
+
+void unsettled_add(struct ledger *ledger, const struct thread_key *key);
+struct unsettled_threads unsettled_list(struct ledger *ledger, struct arena *arena);
+
+/* It stays if it has been added again since it was listed. */
+void unsettled_remove(struct ledger *ledger, const struct unsettled *thread);
+
 /* A step is written down before it is taken, so that a later run can tell what became of it. */
 enum entry_status {
     ENTRY_PLANNED,
@@ -72,6 +89,10 @@ const char *journal_mailbox_of(struct ledger *ledger, struct arena *arena, int64
 
 /* The highest run below `run` that has an entry of this status, or 0. */
 int64_t journal_run_before(struct ledger *ledger, int64_t run, enum entry_status status);
+
+/* A single value, or "". */
+const char *ledger_note(struct ledger *ledger, struct arena *arena, const char *name);
+void ledger_set_note(struct ledger *ledger, const char *name, const char *value);
 
 /* The mailbox that the ledger was last used with, or "". Only a long command should `replace` it.
  */

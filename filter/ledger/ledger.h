@@ -10,6 +10,7 @@
 #define GITBOX_LEDGER_H
 
 #include "decide/verdict.h"
+#include "rules/config.h"
 
 struct ledger;
 
@@ -49,18 +50,26 @@ bool ledger_set_aside(const char *path, const char *aside);
  * file. Call it outside a transaction. */
 bool ledger_prune(struct ledger *ledger, time_t before, int64_t *dropped);
 
-/* A thread's facts are costly, and last no longer than until the next transaction begins. */
+/* A thread's facts and timeline are costly, so `needs` has a NEEDS_ bit for each that is wanted.
+ * They last no longer than until the next transaction begins. */
 struct thread ledger_thread(struct ledger *ledger, struct arena *arena,
-                            const struct thread_key *key, bool with_facts);
+                            const struct thread_key *key, unsigned needs);
 struct recall ledger_recall(struct ledger *ledger, struct arena *arena,
                             const struct thread_key *key, const struct notice *notice,
-                            bool with_facts);
+                            unsigned needs);
 
 /* Gives the key from a link the `repo` of the known thread that it fits: see link_parse_forge(). */
 void ledger_complete_key(struct ledger *ledger, struct arena *arena, struct thread_key *key);
 
 /* NULL if there is none. */
 struct copy *ledger_copy(struct ledger *ledger, struct arena *arena, uint64_t id);
+
+/* All of a thread's, in the order of arrival. */
+struct copies ledger_copies(struct ledger *ledger, struct arena *arena,
+                            const struct thread_key *key);
+
+/* Sets the `public_text` and `paths` of each. A copy of format 1 has NULL for the latter. */
+void ledger_read_texts(struct ledger *ledger, struct arena *arena, struct copies *copies);
 
 /* Of the copies in its thread by the actor of `copy`: */
 

@@ -56,6 +56,7 @@ static const char *const migrations[] = {
     "ALTER TABLE copies ADD claimed; ALTER TABLE copies ADD custody;"
     "ALTER TABLE copies ADD place; ALTER TABLE copies ADD origin;"
     "ALTER TABLE copies ADD was_read; ALTER TABLE copies ADD given;"
+    "ALTER TABLE copies ADD paths;"
 
     "CREATE TABLE runs (run INTEGER PRIMARY KEY, mailbox NOT NULL);"
     "INSERT INTO runs (run, mailbox) SELECT DISTINCT run, '' FROM moves_1;"
@@ -69,6 +70,7 @@ static const char *const migrations[] = {
 
     "CREATE TABLE cursors (mailbox, folder, cursor NOT NULL, PRIMARY KEY (mailbox, folder))"
     " WITHOUT ROWID;"
+    "CREATE TABLE unsettled (thread INTEGER PRIMARY KEY, times NOT NULL);"
     "CREATE TABLE notes (name PRIMARY KEY, value NOT NULL) WITHOUT ROWID;"
     "INSERT INTO notes (name, value) SELECT 'backlog', seq FROM copies ORDER BY seq DESC LIMIT 1;",
 };
@@ -84,6 +86,7 @@ static const char widening[] =
     " state_date, last_date, host, series, done, url FROM threads_1;"
     "DROP TABLE threads_1";
 static const char indexing[] =
+    "CREATE INDEX threads_by_state ON threads (state, last_date);"
     "CREATE INDEX copies_by_actor ON copies (thread, actor, standing, post)"
     " WHERE " SIGNIFICANT_COPY;
 

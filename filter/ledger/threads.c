@@ -25,7 +25,7 @@ static int64_t read_thread(struct ledger *ledger, struct arena *arena, const str
     *thread = thread_unknown();
     struct rows rows = QUERY(ledger,
                              "SELECT id, type, title, author, last_actor, state, state_date,"
-                             " last_date, url FROM threads" THIS_THREAD,
+                             " last_date, url, done FROM threads" THIS_THREAD,
                              KEY_PARAMETERS(key, repo));
     while (sql_next(&rows)) {
         id = sql_integer(&rows, "id");
@@ -37,12 +37,13 @@ static int64_t read_thread(struct ledger *ledger, struct arena *arena, const str
         thread->state = (enum state)sql_choice(&rows, "state", state_names);
         thread->state_date = (time_t)sql_integer(&rows, "state_date");
         thread->last_date = (time_t)sql_integer(&rows, "last_date");
+        thread->done = sql_integer(&rows, "done");
     }
     return id;
 }
 
 struct thread threads_read(struct ledger *ledger, struct arena *arena, const struct thread_key *key,
-                           bool with_facts, struct thread_ids *ids)
+                           unsigned needs, struct thread_ids *ids)
 {
     struct thread thread = thread_unknown(), part;
     for (size_t i = 0; i <= key->aliases.count; i++) {
@@ -53,8 +54,10 @@ struct thread threads_read(struct ledger *ledger, struct arena *arena, const str
         thread_merge(arena, &thread, &part);
         *ARRAY_PUSH(arena, ids) = id;
     }
-    if (with_facts)
+    if (needs & NEEDS_FACTS)
         thread.known = facts_recall(ledger, arena, key, ids);
+    if (needs & NEEDS_TIMELINE)
+        thread.timeline = timeline_recall(ledger, arena, ids, thread.known);
     return thread;
 }
 
@@ -62,14 +65,14 @@ struct thread_ids threads_find(struct ledger *ledger, struct arena *arena,
                                const struct thread_key *key)
 {
     struct thread_ids ids = {0};
-    threads_read(ledger, arena, key, false, &ids);
+    threads_read(ledger, arena, key, 0, &ids);
     return ids;
 }
 
 struct thread ledger_thread(struct ledger *ledger, struct arena *arena,
-                            const struct thread_key *key, bool with_facts)
+                            const struct thread_key *key, unsigned needs)
 {
-    return threads_read(ledger, arena, key, with_facts, &(struct thread_ids){0});
+    return threads_read(ledger, arena, key, needs, &(struct thread_ids){0});
 }
 
 void ledger_complete_key(struct ledger *ledger, struct arena *arena, struct thread_key *key)

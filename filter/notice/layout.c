@@ -107,6 +107,7 @@ void layout_end_review(const struct reading *reading, struct span rest)
     if (notice->extras.count && !notice->text.len &&
         (notice->event == EVENT_COMMENT || notice->event == EVENT_REVIEW)) {
         notice->text = notice->extras.items[0].text;
+        notice->path = notice->extras.items[0].path;
         memmove(notice->extras.items, notice->extras.items + 1,
                 --notice->extras.count * sizeof *notice->extras.items);
     }

@@ -52,6 +52,7 @@ static void read_diff(const struct reading *reading, struct span *body)
         return;
     struct span path = span_trim_end(span_take_until(&rest, '\n'));
     span_take_suffix(&path, " ---");
+    reading->notice->path = layout_text(reading->arena, path, 0);
     layout_add_path(reading, path);
     *body = span_between(end + sizeof end_marker - 1, span_end(*body));
 }

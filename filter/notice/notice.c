@@ -3,7 +3,9 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { MIN_TOKEN = 16, MIN_KEY = 24, SPARE = 256 };
+#include "base/text.h"
+
+enum { MIN_TOKEN = 16, MIN_KEY = 24, SPARE = 256, MAX_SHOWN_PATH = 1024 };
 
 const char *const source_names[] = {"jira", "gitbox", "github", "gerrit", "gitea", "gitlab", NULL};
 const char *const type_names[] = {"pr", "issue", "discussion", NULL};
@@ -32,11 +34,6 @@ bool notice_is_in_conversation(const struct notice *notice)
     return post_position(notice->comment) && notice->event != EVENT_REVIEW && !notice->extras.count;
 }
 
-bool notice_is_writing(const struct notice *notice)
-{
-    return event_is_writing(notice->event);
-}
-
 bool event_is_writing(enum event event)
 {
     switch (event) {
@@ -49,6 +46,27 @@ bool event_is_writing(enum event event)
     default:
         return false;
     }
+}
+
+bool notice_is_writing(const struct notice *notice)
+{
+    return event_is_writing(notice->event);
+}
+
+bool event_can_request(enum event event)
+{
+    return event == EVENT_REVIEW_REQUESTED || event == EVENT_OPENED;
+}
+
+bool notice_requests_review(const struct notice *notice)
+{
+    return notice->event == EVENT_REVIEW_REQUESTED ||
+           (event_can_request(notice->event) && strcmp(notice->reason, "review_requested") == 0);
+}
+
+bool state_is_finished(enum state state)
+{
+    return state == STATE_MERGED || state == STATE_CLOSED;
 }
 
 static int is_token_byte(int c)
@@ -106,6 +124,24 @@ struct span notice_public_text(struct arena *arena, const struct notice *notice,
 {
     struct buf text = public_text(arena, notice, limit);
     return buf_span(&text);
+}
+
+static const char *shown_path(struct arena *arena, struct span path)
+{
+    return text_line(arena, span_head(span_trim(path), MAX_SHOWN_PATH));
+}
+
+const char *notice_text_paths(struct arena *arena, const struct notice *notice)
+{
+    if (!notice->path.len && !notice->extras.count)
+        return "";
+    struct buf paths = {arena};
+    buf_add_string(&paths, shown_path(arena, notice->path));
+    ARRAY_EACH (extra, &notice->extras) {
+        buf_add_byte(&paths, NOTICE_SEPARATOR);
+        buf_add_string(&paths, shown_path(arena, extra->path));
+    }
+    return buf_string(&paths);
 }
 
 static struct span without_space(struct buf text)

@@ -84,6 +84,7 @@ struct notice {
     const char *twice_for;
     bool is_unreadable; /* `text` is only what could be made of HTML, if anything */
     struct span text;
+    struct span path; /* of the file that the text is on, if it is a comment on code */
     ARRAY_OF(struct extra) extras;
 
     const char *title, *list, *message_id, *reason;
@@ -134,11 +135,22 @@ bool notice_is_in_conversation(const struct notice *notice);
 bool event_is_writing(enum event event);
 bool notice_is_writing(const struct notice *notice);
 
+/* Whether a mail of this event can be the request for the reader's review, and whether this one is.
+ * Later mail may only say that there has been one. */
+bool event_can_request(enum event event);
+bool notice_requests_review(const struct notice *notice);
+
+/* Merged or closed. */
+bool state_is_finished(enum state state);
+
 /* The text and those of the extras, with NOTICE_SEPARATOR between, and forges' personal reply and
  * unsubscribe tokens blanked, up to `limit` bytes. This is the only form in which text may be kept
  * or shown. */
 #define NOTICE_SEPARATOR '\036'
 struct span notice_public_text(struct arena *arena, const struct notice *notice, size_t limit);
+
+/* The file that each part of that text is on, separated likewise; "" if there is none. */
+const char *notice_text_paths(struct arena *arena, const struct notice *notice);
 
 /* Public text without white space: the form in which different senders' copies compare. */
 struct span notice_words(struct arena *arena, struct span text);

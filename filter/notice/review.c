@@ -93,10 +93,12 @@ static bool read_blocks(const struct reading *reading, struct span body)
     for (; count < MAX_BLOCKS && take_heading(&body, &path); count++) {
         struct extra comment = read_block(reading, path, take_block(&body), is_large);
         layout_add_path(reading, comment.path);
-        if (count)
+        if (count) {
             *ARRAY_PUSH(reading->arena, &notice->extras) = comment;
-        else
+        } else {
             notice->text = comment.text;
+            notice->path = layout_text(reading->arena, comment.path, 0);
+        }
     }
     /* The rest is one comment, so that a change to it is still seen. */
     if (count == MAX_BLOCKS && body.len)
@@ -111,7 +113,8 @@ static bool read_indented_block(const struct reading *reading, struct span body)
     if (!marker || !span_is(span_trim_end(span_take_until(&body, '\n')), " ##########") ||
         !span_take(&body, " File path: "))
         return false;
-    layout_add_path(reading, span_take_until(&body, '\n'));
+    reading->notice->path = layout_text(reading->arena, span_take_until(&body, '\n'), 0);
+    layout_add_path(reading, reading->notice->path);
     struct span text = span_between(marker + strlen(" Review comment:"), span_end(body));
     reading->notice->text = layout_text(reading->arena, text, INDENT);
     return true;

@@ -36,6 +36,7 @@ struct thread thread_of_notice(struct arena *arena, const struct notice *notice)
         .state = notice->state,
         .state_date = notice->state == STATE_UNKNOWN ? 0 : notice->date,
         .last_date = notice->date,
+        .news = notice,
     };
     if (notice_is_writing(notice))
         add_fact(arena, &thread, (struct fact){FACT_PARTICIPANT, notice->actor, ""});
@@ -74,6 +75,8 @@ void thread_merge(struct arena *arena, struct thread *into, const struct thread 
         into->state = from->state;
         into->state_date = from->state_date;
     }
+    into->news = from->news;
+    into->done = from->done > into->done ? from->done : into->done;
     ARRAY_EACH (fact, &from->facts)
         add_fact(arena, into, *fact);
 }

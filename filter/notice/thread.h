@@ -35,6 +35,7 @@ struct known_facts {
     struct arena *arena; /* which owns the rest */
     ARRAY_OF(struct fact) facts;
     ARRAY_OF(struct bookmark) bookmarks;
+    struct timeline *timeline; /* once it has been asked for */
 };
 
 struct thread {
@@ -45,6 +46,10 @@ struct thread {
     time_t state_date, last_date;
     struct known_facts *known;   /* from the ledger; or NULL */
     ARRAY_OF(struct fact) facts; /* besides those */
+
+    const struct timeline *timeline; /* from the ledger, if it was asked for; or NULL */
+    const struct notice *news;       /* that has told `facts`; or NULL */
+    int64_t done;                    /* the user has dealt with the copies below this serial */
 };
 
 /* A thread of which nothing is known. */

@@ -23,7 +23,7 @@ void report_unknown_thread(struct session *session, const struct thread_key *key
 {
     struct arena *arena = session->arena;
     struct thread_key meant = config_resolve(arena, session->config, key);
-    if (ledger_thread(session->ledger, arena, &meant, false).last_date)
+    if (ledger_thread(session->ledger, arena, &meant, 0).last_date)
         return;
     const char *repo = repo_of(arena, &meant), *number = number_of(arena, &meant);
     struct thread_list known = threads_after_aliases(session, 0);

@@ -7,29 +7,77 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { DEFAULT_COLUMNS = 80, MIN_COLUMNS = 60 };
+enum { DEFAULT_COLUMNS = 80, MIN_COLUMNS = 60, DEFAULT_ROWS = 24 };
+
+static const struct terminal {
+    bool is_known, is_there;
+    struct winsize size;
+} * terminal(void)
+{
+    static struct terminal terminal;
+    if (!terminal.is_known) {
+        terminal = (struct terminal){true, isatty(STDOUT_FILENO)};
+        ioctl(STDOUT_FILENO, TIOCGWINSZ, &terminal.size);
+    }
+    return &terminal;
+}
 
 bool output_is_terminal(void)
 {
-    return isatty(STDOUT_FILENO);
+    return terminal()->is_there;
+}
+
+static bool takes_escapes(void)
+{
+    const char *no_colour = getenv("NO_COLOR"), *kind = getenv("TERM");
+    return output_is_terminal() && !(no_colour && *no_colour) &&
+           !(kind && strcmp(kind, "dumb") == 0);
 }
 
 const char *paint(struct arena *arena, enum colour colour, const char *text)
 {
     static const int codes[] = {[BOLD] = 1, [DIM] = 2, [GREEN] = 32, [RED] = 31, [YELLOW] = 33};
-    const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
-    if (colour == PLAIN || (no_colour && *no_colour) ||
-        (terminal && strcmp(terminal, "dumb") == 0) || !output_is_terminal())
+    if (colour == PLAIN || !*text || !takes_escapes())
         return text;
     return arena_printf(arena, "\033[%dm%s\033[0m", codes[colour], text);
 }
 
+const char *hyperlink(struct arena *arena, const char *url, const char *text)
+{
+    if (!*url || !takes_escapes())
+        return text;
+    return arena_printf(arena, "\033]8;;%s\033\\%s\033]8;;\033\\", url, text);
+}
+
 size_t output_columns(void)
 {
-    struct winsize size;
-    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0)
-        return DEFAULT_COLUMNS;
-    return size.ws_col < MIN_COLUMNS ? MIN_COLUMNS : size.ws_col;
+    size_t columns = terminal()->size.ws_col;
+    return !columns ? DEFAULT_COLUMNS : columns < MIN_COLUMNS ? MIN_COLUMNS : columns;
+}
+
+size_t output_rows(void)
+{
+    return terminal()->size.ws_row ? terminal()->size.ws_row : DEFAULT_ROWS;
+}
+
+const char *thread_short_name(const char *name)
+{
+    struct span rest = span_of(name);
+    span_take(&rest, "apache/");
+    return rest.data;
+}
+
+const char *age_in_brief(struct arena *arena, time_t seconds)
+{
+    enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR, YEAR = 365 * DAY };
+    static const struct {
+        time_t from, unit;
+        char letter;
+    } units[] = {{2 * YEAR, YEAR, 'y'}, {2 * DAY, DAY, 'd'}, {HOUR, HOUR, 'h'}, {0, MINUTE, 'm'}};
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        if (seconds >= units[i].from)
+            return arena_printf(arena, "%d%c", (int)(seconds / units[i].unit), units[i].letter);
+    return "0m";
 }
 
 void print_wrapped(const char *text, size_t indent)

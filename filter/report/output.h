@@ -17,10 +17,21 @@ enum colour { PLAIN, BOLD, DIM, GREEN, RED, YELLOW };
 /* `text` in a colour, if standard output is a terminal and NO_COLOR is not set. */
 const char *paint(struct arena *arena, enum colour colour, const char *text);
 
+/* The first answer stands, so output can be redirected to a pager after asking. */
 bool output_is_terminal(void);
 
-/* The terminal's width, or 80. */
+/* Likewise, `text` as a link to `url`, which is visible ASCII or "". */
+const char *hyperlink(struct arena *arena, const char *url, const char *text);
+
+/* The terminal's size, or 80 by 24. */
 size_t output_columns(void);
+size_t output_rows(void);
+
+/* "tvm#9126" for "apache/tvm#9126". */
+const char *thread_short_name(const char *name);
+
+/* "5m", "3h" or "12d" */
+const char *age_in_brief(struct arena *arena, time_t seconds);
 
 /* Prints words from column `indent` on, wrapped to the terminal, and ends the line. */
 void print_wrapped(const char *text, size_t indent);

@@ -12,6 +12,9 @@ void report_explanation(struct session *session, struct spool *message, bool jso
 /* False, and nothing is printed, if the ledger has no text of the post. */
 bool report_history(struct session *session, const struct link *link, const char *post, bool json);
 
+/* False, and nothing is printed, if the ledger has no mail of the thread. */
+bool report_thread(struct session *session, const struct thread_key *key, bool json);
+
 struct thread_choice {
     time_t since;
     const char *repo; /* or NULL */

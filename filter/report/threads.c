@@ -58,9 +58,7 @@ static int latest_first(const void *a, const void *b)
 
 static const char *short_name(struct arena *arena, const struct thread_row *row)
 {
-    struct span name = span_of(thread_name(arena, &row->key));
-    span_take(&name, "apache/");
-    return name.data;
+    return thread_short_name(thread_name(arena, &row->key));
 }
 
 static bool is_wanted(struct arena *arena, const struct listing *listing,
@@ -69,15 +67,9 @@ static bool is_wanted(struct arena *arena, const struct listing *listing,
     const char *wanted = listing->choice->repo;
     const struct session *session = listing->session;
     enum mark mark = listing->choice->mark;
-    if (row->last_date < listing->choice->since ||
-        (mark && mark != marks_find(&session->marks, session->config, &row->key)))
-        return false;
-    if (!wanted)
-        return true;
-    struct thread_key named;
-    return config_repo_fits(session->config, wanted, &row->key) ||
-           (repo_parse(arena, span_of(wanted), &named) && strcmp(named.host, row->key.host) == 0 &&
-            strcmp(config_canonical_repo(session->config, &named), row->key.repo) == 0);
+    return row->last_date >= listing->choice->since &&
+           (!mark || mark == marks_find(&session->marks, session->config, &row->key)) &&
+           (!wanted || config_repo_is_meant(arena, session->config, wanted, &row->key));
 }
 
 /* The latest by anyone but a robot; its actor is "" if there is none. */
@@ -193,7 +185,7 @@ static json_t *thread_json(struct arena *arena, const struct thread_row *row,
 static void list_thread(struct arena *arena, struct listing *listing, const struct thread_row *row)
 {
     const struct session *session = listing->session;
-    struct thread thread = ledger_thread(session->ledger, arena, &row->key, true);
+    struct thread thread = ledger_thread(session->ledger, arena, &row->key, NEEDS_FACTS);
     enum mark mark = marks_find(&session->marks, session->config, &row->key);
     enum state state = thread.state == STATE_UNKNOWN ? STATE_OPEN : thread.state;
     if (listing->choice->state != STATE_UNKNOWN && listing->choice->state != state)
@@ -215,9 +207,10 @@ void report_threads(struct session *session, const struct thread_choice *choice,
 {
     struct listing listing = {session, choice, json, .name_width = sizeof "THREAD"};
     struct thread_list all = query_threads(session->ledger, session->arena, 0), wanted = {0};
-    ARRAY_EACH (marked, &session->marks.threads)
-        if (choice->mark)
-            ARRAY_PUSH(session->arena, &all)->key = marked->key;
+    const struct marked_threads marked[] = {session->marks.threads, session->marks.by_folder};
+    for (size_t i = 0; choice->mark && i < COUNT_OF(marked); i++)
+        ARRAY_EACH (thread, &marked[i])
+            ARRAY_PUSH(session->arena, &all)->key = thread->key;
     all = join_aliases(session, all);
     ARRAY_EACH (row, &all) {
         if (!is_wanted(session->arena, &listing, row))

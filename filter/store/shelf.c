@@ -106,6 +106,11 @@ static bool list(struct store *store, struct arena *arena, const char *folder, c
     return under(store)->ops->list(under(store), arena, folder, cursor, places);
 }
 
+static uint64_t token(struct store *store, const struct place *place)
+{
+    return under(store)->ops->token(under(store), place);
+}
+
 static const char *objection(struct store *store, struct arena *arena, const char *from,
                              const char *to)
 {
@@ -224,6 +229,7 @@ struct store *shelf_open(struct store *under, bool keeps_all)
         .folders = folders,
         .canonical = canonical,
         .list = list,
+        .token = token,
         .read = read_messages,
         .locate = locate,
         .objection = objection,

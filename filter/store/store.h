@@ -22,7 +22,11 @@ struct listed_folders {
     size_t count;
 };
 
-enum extent { EXTENT_HEADER, EXTENT_WHOLE };
+enum extent {
+    EXTENT_HEADER,
+    EXTENT_WHOLE,
+    EXTENT_FLAGS, /* of what has just been listed or located: only its place, role and flags */
+};
 
 struct fetch {
     struct place place;
@@ -56,6 +60,7 @@ struct search {
 struct searches {
     struct search *items;
     size_t count;
+    bool for_unread; /* read mail may be passed over, which lets a store look further */
 };
 
 /* A change for a store to make. */

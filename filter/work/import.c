@@ -4,6 +4,8 @@
 #include "base/progress.h"
 #include "store/shelf.h"
 #include "work/holdings.h"
+#include "work/mutes.h"
+#include "work/refile.h"
 
 /* A batch is read and parsed whole, before the ledger's lock is taken. */
 enum { BATCH_MESSAGES = 1000, BATCH_BYTES = 2 << 20 };
@@ -50,6 +52,7 @@ static void note_retirement(const struct step *step, void *context)
     struct import *import = context;
     import->summary->folded += step->action == ACTION_FOLD;
     bool is_ours = table_get(&import->stored, step->id);
+    import->summary->folded -= is_ours && step->action == ACTION_UNFOLD;
     ARRAY_EACH (arrival, &import->arrivals)
         is_ours = is_ours || arrival->id == step->id;
     if (is_ours && change_moves(&step->change)) {
@@ -77,17 +80,32 @@ static void count(struct import *import, const struct arrival *arrival,
     }
 }
 
+static void note_trouble(struct summary *summary, const struct summary *of_changes)
+{
+    summary->failed += of_changes->failed;
+    ARRAY_EACH (objection, &of_changes->objections)
+        names_add_once(summary->arena, &summary->objections,
+                       arena_copy(summary->arena, *objection));
+}
+
 static bool store_batch(struct import *import)
 {
-    struct summary *summary = import->summary, retired = {&import->batch};
+    struct summary retired = {&import->batch};
     struct applier applier = {import->session, &retired, .on_step = note_retirement, import};
     bool ok = intake(&applier, &import->batch, &import->arrivals);
     for (size_t i = 0; i < import->arrivals.count; i++)
         count(import, &import->arrivals.items[i], &import->sources.items[i]);
-    summary->failed += retired.failed;
-    ARRAY_EACH (objection, &retired.objections)
-        names_add_once(summary->arena, &summary->objections,
-                       arena_copy(summary->arena, *objection));
+    note_trouble(import->summary, &retired);
+    return ok;
+}
+
+/* Once, at the end, so that no thread is moved twice. */
+static bool refile(struct import *import)
+{
+    struct summary refiled = {import->summary->arena};
+    struct applier applier = {import->session, &refiled, .on_step = note_retirement, import};
+    bool ok = !import->session->config->refile || refile_threads(&applier);
+    note_trouble(import->summary, &refiled);
     return ok;
 }
 
@@ -180,10 +198,12 @@ static bool run(struct session *session, struct sources *sources, enum import_mo
     struct import import = {session, summary, mode, .stored = {&arena}};
     bool learns = mode == IMPORT_LEARN;
     bool ok = session_start_bulk(session) && (learns || session_claim_mailbox(session));
-    if (ok && !learns)
+    if (ok && !learns) {
         import.holdings = holdings_survey(session, &arena);
+        mutes_read_folder(session);
+    }
     ok = ok && read_all(&import, sources);
-    ok = end_batch(&import) && ok;
+    ok = end_batch(&import) && ok && (learns || refile(&import));
     summary->failed += sources->failed;
     arena_free(&arena);
     return ok;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/complain.h"
+#include "work/refile.h"
 #include "work/retire.h"
 
 /* Several failures in a row are the disk's fault, not the messages'. */
@@ -85,8 +86,9 @@ static void store_notice(struct intake *intake, struct arena *arena, struct arri
         filing->given.flags &= ~FLAG_SEEN;
     }
     /* Until its retirements are done too, a retry is no twin. */
-    arrival->is_unfinished = !session->store->in_bulk && plan->is_recordable &&
-                             (plan->judgement.displaced.count || plan->recall.seen);
+    arrival->is_unfinished =
+        !session->store->in_bulk && plan->is_recordable &&
+        (plan->judgement.displaced.count || plan->recall.seen || plan->unsettles);
     filing->custody = arrival->is_unfinished ? CUSTODY_ARRIVING : CUSTODY_FILED;
     planner_record(session, arena, plan, true, RETIRER_ANY_DELIVERY);
 
@@ -236,11 +238,14 @@ bool intake(struct applier *applier, struct arena *arena, const struct arrivals 
                             session_policy(session, DEFAULT_FOLDER),
                             {session, arena, &intake.policy.folding},
                             .singly = !session->store->in_bulk};
+    intake.policy.refiles = session->config->refile;
     struct arrival *next = arrivals->items, *end = next + arrivals->count;
     while (next < end && can_go_on(&intake))
         next = take_turn(&intake, next, end);
     bool ok = ledger_ok(session->ledger) && apply_tasks(applier, arena, &intake.tasks) &&
               (!intake.has_pending || retire_pending(applier, true));
+    if (ok && intake.policy.refiles && !session->store->in_bulk)
+        ok = refile_threads(applier);
     ARRAY_EACH (arrival, arrivals)
         if (arrival->is_unfinished)
             finish(session, arena, arrival);

@@ -36,7 +36,8 @@ struct arrival arrival_of(struct arena *arena, const struct session *session, st
                           const struct notice *notice, uint64_t flags);
 
 /* Sets the state of each arrival, and then carries out the retirements that are due. In bulk it
- * stops, and returns false, if the ledger or the disk fails; otherwise it does without the ledger.
+ * leaves refile_threads() to the caller, and stops, and returns false, if the ledger or the disk
+ * fails; otherwise it does without the ledger.
  */
 bool intake(struct applier *applier, struct arena *arena, const struct arrivals *arrivals);
 

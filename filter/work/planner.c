@@ -13,11 +13,19 @@ static struct thread_key key_of(struct arena *arena, const struct session *sessi
     return config_resolve(arena, session->config, &notice->key);
 }
 
+/* Only its timeline tells an opening from a reopening, and a thread that opens has next to none. */
+static unsigned needs_of(const struct config *config, const struct notice *notice)
+{
+    bool may_reopen = notice->event == EVENT_OPENED && (config->needs & NEEDS_THREAD);
+    return config->needs | (may_reopen ? NEEDS_TIMELINE : 0U);
+}
+
 struct plan planner_judge(struct session *session, struct arena *arena, const struct policy *policy,
                           const struct notice *notice)
 {
     struct thread_key key = key_of(arena, session, notice);
-    struct recall recall = ledger_recall(session->ledger, arena, &key, notice, false);
+    struct recall recall = ledger_recall(session->ledger, arena, &key, notice,
+                                         policy->refiles ? policy->config->needs : 0);
     return plan_judge(arena, policy, notice, ledger_ok(session->ledger) ? &recall : NULL, 0);
 }
 
@@ -61,7 +69,7 @@ static enum planning judge_request(struct finder *finder, struct arena *arena,
     const struct notice *notice = request->notice;
     struct thread_key key = key_of(arena, finder->session, notice);
     struct recall recall =
-        ledger_recall(ledger, arena, &key, notice, policy->config->needs & NEEDS_FACTS);
+        ledger_recall(ledger, arena, &key, notice, needs_of(policy->config, notice));
     enum return_visit visit = recall.seen && request->occasion == OCCASION_ARRIVAL
                                   ? visit_of(finder, request, recall.seen)
                                   : VISIT_FIRST;
@@ -191,6 +199,8 @@ void planner_record(struct session *session, struct arena *arena, const struct p
         ledger_file(ledger, copy->id, &copy->filing);
         renew_pending(session, arena, &key, copy, retirer == RETIRER_ANY_DELIVERY);
     }
+    if (plan->unsettles)
+        unsettled_add(ledger, &key);
     if (judgement->confirms)
         ledger_confirm(ledger, judgement->earlier->id,
                        (struct dating){plan->notice->date, plan->notice->claimed});

@@ -3,12 +3,24 @@
 #include "base/complain.h"
 #include "mail/stamp.h"
 #include "work/intake.h"
+#include "work/mutes.h"
+
+/* It needs no more of the mailbox than this, and can do without. */
+static void read_mutes_on_disk(struct session *session)
+{
+    if (!session->config->mute_folder || session->config->imap)
+        return;
+    session_use_maildir(session, session->config->maildir);
+    mutes_read_folder(session);
+    session_use_store(session, NULL);
+}
 
 /* The commit comes before the output, so that a slow host never holds the ledger's lock. */
 static const char *record_for_host(struct session *session, const struct request *request)
 {
     struct arena *arena = session->arena;
     session_open_ledger(session, LEDGER_WRITE);
+    read_mutes_on_disk(session);
     struct policy policy = session_policy(session, NULL);
     struct finder finder = {session, arena, &policy.folding, TRUST_ALWAYS};
     struct plan plan;
@@ -74,6 +86,7 @@ bool receive_one(struct session *session, struct spool *message, const struct no
     arrival.request.body = &body;
     if (!session->ledger)
         session_open_ledger(session, LEDGER_WRITE);
+    mutes_read_folder(session);
     intake(&(struct applier){session, &summary}, arena, &(struct arrivals){&arrival, 1});
     ARRAY_EACH (objection, &summary.objections)
         complain("%s", *objection);
@@ -88,6 +101,7 @@ const struct foresight *receive_foresee(struct session *session, struct spool *m
     struct request request = arrival_of(arena, session, message, notice, 0).request;
     if (!stored_headers(session, message, notice).are_a_twins)
         request.occasion = OCCASION_AFRESH;
+    mutes_read_folder(session);
     foresight->policy = session_policy(session, DEFAULT_FOLDER);
     struct finder finder = {session, arena, &foresight->policy.folding,
                             session->store ? TRUST_FOR_HOST : TRUST_ALWAYS};

@@ -22,17 +22,21 @@ struct review {
     int64_t deadline;
 };
 
+bool review_has_work_for(const struct copy *copy)
+{
+    const struct filing *filing = &copy->filing;
+    bool stays_folded = filing->folded && !cause_is_wish(filing->folded) &&
+                        filing->folded != CAUSE_FOUND_FOLDED && (filing->given.flags & FLAG_SEEN);
+    return !stays_folded && filing->custody != CUSTODY_MOVED;
+}
+
 static enum pass pass_of(const struct item *item, const struct copy *copy)
 {
     if (!copy)
         return PASS_NONE;
     if (item->state == ITEM_TWIN)
         return PASS_COVERED;
-    const struct filing *filing = &copy->filing;
-    bool stays_folded = filing->folded && !cause_is_wish(filing->folded) &&
-                        filing->folded != CAUSE_FOUND_FOLDED && (filing->given.flags & FLAG_SEEN);
-    if (stays_folded || filing->custody == CUSTODY_MOVED ||
-        !place_equal(&filing->place, &item->place))
+    if (!review_has_work_for(copy) || !place_equal(&copy->filing.place, &item->place))
         return PASS_NONE;
     if (copy->covered == CAUSE_OUTDATED)
         return PASS_OUTDATED;

@@ -66,6 +66,17 @@ bool session_open_ledger(struct session *session, enum ledger_mode mode)
     return ledger_ok(session->ledger);
 }
 
+bool session_open_dated_ledger(struct session *session)
+{
+    if (session_open_ledger(session, LEDGER_READ) && backlog_remains(session->ledger) &&
+        session_open_ledger(session, LEDGER_SCRATCH) && ledger_begin(session->ledger)) {
+        while (backlog_remains(session->ledger))
+            work_off_backlog(session);
+        ledger_commit(session->ledger);
+    }
+    return ledger_ok(session->ledger);
+}
+
 void session_close(struct session *session)
 {
     ledger_close(session->ledger);
@@ -143,16 +154,24 @@ const char *session_folder(struct arena *arena, const struct session *session, s
                           : folder_of_host(arena, &session->config->spelling, folder.host);
 }
 
+static const char *special_folder(struct session *session, const char *name)
+{
+    struct arena *arena = session->arena;
+    if (!name)
+        return NULL;
+    return session_folder(
+        arena, session,
+        (struct folder){name, folder_host(arena, &session->config->spelling, name)});
+}
+
 struct policy session_policy(struct session *session, const char *fallback)
 {
     const struct config *config = session->config;
     const struct store *store = session->store;
     struct policy policy = {config, &session->marks, .fallback = fallback, time(NULL)};
-    if (config->folded && !(store && store->cannot_move))
-        policy.folding.folder = session_folder(
-            session->arena, session,
-            (struct folder){config->folded,
-                            folder_host(session->arena, &config->spelling, config->folded)});
+    if (!(store && store->cannot_move))
+        policy.folding.folder = special_folder(session, config->folded);
+    policy.folding.mute_folder = special_folder(session, config->mute_folder);
     /* A host makes keywords of the tags in our headers, if it can. */
     policy.folding.keyword = config->keywords || !store || store->always_keywords;
     return policy;

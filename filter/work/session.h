@@ -29,6 +29,10 @@ const char *session_mailbox(const struct session *session);
 
 /* Closes any ledger that is open first. Returns ledger_ok(); the session works either way. */
 bool session_open_ledger(struct session *session, enum ledger_mode mode);
+
+/* The same for reading, with all facts dated. Until a migration is complete, that takes a copy. */
+bool session_open_dated_ledger(struct session *session);
+
 void session_close(struct session *session);
 
 /* Readies both for a command that handles many messages. It finishes any migration. */

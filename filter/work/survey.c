@@ -106,6 +106,12 @@ static int by_date(const void *a, const void *b)
     return order ? order : strcmp(left->place.folder, right->place.folder);
 }
 
+void survey_sort(struct sweep *sweep)
+{
+    if (sweep->notices.count)
+        qsort(sweep->notices.items, sweep->notices.count, sizeof(struct item *), by_date);
+}
+
 bool survey_mailbox(struct sweep *sweep)
 {
     struct store *store = sweep->session->store;
@@ -127,8 +133,7 @@ bool survey_mailbox(struct sweep *sweep)
         fetch_items(sweep, &fetches);
         arena_free(&arena);
     }
-    if (sweep->notices.count)
-        qsort(sweep->notices.items, sweep->notices.count, sizeof(struct item *), by_date);
+    survey_sort(sweep);
     return (ok || folders.count) && ledger_ok(sweep->session->ledger) && !progress_interrupted();
 }
 
@@ -181,7 +186,8 @@ bool survey_read(struct sweep *sweep, const struct phase *phase)
     for (size_t done = 0; ok && done < count && !progress_interrupted();) {
         struct arena arena = {0}, scratch = {0};
         struct fetches fetches = {.extent = EXTENT_WHOLE, take_letter};
-        progress_show(phase->label, done, count);
+        if (sweep->session->store->in_bulk)
+            progress_show(phase->label, done, count);
         ledger_look(ledger);
         for (size_t bytes = 0;
              done < count && fetches.count < LETTERS_AT_ONCE && bytes < BYTES_AT_ONCE; done++) {

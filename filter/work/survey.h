@@ -65,6 +65,8 @@ struct letters {
 /* Lists the folders that the options select, and reads the headers. */
 bool survey_mailbox(struct sweep *sweep);
 
+void survey_sort(struct sweep *sweep);
+
 /* Reads `items` in batches, outside the ledger's lock, and hands each batch's notices to `handle`
  * in the same order. They belong to the arena that comes with them. Only items for which `wants`
  * says so are read; it is called in a transaction that reads. False once `handle` is. */
@@ -85,6 +87,10 @@ bool survey_finish(struct sweep *sweep);
 bool adopt_notices(struct sweep *sweep);
 bool review_notices(struct sweep *sweep);
 bool try_notices(struct sweep *sweep);
+
+/* False if reviewing this copy could come to nothing. */
+bool review_has_work_for(const struct copy *copy);
+
 bool undo_run(struct sweep *sweep);
 
 #endif

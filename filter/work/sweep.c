@@ -7,17 +7,26 @@
 #include "base/file.h"
 #include "base/lock.h"
 #include "base/patience.h"
+#include "work/mutes.h"
+#include "work/refile.h"
 #include "work/retire.h"
 #include "work/survey.h"
 
 static bool tidy(struct sweep *sweep)
 {
     const struct sweep_options *options = sweep->options;
+    struct session *session = sweep->session;
     sweep->applier.is_run = true;
-    /* Under --new, what is new may displace mail that has not been read. */
-    return session_claim_mailbox(sweep->session) && survey_mailbox(sweep) && adopt_notices(sweep) &&
+    if (!session_claim_mailbox(session) || !survey_mailbox(sweep))
+        return false;
+    if (sweep->notices.count)
+        mutes_read_folder(session);
+    /* Under --new, what is new may displace or unsettle mail that has not been read. */
+    sweep->policy.refiles = options->only_new && options->refile && session->config->refile;
+    return adopt_notices(sweep) &&
            (options->on_trial ? try_notices(sweep) : review_notices(sweep)) &&
            (!options->only_new || retire_pending(&sweep->applier, false)) &&
+           (!sweep->policy.refiles || !sweep->notices.count || refile_threads(&sweep->applier)) &&
            (options->rehearse || survey_finish(sweep));
 }
 

@@ -82,7 +82,7 @@ AGE_LEDGER = """
     INSERT INTO copies SELECT i + 1, random(), 2 + i % 100000, actor, event, source,
         'issuecomment-' || i, message_id, date, confirmed, random(), 0, random(), words_length,
         verdict, ground, revision, supersedes, standing, cover, folded, folder, dir, base, letters,
-        tags, rules, finished, changed, claimed, custody, place, origin, was_read, given
+        tags, rules, finished, changed, claimed, custody, place, origin, was_read, given, paths
         FROM n, copies WHERE seq = 1;
     INSERT INTO revisions SELECT i + 1, randomblob(300) FROM n;
 """

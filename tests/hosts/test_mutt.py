@@ -9,7 +9,8 @@ def test_tags_and_macros(home):
     need("mutt", "tmux", "less")
     install_program(home)
     home.rules('tags = ["mine"];')
-    home.deliver(comment("a small typo"), comment("a large typo", 1))
+    home.deliver(comment("a small typo, @me"), comment("a large typo, @me", 1))
+    assert home.json("status")["your_turn"]
 
     def tmux(*arguments):
         return subprocess.check_output(["tmux", "-S", home.path / "tmux", *arguments], text=True,
@@ -29,6 +30,12 @@ def test_tags_and_macros(home):
         await_screen("a [-small-] {+large+} typo")
         tmux("send-keys", "q")
         await_screen("Mutt:")
+        tmux("send-keys", ",s")
+        await_screen("alice commented")
+        tmux("send-keys", "q")
+        await_screen("Mutt:")
+        tmux("send-keys", ",d")
+        assert wait_until(lambda: home.json("status")["your_turn"] == [], 30)
         tmux("send-keys", ",m", ",e")
         await_screen("muted)")
     finally:

@@ -23,12 +23,12 @@ KINDS = {
     "cyrus": (CyrusServer, None),
     "old-cyrus": (lambda: CyrusServer(".", "INBOX."), None),
 }
-FORBIDDEN = (r"EXPUNGE|CLOSE|APPEND|DELETE|RENAME|(MOVE|COPY|STORE|FETCH) "
+FORBIDDEN = (r"EXPUNGE|CLOSE|DELETE|RENAME|(MOVE|COPY|STORE|FETCH) "
              r"|UID FETCH .*(BODY\[|BINARY\[|RFC822(?!\.SIZE))")
 
 
 @contextmanager
-def hosting(home, kind="dovecot", *rules, settings=""):
+def hosting(home, kind="dovecot", *rules, settings="", digests=0):
     """Starts a server and configures `home` for it. Afterwards, checks the program's conduct."""
     make, options = KINDS[kind]
     with ExitStack() as stack:
@@ -38,10 +38,11 @@ def hosting(home, kind="dovecot", *rules, settings=""):
         home.rules(*rules, settings=account.settings() + settings)
         yield account
         if isinstance(account, Proxy):
-            check_conduct(account)
+            check_conduct(account, digests)
 
 
-def check_conduct(proxy):
+def check_conduct(proxy, digests=0):
+    assert len(proxy.sent("APPEND")) == digests
     assert not proxy.sent(FORBIDDEN) and proxy.longest <= 8000
     assert all(command.tls or command.name == "STARTTLS" for command in proxy.commands)
     assert not isinstance(proxy, Gmail) or not proxy.deletions

@@ -56,7 +56,7 @@ class Watch:
 
     def until(self, condition):
         assert wait_until(lambda: self.process.poll() is not None or condition(), PATIENCE) \
-            and self.process.poll() is None, (self.out, self.err)
+            and self.process.poll() is None, self.out + self.err
 
     def says(self, text, times=1):
         self.until(lambda: (self.out + self.err).count(text) >= times)

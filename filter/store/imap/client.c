@@ -237,10 +237,14 @@ enum answer client_run(struct client *client, const struct command *command)
             continue;
         if (answer != ANSWER_CONTINUE)
             return answer;
-        if (continued == command->more.count)
+        if (continued == (command->literal.len ? 1 : command->more.count))
             return nonsense(client, "a request for more of a complete command");
-        if (!client_continue(client, command->more.items[continued++]))
+        bool sent = command->literal.len ? channel_write(&client->channel, command->literal) &&
+                                               client_continue(client, "")
+                                         : client_continue(client, command->more.items[continued]);
+        if (!sent)
             return ANSWER_LOST;
+        continued++;
     }
 }
 

@@ -64,6 +64,8 @@ struct command {
     /* Sees each untagged response. True if that is mail which was asked for. May be NULL. */
     bool (*take)(void *context, struct response *response);
     void *context;
+
+    struct span literal; /* if `text` ends by announcing one */
 };
 
 enum answer client_run(struct client *client, const struct command *command);

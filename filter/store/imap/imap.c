@@ -156,6 +156,7 @@ struct store *imap_open(const struct imap_account *account)
                                          .read = imap_read,
                                          .locate = imap_locate,
                                          .apply = imap_apply,
+                                         .put = imap_put,
                                          .sync = sync_changes,
                                          .describe = describe,
                                          .close = close_store};

@@ -5,7 +5,8 @@
  *   client.h     client, login, uids             commands and replies
  *   internal.h   folders, select, fetch, cache   what commands act on
  *                list, read, locate              the operations that change nothing
- *   ticket.h     apply, move, arrivals, label    the one that does */
+ *                put                             the digest's upload
+ *   ticket.h     apply, move, arrivals, label    changes to mail that is there */
 #ifndef GITBOX_IMAP_INTERNAL_H
 #define GITBOX_IMAP_INTERNAL_H
 
@@ -119,6 +120,7 @@ bool imap_list(struct store *store, struct arena *arena, const char *name, const
 uint64_t imap_token(struct store *store, const struct place *place);
 void imap_read(struct store *store, struct fetches *fetches);
 bool imap_locate(struct store *store, struct arena *arena, struct searches *searches);
+bool imap_put(struct store *store, struct arena *arena, struct parcel *parcel);
 void imap_apply(struct store *store, struct arena *arena, struct orders *orders);
 
 /* Asking for messages of the selected folder by UID. */

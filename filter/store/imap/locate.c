@@ -24,6 +24,7 @@ struct quests {
 struct hunt {
     struct imap *imap;
     struct arena *results;
+    bool for_unread;
     ARRAY_OF(struct quest) quests;
 };
 
@@ -71,14 +72,18 @@ static const char *take_criteria(struct arena *arena, struct names *ids)
 }
 
 /* The UIDs whose headers are worth fetching: all of them, unless a search is cheaper. */
-static bool narrow(struct imap *imap, struct arena *arena, struct names ids, struct uids *uids)
+static bool narrow(const struct hunt *hunt, struct arena *arena, struct names ids,
+                   struct uids *uids)
 {
+    struct imap *imap = hunt->imap;
     struct client *client = &imap->client;
     bool searching = ids.count <= MAX_SEARCHED_IDS && client->view.exists > SMALL_FOLDER;
     while (searching && ids.count) {
         const char *criteria = take_criteria(arena, &ids);
         searching = criteria && uids_search(client, arena, criteria, uids) == ANSWER_OK;
     }
+    if (!searching && hunt->for_unread)
+        searching = uids_search(client, arena, "UNSEEN", uids) == ANSWER_OK;
     uids_sort(uids);
     return searching || uids_from(client, arena, imap->selection.folder->name, 1, uids);
 }
@@ -112,7 +117,7 @@ static bool try_ids(const struct hunt *hunt, struct arena *arena, const struct q
         table_set(&by_id, key, *quest);
     }
     struct uids uids = {0};
-    if (ids.count && !narrow(hunt->imap, arena, ids, &uids))
+    if (ids.count && !narrow(hunt, arena, ids, &uids))
         return false;
     bool answered = true;
     for (size_t done = 0; done < uids.count; done += HEADERS_AT_ONCE) {
@@ -185,7 +190,7 @@ bool imap_locate(struct store *store, struct arena *arena, struct searches *sear
     if (!searches->count || !imap_connect(store))
         return !searches->count;
     struct arena scratch = {0};
-    struct hunt hunt = {imap, arena};
+    struct hunt hunt = {imap, arena, searches->for_unread};
     struct imap_folders visits = {0};
     ARRAY_EACH (search, searches) {
         struct imap_folder *hint = directory_folder(&imap->directory, search->place.folder);

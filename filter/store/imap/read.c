@@ -8,7 +8,7 @@ struct reading {
     enum role role;
 };
 
-/* The owner of a want whose body is in the cache. */
+/* The owner of a want whose body is in the cache, or is not needed. */
 struct repeat {
     struct fetch *fetch;
     const struct cached *entry;
@@ -59,7 +59,8 @@ static void read_again(struct reading *reading, struct wants *wants)
         struct spool message = spool_new(&arena);
         if (want->result != RESULT_DONE)
             repeat->fetch->result = want->result;
-        else if (cache_load_body(&reading->imap->cache, repeat->entry, &message))
+        else if (reading->fetches->extent == EXTENT_FLAGS ||
+                 cache_load_body(&reading->imap->cache, repeat->entry, &message))
             deliver(reading, repeat->fetch, repeat->entry, &repeat->labels, &message);
         spool_close(&message);
         arena_free(&arena);
@@ -83,8 +84,10 @@ static void read_folder(struct imap *imap, struct fetches *fetches, struct imap_
         }
         struct want want = {imap_key_uid(fetch->place.key, imap->client.view.validity),
                             .owner = fetch};
-        const struct cached *entry = imap_recall(imap, want.uid);
-        struct wants *group = entry && entry->length ? &repeated : &fresh;
+        static const struct cached no_body;
+        const struct cached *entry =
+            fetches->extent == EXTENT_FLAGS ? &no_body : imap_recall(imap, want.uid);
+        struct wants *group = entry == &no_body || (entry && entry->length) ? &repeated : &fresh;
         if (group == &repeated) {
             struct repeat *repeat = want.owner = arena_alloc(&arena, sizeof *repeat);
             *repeat = (struct repeat){fetch, entry};

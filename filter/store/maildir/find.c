@@ -13,7 +13,10 @@
 #include "mail/mail.h"
 
 /* A message whose file has a name that we never knew is looked for among the latest so many. */
-enum { MAX_RECENT = 500 };
+enum { MAX_RECENT = 500, MAX_RECENT_UNREAD = 5000 };
+
+/* Past these, a folder's names are worth their memory. */
+enum { MAX_SCANS = 3 };
 
 struct recent_file {
     struct mailfile file;
@@ -109,7 +112,7 @@ static const char *scan(struct arena *arena, const struct maildir *maildir,
                         struct mailfolder *folder, const char *key)
 {
     struct scan scan = {arena, key};
-    if (!maildir->store.in_bulk) {
+    if (!maildir->store.in_bulk && folder->scans++ < MAX_SCANS) {
         maildir_each_file(folder, compare_key, &scan);
         return scan.name;
     }
@@ -173,47 +176,66 @@ enum result maildir_open_file(struct arena *arena, struct maildir *maildir,
     return RESULT_DONE;
 }
 
+enum result maildir_read_flags(struct maildir *maildir, const struct place *place,
+                               struct found *found)
+{
+    struct mailfolder *folder = maildir_folder(maildir, place->folder);
+    const char *name = remembered(folder, place->key);
+    *found = (struct found){{folder->name, place->key},
+                            folder->role,
+                            {name ? mailfile_letters(name) & ALL_FLAGS : 0},
+                            .memento = ""};
+    return name ? RESULT_DONE : RESULT_GONE;
+}
+
 static int latest_first(const void *a, const void *b)
 {
     const struct recent_file *left = a, *right = b;
     return (left->time < right->time) - (left->time > right->time);
 }
 
-static void cut_recent(struct maildir *maildir)
+struct gathering {
+    struct maildir *maildir;
+    bool only_unread;
+    size_t limit;
+    struct mailfolder *folder;
+};
+
+static void cut_recent(struct maildir *maildir, size_t limit)
 {
-    if (maildir->recent.count <= MAX_RECENT)
+    if (maildir->recent.count <= limit)
         return;
     qsort(maildir->recent.items, maildir->recent.count, sizeof *maildir->recent.items,
           latest_first);
-    while (maildir->recent.count > MAX_RECENT)
+    while (maildir->recent.count > limit)
         arena_release(&maildir->arena, maildir->recent.items[--maildir->recent.count].file.name);
 }
-
-struct gathering {
-    struct maildir *maildir;
-    struct mailfolder *folder;
-};
 
 static void note_if_recent(const char *name, void *context)
 {
     const struct gathering *gathering = context;
     struct maildir *maildir = gathering->maildir;
+    if (gathering->only_unread && (mailfile_letters(name) & FLAG_SEEN))
+        return;
     struct recent_file recent = {{gathering->folder, arena_copy(&maildir->arena, name)}};
     struct span stem = mailfile_stem(name);
     span_take_number(&stem, &recent.time);
     *ARRAY_PUSH(&maildir->arena, &maildir->recent) = recent;
-    if (maildir->recent.count == 4 * MAX_RECENT)
-        cut_recent(maildir);
+    if (maildir->recent.count == 4 * gathering->limit)
+        cut_recent(maildir, gathering->limit);
 }
 
-static void read_recent(struct maildir *maildir, const struct listed_folders *folders)
+static void read_recent(struct maildir *maildir, const struct listed_folders *folders,
+                        bool only_unread)
 {
+    struct gathering gathering = {maildir, only_unread,
+                                  only_unread ? MAX_RECENT_UNREAD : MAX_RECENT};
     maildir->has_read_recent = true;
     ARRAY_EACH (listed, folders) {
-        struct gathering gathering = {maildir, maildir_folder(maildir, listed->name)};
+        gathering.folder = maildir_folder(maildir, listed->name);
         maildir_each_file(gathering.folder, note_if_recent, &gathering);
     }
-    cut_recent(maildir);
+    cut_recent(maildir, gathering.limit);
     ARRAY_EACH (recent, &maildir->recent) {
         struct arena arena = {0};
         struct spool message = spool_new(&arena);
@@ -245,17 +267,17 @@ static void search_other_folders(struct arena *arena, struct maildir *maildir,
     }
 }
 
-static void search_recent(struct arena *arena, struct maildir *maildir, struct search *search,
-                          const struct listed_folders *folders)
+static void search_recent(struct arena *arena, struct maildir *maildir, struct search *search)
 {
-    if (!maildir->has_read_recent)
-        read_recent(maildir, folders);
     uint64_t wanted = digest_of(span_of(search->message_id));
     ARRAY_EACH (recent, &maildir->recent) {
         const struct mailfolder *folder = recent->file.folder;
-        if (recent->message_id == wanted &&
-            (search->anywhere || strcmp(folder->name, search->place.folder) == 0))
-            propose(arena, search, folder, mailfile_key(arena, recent->file.name));
+        if (recent->message_id != wanted ||
+            (!search->anywhere && strcmp(folder->name, search->place.folder) != 0))
+            continue;
+        const char *key = mailfile_key(arena, recent->file.name);
+        maildir_remember(&recent->file, key);
+        propose(arena, search, folder, key);
     }
 }
 
@@ -275,8 +297,11 @@ bool maildir_locate(struct store *store, struct arena *arena, struct searches *s
             maildir_list_folders(store, arena, &folders);
         if (*place->key)
             search_other_folders(arena, maildir, search, &folders);
-        if (!search->candidates.count && *search->message_id)
-            search_recent(arena, maildir, search, &folders);
+        if (search->candidates.count || !*search->message_id)
+            continue;
+        if (!maildir->has_read_recent)
+            read_recent(maildir, &folders, searches->for_unread);
+        search_recent(arena, maildir, search);
     }
     return true;
 }

@@ -16,6 +16,7 @@ struct mailfolder {
     struct arena arena; /* of `names` */
     struct table names; /* that its files last had, by the digest of their keys */
     bool is_listed;     /* then `names` had all of them at one time */
+    int scans;          /* how often it has been read for a single name */
 };
 
 struct mailfile {
@@ -117,6 +118,10 @@ bool maildir_find(struct arena *arena, struct maildir *maildir, const struct pla
 enum result maildir_open_file(struct arena *arena, struct maildir *maildir,
                               const struct place *place, struct spool *message,
                               struct found *found);
+
+/* Only from the name that the file last had. */
+enum result maildir_read_flags(struct maildir *maildir, const struct place *place,
+                               struct found *found);
 
 bool maildir_locate(struct store *store, struct arena *arena, struct searches *searches);
 

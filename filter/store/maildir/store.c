@@ -68,10 +68,12 @@ static void read_files(struct store *store, struct fetches *fetches)
         struct arena arena = {0};
         struct spool message = spool_new(&arena);
         struct found found;
-        fetch->result =
-            maildir_open_file(&arena, (struct maildir *)store, &fetch->place, &message, &found);
+        struct maildir *maildir = (struct maildir *)store;
+        fetch->result = fetches->extent == EXTENT_FLAGS
+                            ? maildir_read_flags(maildir, &fetch->place, &found)
+                            : maildir_open_file(&arena, maildir, &fetch->place, &message, &found);
         if (fetch->result == RESULT_DONE) {
-            name_if_packed((struct maildir *)store, &arena, &found, &message);
+            name_if_packed(maildir, &arena, &found, &message);
             fetches->take(fetches, fetch, &found, &message);
         }
         spool_close(&message);

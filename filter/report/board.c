@@ -1,0 +1,264 @@
+#include "report/board.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/digest.h"
+#include "decide/transcript.h"
+#include "ledger/attention.h"
+#include "report/output.h"
+#include "work/visit.h"
+
+const struct list_name list_names[LIST_COUNT] = {
+    {"your_turn", "Your turn"},
+    {"waiting", "Waiting for others"},
+    {"new", "New"},
+    {"finished", "Finished"},
+    {"other", "Other"},
+};
+
+/* What a thread's timeline says, beyond whose turn it is. Each act is the latest, or NULL. */
+struct landmarks {
+    const struct act *opening, *ending, *post, *mention;
+    int64_t last_serial;
+    bool is_answered;
+};
+
+static void keep_later(const struct act **kept, const struct act *act)
+{
+    *kept = act_is_after(act, *kept) ? act : *kept;
+}
+
+static struct landmarks landmarks_of(const struct config *config, const struct thread *thread)
+{
+    struct landmarks marks = {timeline_opening(thread->timeline)};
+    ARRAY_EACH (each, &thread->timeline->acts) {
+        const struct act *act = *each;
+        marks.last_serial = act->serial > marks.last_serial ? act->serial : marks.last_serial;
+        if (act->kind == ACT_ENDING)
+            keep_later(&marks.ending, act);
+        if (act->kind == ACT_MENTION && config_is_me(config, act->whom) &&
+            is_person(config, act->actor))
+            keep_later(&marks.mention, act);
+        if (act->kind != ACT_POST || (act->event == EVENT_OPENED && act != marks.opening) ||
+            config_is_bot(config, act->actor))
+            continue;
+        marks.is_answered |= strcasecmp(act->actor, thread->author) != 0;
+        if (!config_is_me(config, act->actor))
+            keep_later(&marks.post, act);
+    }
+    return marks;
+}
+
+static bool is_within(const struct period *period, time_t date, int64_t serial)
+{
+    return date >= period->since && serial >= period->serial;
+}
+
+/* Sets the card's date. LIST_COUNT if the thread is on no list. */
+static enum list choose_list(const struct period *period, const struct thread *thread,
+                             const struct landmarks *marks, bool is_involved, struct card *card)
+{
+    bool is_finished = state_is_finished(thread->state);
+    card->date = card->cause.date ? card->cause.date : thread->last_date;
+    if (card->reason != REASON_NONE)
+        return LIST_TURN;
+    if (!is_within(period, thread->last_date, marks->last_serial))
+        return LIST_COUNT;
+    if (is_involved && !is_finished)
+        return LIST_WAITING;
+    if (marks->opening && is_within(period, marks->opening->date, marks->opening->serial)) {
+        card->date = marks->opening->date;
+        card->is_unanswered = !marks->is_answered;
+        return LIST_NEW;
+    }
+    int64_t serial = marks->ending ? marks->ending->serial : marks->last_serial;
+    if (!is_finished || !is_within(period, thread->state_date, serial))
+        return LIST_OTHER;
+    card->date = thread->state_date;
+    return LIST_FINISHED;
+}
+
+/* Its strings are still those of `thread`. */
+static void keep_card(struct arena *arena, struct cards *list, const struct thread *thread,
+                      struct card card)
+{
+    card.name = thread_name(arena, &card.key);
+    card.title = text_line(arena, span_of(thread->title));
+    card.author = text_line(arena, span_of(thread->author));
+    card.url = text_token(arena, span_of(thread_url(arena, &card.key, thread, "")));
+    card.cause.actor = text_line(arena, span_of(card.cause.actor));
+    card.cause.post = arena_copy(arena, card.cause.post);
+    card.cause.whom = arena_copy(arena, card.cause.whom);
+    *ARRAY_PUSH(arena, list) = card;
+}
+
+static void add_thread(struct session *session, struct arena *scratch, struct board *board,
+                       const struct thread_key *key)
+{
+    const struct config *config = session->config;
+    struct thread thread = ledger_thread(session->ledger, scratch, key, NEEDS_TIMELINE);
+    enum mark mark = marks_find(&session->marks, config, key);
+    struct turn turn =
+        mark == MARK_MUTE ? (struct turn){REASON_NONE} : turn_of(scratch, config, &thread);
+    bool may_wait =
+        !turn.act && !state_is_finished(thread.state) && thread.last_date >= board->period.since;
+    if (may_wait)
+        thread.known = ledger_thread(session->ledger, scratch, key, NEEDS_FACTS).known;
+    struct landmarks marks = landmarks_of(config, &thread);
+    struct card card = {
+        *key,
+        .state = thread.state,
+        .last_post = marks.post ? marks.post->date : 0,
+        .last_serial = marks.last_serial,
+        .is_muted = mark == MARK_MUTE,
+        .mentions_me_late = state_is_finished(thread.state) && marks.mention &&
+                            marks.mention->date >= thread.state_date,
+        .reason = turn.reason,
+        .cause = turn.act ? *turn.act : (struct act){.actor = "", "", .whom = ""},
+        .unread = -1,
+        .said = "",
+    };
+    enum list list = choose_list(&board->period, &thread, &marks,
+                                 mark == MARK_FOLLOW || rules_involved(config, &thread), &card);
+    if (list != LIST_COUNT)
+        keep_card(session->arena, &board->lists[list], &thread, card);
+}
+
+static int by_key(const void *a, const void *b)
+{
+    return thread_key_compare(a, b);
+}
+
+static int latest_first(const void *a, const void *b)
+{
+    const struct card *left = a, *right = b;
+    if (left->date != right->date)
+        return left->date > right->date ? -1 : 1;
+    return thread_key_compare(&left->key, &right->key);
+}
+
+struct board board_make(struct session *session, struct period period, const char *repo)
+{
+    const struct config *config = session->config;
+    struct board board = {.period = period, time(NULL)};
+    ledger_look(session->ledger);
+    struct thread_keys keys =
+        attention_threads(session->ledger, session->arena, period.since, config);
+    ARRAY_EACH (key, &keys)
+        *key = config_resolve(session->arena, config, key);
+    if (keys.count)
+        qsort(keys.items, keys.count, sizeof *keys.items, by_key);
+    ARRAY_EACH (key, &keys) {
+        struct arena scratch = {0};
+        if ((key == keys.items || by_key(key - 1, key) != 0) &&
+            (!repo || config_repo_is_meant(&scratch, config, repo, key)))
+            add_thread(session, &scratch, &board, key);
+        arena_free(&scratch);
+    }
+    ledger_commit(session->ledger);
+    for (struct cards *list = board.lists; list < board.lists + LIST_COUNT; list++)
+        if (list->count)
+            qsort(list->items, list->count, sizeof *list->items, latest_first);
+    return board;
+}
+
+static const char *find_what_was_said(struct session *session, const struct card *card)
+{
+    struct arena arena = {0};
+    struct copies all = ledger_copies(session->ledger, &arena, &card->key), own = {0};
+    ARRAY_EACH (copy, &all)
+        if (*copy->post && strcmp(copy->post, card->cause.post) == 0 &&
+            strcasecmp(copy->actor, card->cause.actor) == 0)
+            *ARRAY_PUSH(&arena, &own) = *copy;
+    ledger_read_texts(session->ledger, &arena, &own);
+    struct transcript transcript = transcript_of(&arena, session->config, &own);
+    const char *said = transcript.count && card->cause.kind != ACT_PAST_REQUEST
+                           ? passage_gist(session->arena, transcript.items, card->cause.whom)
+                           : "";
+    arena_free(&arena);
+    return said;
+}
+
+struct census {
+    struct store *store;
+    struct folding folding;
+    struct copies copies;
+    ARRAY_OF(struct card *) owners; /* one for each copy */
+    struct table counted;           /* places: two copies can share a Message-ID */
+};
+
+static void count_if_unread(void *context, struct copy *copy, const struct found *found,
+                            struct spool *message)
+{
+    (void)message;
+    struct census *census = context;
+    uint64_t place = census->store->ops->token(census->store, &found->place);
+    if ((found->labels.flags & FLAG_SEEN) || !is_in_sight(&census->folding, copy, found) ||
+        table_get(&census->counted, place))
+        return;
+    table_set(&census->counted, place, census);
+    census->owners.items[copy - census->copies.items]->unread++;
+}
+
+static void enrol(struct session *session, struct arena *arena, struct census *census,
+                  struct card *card)
+{
+    struct copies copies = ledger_copies(session->ledger, arena, &card->key);
+    card->unread = 0;
+    ARRAY_EACH (copy, &copies) {
+        if (copy->filing.folded)
+            continue;
+        *ARRAY_PUSH(arena, &census->copies) = *copy;
+        *ARRAY_PUSH(arena, &census->owners) = card;
+    }
+}
+
+bool board_complete(struct session *session, struct board *board)
+{
+    struct arena arena = {0};
+    struct census census = {session->store, session_policy(session, NULL).folding,
+                            .counted = {&arena}};
+    ledger_look(session->ledger);
+    for (struct cards *list = board->lists; list < board->lists + LIST_COUNT; list++) {
+        ARRAY_EACH (card, list) {
+            if (card->is_shown && card->reason != REASON_NONE)
+                card->said = find_what_was_said(session, card);
+            if (card->is_shown && session->store)
+                enrol(session, &arena, &census, card);
+        }
+    }
+    ledger_commit(session->ledger);
+    bool ok = session->store &&
+              visit_copies(session, &census.copies,
+                           &(struct visit){EXTENT_FLAGS, true, count_if_unread, &census});
+    for (size_t i = 0; !ok && i < census.owners.count; i++)
+        census.owners.items[i]->unread = -1;
+    arena_free(&arena);
+    return ok;
+}
+
+const char *card_reason(struct arena *arena, const struct card *card)
+{
+    bool is_by_known = *card->cause.actor && card->cause.kind != ACT_PAST_REQUEST;
+    return arena_printf(arena, "%s%s%s", reason_names[card->reason],
+                        !is_by_known                    ? " requested"
+                        : card->reason == REASON_REVIEW ? " for "
+                                                        : " from ",
+                        is_by_known ? card->cause.actor : "");
+}
+
+const char *card_remarks(struct arena *arena, const struct card *card)
+{
+    bool is_finished = state_is_finished(card->state);
+    const char *const remarks[] = {is_finished ? state_names[card->state] : NULL,
+                                   card->is_unanswered && !is_finished ? "unanswered" : NULL,
+                                   card->mentions_me_late ? "mentions you" : NULL,
+                                   card->is_muted ? "muted" : NULL};
+    struct names words = {0};
+    for (size_t i = 0; i < COUNT_OF(remarks); i++)
+        if (remarks[i])
+            names_add(arena, &words, remarks[i]);
+    return names_join(arena, &words, ", ");
+}

@@ -1,0 +1,192 @@
+/* A thread's transcript, as text or JSON. */
+#include "report/report.h"
+
+#include <string.h>
+
+#include "decide/transcript.h"
+#include "report/output.h"
+#include "work/visit.h"
+
+enum { INDENT = 4 };
+
+struct showing {
+    struct arena *arena;
+    const struct thread_key *key;
+    struct thread thread;
+    struct transcript transcript;
+};
+
+struct recovery {
+    struct arena *arena;
+    struct copies unknown;
+    ARRAY_OF(struct copy *) owners;
+};
+
+static void take_paths(void *context, struct copy *copy, const struct found *found,
+                       struct spool *message)
+{
+    (void)found;
+    struct recovery *recovery = context;
+    struct arena arena = {0};
+    const struct notice *notice = notice_recognise(&arena, message, ~0U, time(NULL)).notice;
+    if (notice && notice->id == copy->id)
+        recovery->owners.items[copy - recovery->unknown.items]->paths =
+            span_of(notice_text_paths(recovery->arena, notice));
+    arena_free(&arena);
+}
+
+/* Ledger format 1 did not note which file a comment is on, so that has to come from the mail. */
+static void recover_paths(struct session *session, struct copies *copies)
+{
+    struct recovery recovery = {session->arena};
+    ARRAY_EACH (copy, copies) {
+        if (copy->event != EVENT_REVIEW || copy->paths.data || copy->covered == CAUSE_REPEAT)
+            continue;
+        *ARRAY_PUSH(session->arena, &recovery.unknown) = *copy;
+        *ARRAY_PUSH(session->arena, &recovery.owners) = copy;
+    }
+    if (recovery.unknown.count)
+        visit_copies(session, &recovery.unknown,
+                     &(struct visit){EXTENT_WHOLE, false, take_paths, &recovery});
+}
+
+static const char *deed_of(const struct passage *passage)
+{
+    static const char *const deeds[] = {
+        [EVENT_OPENED] = "opened this",
+        [EVENT_CLOSED] = "closed this",
+        [EVENT_MERGED] = "merged this",
+        [EVENT_COMMENT] = "commented",
+        [EVENT_REVIEW] = "reviewed",
+        [EVENT_APPROVED] = "approved",
+        [EVENT_CHANGES_REQUESTED] = "requested changes",
+        [EVENT_REVIEW_REQUESTED] = "asked for your review",
+        [EVENT_OTHER] = "changed something",
+    };
+    enum event event = passage->first->event;
+    return event < COUNT_OF(deeds) && deeds[event] ? deeds[event] : event_names[event];
+}
+
+static void print_heading(const struct showing *showing, const struct passage *passage)
+{
+    struct arena *arena = showing->arena;
+    const struct copy *first = passage->first;
+    const char *url =
+        text_token(arena, span_of(thread_url(arena, showing->key, &showing->thread, first->post)));
+    const char *date = hyperlink(arena, url, text_local_time(arena, "%Y-%m-%d %H:%M", first->date));
+    /* The mail names the author, whoever did it. */
+    if (passage->is_reopening)
+        printf("\nReopened, %s", date);
+    else
+        printf("\n%s %s, %s", paint(arena, BOLD, text_line(arena, span_of(first->actor))),
+               deed_of(passage), date);
+    if (passage->is_edited || passage->is_removed)
+        printf(" %s", paint(arena, YELLOW, passage->is_removed ? "(removed)" : "(edited)"));
+    if (passage->earlier_reports)
+        printf(" (%s left out)", counted(arena, passage->earlier_reports, "earlier report"));
+    printf("\n");
+}
+
+/* Indented, so that no text can pass for a heading. */
+static void print_text(struct arena *arena, struct span text)
+{
+    bool in_code = false, was_blank = false;
+    for (struct span rest = span_of(text_block(arena, text)), line; span_take_line(&rest, &line);) {
+        if (was_blank && !line.len && !in_code)
+            continue;
+        was_blank = !line.len;
+        in_code ^= span_starts(span_trim(line), "```");
+        bool is_prose = !in_code && line.len && !strchr(" \t|", *line.data);
+        printf("%*s", line.len ? INDENT : 0, "");
+        if (is_prose && output_is_terminal())
+            print_wrapped(arena_string(arena, line), INDENT);
+        else
+            printf("%.*s\n", (int)line.len, line.data);
+    }
+}
+
+static void print_remarks(struct arena *arena, const struct passage *passage)
+{
+    ARRAY_EACH (remark, &passage->remarks) {
+        printf("%s", remark == passage->remarks.items ? "" : "\n");
+        if (remark->path.len)
+            printf("  %s\n", paint(arena, GREEN, text_line(arena, remark->path)));
+        print_text(arena, remark->text);
+    }
+}
+
+static void print_transcript(const struct showing *showing)
+{
+    struct arena *arena = showing->arena;
+    const struct thread *thread = &showing->thread;
+    printf("%s\n", paint(arena, BOLD,
+                         arena_printf(arena, "%s  %s", thread_name(arena, showing->key),
+                                      text_line(arena, span_of(thread->title)))));
+    printf("%s%s%s\n", text_token(arena, span_of(thread_url(arena, showing->key, thread, ""))),
+           thread->state ? "  " : "", thread->state ? state_names[thread->state] : "");
+    ARRAY_EACH (passage, &showing->transcript) {
+        print_heading(showing, passage);
+        print_remarks(arena, passage);
+    }
+}
+
+static json_t *passage_json(const struct showing *showing, const struct passage *passage)
+{
+    struct arena *arena = showing->arena;
+    const struct copy *first = passage->first;
+    json_t *remarks = json_array();
+    ARRAY_EACH (remark, &passage->remarks) {
+        const struct field fields[] = {{"path", json_text(text_line(arena, remark->path))},
+                                       {"text", json_text(text_block(arena, remark->text))},
+                                       {NULL}};
+        if (json_array_append_new(remarks, json_fields(fields)) != 0)
+            out_of_memory();
+    }
+    const struct field fields[] = {
+        {"date", json_time(first->date)},
+        {"actor", json_text(passage->is_reopening ? NULL : first->actor)},
+        {"event", json_text(passage->is_reopening ? "reopened" : event_names[first->event])},
+        {"url", json_text(thread_url(arena, showing->key, &showing->thread, first->post))},
+        {"edited", json_boolean(passage->is_edited)},
+        {"removed", json_boolean(passage->is_removed)},
+        {"comments", remarks},
+        {NULL},
+    };
+    return json_fields(fields);
+}
+
+static json_t *transcript_json(const struct showing *showing)
+{
+    struct arena *arena = showing->arena;
+    json_t *posts = json_array();
+    ARRAY_EACH (passage, &showing->transcript)
+        if (json_array_append_new(posts, passage_json(showing, passage)) != 0)
+            out_of_memory();
+    const struct field fields[] = {
+        {"thread", json_text(thread_name(arena, showing->key))},
+        {"title", json_text(showing->thread.title)},
+        {"url", json_text(thread_url(arena, showing->key, &showing->thread, ""))},
+        {"state", json_text(state_names[showing->thread.state])},
+        {"posts", posts},
+        {NULL},
+    };
+    return json_fields(fields);
+}
+
+bool report_thread(struct session *session, const struct thread_key *key, bool json)
+{
+    struct arena *arena = session->arena;
+    ledger_look(session->ledger);
+    struct showing showing = {arena, key, ledger_thread(session->ledger, arena, key, 0)};
+    struct copies copies = ledger_copies(session->ledger, arena, key);
+    ledger_read_texts(session->ledger, arena, &copies);
+    if (!ledger_commit(session->ledger) || !copies.count)
+        return false;
+    recover_paths(session, &copies);
+    showing.transcript = transcript_of(arena, session->config, &copies);
+    if (json)
+        print_json(transcript_json(&showing), "\n");
+    else
+        print_transcript(&showing);
+    return true;
+}

@@ -1,0 +1,27 @@
+/* The only message that is ever uploaded is the digest, which is small, text and our own. */
+#include "base/complain.h"
+#include "store/imap/internal.h"
+
+bool imap_put(struct store *store, struct arena *arena, struct parcel *parcel)
+{
+    struct imap *imap = imap_of(store);
+    if (!imap_connect(store))
+        return false;
+    const struct imap_folder *folder = directory_folder(&imap->directory, parcel->folder);
+    struct span rest, line;
+    INSIST(folder->quoted);
+    if (!spool_load(arena, parcel->message, SIZE_MAX, &rest))
+        return false;
+    struct buf literal = {arena};
+    while (span_take_line(&rest, &line)) {
+        buf_add(&literal, line);
+        buf_add_string(&literal, "\r\n");
+    }
+    struct command command = {arena_printf(arena, "APPEND %s {%zu}", folder->quoted, literal.len),
+                              .literal = buf_span(&literal)};
+    enum answer answer = client_run(&imap->client, &command);
+    parcel->place = (struct place){folder->name, ""};
+    parcel->is_stored = answer == ANSWER_OK;
+    return parcel->is_stored ||
+           (answer == ANSWER_REFUSED && client_refused(&imap->client, "store in", folder->name));
+}

@@ -1,0 +1,33 @@
+#include "work/visit.h"
+
+static void take_copy(const struct fetches *fetches, const struct fetch *fetch,
+                      const struct found *found, struct spool *message)
+{
+    const struct visit *visit = fetches->context;
+    visit->take(visit->context, fetch->owner, found, message);
+}
+
+bool visit_copies(struct session *session, const struct copies *copies, const struct visit *visit)
+{
+    struct store *store = session->store;
+    struct arena arena = {0};
+    struct searches searches = {.for_unread = visit->for_unread};
+    struct fetches fetches = {.extent = visit->extent, take_copy, (void *)visit};
+    ARRAY_EACH (copy, copies) {
+        const struct filing *filing = &copy->filing;
+        bool may_be_unread = visit->for_unread && !(filing->given.flags & FLAG_SEEN);
+        *ARRAY_PUSH(&arena, &searches) =
+            (struct search){filing->place, filing->given, copy->message_id,
+                            copy_name(&arena, copy->id), may_be_unread || !*filing->place.folder};
+    }
+    bool ok = store->ops->locate(store, &arena, &searches);
+    ARRAY_EACH (search, &searches)
+        ARRAY_EACH (place, &search->candidates)
+            *ARRAY_PUSH(&arena, &fetches) =
+                (struct fetch){*place, &copies->items[search - searches.items]};
+    store->ops->read(store, &fetches);
+    ARRAY_EACH (fetch, &fetches)
+        ok = ok && fetch->result != RESULT_FAILED;
+    arena_free(&arena);
+    return ok;
+}

@@ -1,0 +1,123 @@
+#include "rules/turn.h"
+
+#include <strings.h>
+
+const char *const reason_names[] = {"review", "mention", "reply", "answer", NULL};
+
+/* The user's part in a thread. */
+struct part {
+    const struct config *config;
+    const char *author;
+    bool has_posted;
+    bool has_acted; /* has posted, or said `done` */
+};
+
+bool is_person(const struct config *config, const char *login)
+{
+    return !config_is_me(config, login) && !config_is_bot(config, login);
+}
+
+static enum reason reason_for_post(const struct part *part, const char *actor)
+{
+    const struct config *config = part->config;
+    if (*part->author && config_is_me(config, part->author))
+        return is_person(config, actor) ? REASON_REPLY : REASON_NONE;
+    bool is_author =
+        *part->author ? strcasecmp(actor, part->author) == 0 : is_person(config, actor);
+    return part->has_posted && is_author ? REASON_ANSWER : REASON_NONE;
+}
+
+static enum reason reason_for(const struct part *part, const struct act *act)
+{
+    const struct config *config = part->config;
+    switch (act->kind) {
+    case ACT_REQUEST:
+        return REASON_REVIEW;
+    case ACT_PAST_REQUEST:
+        /* GitHub goes on giving this as its reason for mailing, long after the review. */
+        return !part->has_acted && is_person(config, act->actor) ? REASON_REVIEW : REASON_NONE;
+    case ACT_MENTION:
+        return config_is_me(config, act->whom) && is_person(config, act->actor) ? REASON_MENTION
+                                                                                : REASON_NONE;
+    case ACT_POST:
+        return reason_for_post(part, act->actor);
+    default:
+        return REASON_NONE;
+    }
+}
+
+struct acts {
+    const struct act **items;
+    size_t count;
+};
+
+/* Those that the ledger knows and those of the notice in hand, without any reopening. */
+static struct acts acts_of(struct arena *arena, const struct thread *thread)
+{
+    const struct timeline *known = thread->timeline ? thread->timeline : &(struct timeline){0};
+    struct timeline news = {arena};
+    if (thread->news)
+        timeline_add_notice(&news, thread->news, thread);
+    struct acts acts = {
+        arena_alloc(arena, (known->acts.count + news.acts.count) * sizeof(struct act *))};
+    const struct act *opening = timeline_opening(known);
+    ARRAY_EACH (act, &known->acts)
+        if ((*act)->kind != ACT_POST || (*act)->event != EVENT_OPENED || *act == opening)
+            acts.items[acts.count++] = *act;
+    ARRAY_EACH (act, &news.acts)
+        if (!timeline_has(known, *act) &&
+            ((*act)->kind != ACT_POST || !timeline_is_reopened_by(known, thread->news)))
+            acts.items[acts.count++] = *act;
+    return acts;
+}
+
+static const struct act *latest_own_post(const struct config *config, const struct acts *acts)
+{
+    const struct act *latest = NULL;
+    /* From the end, where the latest tend to be, so that few names need to be compared. */
+    for (size_t i = acts->count; i-- > 0;) {
+        const struct act *act = acts->items[i];
+        if (act->kind == ACT_POST && act_is_after(act, latest) && config_is_me(config, act->actor))
+            latest = act;
+    }
+    return latest;
+}
+
+struct turn turn_of(struct arena *arena, const struct config *config, const struct thread *thread)
+{
+    struct turn turn = {REASON_NONE};
+    if (state_is_finished(thread->state))
+        return turn;
+    struct acts acts = acts_of(arena, thread);
+    const struct act *own = latest_own_post(config, &acts);
+    const struct part part = {config, thread->author, own != NULL, own || thread->done};
+    ARRAY_EACH (act, &acts) {
+        if ((*act)->serial < thread->done || !act_is_after(*act, own))
+            continue;
+        enum reason reason = reason_for(&part, *act);
+        if (reason < turn.reason ||
+            (reason == turn.reason && turn.act && act_is_after(*act, turn.act)))
+            turn = (struct turn){reason, *act};
+    }
+    return turn;
+}
+
+static bool is_own_post(const struct fact *fact, void *context)
+{
+    return fact->kind == FACT_PARTICIPANT &&
+           config_is_me(*(const struct config **)context, fact->value);
+}
+
+bool turn_is_given_by(struct arena *arena, const struct config *config, const struct thread *thread,
+                      const struct notice *notice)
+{
+    const struct part part = {config, thread->author,
+                              thread_has_fact(thread, &config->me, is_own_post, &config)};
+    struct thread told = thread_of_notice(arena, notice);
+    struct timeline timeline = {arena};
+    timeline_add_notice(&timeline, notice, &told);
+    ARRAY_EACH (act, &timeline.acts)
+        if (reason_for(&part, *act) != REASON_NONE)
+            return true;
+    return false;
+}

@@ -1,0 +1,113 @@
+"""Random conversations under the maintainer preset, against a model of whose turn it is.
+GITBOX_SEEDS says how many."""
+import os
+import random
+import time
+from dataclasses import dataclass
+
+import pytest
+
+from support.faults import NO_SYNCS
+from support.home import FOLDED
+from support.mails import T0, comment, ended, github, mbox, opened, review
+
+SEEDS = range(int(os.environ.get("GITBOX_SEEDS", 25)))
+ROBOTS = ["ci[bot]", "Copilot"]
+ACTORS = ["me", "alice", "bob", *ROBOTS]
+REASONS = ["review", "mention", "reply", "answer"]
+
+
+@dataclass
+class Event:
+    mail: bytes
+    reason: str  # that it gave when it happened; or ""
+    post: int = 0
+
+
+class Thread:
+    def __init__(self, rng, number):
+        self.rng, self.number = rng, number
+        self.at = int(time.time()) - T0 - 9999
+        self.author = rng.choice(ACTORS + [""])
+        self.events, self.comments, self.open_reasons = [], {}, set()
+        self.has_posted = self.is_finished = False
+        if self.author:
+            self.post(self.author, lambda text: opened(text, self.at, self.author, number=number))
+        for _ in range(rng.randint(1, 9)):
+            self.at += 10
+            rng.choice([self.say] * 6 + [self.edit] * 2 + [self.request, self.close_or_reopen])()
+
+    def add(self, mail, reasons=(), post=0):
+        self.open_reasons |= set(reasons)
+        self.events.append(Event(mail, "" if self.is_finished else "".join(reasons), post))
+
+    def post(self, actor, build, id=0):
+        is_person, mentions = actor not in ["me", *ROBOTS], self.rng.random() < 0.2
+        answers = actor == self.author if self.author else is_person
+        holds = [False, is_person and mentions, is_person and self.author == "me",
+                 answers and self.has_posted and actor != "me"]
+        self.add(build("@me" if mentions else "text"), [r for r, h in zip(REASONS, holds) if h], id)
+        if actor == "me":
+            self.has_posted, self.open_reasons = True, set()
+        return mentions
+
+    def say(self):
+        actor, id = self.rng.choice(ACTORS), self.at
+        kind = self.rng.choice([comment, comment, review])
+
+        def build(text):
+            return kind(text, self.at, id, actor, number=self.number)
+        self.comments[id] = (actor, build, self.post(actor, build, id))
+
+    def edit(self):
+        for id in self.rng.sample(sorted(self.comments), min(1, len(self.comments))):
+            actor, build, mentioned = self.comments[id]
+            adds = not mentioned and self.rng.random() < 0.5
+            self.comments[id] = (actor, build, mentioned or adds)
+            self.add(build(f"{'@me' * (mentioned or adds)} edit {self.at}"),
+                     ["mention"] * (adds and actor not in ["me", *ROBOTS]), id)
+
+    def request(self):
+        self.add(github(f"/issue_event/{self.at}", "@x requested your review on: x", at=self.at,
+                        actor=self.rng.choice(ACTORS[1:]), number=self.number,
+                        reason="review_requested"), ["review"])
+
+    def close_or_reopen(self):
+        if not self.is_finished:
+            self.add(ended("closed", self.at, number=self.number))
+        elif self.author:
+            self.add(opened("text", self.at, self.author, number=self.number))
+        self.is_finished = not self.is_finished or not self.author
+
+    @property
+    def turn(self):
+        return next((r for r in REASONS if r in self.open_reasons and not self.is_finished), None)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_what_makes_it_my_turn_is_never_read_or_folded(home, seed):
+    rng = random.Random(seed)
+    home.run("init", "--me", "me", "--preset", "maintainer", "--sources", "gitbox,github")
+    threads = [Thread(rng, number) for number in range(1, 9)]
+    queues = [list(thread.events) for thread in threads]
+    while any(queues):
+        mails = [queue.pop(0).mail for queue in rng.choices(queues, k=4) if queue]
+        way = rng.choice(["deliver", "import", "sweep"])
+        if way == "sweep":
+            home.place(*mails)
+            home.run("sweep", "--new", "--refile", env=NO_SYNCS)
+        for mail in [mbox(mails)] * bool(mails) if way == "import" else mails * (way == "deliver"):
+            assert home.run(way, input=mail, env=NO_SYNCS).err == ""
+
+    assert home.sweep("--refile")["moves"] == 0
+    for after in ([], ["sweep", "--rebuild", "--refile"]):
+        if after:
+            home.run(*after, env=NO_SYNCS)
+        assert {entry["thread"]: entry["reason"] for entry in home.json("status")["your_turn"]} == {
+            f"apache/kite#{thread.number}": thread.turn for thread in threads if thread.turn}
+        stored = {one.mail: one for one in home.stored()}
+        for thread in threads:
+            for event in filter(lambda event: event.reason, thread.events):
+                wordings = [e for e in thread.events if e is event or e.post == event.post != 0]
+                latest = stored[wordings[-1].mail]
+                assert latest.dir not in (FOLDED, ".GitBox.Bots") and "S" not in latest.flags

@@ -1,0 +1,138 @@
+"""The settings `refile` and `mute_folder`, and the condition `turn`."""
+import pytest
+
+from support.home import FOLDED
+from support.mails import comment, ended, mbox, opened, ordinary
+
+KITE, DONE, MUTE, TURN = ".GitBox.kite", ".Done", ".Mute", ".Turn"
+ARCHIVE = 'when = { state = "merged"; }; folder = "Done";'
+REFILE, MUTING = "refile = true;", 'mute_folder = "Mute";'
+
+
+def dirs(home, *mails):
+    return [home.find(mail).dir for mail in mails]
+
+
+def arrive(home, way, *mails):
+    if way == "deliver":
+        home.deliver(*mails)
+    elif way == "import":
+        home.run("import", input=mbox(mails))
+    else:
+        home.place(*mails)
+        home.sweep("--new", "--refile")
+
+
+WAYS = ["deliver", "import", "sweep"]
+
+
+@pytest.mark.parametrize("second", WAYS)
+@pytest.mark.parametrize("first", WAYS)
+def test_a_merge_takes_its_thread_along_but_not_what_the_reader_has_moved(home, first, second):
+    home.rules(ARCHIVE, 'tags = "t";',
+               settings=REFILE + 'folder = "GitBox/{repo}"; keywords = true;')
+    mails = [opened(), comment("a", 1, 1), comment("b", 2, 1), comment("c", 3, 2),
+             comment("d", 4, 3), comment("e", 5, 4, number=8)]
+    arrive(home, first, *mails)
+    home.find(mails[2]).rename("RSa")
+    home.find(mails[3]).move(home, ".Keep")
+    home.find(mails[4]).rename("T")
+    arrive(home, second, merge := ended(at=6))
+    assert dirs(home, *mails, merge) == [DONE, FOLDED, DONE, ".Keep", KITE, KITE, DONE]
+    assert home.find(mails[2]).flags == "RSa"
+    assert home.sweep("--refile")["moves"] == 0
+
+
+def test_it_is_off_by_default(home):
+    home.rules(ARCHIVE)
+    home.deliver(first := opened(), merge := ended(at=1))
+    assert dirs(home, first, merge) == [KITE, DONE]
+
+
+def test_mail_that_the_host_has_filed_follows_too(home):
+    home.rules(ARCHIVE, settings=REFILE + 'folder = "GitBox/{repo}";')
+    home.place(home.run("filter", input=(first := opened())).stdout, dir=KITE)
+    home.deliver(ended(at=1))
+    assert dirs(home, first) == [DONE]
+
+
+def test_the_summary_of_an_import_says_where_the_mail_ends_up(home):
+    home.rules(ARCHIVE, settings=REFILE)
+    summary = home.json("import", input=mbox([opened(), opened(number=8), ended(at=1)]))
+    assert {name: n for name, n in summary["filed"].items() if n} == {"Done": 2, "GitBox/kite": 1}
+
+
+def test_a_thread_that_becomes_mine_is_unfolded(home):
+    home.rules("when = { involved = false; }; fold = true;", settings=REFILE)
+    home.deliver(first := opened())
+    assert dirs(home, first) == [FOLDED]
+    home.deliver(comment("@me", 1))
+    assert (home.find(first).dir, home.find(first).flags) == (KITE, "")
+
+
+def test_a_folder_of_turns_fills_and_empties(home):
+    home.rules('when = { turn = true; }; folder = "Turn";', settings=REFILE)
+    mails = [opened(), comment("@me", 1, 1), comment("Yes.", 2, 2, "me"), comment("And?", 3, 3)]
+    for count, expected in enumerate([KITE, TURN, KITE, TURN], 1):
+        home.deliver(mails[count - 1])
+        assert dirs(home, *mails[:count]) == [expected] * count
+    home.run("done", "kite#7")
+    assert dirs(home, *mails) == [KITE] * 4
+    home.run("done", "--undo", "kite#7")
+    assert dirs(home, *mails) == [TURN] * 4
+
+
+def test_mail_that_no_rule_has_filed_stays_in_the_readers_folder(home):
+    home.rules('when = { state = "merged"; }; tags = "done";', settings=REFILE)
+    home.place(first := opened(), dir=".Lists")
+    home.sweep()
+    home.deliver(ended(at=1))
+    assert dirs(home, first) == [".Lists"]
+
+
+def test_without_a_ledger_no_rule_on_the_turn_hides_mail(home):
+    home.rules("when = { turn = false; }; fold = true;")
+    home.ledger.parent.mkdir(parents=True)
+    home.ledger.write_text("damaged" * 99)
+    home.run("deliver", input=(mail := comment("x")))
+    assert dirs(home, mail) == [KITE]
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_thread_is_muted_while_its_mail_is_in_the_mute_folder(home, way):
+    home.rules(settings=MUTING + 'folder = "GitBox/{repo}";')
+    mails = [comment(f"text {n}", n, n) for n in range(1, 6)]
+    arrive(home, way, mails[0])
+    home.place(ordinary(), dir=MUTE)
+    home.find(mails[0]).move(home, MUTE, "1.renamed")
+    arrive(home, way, mails[1], other := comment("x", number=8), asked := comment("@me", 9, 9))
+    arrive(home, way, mails[2])
+    assert dirs(home, *mails[:3], other, asked) == [MUTE, FOLDED, FOLDED, KITE, KITE]
+    assert home.filter(comment("y", id=20))["Folder"] == "GitBox.Folded"
+    assert [entry["thread"] for entry in home.json("mute", "--list")] == ["apache/kite#7"]
+    assert "stays muted while a mail of it lies in Mute" in home.text("unmute", "kite#7")
+    assert home.json("status")["your_turn"] == []
+
+    home.find(mails[0]).rename("T")
+    arrive(home, way, mails[3])
+    assert dirs(home, mails[3]) == [KITE]
+    home.sweep()
+    assert dirs(home, *mails[:3]) == [MUTE, KITE, KITE]
+
+
+def test_mail_in_the_mute_folder_is_never_moved(home):
+    home.rules('folder = "Elsewhere"; flag = true;', settings=MUTING + REFILE)
+    home.place(comment("one"), comment("one", 1), comment("two", 2), dir=MUTE)
+    before = home.snapshot(home.maildir / MUTE)
+    home.sweep("--refile")
+    home.deliver(comment("@me three", 3), ended(at=4))
+    home.sweep("--rebuild", "--refile")
+    assert home.snapshot(home.maildir / MUTE) == before
+
+
+@pytest.mark.parametrize("setting, problem", [
+    ('"INBOX"', "cannot be INBOX"), ('"GitBox/Folded"', "of its own"), ('"A/{repo}"', "variables"),
+    ('"All"; folder = "All"', "of its own")])
+def test_a_mute_folder_that_would_mute_everything_is_refused(home, setting, problem):
+    home.configure(f"mute_folder = {setting};")
+    assert problem in home.run("check", status=78).err

@@ -246,9 +246,7 @@ static enum match is_addressed(const struct situation *s, const struct value *va
 
 static enum match is_reopening(const struct situation *s, const struct value *value)
 {
-    const struct timeline *timeline = s->thread->timeline;
-    return match_if(value->number == timeline_is_reopened_by(
-                                         timeline ? timeline : &(struct timeline){0}, s->notice));
+    return match_if(value->number == timeline_is_reopened_by(timeline_of(s->thread), s->notice));
 }
 
 const struct key condition_keys[] = {
@@ -278,7 +276,8 @@ const struct key condition_keys[] = {
     {"idle", VALUE_DURATION, ONE, .holds = is_idle, .needs = NEEDS_THREAD},
     {"turn", VALUE_BOOL, ONE, .holds = is_turn,
      .needs = NEEDS_FACTS | NEEDS_TIMELINE | NEEDS_MARKS},
-    {"addressed", VALUE_BOOL, ONE, .holds = is_addressed, .needs = NEEDS_FACTS, .is_mixed = true},
+    {"addressed", VALUE_BOOL, ONE, .holds = is_addressed, .needs = NEEDS_THREAD | NEEDS_FACTS,
+     .is_mixed = true},
     {"reopening", VALUE_BOOL, ONE, .holds = is_reopening, .needs = NEEDS_THREAD, .is_mixed = true},
     {NULL},
 };

@@ -46,6 +46,12 @@ static enum reason reason_for(const struct part *part, const struct act *act)
     }
 }
 
+static bool is_reopening(const struct thread *thread, const struct notice *notice,
+                         const struct act *act)
+{
+    return act->kind == ACT_POST && timeline_is_reopened_by(timeline_of(thread), notice);
+}
+
 struct acts {
     const struct act **items;
     size_t count;
@@ -54,7 +60,7 @@ struct acts {
 /* Those that the ledger knows and those of the notice in hand, without any reopening. */
 static struct acts acts_of(struct arena *arena, const struct thread *thread)
 {
-    const struct timeline *known = thread->timeline ? thread->timeline : &(struct timeline){0};
+    const struct timeline *known = timeline_of(thread);
     struct timeline news = {arena};
     if (thread->news)
         timeline_add_notice(&news, thread->news, thread);
@@ -65,8 +71,7 @@ static struct acts acts_of(struct arena *arena, const struct thread *thread)
         if ((*act)->kind != ACT_POST || (*act)->event != EVENT_OPENED || *act == opening)
             acts.items[acts.count++] = *act;
     ARRAY_EACH (act, &news.acts)
-        if (!timeline_has(known, *act) &&
-            ((*act)->kind != ACT_POST || !timeline_is_reopened_by(known, thread->news)))
+        if (!timeline_has(known, *act) && !is_reopening(thread, thread->news, *act))
             acts.items[acts.count++] = *act;
     return acts;
 }
@@ -117,7 +122,7 @@ bool turn_is_given_by(struct arena *arena, const struct config *config, const st
     struct timeline timeline = {arena};
     timeline_add_notice(&timeline, notice, &told);
     ARRAY_EACH (act, &timeline.acts)
-        if (reason_for(&part, *act) != REASON_NONE)
+        if (reason_for(&part, *act) != REASON_NONE && !is_reopening(thread, notice, *act))
             return true;
     return false;
 }

@@ -11,7 +11,7 @@ units_SOURCES = tests/unit/main.c tests/unit/units.h tests/unit/base.c tests/uni
 	tests/unit/notice.c tests/unit/ordinary.c tests/unit/plan.c tests/unit/rules.c \
 	tests/unit/senders.c tests/unit/settle.c tests/unit/siblings.c tests/unit/step.c \
 	tests/unit/support.c tests/unit/sweep.c tests/unit/thread.c tests/unit/unfold.c \
-	tests/unit/verdict.c tests/unit/world.c tests/unit/world.h
+	tests/unit/turn.c tests/unit/verdict.c tests/unit/world.c tests/unit/world.h
 units_LDADD = libgitbox.a -lcmocka
 
 ## Built without the program's flags: it must be a plain shared object, even beside the sanitizers.

@@ -41,7 +41,6 @@ static void take_cover(struct plan *plan)
 static struct situation situation_of(const struct plan *plan, const enum match *answers)
 {
     const struct policy *policy = plan->policy;
-    const struct timeline *timeline = plan->recall.thread.timeline;
     bool has_ledger = plan->judgement.row != ROW_NO_LEDGER;
     return (struct situation){
         .config = policy->config,
@@ -52,7 +51,7 @@ static struct situation situation_of(const struct plan *plan, const enum match *
         .followed = plan->mark == MARK_FOLLOW,
         .muted = plan->mark == MARK_MUTE,
         .lacks = (has_ledger ? 0U : NEEDS_THREAD | NEEDS_FACTS) |
-                 (timeline && timeline->is_partial ? NEEDS_TIMELINE : 0U) |
+                 (timeline_of(&plan->recall.thread)->is_partial ? NEEDS_TIMELINE : 0U) |
                  (policy->marks->errors.count ? NEEDS_MARKS : 0U),
         .now = policy->now,
     };

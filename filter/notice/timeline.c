@@ -20,6 +20,12 @@ static uint64_t identity_of(const struct act *act)
     return digest_login(digest_login(post, act->actor), act->whom);
 }
 
+const struct timeline *timeline_of(const struct thread *thread)
+{
+    static const struct timeline empty;
+    return thread->timeline ? thread->timeline : &empty;
+}
+
 static bool is_post(const struct act *mail)
 {
     return event_is_writing(mail->event) && (mail->event != EVENT_OPENED || *mail->post);

@@ -39,6 +39,9 @@ struct timeline {
     struct table by_identity;    /* private */
 };
 
+/* An empty one if the thread has been recalled without. */
+const struct timeline *timeline_of(const struct thread *thread);
+
 /* Adds what a mail did, or else a fact that it told. `mail` needs no `kind` or `whom`. */
 void timeline_add(struct timeline *timeline, const struct act *mail, const struct fact *fact);
 

@@ -3,13 +3,14 @@ import argparse
 import os
 from pathlib import Path
 
-from bench import bulk, delivery, growth, imap, traffic
+from bench import bulk, delivery, growth, imap, reading, traffic
 from support.home import SOURCE
 
 SHARED = SOURCE.parent / "shared"
 PARTS = {"filter": delivery.ordinary_mail, "deliver": delivery.notices, "aged": delivery.aged,
          "sizes": delivery.sizes, "bulk": bulk.mailboxes, "growth": growth.one_thread,
-         "collapse": bulk.collapse, "imap": imap.hosted}
+         "collapse": bulk.collapse, "imap": imap.hosted, "status": reading.reports,
+         "refile": reading.refiling}
 
 
 def main() -> None:

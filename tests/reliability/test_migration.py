@@ -8,7 +8,7 @@ import pytest
 
 from support.faults import NO_SYNCS, each_fault, ledger_is_sound
 from support.home import FOLDED, SOURCE
-from support.mails import T0, comment
+from support.mails import T0, comment, opened, review
 
 USED = SOURCE / "tests/ledgers/used-1"
 KITE, CAFE = ".GitBox.kite", ".Caf&AOk-"
@@ -37,6 +37,20 @@ def used(home):
     return set_up(home)
 
 
+def as_format_1(home):
+    """Keeps of the ledger what that format has columns for."""
+    new = home.ledger.with_name("new.db")
+    query(home, f"VACUUM INTO '{new}'")
+    for path in home.ledger.parent.glob("ledger.db*"):
+        path.unlink()
+    with closing(sqlite3.connect(home.ledger)) as database:
+        database.executescript((USED.parent / "format-1.sql").read_text() + f"ATTACH '{new}' AS new")
+        for table in ("threads", "copies", "revisions", "facts"):
+            columns = ", ".join(row[1] for row in database.execute(f"PRAGMA table_info({table})"))
+            database.executescript(f"DELETE FROM {table}; INSERT OR IGNORE INTO {table}"
+                                   f" SELECT {columns} FROM new.{table}")
+
+
 def where(home):
     return {re.search(rb"Message-ID: <(.*)@", s.data)[1].decode(): (s.dir, s.flags)
             for s in home.stored()}
@@ -61,6 +75,19 @@ def test_a_delivery_finishes_the_pending_retirement(used):
 def test_a_sweep_has_nothing_else_to_do(used):
     assert used.sweep("--new", "--dry-run")["summary"]["read"] < len(used.paths())
     assert changes(used, "sweep") == PENDING
+
+
+@pytest.mark.parametrize("before", [[], ["deliver"], ["sweep"]])
+def test_status_and_show_work_at_each_stage(home, before):
+    """Format 1 has neither the date of a mention nor the file of a comment."""
+    home.rules()
+    home.deliver(opened(), review(["@me?", "And here."], 1), comment("Ping.", 2, 9))
+    as_format_1(home)
+    for command in before:
+        home.run(command, input=UNRELATED)
+    (turn,) = home.json("status")["your_turn"]
+    assert (turn["reason"], turn["by"], turn["unread"]) == ("mention", "bob", 3)
+    assert home.text("show", "kite#7").count("  src/main.c\n") == 2
 
 
 def test_the_old_sweep_can_be_undone(used):

@@ -67,5 +67,6 @@ int import_tests(void);
 int sweep_tests(void);
 int unfold_tests(void);
 int journal_tests(void);
+int turn_tests(void);
 
 #endif

@@ -1,0 +1,78 @@
+"""The reader's commands on large ledgers, and what `refile` costs a delivery."""
+import sqlite3
+import statistics
+import time
+from contextlib import closing
+from email import message_from_bytes
+from email.utils import parsedate_to_datetime
+from pathlib import Path
+
+from bench import traffic
+from bench.timing import Contender, compare, race, scratch_homes
+from support import mails as m
+from support.home import PROGRAM, Home
+
+REAL_MAILS, ABANDONED_THREADS = 5000, 2000
+
+
+def clone(database: sqlite3.Connection, table: str, rows: int, **values: str) -> None:
+    """Adds copies of a table's first row, in which `values` can use a number `i` from 1."""
+    columns = [row[1] for row in database.execute(f"PRAGMA table_info({table})")]
+    database.execute(
+        f"WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {rows}),"
+        f" first AS MATERIALIZED (SELECT * FROM {table} LIMIT 1) INSERT INTO {table}"
+        f" SELECT {', '.join(values.get(name, name) for name in columns)} FROM n, first")
+
+
+def fill(home: Home, mails: int) -> None:
+    """With old threads of ten mails, by other people. The same number are open at any size."""
+    threads, thread = mails // 10, f"1000001 + i % {mails // 10}"
+    with closing(sqlite3.connect(home.ledger)) as database, database:
+        clone(database, "threads", threads, id="1000000 + i", number="100000000 + i",
+              state=f"iif(i <= {ABANDONED_THREADS}, 'open', 'merged')", last_date="i")
+        clone(database, "copies", mails, seq="1000000 + i", id="random()", thread=thread,
+              post="'issuecomment-' || i", date="i")
+        clone(database, "dated_facts", mails, thread=thread, kind="'participant'",
+              value="'login' || (i % 7)", copy="i")
+
+
+def busiest_person(home: Home) -> str:
+    with closing(sqlite3.connect(home.ledger)) as database:
+        return str(database.execute("SELECT actor FROM copies WHERE event = 'review'"
+                                    " GROUP BY actor ORDER BY count(*) DESC").fetchone()[0])
+
+
+def reports(mails: list[bytes], peers: Path) -> None:
+    latest = max(parsedate_to_datetime(message_from_bytes(mail)["Date"]).timestamp()
+                 for mail in mails)
+    since = time.strftime("%Y-%m-%d", time.gmtime(latest - 14 * 24 * 3600))
+    with scratch_homes(2) as homes:
+        for home, size in zip(homes, (100_000, 1_000_000)):
+            home.run("import", input=m.mbox(traffic.multiply(mails, REAL_MAILS)))
+            home.run("init", "--me", busiest_person(home), "--preset", "maintainer")
+            home.run("sweep", "--refile")
+            longest = max(home.json("threads"), key=lambda thread: thread["mails"])["thread"]
+            fill(home, size - REAL_MAILS)
+        for command in (["status", "--since", since], ["show", longest]):
+            small = Contender("100,000 mails", homes[0], [PROGRAM, *command])
+            large = Contender(f"{command[0]}, 1,000,000 mails", homes[1], [PROGRAM, *command])
+            race([large, small], [b""] * 21)
+            compare(large, small, "2")
+            print(f"{command[0]}, 100,000 mails: {statistics.median(small.seconds):.3f} s,",
+                  "target 0.1")
+
+
+def refiling(mails: list[bytes], peers: Path) -> None:
+    """Only the deliveries that move no earlier mail count."""
+    with scratch_homes(2) as homes:
+        for home in homes:
+            home.run("init", "--me", "alice", "--preset", "maintainer")
+        homes[1].configure(homes[1].config.read_text().replace("refile = true", "refile = false"))
+        on = Contender("deliver, nothing to refile", homes[0], [PROGRAM, "deliver"])
+        off = Contender("without `refile`", homes[1], [PROGRAM, "deliver"])
+        for mail in mails:
+            before = set(homes[0].paths())
+            race([on, off] if len(before) % 2 else [off, on], [mail])
+            if before - set(homes[0].paths()):
+                del on.seconds[-1], off.seconds[-1]
+        compare(on, off, "1.1")

@@ -44,7 +44,8 @@ def as_format_1(home):
     for path in home.ledger.parent.glob("ledger.db*"):
         path.unlink()
     with closing(sqlite3.connect(home.ledger)) as database:
-        database.executescript((USED.parent / "format-1.sql").read_text() + f"ATTACH '{new}' AS new")
+        database.executescript((USED.parent / "format-1.sql").read_text())
+        database.execute(f"ATTACH '{new}' AS new")
         for table in ("threads", "copies", "revisions", "facts"):
             columns = ", ".join(row[1] for row in database.execute(f"PRAGMA table_info({table})"))
             database.executescript(f"DELETE FROM {table}; INSERT OR IGNORE INTO {table}"

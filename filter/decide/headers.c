@@ -97,12 +97,11 @@ struct headers headers_read(struct arena *arena, const struct config *config,
 static bool has_been_moved(const struct folding *folding, const struct filing *filing,
                            const char *folder)
 {
-    bool is_folded_folder = folding->folder && strcmp(folder, folding->folder) == 0;
-    if (filing->folded && is_folded_folder)
+    if (filing->folded && is_folded_folder(folding, folder))
         return false; /* that folder may have been renamed */
     /* Where the host chose the folder, only the folded one shows the reader's hand. */
     if (!*filing->place.folder)
-        return filing->custody == CUSTODY_HANDED && is_folded_folder;
+        return filing->custody == CUSTODY_HANDED && is_folded_folder(folding, folder);
     return strcmp(filing->place.folder, folder) != 0;
 }
 
@@ -122,7 +121,7 @@ struct filing filing_on_finding(struct arena *arena, const struct folding *foldi
     struct filing filing = copy->filing;
     const char *folder = found->place.folder;
     bool is_first_sight = filing.custody == CUSTODY_NONE || filing.custody == CUSTODY_HANDED;
-    bool looks_folded = folding->folder ? strcmp(folder, folding->folder) == 0
+    bool looks_folded = folding->folder ? is_folded_folder(folding, folder)
                                         : names_has(&found->labels.keywords, FOLDED_KEYWORD);
     if (has_been_moved(folding, &filing, folder))
         note_moving(&filing, folder);

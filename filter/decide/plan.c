@@ -238,7 +238,9 @@ void plan_rules(struct arena *arena, struct plan *plan, const enum match *answer
 bool plan_needs_conversation(const struct plan *plan)
 {
     return plan->outcome.keep_latest && !plan->wanted.wish && !plan->judgement.covered &&
-           !verdict_is_repeat(plan->judgement.verdict) && notice_is_in_conversation(plan->notice);
+           !verdict_is_repeat(plan->judgement.verdict) &&
+           post_is_in_conversation(plan->notice->comment, plan->notice->event,
+                                   plan->notice->extras.count);
 }
 
 void plan_keep(struct arena *arena, struct plan *plan, const struct copies *conversation)

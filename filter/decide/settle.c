@@ -9,12 +9,17 @@ static bool same(const char *folder, const char *other)
     return folder && other && strcmp(folder, other) == 0;
 }
 
+bool is_folded_folder(const struct folding *folding, const char *folder)
+{
+    return same(folder, folding->folder);
+}
+
 static bool lies_folded(const struct folding *folding, const struct copy *copy,
                         const struct found *found)
 {
     const struct filing *filing = &copy->filing;
     /* The second is for mail folded in place, or in a folder that the setting no longer names. */
-    return same(found->place.folder, folding->folder) ||
+    return is_folded_folder(folding, found->place.folder) ||
            (filing->folded && (same(found->place.folder, filing->place.folder) ||
                                (!*filing->place.folder && !folding->folder)));
 }
@@ -143,7 +148,7 @@ static void hide(const struct matter *m, enum cause cause, struct step *step)
     if (!step->before.folded) {
         step->action = ACTION_FOLD;
         bool was_never_shown = folding->folder && (step->before.custody == CUSTODY_NONE ||
-                                                   same(step->change.to, folding->folder));
+                                                   is_folded_folder(folding, step->change.to));
         step->after.origin = was_never_shown ? "" : step->change.to;
         step->after.was_read = m->found->labels.flags & FLAG_SEEN;
         step->after.given = labels_without(m->arena, &step->after.given, &marks);
@@ -162,7 +167,7 @@ static void hide(const struct matter *m, enum cause cause, struct step *step)
 static bool lies_where_it_was_shown(const struct matter *m, const char *origin)
 {
     const char *folder = m->found->place.folder;
-    if (same(folder, m->folding->folder) || same(folder, DEFAULT_FOLDED))
+    if (is_folded_folder(m->folding, folder) || same(folder, DEFAULT_FOLDED))
         return false;
     return *origin ? same(origin, folder) : !m->folding->folder;
 }

@@ -36,6 +36,8 @@ struct wanted {
     bool shares_name; /* a shown copy has its Message-ID */
 };
 
+bool is_folded_folder(const struct folding *folding, const char *folder);
+
 /* Whether the reader can see a message, which is the copy or a twin of it. */
 bool is_in_sight(const struct folding *folding, const struct copy *copy, const struct found *found);
 

@@ -151,7 +151,7 @@ static struct passage passage_of(struct arena *arena, const struct bundle *bundl
 
 static bool is_report(const struct config *config, const struct copy *copy)
 {
-    return post_position(copy->post) && copy->event != EVENT_REVIEW && !copy->extras_digest &&
+    return post_is_in_conversation(copy->post, copy->event, copy->extras_digest) &&
            config_is_bot(config, copy->actor);
 }
 

@@ -70,7 +70,7 @@ struct selection {
     const char *first_post, *last_post;
     enum cause covered;
     bool only_ours_to_fold;
-    bool in_conversation; /* see notice_is_in_conversation() */
+    bool in_conversation; /* see post_is_in_conversation() */
     int limit;
 };
 

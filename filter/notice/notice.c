@@ -29,9 +29,9 @@ bool verdict_is_repeat(enum verdict verdict)
     return verdict != VERDICT_NEW && verdict != VERDICT_REVISED;
 }
 
-bool notice_is_in_conversation(const struct notice *notice)
+bool post_is_in_conversation(const char *post, enum event event, bool has_extras)
 {
-    return post_position(notice->comment) && notice->event != EVENT_REVIEW && !notice->extras.count;
+    return post_position(post) && event != EVENT_REVIEW && !has_extras;
 }
 
 bool event_is_writing(enum event event)

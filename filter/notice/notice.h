@@ -129,7 +129,7 @@ uint64_t notice_identify(struct spool *message);
 const char *notice_marking_fields(struct arena *arena);
 
 /* Whether it is a comment in the thread's main conversation, and has nothing on the code. */
-bool notice_is_in_conversation(const struct notice *notice);
+bool post_is_in_conversation(const char *post, enum event event, bool has_extras);
 
 /* Whether the actor wrote something, as opposed to pressing a button. */
 bool event_is_writing(enum event event);

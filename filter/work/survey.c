@@ -14,11 +14,6 @@ void survey_fail(struct sweep *sweep, struct item *item)
     sweep->is_incomplete = true;
 }
 
-static bool is_folded_folder(const struct sweep *sweep, const char *name)
-{
-    return sweep->policy.folding.folder && strcmp(sweep->policy.folding.folder, name) == 0;
-}
-
 static bool is_selected(const struct sweep *sweep, const struct listed_folder *folder)
 {
     const struct sweep_options *options = sweep->options;
@@ -26,7 +21,7 @@ static bool is_selected(const struct sweep *sweep, const struct listed_folder *f
         if (strcmp(*name, folder->name) == 0)
             return true;
     return options->folders.count == 0 &&
-           (folder->role == ROLE_PLAIN || is_folded_folder(sweep, folder->name));
+           (folder->role == ROLE_PLAIN || is_folded_folder(&sweep->policy.folding, folder->name));
 }
 
 static void list_folder(struct sweep *sweep, const char *folder)
@@ -76,7 +71,8 @@ static void take_header(const struct fetches *fetches, const struct fetch *fetch
     item->arrival = found->arrival;
     item->date = mail_date(&mail, clock_for(sweep, &mail, found->arrival));
     item->size = found->size < BYTES_AT_ONCE ? (uint32_t)found->size : BYTES_AT_ONCE;
-    item->is_hidden = role_discards(found->role) || is_folded_folder(sweep, item->place.folder);
+    item->is_hidden =
+        role_discards(found->role) || is_folded_folder(&sweep->policy.folding, item->place.folder);
     *ARRAY_PUSH(&sweep->arena, &sweep->notices) = item;
 }
 

@@ -153,17 +153,28 @@ uint64_t rules_outlook(struct arena *arena, const struct situation *situation)
     return digest_of(buf_span(&outlook));
 }
 
+bool template_names_folder(struct arena *arena, const struct situation *situation,
+                           const char *template, const char *folder)
+{
+    struct thread unknown = thread_unknown();
+    struct situation earlier = *situation;
+    earlier.thread = &unknown;
+    const struct config *config = situation->config;
+    return template && (config_same_folder(arena, config, folder,
+                                           rules_folder(arena, situation, template).name) ||
+                        config_same_folder(arena, config, folder,
+                                           rules_folder(arena, &earlier, template).name));
+}
+
 bool rules_name_folder(struct arena *arena, const struct situation *situation, const char *titles,
                        const char *folder)
 {
-    const char *list = arena_printf(arena, ", %s, ", titles);
-    ARRAY_EACH (rule, &situation->config->rules->values) {
-        const char *template = group_text(&rule->group, "folder", NULL);
-        if (template && strstr(list, arena_printf(arena, ", %s, ", value_title(arena, rule))) &&
-            config_same_folder(arena, situation->config, folder,
-                               rules_folder(arena, situation, template).name))
+    const char *list = titles ? arena_printf(arena, ", %s, ", titles) : NULL;
+    ARRAY_EACH (rule, &situation->config->rules->values)
+        if ((!list || strstr(list, arena_printf(arena, ", %s, ", value_title(arena, rule)))) &&
+            template_names_folder(arena, situation, group_text(&rule->group, "folder", NULL),
+                                  folder))
             return true;
-    }
     return false;
 }
 

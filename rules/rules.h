@@ -67,8 +67,12 @@ struct names outcome_rules(struct arena *arena, const struct outcome *outcome);
  * of the thread's mail. It needs no `answers`. */
 uint64_t rules_outlook(struct arena *arena, const struct situation *situation);
 
-/* Whether one of the rules in `titles`, which has ", " between them, files this notice in `folder`.
- */
+/* Whether a template, which may be NULL, gives `folder` for this notice, or did while the author
+ * was unknown. */
+bool template_names_folder(struct arena *arena, const struct situation *situation,
+                           const char *template, const char *folder);
+
+/* The same for the rules in `titles`, which has ", " between them; or for all if that is NULL. */
 bool rules_name_folder(struct arena *arena, const struct situation *situation, const char *titles,
                        const char *folder);
 

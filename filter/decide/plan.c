@@ -249,21 +249,35 @@ void plan_keep(struct arena *arena, struct plan *plan, const struct copies *conv
     take_cover(plan);
 }
 
-/* Otherwise mail that no rule files stays where it is, as it may be in a folder of the user's. */
-static bool is_left_by_its_rule(struct arena *arena, const struct plan *plan, const char *folder)
+/* Mail may have been in a folder of the reader's own since before the ledger first saw it. */
+static bool is_ours_to_refile(struct arena *arena, const struct plan *plan, const char *folder)
 {
+    const struct config *config = plan->policy->config;
     struct situation situation = situation_of(plan, NULL);
-    return plan->policy->config->refile && plan->wanted.refile && !plan->wanted.folder &&
-           plan->recall.seen &&
-           rules_name_folder(arena, &situation, plan->recall.seen->rules, folder);
+    return folder_is_inbox(folder) || names_has(&config->watched, folder) ||
+           rules_name_folder(arena, &situation, NULL, folder) ||
+           template_names_folder(arena, &situation, config->folder, folder) ||
+           template_names_folder(arena, &situation, plan->policy->fallback, folder);
+}
+
+/* Without the setting `refile`, mail that no rule files stays where it is. */
+static void want_refiling(struct arena *arena, struct plan *plan, const char *folder)
+{
+    struct wanted *wanted = &plan->wanted;
+    struct situation situation = situation_of(plan, NULL);
+    if (plan->policy->is_unbidden && !is_ours_to_refile(arena, plan, folder))
+        wanted->refile = false;
+    else if (!wanted->folder &&
+             rules_name_folder(arena, &situation, plan->recall.seen->rules, folder))
+        wanted->folder = wanted->fallback;
 }
 
 void plan_settle(struct arena *arena, struct plan *plan, const struct found *found,
                  const struct cover *cover)
 {
     struct copy *copy = &plan->copy;
-    if (is_left_by_its_rule(arena, plan, found->place.folder))
-        plan->wanted.folder = plan->wanted.fallback;
+    if (plan->policy->config->refile && plan->wanted.refile && plan->recall.seen)
+        want_refiling(arena, plan, found->place.folder);
     struct cover judged = as_judged(plan, cover);
     plan->steps = settle(arena, &plan->policy->folding, &plan->wanted, copy, found, &judged);
     if (plan->steps.count)

@@ -25,7 +25,8 @@ struct policy {
     struct folding folding;
     const char *fallback; /* a folder template, or NULL */
     time_t now;
-    bool refiles; /* the command acts on `unsettles` */
+    bool refiles;     /* the command acts on `unsettles` */
+    bool is_unbidden; /* it refiles by itself, and so spares the folders that are not the rules' */
 };
 
 struct plan {

@@ -41,6 +41,7 @@ static bool refile_some(struct applier *applier, struct unsettled_threads *left)
     struct summary looked = {session->arena};
     struct sweep sweep = {session, &(struct sweep_options){.refile = true}, &looked,
                           session_policy(session, DEFAULT_FOLDER), *applier};
+    sweep.policy.is_unbidden = true;
     struct copies due = {0};
     size_t taken = 0;
     ledger_look(session->ledger);

@@ -82,12 +82,20 @@ def test_a_folder_of_turns_fills_and_empties(home):
     assert dirs(home, *mails) == [TURN] * 4
 
 
-def test_mail_that_no_rule_has_filed_stays_in_the_readers_folder(home):
-    home.rules('when = { state = "merged"; }; tags = "done";', settings=REFILE)
-    home.place(first := opened(), dir=".Lists")
+@pytest.mark.parametrize("rule", [ARCHIVE, 'when = { state = "merged"; }; tags = "done";'])
+def test_mail_that_was_first_seen_in_the_readers_own_folder_stays(home, rule):
+    home.rules(rule, settings=REFILE)
+    home.place(first := opened(), dir=".Keep")
     home.sweep()
-    home.deliver(ended(at=1))
-    assert dirs(home, first) == [".Lists"]
+    home.place(home.run("filter", input=(second := comment("x", 1))).stdout, dir=".Keep")
+    home.deliver(ended(at=2))
+    assert dirs(home, first, second) == [".Keep", ".Keep"]
+
+
+def test_mail_follows_once_the_author_is_known(home):
+    home.rules(settings=REFILE + 'folder = "By/{author}";')
+    home.deliver(early := comment("x", 1), opened())
+    assert dirs(home, early) == [".By.alice"]
 
 
 def test_without_a_ledger_no_rule_on_the_turn_hides_mail(home):

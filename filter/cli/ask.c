@@ -64,7 +64,7 @@ int run_threads(struct invocation *call)
     return status_of_reading(call);
 }
 
-int run_stats(struct invocation *call)
+static int report_since(struct invocation *call, void (*report)(struct session *, time_t, bool))
 {
     time_t since = 0;
     if (!cli_time_ago(call, OPT_SINCE, &since))
@@ -72,18 +72,16 @@ int run_stats(struct invocation *call)
     int status = cli_start_with_ledger(call, LEDGER_READ);
     if (status != EX_OK)
         return status;
-    report_stats(&call->session, since, wants_json(call));
+    report(&call->session, since, wants_json(call));
     return status_of_reading(call);
+}
+
+int run_stats(struct invocation *call)
+{
+    return report_since(call, report_stats);
 }
 
 int run_tags(struct invocation *call)
 {
-    time_t since = 0;
-    if (!cli_time_ago(call, OPT_SINCE, &since))
-        return EX_USAGE;
-    int status = cli_start_with_ledger(call, LEDGER_READ);
-    if (status != EX_OK)
-        return status;
-    report_tags(&call->session, since, wants_json(call));
-    return status_of_reading(call);
+    return report_since(call, report_tags);
 }

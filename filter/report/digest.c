@@ -149,7 +149,7 @@ static const char *header_of(struct arena *arena, const struct board *board)
     clock_gettime(CLOCK_REALTIME, &now);
     return arena_printf(arena,
                         "From: gitbox-filter <digest@gitbox-filter.invalid>\n"
-                        "Subject: Review digest: %s\nDate: %s\n"
+                        "To: undisclosed-recipients:;\nSubject: Review digest: %s\nDate: %s\n"
                         "Message-ID: <%lld.%ld.%ld@gitbox-filter.invalid>\n"
                         "Auto-Submitted: auto-generated\nMIME-Version: 1.0\n"
                         "Content-Type: multipart/alternative; boundary=\"" BOUNDARY "\"\n",

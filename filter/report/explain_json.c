@@ -71,10 +71,10 @@ static json_t *rules_json(const struct outcome *outcome)
 {
     json_t *rules = json_array();
     ARRAY_EACH (trial, &outcome->trials)
-        json_array_append_new(rules, json_pack("{so ss so sb}", "name", json_text(trial->rule),
-                                               "result", trial_names[trial->result], "condition",
-                                               json_text(trial->condition), "folder_lost",
-                                               trial->folder_lost));
+        json_append(rules,
+                    json_pack("{so ss so sb}", "name", json_text(trial->rule), "result",
+                              trial_names[trial->result], "condition", json_text(trial->condition),
+                              "folder_lost", trial->folder_lost));
     return rules;
 }
 
@@ -88,7 +88,7 @@ static json_t *outcome_json(struct arena *arena, const struct explanation *expla
     struct chooser chooser = explain_chooser(plan);
     json_t *retires = json_array();
     ARRAY_EACH (copy, &retired)
-        json_array_append_new(retires, copy_json(arena, plan, copy));
+        json_append(retires, copy_json(arena, plan, copy));
     const struct field fields[] = {
         {"folder", json_text(plan_folder(arena, plan).name)},
         {"folder_is_default", json_boolean(!chooser.rule && !chooser.setting)},

@@ -86,7 +86,7 @@ static json_t *wordings_json(struct arena *arena, const struct wordings *wording
              json_text(compares ? word_diff(arena, wording->before, wording->text, false) : NULL)},
             {NULL},
         };
-        json_array_append_new(array, json_fields(fields));
+        json_append(array, json_fields(fields));
     }
     return array;
 }

@@ -129,7 +129,7 @@ static json_t *rule_json(const struct matches *matches, const struct rule_matche
     struct names remarks = remarks_on(matches, rule);
     json_t *examples = json_array();
     ARRAY_EACH (example, &rule->examples)
-        json_array_append_new(examples, example_json(example));
+        json_append(examples, example_json(example));
     const struct field fields[] = {
         {"name", json_text(rule->rule.name)},
         {"line", json_integer(rule->rule.line)},
@@ -148,7 +148,7 @@ json_t *matches_json(const struct matches *matches)
 {
     json_t *rules = json_array();
     ARRAY_EACH (rule, &matches->rules)
-        json_array_append_new(rules, rule_json(matches, rule));
+        json_append(rules, rule_json(matches, rule));
     return json_pack("{sI so}", "notices", (json_int_t)matches->notices, "rules", rules);
 }
 

@@ -119,6 +119,12 @@ json_t *json_fields(const struct field *fields)
     return object;
 }
 
+void json_append(json_t *array, json_t *value)
+{
+    if (json_array_append_new(array, value) != 0)
+        out_of_memory();
+}
+
 json_t *json_text(const char *text)
 {
     struct arena arena = {0};
@@ -139,7 +145,7 @@ json_t *json_names(const struct names *names)
 {
     json_t *array = json_array();
     ARRAY_EACH (name, names)
-        json_array_append_new(array, json_text(*name));
+        json_append(array, json_text(*name));
     return array;
 }
 

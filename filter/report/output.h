@@ -49,6 +49,9 @@ struct field {
 };
 json_t *json_fields(const struct field *fields);
 
+/* Takes the value over. */
+void json_append(json_t *array, json_t *value);
+
 /* A string made printable, or null for NULL and "". */
 json_t *json_text(const char *text);
 json_t *json_person(const char *person); /* by name */

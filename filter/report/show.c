@@ -139,8 +139,7 @@ static json_t *passage_json(const struct showing *showing, const struct passage 
         const struct field fields[] = {{"path", json_text(text_line(arena, remark->path))},
                                        {"text", json_text(text_block(arena, remark->text))},
                                        {NULL}};
-        if (json_array_append_new(remarks, json_fields(fields)) != 0)
-            out_of_memory();
+        json_append(remarks, json_fields(fields));
     }
     const struct field fields[] = {
         {"date", json_time(first->date)},
@@ -160,8 +159,7 @@ static json_t *transcript_json(const struct showing *showing)
     struct arena *arena = showing->arena;
     json_t *posts = json_array();
     ARRAY_EACH (passage, &showing->transcript)
-        if (json_array_append_new(posts, passage_json(showing, passage)) != 0)
-            out_of_memory();
+        json_append(posts, passage_json(showing, passage));
     const struct field fields[] = {
         {"thread", json_text(thread_name(arena, showing->key))},
         {"title", json_text(showing->thread.title)},

@@ -58,9 +58,9 @@ static json_t *tallies_json(const struct tallies *tallies)
 {
     json_t *array = json_array();
     ARRAY_EACH (tally, tallies)
-        json_array_append_new(array, json_pack("{so sI sI}", "name", json_text(tally->name),
-                                               "mails", (json_int_t)tally->mails, "folded",
-                                               (json_int_t)tally->folded));
+        json_append(array,
+                    json_pack("{so sI sI}", "name", json_text(tally->name), "mails",
+                              (json_int_t)tally->mails, "folded", (json_int_t)tally->folded));
     return array;
 }
 

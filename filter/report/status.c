@@ -181,8 +181,7 @@ static json_t *board_json(const struct board *board)
     for (enum list list = 0; list < LIST_COUNT; list++) {
         fields[list] = (struct field){list_names[list].key, json_array()};
         ARRAY_EACH (card, &board->lists[list])
-            if (json_array_append_new(fields[list].value, card_json(card, list)) != 0)
-                out_of_memory();
+            json_append(fields[list].value, card_json(card, list));
     }
     return json_fields(fields);
 }

@@ -14,6 +14,8 @@
 /* With the syncs that follow, this keeps a delivery's wait well under a second. */
 enum { TURN_MILLISECONDS = 200 };
 
+enum { SLOW_SLICES = 30 }; /* of a migration: about half a second */
+
 void session_use_store(struct session *session, struct store *store)
 {
     if (session->store)
@@ -70,8 +72,11 @@ bool session_open_dated_ledger(struct session *session)
 {
     if (session_open_ledger(session, LEDGER_READ) && backlog_remains(session->ledger) &&
         session_open_ledger(session, LEDGER_SCRATCH) && ledger_begin(session->ledger)) {
-        while (backlog_remains(session->ledger))
+        for (int slices = 1; backlog_remains(session->ledger); slices++) {
+            if (slices == SLOW_SLICES)
+                complain("this is slow until `gitbox-filter sweep` has upgraded the ledger");
             work_off_backlog(session);
+        }
         ledger_commit(session->ledger);
     }
     return ledger_ok(session->ledger);

@@ -50,9 +50,10 @@ static int is_path_byte(int c)
 
 bool repo_parse_on(struct arena *arena, struct span host, struct span path, struct thread_key *key)
 {
-    key->host = DEFAULT_HOST;
-    if (span_is_nocase(host, DEFAULT_HOST))
+    if (span_is_nocase(host, DEFAULT_HOST)) {
+        key->host = DEFAULT_HOST;
         return (key->repo = repo_normalise(arena, path)) != NULL;
+    }
     struct span rest = path;
     span_take_while(&rest, is_path_byte);
     if (!host_is_valid(host) || path.len == 0 || path.len > MAX_PATH || rest.len ||

@@ -22,7 +22,7 @@ static bool is_token(struct arena *arena, const char *text)
 
 static void check(struct arena *arena, const struct notice *notice)
 {
-    REQUIRE(*notice->actor && text_is_line(span_of(notice->actor)));
+    REQUIRE(*notice->actor && strcmp(text_line(arena, span_of(notice->actor)), notice->actor) == 0);
     REQUIRE(source_traits[notice->source].is_self_hosted ==
             (strcmp(notice->key.host, DEFAULT_HOST) != 0));
     REQUIRE(text_is_line(span_of(notice->url)) && *notice->key.repo);

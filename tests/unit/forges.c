@@ -15,6 +15,7 @@ static void links_name_a_thread(void **state)
         {"https://a.example/r/c/p/c/q/+/4?usp=email", "a.example/p/c/q#4 pr",
          "https://a.example/r/c/p/c/q/+/4"},
         {"https://a.example/#/c/4/2", "a.example/#4 pr", "https://a.example/#/c/4"},
+        {"https://a.example/+/4", "a.example/#4 pr"},
         {"https://a.example/o/r/pulls/1x"},
         {"https://a.example:8@b.example/o/r/pulls/1"},
         {"https://github.com/o/r/pulls/1"},

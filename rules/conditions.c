@@ -170,7 +170,8 @@ static enum match has_reviewer(const struct situation *s, const struct value *va
 static enum match is_participant(const struct situation *s, const struct value *value,
                                  const struct fact *fact)
 {
-    return match_if(fact->kind == FACT_PARTICIPANT && name_fits(s, value, fact->value));
+    return match_if((fact->kind == FACT_PARTICIPANT || fact->kind == FACT_AUTHOR) &&
+                    name_fits(s, value, fact->value));
 }
 
 static enum match has_participant(const struct situation *s, const struct value *value)
@@ -211,6 +212,14 @@ bool rules_person_mentions_me(const struct config *config, const struct notice *
         if (config_is_me(config, *mention))
             return !config_is_bot(config, notice->actor);
     return false;
+}
+
+bool rules_asks_for_my_review(const struct config *config, const struct notice *notice)
+{
+    ARRAY_EACH (person, &notice->asked)
+        if (config_is_me(config, *person))
+            return true;
+    return notice_requests_review(notice);
 }
 
 static enum match is_involved(const struct situation *s, const struct value *value)

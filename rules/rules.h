@@ -83,6 +83,7 @@ struct folder rules_folder(struct arena *arena, const struct situation *situatio
 /* The `involved` and `mentions = "@me"` of a person, which commands use outside rules too. */
 bool rules_involved(const struct config *config, const struct thread *thread);
 bool rules_person_mentions_me(const struct config *config, const struct notice *notice);
+bool rules_asks_for_my_review(const struct config *config, const struct notice *notice);
 
 size_t rules_count(const struct config *config);
 

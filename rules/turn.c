@@ -1,7 +1,5 @@
 #include "rules/turn.h"
 
-#include <strings.h>
-
 const char *const reason_names[] = {"review", "mention", "reply", "answer", NULL};
 
 /* The user's part in a thread. */
@@ -22,9 +20,13 @@ static enum reason reason_for_post(const struct part *part, const char *actor)
     const struct config *config = part->config;
     if (*part->author && config_is_me(config, part->author))
         return is_person(config, actor) ? REASON_REPLY : REASON_NONE;
-    bool is_author =
-        *part->author ? strcasecmp(actor, part->author) == 0 : is_person(config, actor);
+    bool is_author = *part->author ? person_is(actor, part->author) : is_person(config, actor);
     return part->has_posted && is_author ? REASON_ANSWER : REASON_NONE;
+}
+
+static bool names_me(const struct config *config, const struct act *act)
+{
+    return act->kind == ACT_ATTENTION && *act->whom && config_is_me(config, act->whom);
 }
 
 static enum reason reason_for(const struct part *part, const struct act *act)
@@ -32,7 +34,9 @@ static enum reason reason_for(const struct part *part, const struct act *act)
     const struct config *config = part->config;
     switch (act->kind) {
     case ACT_REQUEST:
-        return REASON_REVIEW;
+        return !*act->whom || config_is_me(config, act->whom) ? REASON_REVIEW : REASON_NONE;
+    case ACT_ATTENTION:
+        return names_me(config, act) && is_person(config, act->actor) ? REASON_REVIEW : REASON_NONE;
     case ACT_PAST_REQUEST:
         /* GitHub goes on giving this as its reason for mailing, long after the review. */
         return !part->has_acted && is_person(config, act->actor) ? REASON_REVIEW : REASON_NONE;
@@ -88,12 +92,40 @@ static const struct act *latest_own_post(const struct config *config, const stru
     return latest;
 }
 
+/* Where the forge says whose turn it is, its latest word decides. Each mail says it again, so one
+ * from a robot or the user counts only if it is the first to name them. False if it has never said.
+ */
+static bool turn_by_attention(struct arena *arena, const struct config *config,
+                              const struct acts *acts, int64_t done, struct turn *turn)
+{
+    struct table naming_me = {arena}; /* by copy */
+    const struct act *left = NULL, *entered = NULL;
+    ARRAY_EACH (act, acts)
+        if (names_me(config, *act))
+            table_set(&naming_me, (*act)->copy, turn);
+    ARRAY_EACH (act, acts)
+        if ((*act)->kind == ACT_ATTENTION && !table_get(&naming_me, (*act)->copy) &&
+            act_is_after(*act, left))
+            left = *act;
+    ARRAY_EACH (act, acts)
+        if (names_me(config, *act) && act_is_after(*act, left) &&
+            (!entered || act_is_after(entered, *act)))
+            entered = *act;
+    ARRAY_EACH (act, acts)
+        if (names_me(config, *act) && act_is_after(*act, left) && (*act)->serial >= done &&
+            (*act == entered || is_person(config, (*act)->actor)) && act_is_after(*act, turn->act))
+            *turn = (struct turn){REASON_REVIEW, *act};
+    return left || naming_me.count;
+}
+
 struct turn turn_of(struct arena *arena, const struct config *config, const struct thread *thread)
 {
     struct turn turn = {REASON_NONE};
     if (state_is_finished(thread->state))
         return turn;
     struct acts acts = acts_of(arena, thread);
+    if (turn_by_attention(arena, config, &acts, thread->done, &turn))
+        return turn;
     const struct act *own = latest_own_post(config, &acts);
     const struct part part = {config, thread->author, own != NULL, own || thread->done};
     ARRAY_EACH (act, &acts) {

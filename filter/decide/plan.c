@@ -106,7 +106,8 @@ static enum cause wish_of(struct arena *arena, const struct plan *plan,
         (outcome->folder.name && config_is_folded(arena, config, outcome->folder.name)))
         return CAUSE_RULE;
     if (plan->mark == MARK_MUTE && !plan->notice->is_unreadable &&
-        !rules_person_mentions_me(config, plan->notice) && !notice_requests_review(plan->notice))
+        !rules_person_mentions_me(config, plan->notice) &&
+        !rules_asks_for_my_review(config, plan->notice))
         return CAUSE_MUTED;
     return CAUSE_NONE;
 }

@@ -64,7 +64,12 @@ static void add_event(struct bundling *b, const struct copy *copy, bool is_reope
 
 static void add_copy(struct bundling *b, const struct copy *copy)
 {
-    uint64_t key = digest_add(digest_actor(b->arena, copy), span_of(copy->post));
+    /* Where there is only one sender, that is a comment which its review has too. */
+    if (copy->covered == CAUSE_OUTRANKED && source_traits[copy->source].is_self_hosted)
+        return;
+    uint64_t key =
+        digest_add(post_is_shared(copy->source, copy->post) ? 0 : digest_actor(b->arena, copy),
+                   span_of(copy->post));
     struct bundle *bundle = table_get(&b->by_post, key);
     bool is_reopening = reopens(b, bundle, copy);
     if (is_reopening || !*copy->post)

@@ -101,8 +101,8 @@ static void select_copies(struct ledger *ledger, struct arena *arena, const stru
 static struct selection of_post(enum source source, const char *actor, const char *post,
                                 enum cause covered)
 {
-    bool is_shared = source_traits[source].shares_opening && strcmp(post, POST_OPENING) == 0;
-    return (struct selection){is_shared ? NULL : actor, post, post, covered, .limit = MAX_SIBLINGS};
+    return (struct selection){post_is_shared(source, post) ? NULL : actor, post, post, covered,
+                              .limit = MAX_SIBLINGS};
 }
 
 static struct selection of_series(struct arena *arena, const struct copy *copy, enum cause covered)

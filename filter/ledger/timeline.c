@@ -33,14 +33,14 @@ static void read_mails(struct ledger *ledger, int64_t thread, struct timeline *t
 /* What `import --learn` has seen has facts and no copy. Each such mail passes for a comment. */
 static void read_facts(struct ledger *ledger, int64_t thread, struct timeline *timeline)
 {
-    struct rows rows =
-        QUERY(ledger,
-              "SELECT copy, seq, facts.date AS date, source, coalesce(event, 'comment') AS event,"
-              " coalesce(actor, iif(kind = 'participant', value, made_by)) AS actor, post, kind,"
-              " value FROM facts LEFT JOIN copies ON id = copy WHERE facts.thread = :thread"
-              " AND kind NOT IN ('reviewer', 'path') AND (kind != 'participant' OR seq IS NULL)"
-              " AND (copy NOT NULL OR kind = 'review_request')",
-              INT(":thread", thread));
+    struct rows rows = QUERY(
+        ledger,
+        "SELECT copy, seq, facts.date AS date, source, coalesce(event, 'comment') AS event,"
+        " coalesce(actor, iif(kind = 'participant', value, made_by)) AS actor, post, kind,"
+        " value FROM facts LEFT JOIN copies ON id = copy WHERE facts.thread = :thread"
+        " AND kind NOT IN ('reviewer', 'path', 'author') AND (kind != 'participant' OR seq IS NULL)"
+        " AND (copy NOT NULL OR kind = 'review_request')",
+        INT(":thread", thread));
     struct arena arena = {0};
     while (sql_next(&rows)) {
         struct act mail = read_mail(&rows, &arena);

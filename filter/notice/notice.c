@@ -29,6 +29,11 @@ bool verdict_is_repeat(enum verdict verdict)
     return verdict != VERDICT_NEW && verdict != VERDICT_REVISED;
 }
 
+bool post_is_shared(enum source source, const char *post)
+{
+    return source_traits[source].shares_opening && strcmp(post, POST_OPENING) == 0;
+}
+
 bool post_is_in_conversation(const char *post, enum event event, bool has_extras)
 {
     return post_position(post) && event != EVENT_REVIEW && !has_extras;

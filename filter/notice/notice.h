@@ -128,6 +128,9 @@ uint64_t notice_identify(struct spool *message);
 /* The names of the fields besides From by which it goes, with spaces between. */
 const char *notice_marking_fields(struct arena *arena);
 
+/* Whether copies of this post are of the same one whoever their actor is. */
+bool post_is_shared(enum source source, const char *post);
+
 /* Whether it is a comment in the thread's main conversation, and has nothing on the code. */
 bool post_is_in_conversation(const char *post, enum event event, bool has_extras);
 

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-const char *const fact_names[] = {"participant",    "reviewer",  "mention", "path",
-                                  "review_request", "attention", NULL};
+const char *const fact_names[] = {"participant",    "reviewer", "mention",   "path",
+                                  "review_request", "author",   "attention", NULL};
 
 struct thread thread_unknown(void)
 {
@@ -45,7 +45,7 @@ struct thread thread_of_notice(struct arena *arena, const struct notice *notice)
     if (event == EVENT_REVIEW_REQUESTED || strcmp(notice->reason, "review_requested") == 0)
         add_fact(arena, &thread, (struct fact){FACT_REVIEW_REQUEST, "", ""});
     if (notice->author && *notice->author)
-        add_fact(arena, &thread, (struct fact){FACT_PARTICIPANT, notice->author, ""});
+        add_fact(arena, &thread, (struct fact){FACT_AUTHOR, notice->author, ""});
     if (notice->states_attention)
         add_fact(arena, &thread, (struct fact){FACT_ATTENTION, "", ""});
     thread_add_facts(arena, &thread, FACT_ATTENTION, &notice->attention, "");

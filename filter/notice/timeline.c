@@ -16,7 +16,8 @@ static uint64_t digest_login(uint64_t so_far, const char *login)
 
 static uint64_t identity_of(const struct act *act)
 {
-    uint64_t post = digest_add((*act->post ? 0 : act->copy) + act->kind, span_of(act->post));
+    bool is_of_post = *act->post && act->kind != ACT_ATTENTION;
+    uint64_t post = digest_add((is_of_post ? 0 : act->copy) + act->kind, span_of(act->post));
     return digest_login(digest_login(post, act->actor), act->whom);
 }
 
@@ -46,7 +47,12 @@ static bool classify(struct act *act, const struct fact *fact)
         act->whom = fact->value;
         return is_post(act);
     case FACT_REVIEW_REQUEST:
-        act->kind = event_can_request(act->event) ? ACT_REQUEST : ACT_PAST_REQUEST;
+        act->whom = fact->value;
+        act->kind = *act->whom || event_can_request(act->event) ? ACT_REQUEST : ACT_PAST_REQUEST;
+        return true;
+    case FACT_ATTENTION:
+        act->whom = fact->value;
+        act->kind = ACT_ATTENTION;
         return true;
     default:
         return false;

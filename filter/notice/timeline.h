@@ -10,8 +10,9 @@
 enum act_kind {
     ACT_POST,         /* an opening, a comment or a review */
     ACT_MENTION,      /* of `whom`, in a post or in an edit of it */
-    ACT_REQUEST,      /* for the reader's review */
+    ACT_REQUEST,      /* for the review of `whom`, or else of the reader */
     ACT_PAST_REQUEST, /* a mail says only that there has been one, at some time */
+    ACT_ATTENTION,    /* a mail says whose turn it is: one act without `whom`, and one for each */
     ACT_ENDING,       /* a merge or a closing */
     ACT_OTHER,
 };

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/digest.h"
 #include "decide/transcript.h"
@@ -44,7 +43,7 @@ static struct landmarks landmarks_of(const struct config *config, const struct t
         if (act->kind != ACT_POST || (act->event == EVENT_OPENED && act != marks.opening) ||
             config_is_bot(config, act->actor))
             continue;
-        marks.is_answered |= strcasecmp(act->actor, thread->author) != 0;
+        marks.is_answered |= !person_is(act->actor, thread->author);
         if (!config_is_me(config, act->actor))
             keep_later(&marks.post, act);
     }
@@ -86,9 +85,9 @@ static void keep_card(struct arena *arena, struct cards *list, const struct thre
 {
     card.name = thread_name(arena, &card.key);
     card.title = text_line(arena, span_of(thread->title));
-    card.author = text_line(arena, span_of(thread->author));
+    card.author = text_line(arena, span_of(person_name(arena, thread->author)));
     card.url = text_token(arena, span_of(thread_url(arena, &card.key, thread, "")));
-    card.cause.actor = text_line(arena, span_of(card.cause.actor));
+    card.cause.actor = text_line(arena, span_of(person_name(arena, card.cause.actor)));
     card.cause.post = arena_copy(arena, card.cause.post);
     card.cause.whom = arena_copy(arena, card.cause.whom);
     *ARRAY_PUSH(arena, list) = card;
@@ -170,7 +169,7 @@ static const char *find_what_was_said(struct session *session, const struct card
     struct copies all = ledger_copies(session->ledger, &arena, &card->key), own = {0};
     ARRAY_EACH (copy, &all)
         if (*copy->post && strcmp(copy->post, card->cause.post) == 0 &&
-            strcasecmp(copy->actor, card->cause.actor) == 0)
+            person_is(copy->actor, card->cause.actor))
             *ARRAY_PUSH(&arena, &own) = *copy;
     ledger_read_texts(session->ledger, &arena, &own);
     struct transcript transcript = transcript_of(&arena, session->config, &own);

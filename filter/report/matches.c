@@ -42,7 +42,7 @@ static void add_example(struct arena *arena, struct rule_matches *rule, const st
     *ARRAY_PUSH(arena, &rule->examples) = (struct example){
         arena_copy(arena, plan->thread_name),
         arena_copy(arena, *notice->title ? notice->title : plan->recall.thread.title),
-        arena_copy(arena, notice->actor),
+        arena_copy(arena, person_name(arena, notice->actor)),
         arena_copy(arena, notice->message_id),
         notice->event,
         notice->date,

@@ -78,7 +78,8 @@ static void print_heading(const struct showing *showing, const struct passage *p
     if (passage->is_reopening)
         printf("\nReopened, %s", date);
     else
-        printf("\n%s %s, %s", paint(arena, BOLD, text_line(arena, span_of(first->actor))),
+        printf("\n%s %s, %s",
+               paint(arena, BOLD, text_line(arena, span_of(person_name(arena, first->actor)))),
                deed_of(passage), date);
     if (passage->is_edited || passage->is_removed)
         printf(" %s", paint(arena, YELLOW, passage->is_removed ? "(removed)" : "(edited)"));
@@ -143,7 +144,7 @@ static json_t *passage_json(const struct showing *showing, const struct passage 
     }
     const struct field fields[] = {
         {"date", json_time(first->date)},
-        {"actor", json_text(passage->is_reopening ? NULL : first->actor)},
+        {"actor", json_text(passage->is_reopening ? NULL : person_name(arena, first->actor))},
         {"event", json_text(passage->is_reopening ? "reopened" : event_names[first->event])},
         {"url", json_text(thread_url(arena, showing->key, &showing->thread, first->post))},
         {"edited", json_boolean(passage->is_edited)},

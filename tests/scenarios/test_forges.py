@@ -1,5 +1,6 @@
 """Gerrit, Gitea and GitLab: what is read from their mail, and what becomes of it."""
 import email.header
+import quopri
 import sqlite3
 from contextlib import closing
 
@@ -361,16 +362,18 @@ def test_a_mention_within_a_review_shows_once(home, order, way):
 
 
 def test_no_reply_key_is_kept_or_shown(home):
-    home.configure(f.SETTINGS + 'log = "~/log";')
+    home.configure(f.SETTINGS + 'log = "~/log"; me = "alice";')
     quoted = (f"On Monday <incoming+{f.KEY}@lab.example> wrote, <lab+{f.KEY}-unsubscribe@x>:\n"
               f"> https://lab.example/-/sent_notifications/{f.KEY}/unsubscribe <reply-{f.KEY}@x>")
     mails = [f.gitlab_opened(quoted), f.gitlab_comment(quoted), f.gitea_comment(quoted),
              f.gitlab(None, GITLAB_REVIEW), f.gitlab_comment("x", id=9).replace(b"-- \n", b"")]
     home.deliver(*mails)
-    commands = [["threads"], ["stats"], ["tags"], ["history", REQUEST], ["sweep", "--dry-run"]]
+    commands = [["threads"], ["stats"], ["tags"], ["history", REQUEST], ["sweep", "--dry-run"],
+                ["status"], ["show", REQUEST], ["show", PULL]]
     shown = [home.run(*command, *json).stdout for command in commands for json in ([], ["--json"])]
     shown += [home.run(command, *json, input=mail).stdout for mail in mails
               for command in ("explain", "history") for json in ([], ["--json"])]
+    shown += [quopri.decodestring(home.run("digest", "--stdout").stdout)]
     shown += [str(stored.headers).encode() for stored in home.stored()]
     kept = [path.read_bytes() for path in [home.path / "log", *home.ledger.parent.iterdir()]]
     assert b"On Monday" in b"".join(shown) and b"On Monday" in b"".join(kept)

@@ -1,0 +1,121 @@
+"""`status`, `show` and the digest for the threads of Gerrit and GitLab. Gitea's are in hosts/."""
+import email
+import email.policy
+import itertools
+import time
+
+import pytest
+
+from support import forges as f
+from support.mails import T0, mbox
+
+NOW = int(time.time()) - T0 - 3600
+CHANGE, ZOE, BOB = "review.example/kite#12", "Zoë Reed", "Bob Stone"
+
+
+def as_(home, me):
+    home.configure(f'{f.SETTINGS} me = "{me}";')
+
+
+def turns(home):
+    return [(entry["reason"], entry["by"]) for entry in home.json("status")["your_turn"]]
+
+
+def test_the_latest_attention_set_decides(home):
+    as_(home, "bob@users.example")
+    for at, (mail, expected) in enumerate([
+            (dict(actor=ZOE, text="@bob@users.example, soon."), []),
+            (dict(actor=ZOE, attention=[BOB, ZOE]), [("review", ZOE)]),
+            (dict(actor="Jenkins", attention=[BOB]), [("review", ZOE)]),
+            (dict(actor=BOB, attention=[BOB]), [("review", ZOE)]),
+            (dict(actor=BOB, attention=[ZOE]), []),
+            (dict(actor=ZOE, text="An answer."), []),
+            (dict(actor="Jenkins", attention=[BOB]), [("review", "Jenkins")])]):
+        home.deliver(f.gerrit_comment(at=NOW + at, **mail))
+        assert turns(home) == expected, at
+    home.deliver(f.gerrit("removeFromAttentionSet", "{actor} removed themselves.", "", NOW + 9))
+    assert turns(home) == []
+    home.deliver(f.gerrit_merged(NOW + 10, attention=[BOB]))
+    assert turns(home) == []
+
+
+@pytest.mark.parametrize("last, expected", [([BOB], [("review", ZOE)]), ([], [])])
+def test_the_order_of_arrival_makes_no_difference(new_home, last, expected):
+    mails = [f.gerrit_opened(NOW, [BOB], attention=[BOB]), f.gerrit_pushed(2, NOW + 1),
+             f.gerrit_pushed(3, NOW + 2, attention=last)]
+    for order in itertools.permutations(mails):
+        home = new_home()
+        as_(home, BOB)
+        home.run("import", input=mbox(order))
+        assert turns(home) == expected
+
+
+def test_done_outlasts_a_robots_mail_but_not_a_persons(home):
+    as_(home, BOB)
+    home.deliver(f.gerrit_opened(NOW, [BOB], attention=[BOB]))
+    home.run("done", "https://review.example/c/kite/+/12")
+    home.deliver(f.gerrit_comment("Build Started", NOW + 1, actor="Jenkins", attention=[BOB]))
+    assert turns(home) == [] and len(home.json("status")["waiting"]) == 1
+    home.deliver(f.gerrit_comment("Ping", NOW + 2, actor=ZOE, attention=[BOB]))
+    assert home.json("status")["your_turn"][0]["said"] == "Ping"
+
+
+@pytest.mark.parametrize("me, expected", [
+    (BOB, [["review"], [], ["answer"]]), (ZOE, [[], ["reply"], []]), ("Cy Ash", [[], [], []])])
+def test_without_attention_sets_the_usual_reasons_apply(home, me, expected):
+    as_(home, me)
+    found = []
+    for mail in [f.gerrit_opened(NOW, [BOB], version="2.14.2"),
+                 f.gerrit_comment("Why?", NOW + 1, version="2.14.2"),
+                 f.gerrit_comment("So.", NOW + 2, actor=ZOE, version="2.14.2")]:
+        home.deliver(mail)
+        found.append([reason for reason, _ in turns(home)])
+    assert found == expected
+
+
+def test_the_turn_as_a_condition(home):
+    home.configure(f'{f.SETTINGS} me = "{BOB}"; refile = true; rules = ('
+                   '{ when = { turn = true; }; folder = "Turn"; }, { folder = "Rest"; });')
+    home.deliver(f.gerrit_opened(NOW), f.gerrit_comment("x", NOW + 1, actor=ZOE, attention=[BOB]))
+    assert {stored.dir for stored in home.stored()} == {".Turn"}
+    home.deliver(f.gerrit_comment("y", NOW + 2, attention=[ZOE]))
+    assert {stored.dir for stored in home.stored()} == {".Rest"}
+
+
+def test_only_a_request_for_my_review_gets_past_muting(home):
+    as_(home, "Cy Ash")
+    home.run("mute", CHANGE)
+    mine = f.gerrit_opened(NOW + 1, ["Cy Ash"], actor=BOB)
+    home.deliver(f.gerrit_opened(NOW, [BOB]), mine)
+    assert home.visible() == [mine]
+
+
+def test_show_has_the_last_commit_message_and_each_comment(home):
+    as_(home, BOB)
+    home.deliver(f.gerrit_opened(NOW),
+                 f.gerrit_comment("", NOW + 1, "Code-Review-1", [("a.c", "No.")]),
+                 f.gerrit_pushed(2, NOW + 2, f.commit(words="It glides."), actor=BOB))
+    opening, review = home.json("show", CHANGE)["posts"]
+    assert (opening["actor"], opening["edited"]) == (ZOE, True)
+    assert "It glides." in opening["comments"][0]["text"]
+    assert (review["actor"], review["event"], review["comments"][1]) \
+        == (BOB, "changes_requested", {"path": "a.c", "text": "No."})
+    assert "users.example" not in home.text("show", CHANGE) + home.text("status")
+
+
+def test_a_merge_request_and_an_issue_of_one_number(home):
+    as_(home, "bob")
+    site, name = "http://lab.example:8080/root", "lab.example/sky/toys/kite"
+    url = f"{site}/sky/toys/kite/-/merge_requests/2"
+    home.deliver(f.gitlab_opened(at=NOW, reason="review_requested", site=site),
+                 f.gitlab_comment("@bob?", NOW, actor="cy", sign="#"))
+    assert {entry["thread"]: (entry["reason"], entry["url"])
+            for entry in home.json("status")["your_turn"]} == {
+        f"{name}!2": ("review", url),
+        f"{name}#2": ("mention", "https://lab.example/sky/toys/kite/-/issues/2")}
+    digest = email.message_from_bytes(home.run("digest", "--stdout").stdout,
+                                      policy=email.policy.default)
+    assert f'href="{url}"' in digest.get_body(["html"]).get_content()
+    home.deliver(f.gitlab_comment("Why?", NOW + 1, 6, "a.c", site=site))
+    assert turns(home) == [("mention", "cy")]
+    assert home.json("show", url)["posts"][1]["url"] == f"{url}#note_6"

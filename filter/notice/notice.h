@@ -125,7 +125,7 @@ bool notice_is_possible(const struct mail *mail, unsigned sources);
 /* The `id` of the notice in a message, from any source; 0 for ordinary mail. */
 uint64_t notice_identify(struct spool *message);
 
-/* The names of the fields besides From by which it goes, with spaces between. */
+/* The fields besides From that notice_is_possible() reads, with spaces between. */
 const char *notice_marking_fields(struct arena *arena);
 
 /* Whether copies of this post are of the same one whoever their actor is. */

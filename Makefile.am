@@ -256,7 +256,7 @@ cli_sources = \
 	filter/cli/sweep.c \
 	filter/cli/undo.c \
 	filter/cli/watch.c
-gitbox_filter_SOURCES = $(cli_sources) filter/cli/handover.c
+gitbox_filter_SOURCES = $(cli_sources) filter/cli/handover.c filter/cli/libm.c
 nodist_gitbox_filter_SOURCES = embedded.c
 gitbox_filter_LDADD = libgitbox.a
 

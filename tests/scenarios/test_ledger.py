@@ -89,6 +89,17 @@ def test_an_unknown_value_is_damage(home, column):
     assert home.run("deliver", input=comment("a", 1)).returncode == 0 and len(home.visible()) == 2
 
 
+def test_a_trigger_of_the_users_can_do_mathematics(home):
+    """The program does not load libm until then."""
+    home.deliver(comment("a"))
+    execute(home, """CREATE TABLE mine (root, power);
+        CREATE TRIGGER sums AFTER INSERT ON copies BEGIN
+        INSERT INTO mine VALUES (sqrt(new.seq * 8), pow(new.seq, 3)); END""")
+    home.deliver(comment("b", id=2))
+    with closing(sqlite3.connect(home.ledger)) as database:
+        assert database.execute("SELECT * FROM mine").fetchall() == [(4, 8)]
+
+
 def lengthen_log(home):
     home.deliver(comment("a"))
     home.run("import", input=mbox(comment("x" * 5000, id=n) for n in range(60)))

@@ -18,18 +18,21 @@ TWENTY_RULES = [
 
 
 def ordinary_mail(mails: list[bytes], peers: Path) -> None:
-    with scratch_homes(1) as (home,):
-        home.rules(*TWENTY_RULES)
-        ours = Contender("filter, ordinary mail, 20 rules", home, [PROGRAM, "filter"])
-        peer = Contender("formail -A", home, ["formail", "-A", "X-Tag: x"])
-        race([ours, peer], [mail.replace(b"git@apache.org", b"a@example.org") for mail in mails])
-        compare(ours, peer, "1.5")
+    ordinary = [mail.replace(b"git@apache.org", b"a@example.org") for mail in mails]
+    with scratch_homes(2) as (bare, ruled):
+        ruled.rules(*TWENTY_RULES)
+        plain = Contender("filter, ordinary mail, no configuration", bare, [PROGRAM, "filter"])
+        ours = Contender("filter, ordinary mail, 20 rules", ruled, [PROGRAM, "filter"])
+        peer = Contender("formail -A", bare, ["formail", "-A", "X-Tag: x"])
+        race([plain, ours, peer], ordinary)
+        compare(plain, peer, "1.2, or 1.5 for the package")
+        compare(ours, peer, "1.35, or 1.7 for the package")
     with scratch_homes(2) as (one, every):
         one.configure("")
         every.configure(forges.SETTINGS.replace('"gitbox"', '"gitbox", "github", "jira"'))
         ours = Contender("filter, ordinary mail, all sources", every, [PROGRAM, "filter"])
         peer = Contender("one source", one, [PROGRAM, "filter"])
-        race([ours, peer], [mail.replace(b"git@apache.org", b"a@example.org") for mail in mails])
+        race([ours, peer], ordinary)
         compare(ours, peer, "1.05")
 
 
@@ -58,7 +61,8 @@ RECIPES = [("keep-first.procmailrc", procmail_peer, "1"),
 def notices(mails: list[bytes], peers: Path) -> None:
     with scratch_homes(2 + len(RECIPES)) as (own, plain, *homes):
         ours = Contender("deliver", own, [PROGRAM, "deliver"])
-        rivals = [(Contender("mdeliver", plain, ["mdeliver", plain.maildir]), "3")]
+        rivals = [(Contender("mdeliver", plain, ["mdeliver", plain.maildir]),
+                   "1.6, or 2 for the package")]
         rivals += [(Contender(name, home, command(home, peers / name)), target)
                    for (name, command, target), home in zip(RECIPES, homes)
                    if (peers / name).exists()]

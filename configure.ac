@@ -42,10 +42,10 @@ AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as er
 AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
 
 dnl The program starts once for each message, and loading shared libraries is most of a start.
-dnl libetpan's is the worst: it brings in TLS, SASL and Berkeley DB.
+dnl libetpan's is the worst: it brings in TLS, SASL and Berkeley DB. Its archive adds only parsers.
 AC_ARG_ENABLE([static-deps],
   [AS_HELP_STRING([--disable-static-deps],
-                  [link shared libraries even where static archives exist, as distributions do])],
+                  [link shared libraries even where static archives exist])],
   [], [enable_static_deps=yes])
 
 dnl GITBOX_LIBRARY(NAME, HEADER, PROGRAM, PACKAGE): links NAME, or notes that PACKAGE is missing.

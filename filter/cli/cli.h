@@ -160,9 +160,13 @@ bool cli_time_ago(const struct invocation *call, enum option_id id, time_t *then
  * instead, so nothing may have been printed or changed yet. */
 int cli_hand_over(struct invocation *call);
 
+/* init.c. As a string in libconfig's syntax. */
+const char *init_quoted(struct arena *arena, const char *text);
+
 /* init_imap.c. All but the first are only for a valid call that has --imap. */
 bool init_imap_is_valid(const struct invocation *call); /* reports its own failure */
 const char *init_imap_settings(const struct invocation *call);
+const char *init_imap_ledger(const struct invocation *call);
 const char *init_imap_adapt(const struct invocation *call, const char *line); /* of a preset */
 void init_imap_advise(const struct invocation *call);
 

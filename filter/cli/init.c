@@ -40,21 +40,56 @@ static const char *quoted_list(struct arena *arena, const char *with_commas)
     return arena_printf(arena, "[\"%s\"]", names_join(arena, &items, "\", \""));
 }
 
-/* A preset is a whole configuration; its `me`, `sources` and `forges` lines are filled in, and a
- * server's settings go before its `folder`. */
+const char *init_quoted(struct arena *arena, const char *text)
+{
+    struct buf out = {arena};
+    buf_add_byte(&out, '"');
+    for (; *text; text++) {
+        buf_add_string(&out, *text == '"' || *text == '\\' ? "\\" : "");
+        buf_add_byte(&out, *text);
+    }
+    buf_add_byte(&out, '"');
+    return buf_string(&out);
+}
+
+static const char *path_setting(struct arena *arena, const char *name, const char *path)
+{
+    if (!path)
+        return "";
+    path = path_absolute(arena, path);
+    struct span rest = span_of(path);
+    if (path_home() && span_take(&rest, path_home()) && span_starts(rest, "/"))
+        path = arena_printf(arena, "~%s", rest.data);
+    return arena_printf(arena, "%s = %s;\n", name, init_quoted(arena, path));
+}
+
+/* Those that name the mailbox and its ledger, or "" if the defaults do. */
+static const char *mailbox_settings(const struct invocation *call)
+{
+    struct arena *arena = call->arena;
+    bool is_hosted = call->option[OPT_IMAP];
+    const char *ledger = cli_option_path(call, OPT_LEDGER);
+    const char *mailbox = is_hosted
+                              ? init_imap_settings(call)
+                              : path_setting(arena, "maildir", cli_option_path(call, OPT_MAILDIR));
+    if (is_hosted && !ledger)
+        ledger = init_imap_ledger(call);
+    return arena_printf(arena, "%s%s", mailbox, path_setting(arena, "ledger", ledger));
+}
+
+/* A preset is a whole configuration; its `me`, `sources` and `forges` lines are filled in, and the
+ * mailbox's settings go before its `folder`. */
 static struct span fill_in(const struct invocation *call, const char *preset)
 {
     struct arena *arena = call->arena;
     const char *me = call->option[OPT_ME], *sources = call->option[OPT_SOURCES];
     struct buf text = {arena};
     const char *const *lines = embedded_lines(arena_printf(arena, "%s.conf", preset));
-    const char *server = call->option[OPT_IMAP] ? init_imap_settings(call) : NULL;
+    const char *mailbox = mailbox_settings(call);
     for (; *lines; lines++) {
         const char *line = call->option[OPT_IMAP] ? init_imap_adapt(call, *lines) : *lines;
-        if (server && span_starts(span_of(line), "folder = ")) {
-            buf_add_string(&text, arena_printf(arena, "%s\n", server));
-            server = NULL;
-        }
+        if (*mailbox && span_starts(span_of(line), "folder = "))
+            buf_add_string(&text, arena_printf(arena, "%s\n", mailbox));
         if (span_starts(span_of(line), "me = "))
             line = arena_printf(arena, "me = %s;", quoted_list(arena, me));
         if (sources && span_starts(span_of(line), "# sources = "))
@@ -101,11 +136,23 @@ static void print_recipes(const struct invocation *call)
             continue;
         print_file(agents[i].where, agents[i].recipe);
         if (agents[i].is_dovecot) {
-            print_file("An administrator must enable it first, in Dovecot 2.3 with",
+            print_file("Where Sieve runs, an administrator must enable that, in Dovecot 2.3 with",
                        "dovecot-2.3.conf");
             print_file("or in Dovecot 2.4 with", "dovecot-2.4.conf");
         }
     }
+}
+
+static void advise(const struct invocation *call, const struct config *config)
+{
+    const char *places = cli_places(call);
+    if (call->option[OPT_CONFIG])
+        printf("\nA recipe reads this configuration only if you add -c and its full path.\n");
+    printf("\nThe Maildir is %s; the setting `maildir` changes that. Next:\n\n"
+           "    gitbox-filter sweep --refile%s  # tidies the mail there, after asking\n"
+           "    gitbox-filter status%s          # shows which threads wait for you\n"
+           "    gitbox-filter check%s           # after each change to the configuration\n",
+           config->maildir, places, places, places);
 }
 
 static int is_list_byte(int c)
@@ -189,8 +236,6 @@ int run_init(struct invocation *call)
         return EX_OK;
     }
     print_recipes(call);
-    printf("\n`deliver` files notices under ~/Maildir, unless you set `maildir`. After a\n"
-           "change to the configuration, run `gitbox-filter check`. For the mail that you\n"
-           "have already, try `gitbox-filter sweep --dry-run`.\n");
+    advise(call, config);
     return EX_OK;
 }

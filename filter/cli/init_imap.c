@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "base/file.h"
 #include "cli/provider.h"
 
 static const struct provider *provider_for(const struct invocation *call)
@@ -42,31 +41,21 @@ bool init_imap_is_valid(const struct invocation *call)
     return !problem;
 }
 
-/* As a string in libconfig's syntax. */
-static const char *quoted(struct arena *arena, const char *text)
+static const char *host_for(const struct invocation *call)
 {
-    struct buf out = {arena};
-    buf_add_byte(&out, '"');
-    for (; *text; text++) {
-        buf_add_string(&out, *text == '"' || *text == '\\' ? "\\" : "");
-        buf_add_byte(&out, *text);
-    }
-    buf_add_byte(&out, '"');
-    return buf_string(&out);
+    const char *known = provider_for(call)->host;
+    return known ? known : call->option[OPT_HOST];
 }
 
 /* Named after the account, so that it is shared with no Maildir and no other server. */
-static const char *ledger_for(const struct invocation *call, const char *host)
+const char *init_imap_ledger(const struct invocation *call)
 {
     struct arena *arena = call->arena;
-    const char *user = call->option[OPT_IMAP], *path = cli_option_path(call, OPT_LEDGER);
+    const char *user = call->option[OPT_IMAP], *host = host_for(call);
     char *name = text_token(arena, span_of(arena_printf(arena, "%s_%s.db", user, host)));
     for (char *slash = name; (slash = strchr(slash, '/'));)
         *slash = '_';
-    path = path ? path_absolute(arena, path) : cli_default_ledger(call, name);
-    struct span rest = span_of(path);
-    bool is_at_home = path_home() && span_take(&rest, path_home()) && span_starts(rest, "/");
-    return is_at_home ? arena_printf(arena, "~%s", rest.data) : path;
+    return cli_default_ledger(call, name);
 }
 
 const char *init_imap_settings(const struct invocation *call)
@@ -76,18 +65,15 @@ const char *init_imap_settings(const struct invocation *call)
         "# ca_file = \"~/authority.pem\";    # instead of the system's authorities", NULL};
     struct arena *arena = call->arena;
     const struct provider *provider = provider_for(call);
-    const char *host = provider->host ? provider->host : call->option[OPT_HOST];
     struct buf text = {arena};
-    buf_add_string(&text,
-                   arena_printf(arena,
-                                "imap = {\n  host = %s;\n  user = %s;\n  password_command = %s;\n",
-                                quoted(arena, host), quoted(arena, call->option[OPT_IMAP]),
-                                quoted(arena, call->option[OPT_PASSWORD_COMMAND])));
+    buf_add_string(
+        &text,
+        arena_printf(arena, "imap = {\n  host = %s;\n  user = %s;\n  password_command = %s;\n",
+                     init_quoted(arena, host_for(call)), init_quoted(arena, call->option[OPT_IMAP]),
+                     init_quoted(arena, call->option[OPT_PASSWORD_COMMAND])));
     for (const char *const *line = provider->host ? provider->settings : hints; *line; line++)
         buf_add_string(&text, arena_printf(arena, "  %s\n", *line));
     buf_add_string(&text, "  watch = [\"INBOX\"]; # where new mail arrives\n};\n");
-    buf_add_string(&text,
-                   arena_printf(arena, "ledger = %s;\n", quoted(arena, ledger_for(call, host))));
     return buf_string(&text);
 }
 
@@ -113,15 +99,18 @@ void init_imap_advise(const struct invocation *call)
 {
     const char *places = cli_places(call);
     printf("\n");
-    print_wrapped(arena_printf(call->arena,
-                               "%s Your password command must print it as its first line. Nothing "
-                               "has been tried yet: `gitbox-filter check` logs in, and says what "
-                               "the server can do.",
-                               provider_for(call)->secret),
-                  0);
+    print_wrapped(
+        arena_printf(call->arena,
+                     "%s Your password command must print the secret as its first line. Nothing "
+                     "has been tried yet: `gitbox-filter check` logs in, and says what "
+                     "the server can do.",
+                     provider_for(call)->secret),
+        0);
     printf("\nTo tidy the mail that you have, after seeing the plan:\n\n"
            "    gitbox-filter sweep --refile%s\n\n"
            "Then, to file new mail as it arrives:\n\n"
-           "    gitbox-filter watch%s\n",
-           places, places);
+           "    gitbox-filter watch%s\n\n"
+           "And to see which threads wait for you:\n\n"
+           "    gitbox-filter status%s\n",
+           places, places, places);
 }

@@ -175,6 +175,15 @@ def test_init_prints_the_recipe_and_never_overwrites(home):
     assert home.config.read_text() == written
 
 
+def test_init_writes_down_the_maildir_and_ledger_that_it_is_given(home):
+    output = home.text("init", "--me", "alice", "--maildir", 'my "mail"', "--ledger", "~/l.db",
+                       cwd=home.path)
+    assert f'The Maildir is {home.path}/my "mail";' in output
+    home.deliver(opened())
+    assert len(list(home.path.glob('my "mail"/.GitBox.*/*/*'))) == 1
+    assert (home.path / "l.db").exists() and not home.ledger.exists()
+
+
 @pytest.mark.parametrize("arguments", [
     [], ["--me", 'a"; x = "'], ["--me", "a b"], ["--me", "a", "--preset", "x"],
     ["--me", "a", "--sources", "x"], ["--me", "a", "--agent", "x"]])

@@ -58,7 +58,8 @@ def test_an_ipv6_address_is_a_host(home):
 def test_init_knows_the_provider(home, address, setting, secret):
     output = home.text(*INIT, "--imap", *address.split())
     assert secret in " ".join(output.split()) and "procmail" not in output
-    assert re.findall(r"(?m)^    gitbox-filter (.*)", output) == ["sweep --refile", "watch"]
+    assert re.findall(r"(?m)^    gitbox-filter (.*)", output) == [
+        "sweep --refile", "watch", "status"]
     assert setting in home.config.read_text() and check(home)["ok"]
     assert 'ledger = "~/.local/state/gitbox-filter/a@' in home.config.read_text()
 

@@ -42,7 +42,8 @@ int run_status(struct invocation *call)
         return EX_TEMPFAIL;
     warn_without_me(call);
     if (attention_is_blank(session))
-        complain("the ledger knows no mail yet; `gitbox-filter sweep` reads what you have");
+        complain(
+            "the ledger knows no mail yet; `sweep` reads your mailbox, and `import` an archive");
     reach_mailbox(call);
     struct board board = board_make(session, period, call->option[OPT_REPO]);
     if (!ledger_ok(session->ledger))

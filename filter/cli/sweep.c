@@ -44,6 +44,7 @@ int cli_list_folders(struct invocation *call, struct names *folders)
     if (folders->count == 0) {
         complain("%s is not a Maildir with the layout \"%s\"; see --maildir and `layout`",
                  session_mailbox(session), layout_names[session->config->spelling.layout]);
+        complain("for mbox files there is `import`, and for a server `init --imap`");
         return EX_NOINPUT;
     }
     return EX_OK;

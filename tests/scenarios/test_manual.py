@@ -74,7 +74,7 @@ def test_links_lead_somewhere():
 
 @pytest.mark.parametrize("line, completion", [
     ("swe", "sweep"), ("sweep --dr", "--dry-run"), ("init --preset rev", "reviewer"),
-    ("wat", "watch"), ("init --pass", "--password-command")])
+    ("wat", "watch"), ("init --pass", "--password-command"), ("init --sources ge", "gerrit")])
 def test_bash_completion(line, completion):
     need("bash")
     script = (f". {SOURCE}/contrib/completions/gitbox-filter; COMP_WORDS=(x {line});"

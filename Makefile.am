@@ -327,9 +327,9 @@ EXTRA_DIST = LICENSE filter/cli/embed.sh contrib
 dist_man_MANS = docs/gitbox-filter.1 docs/gitbox-filter.conf.5
 dist_doc_DATA = README.md
 manualdir = $(docdir)/docs
-dist_manual_DATA = docs/architecture.md docs/contract.md docs/cookbook.md docs/forges.md \
-	docs/formats.md docs/hosts.md docs/imap.md docs/install.md docs/ledger.md docs/mailboxes.md \
-	docs/performance.md docs/reliability.md docs/rules.md docs/status.md
+dist_manual_DATA = docs/architecture.md docs/clients.md docs/contract.md docs/cookbook.md \
+	docs/forges.md docs/formats.md docs/hosts.md docs/imap.md docs/install.md docs/ledger.md \
+	docs/mailboxes.md docs/performance.md docs/reliability.md docs/rules.md docs/status.md
 
 bashcompletiondir = $(datadir)/bash-completion/completions
 bashcompletion_DATA = contrib/completions/gitbox-filter

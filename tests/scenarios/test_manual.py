@@ -68,8 +68,11 @@ def test_the_readme_has_the_recipes_as_shipped(language, recipe):
 
 def test_links_lead_somewhere():
     for page in [SOURCE / "README.md", *DOCS.glob("*.md")]:
-        for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text()):
-            assert (page.parent / target).exists(), (page, target)
+        for name, anchor in re.findall(r"\]\(([^)#:]*)#?([\w-]*)\)", page.read_text()):
+            target = page.parent / name if name else page
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text().lower())
+            anchors = [re.sub(r"[^\w-]", "", heading.replace(" ", "-")) for heading in headings]
+            assert anchor in ["", *anchors], (page, name, anchor)
 
 
 @pytest.mark.parametrize("line, completion", [

@@ -44,6 +44,15 @@ bool copy_is_displaced(const struct copy *copy)
     return copy->covered != CAUSE_NONE && copy->covered != CAUSE_REPEAT;
 }
 
+bool copy_shares_name(const struct copy *copy, const struct copies *others)
+{
+    ARRAY_EACH (other, others)
+        if (other->id != copy->id && !other->filing.folded && *other->message_id &&
+            strcmp(other->message_id, copy->message_id) == 0)
+            return true;
+    return false;
+}
+
 const char *row_explain(enum row row)
 {
     static const char *const sentences[] = {

@@ -109,6 +109,9 @@ bool cause_is_wish(enum cause cause);
 /* Whether another copy came after this one was accepted, and took its place. */
 bool copy_is_displaced(const struct copy *copy);
 
+/* Whether one of `others` is shown, and has this copy's Message-ID. */
+bool copy_shares_name(const struct copy *copy, const struct copies *others);
+
 /* Sentences for people. */
 const char *row_explain(enum row row);
 const char *cause_explain(enum cause cause);

@@ -144,15 +144,6 @@ static bool must_stand_in(const struct plan *plan, const struct cover *cover)
            !cover_holds(&plan->policy->folding, &plan->copy, CAUSE_REPEAT, &judged);
 }
 
-static bool shares_name(const struct plan *plan)
-{
-    ARRAY_EACH (copy, &plan->recall.siblings)
-        if (copy->id != plan->copy.id && !copy->filing.folded && *copy->message_id &&
-            strcmp(copy->message_id, plan->copy.message_id) == 0)
-            return true;
-    return false;
-}
-
 static void want_outcome(struct arena *arena, struct plan *plan, const struct situation *situation)
 {
     const struct policy *policy = plan->policy;
@@ -171,7 +162,7 @@ static void want_outcome(struct arena *arena, struct plan *plan, const struct si
     wanted->labels.flags = (outcome->seen ? FLAG_SEEN : 0) | (outcome->flag ? FLAG_FLAGGED : 0);
     if (policy->folding.keyword)
         wanted->labels.keywords = outcome->keywords;
-    wanted->shares_name = shares_name(plan);
+    wanted->shares_name = copy_shares_name(&plan->copy, &plan->recall.siblings);
 }
 
 /* Mail that is out of sight stands for no other comment or sender. It is still the later wording.

@@ -55,7 +55,13 @@ static void ask(struct round *round, struct pending pending, const struct copy *
 static void settle_copy(struct round *round, struct retirement *retirement, struct tasks *tasks)
 {
     const struct copy *copy = retirement->copy;
-    const struct wanted wanted = {copy->covered};
+    struct session *session = round->applier->session;
+    struct thread_key key = config_resolve(round->arena, session->config, &copy->key);
+    /* Only an opening has namesakes: its reopenings. */
+    struct copies others = copy->event == EVENT_OPENED
+                               ? ledger_uncovered(session->ledger, round->arena, &key, copy)
+                               : (struct copies){0};
+    const struct wanted wanted = {copy->covered, .shares_name = copy_shares_name(copy, &others)};
     struct cover cover = finder_cover(&round->finder, round->arena, copy, &retirement->of_cover);
     ARRAY_EACH (sighting, &retirement->own->sightings) {
         if (!is_in_sight(round->finder.folding, copy, &sighting->found))

@@ -2,7 +2,7 @@
 import pytest
 
 from support.home import FOLDED
-from support.mails import comment, mbox
+from support.mails import comment, github, mbox, opened
 
 MAIL, AGAIN, EDIT = comment("one"), comment("one", 1), comment("two", 2)
 REPORTS = [comment(f"report {n}", n, id=n, actor="ci[bot]") for n in (1, 2, 3)]
@@ -163,6 +163,14 @@ def test_what_the_reader_folded_of_a_hosts_mail_stays(home):
         wish(home, kind)
         home.sweep()
     assert where(home, MAIL) == [(FOLDED, "S")]
+
+
+def test_retiring_an_opening_does_not_mark_its_reopening_read_for_notmuch(home):
+    home.configure('sources = ["gitbox", "github"];')
+    first, again = (opened("Look.", at, message_id="pr@x") for at in (0, 60))
+    home.deliver(first, again, github("", "Look."))
+    assert [(home.find(mail).dir == FOLDED, home.find(mail).flags) for mail in (first, again)] == [
+        (True, ""), (False, "")]
 
 
 def test_a_twin_does_not_keep_unfolded_mail_read_for_notmuch(home):

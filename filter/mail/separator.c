@@ -55,7 +55,12 @@ static int count_mail_fields(struct span text)
 
 bool starts_like_mail(struct span text)
 {
-    return count_mail_fields(text) > 0;
+    if (!starts_header(text))
+        return false;
+    for (struct span line; (line = take_any_line(&text)).len;)
+        if (is_mail_field(line))
+            return true;
+    return false;
 }
 
 #define CLOCK "[0-9]:[0-9]{2}:[0-9]{2}"

@@ -121,7 +121,8 @@ def test_a_wrong_length_joins_nothing(home, off_by):
     assert stored == sorted(mails) and ("Content-Length" in warning) == (off_by > 0)
 
 
-@pytest.mark.parametrize("mail", [b"Subject: Hi\n\nx\n", b"To: a@example.org\n", b"X-A: b\n\nx\n"])
+@pytest.mark.parametrize("mail", [b"Subject: Hi\n\nx\n", b"To: a@example.org\n", b"X-A: b\n\nx\n",
+                                  b"ARC-Seal: x\n" * 30 + b"To: a@example.org\n"])
 def test_few_headers_are_enough(home, mail):
     assert imported(home, mail) == ("", [mail])
     assert home.json("import", input=mbox([mail, mail]))["skipped"] == 2

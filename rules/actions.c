@@ -1,6 +1,8 @@
 /* The actions. Each is a function of one value, and a row of the table at the end. */
 #include "rules/schema.h"
 
+#include <strings.h>
+
 #include "rules/template.h"
 
 static struct template_values values_of(const struct situation *situation)
@@ -26,7 +28,11 @@ struct folder rules_folder(struct arena *arena, const struct situation *situatio
 
 bool outcome_name_folder(const struct acting *acting, const char *template)
 {
+    const char *mute_folder = acting->situation->config->mute_folder;
     struct folder folder = rules_folder(acting->arena, acting->situation, template);
+    /* Its variables are the sender's to choose. */
+    if (mute_folder && strcasecmp(folder.name, mute_folder) == 0)
+        return false;
     if (acting->outcome->in_doubt &&
         (config_is_folded(acting->arena, acting->situation->config, folder.name) ||
          role_discards(folder_role(&acting->situation->config->trash, folder.name))))

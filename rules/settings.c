@@ -68,16 +68,25 @@ static const char *read_special_folder(struct loader *loader, const struct group
     return name;
 }
 
+static bool is_mute_folder(const struct loader *loader, const char *name)
+{
+    return name &&
+           config_same_folder(loader->arena, loader->config, name, loader->config->mute_folder);
+}
+
 static void read_special_folders(struct loader *loader, const struct group *top)
 {
     struct config *config = loader->config;
     config->folded =
         read_special_folder(loader, top, "folded", DEFAULT_FOLDED, "leaves mail in place");
-    const char *mute = config->mute_folder =
-        read_special_folder(loader, top, "mute_folder", "", "turns it off");
-    if (mute &&
-        (config_is_folded(loader->arena, config, mute) ||
-         (config->folder && config_same_folder(loader->arena, config, config->folder, mute))))
+    config->mute_folder = read_special_folder(loader, top, "mute_folder", "", "turns it off");
+    if (!config->mute_folder)
+        return;
+    bool is_shared =
+        is_mute_folder(loader, config->folded) || is_mute_folder(loader, config->folder);
+    ARRAY_EACH (rule, &group_entry(top, "rules")->values)
+        is_shared |= is_mute_folder(loader, group_text(&rule->group, "folder", NULL));
+    if (is_shared)
         loader_error(
             loader, group_entry(top, "mute_folder")->line,
             "`mute_folder` must be a folder of its own, or mail would mute its own thread");

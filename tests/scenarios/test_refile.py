@@ -140,7 +140,14 @@ def test_mail_in_the_mute_folder_is_never_moved(home):
 
 @pytest.mark.parametrize("setting, problem", [
     ('"INBOX"', "cannot be INBOX"), ('"GitBox/Folded"', "of its own"), ('"A/{repo}"', "variables"),
-    ('"All"; folder = "All"', "of its own")])
+    ('"All"; folder = "All"', "of its own"),
+    ('"Mine"; rules = ({ folder = "Mine"; })', "of its own")])
 def test_a_mute_folder_that_would_mute_everything_is_refused(home, setting, problem):
     home.configure(f"mute_folder = {setting};")
     assert problem in home.run("check", status=78).err
+
+
+def test_no_sender_can_steer_mail_into_the_mute_folder(home):
+    home.rules('folder = "{actor}";', settings=MUTING)
+    home.deliver(first := comment("x", actor="Mute"), second := comment("y", 1, 2))
+    assert dirs(home, first, second) == [KITE, ".alice"]

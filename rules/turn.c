@@ -34,7 +34,9 @@ static enum reason reason_for(const struct part *part, const struct act *act)
     const struct config *config = part->config;
     switch (act->kind) {
     case ACT_REQUEST:
-        return !*act->whom || config_is_me(config, act->whom) ? REASON_REVIEW : REASON_NONE;
+        return (*act->whom ? config_is_me(config, act->whom) : !config_is_me(config, act->actor))
+                   ? REASON_REVIEW
+                   : REASON_NONE;
     case ACT_ATTENTION:
         return names_me(config, act) && is_person(config, act->actor) ? REASON_REVIEW : REASON_NONE;
     case ACT_PAST_REQUEST:
@@ -128,8 +130,10 @@ struct turn turn_of(struct arena *arena, const struct config *config, const stru
         return turn;
     const struct act *own = latest_own_post(config, &acts);
     const struct part part = {config, thread->author, own != NULL, own || thread->done};
+    /* Nothing comes before the opening, whatever its mail's date. */
+    const struct act *last_word = own && own->event == EVENT_OPENED ? NULL : own;
     ARRAY_EACH (act, &acts) {
-        if ((*act)->serial < thread->done || !act_is_after(*act, own))
+        if ((*act)->serial < thread->done || !act_is_after(*act, last_word))
             continue;
         enum reason reason = reason_for(&part, *act);
         if (reason < turn.reason ||

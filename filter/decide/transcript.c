@@ -17,6 +17,7 @@ enum { MAX_GIST = 300 };
 struct bundle {
     ARRAY_OF(const struct copy *) copies;
     bool is_reopening;
+    bool is_retold; /* its text is that of an earlier opening */
 };
 
 struct bundling {
@@ -24,7 +25,7 @@ struct bundling {
     ARRAY_OF(struct bundle *) bundles;
     struct table by_post;
     const struct bundle *last_event;
-    bool has_ended;
+    bool has_opened, has_ended;
 };
 
 static uint64_t digest_actor(struct arena *arena, const struct copy *copy)
@@ -58,6 +59,7 @@ static void add_event(struct bundling *b, const struct copy *copy, bool is_reope
         return;
     struct bundle *bundle = begin_bundle(b, copy);
     bundle->is_reopening = is_reopening;
+    bundle->is_retold = is_reopening && b->has_opened;
     b->last_event = bundle;
     b->has_ended |= copy->event == EVENT_CLOSED || copy->event == EVENT_MERGED;
 }
@@ -78,12 +80,13 @@ static void add_copy(struct bundling *b, const struct copy *copy)
         *ARRAY_PUSH(b->arena, &bundle->copies) = copy;
     else
         table_set(&b->by_post, key, begin_bundle(b, copy));
+    b->has_opened |= copy->event == EVENT_OPENED;
 }
 
 /* A whole text comes before one that may be cut, and any sender's edit before a first wording. */
 static int standing_of(const struct copy *copy)
 {
-    if (!copy->public_text.len || !copy->text_digest)
+    if (!copy->public_text.len)
         return 0;
     if (copy->verdict == VERDICT_STALE || copy->covered == CAUSE_SUPERSEDED)
         return 1;
@@ -134,7 +137,7 @@ static void add_extras(struct arena *arena, struct passage *passage, const struc
 static struct passage passage_of(struct arena *arena, const struct bundle *bundle)
 {
     struct passage passage = {bundle->copies.items[0], .is_reopening = bundle->is_reopening};
-    if (bundle->is_reopening)
+    if (bundle->is_retold)
         return passage;
     const struct copy *latest = latest_wording(bundle);
     struct span texts = latest->public_text;

@@ -9,8 +9,8 @@ static void sql_is_me(sqlite3_context *call, int count, sqlite3_value **argument
     sqlite3_result_int(call, name && config_is_me(sqlite3_user_data(call), name));
 }
 
-struct thread_keys attention_threads(struct ledger *ledger, struct arena *arena, time_t since,
-                                     const struct config *config)
+struct thread_keys query_active_threads(struct ledger *ledger, struct arena *arena, time_t since,
+                                        const struct config *config)
 {
     struct thread_keys keys = {0};
     /* In SQL, since most unfinished threads were abandoned long ago, and by other people. */
@@ -32,17 +32,17 @@ struct thread_keys attention_threads(struct ledger *ledger, struct arena *arena,
     return keys;
 }
 
-bool attention_has_threads(struct ledger *ledger)
+bool query_has_threads(struct ledger *ledger)
 {
     return EXECUTE(ledger, "SELECT 1 FROM threads LIMIT 1", NO_PARAMETERS);
 }
 
-int64_t attention_next_serial(struct ledger *ledger)
+int64_t ledger_next_serial(struct ledger *ledger)
 {
     return EXECUTE(ledger, "SELECT max(seq) FROM copies", NO_PARAMETERS) + 1;
 }
 
-void attention_set_done(struct ledger *ledger, const struct thread_key *key, int64_t serial)
+void ledger_set_done(struct ledger *ledger, const struct thread_key *key, int64_t serial)
 {
     struct arena arena = {0};
     struct thread_ids ids = threads_find(ledger, &arena, key);

@@ -11,15 +11,15 @@ struct thread_keys {
 
 /* The threads with mail since a time, and the unfinished ones that may wait for a user with these
  * names. Each comes once for each name of its repository. */
-struct thread_keys attention_threads(struct ledger *ledger, struct arena *arena, time_t since,
-                                     const struct config *config);
+struct thread_keys query_active_threads(struct ledger *ledger, struct arena *arena, time_t since,
+                                        const struct config *config);
 
-bool attention_has_threads(struct ledger *ledger);
+bool query_has_threads(struct ledger *ledger);
 
 /* The `serial` that the next copy will get. */
-int64_t attention_next_serial(struct ledger *ledger);
+int64_t ledger_next_serial(struct ledger *ledger);
 
 /* Sets the thread's `done`. */
-void attention_set_done(struct ledger *ledger, const struct thread_key *key, int64_t serial);
+void ledger_set_done(struct ledger *ledger, const struct thread_key *key, int64_t serial);
 
 #endif

@@ -309,7 +309,8 @@ void ledger_add_copy(struct ledger *ledger, const struct thread_key *key,
             TEXT(":tags", copy->tags), TEXT(":rules", copy->rules), INT(":now", time(NULL)),
             TEXT(":paths", notice_text_paths(&arena, notice)));
     arena_free(&arena);
-    if (*copy->post && copy->verdict != VERDICT_DUPLICATE && copy->verdict != VERDICT_REMOVED)
+    if ((*copy->post || notice_is_writing(notice)) && copy->verdict != VERDICT_DUPLICATE &&
+        copy->verdict != VERDICT_REMOVED)
         keep_text(ledger, sql_last_row(ledger), notice);
     ledger_file(ledger, copy->id, &copy->filing);
 }

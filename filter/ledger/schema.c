@@ -70,6 +70,8 @@ static const char *const migrations[] = {
 
     "CREATE TABLE cursors (mailbox, folder, cursor NOT NULL, PRIMARY KEY (mailbox, folder))"
     " WITHOUT ROWID;"
+    "CREATE TABLE learned (thread INTEGER, copy INTEGER, date, source, event, actor, post,"
+    " PRIMARY KEY (thread, copy)) WITHOUT ROWID;"
     "CREATE TABLE unsettled (thread INTEGER PRIMARY KEY, times NOT NULL);"
     "CREATE TABLE notes (name PRIMARY KEY, value NOT NULL) WITHOUT ROWID;"
     "INSERT INTO notes (name, value) SELECT 'backlog', seq FROM copies ORDER BY seq DESC LIMIT 1;",

@@ -125,8 +125,3 @@ int64_t threads_record(struct ledger *ledger, const struct thread_key *key,
     arena_free(&arena);
     return id;
 }
-
-void ledger_learn(struct ledger *ledger, const struct thread_key *key, const struct notice *notice)
-{
-    threads_record(ledger, key, notice, true);
-}

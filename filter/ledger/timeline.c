@@ -1,4 +1,4 @@
-/* A thread's timeline, from its copies and its dated facts. */
+/* A thread's timeline, from its copies, the mail that was only learned from, and its facts. */
 #include "ledger/internal.h"
 
 #include "ledger/backlog.h"
@@ -8,47 +8,65 @@ static struct act read_mail(struct rows *rows, struct arena *arena)
     struct act mail = {.copy = (uint64_t)sql_integer(rows, "copy")};
     mail.serial = sql_integer(rows, "seq");
     mail.date = (time_t)sql_integer(rows, "date");
-    mail.source = mail.serial ? (enum source)sql_choice(rows, "source", source_names) : 0;
+    mail.source = (enum source)sql_choice(rows, "source", source_names);
     mail.event = (enum event)sql_choice(rows, "event", event_names);
     mail.actor = sql_text(rows, "actor", arena);
     mail.post = sql_text(rows, "post", arena);
     return mail;
 }
 
-/* A stale copy is a repeat, but it shows that its post is older than the edit which came first. */
-static void read_mails(struct ledger *ledger, int64_t thread, struct timeline *timeline)
+void ledger_learn(struct ledger *ledger, const struct thread_key *key, const struct notice *notice)
 {
-    struct rows rows = QUERY(ledger,
-                             "SELECT id AS copy, seq, date, source, event, actor, post FROM copies"
-                             " WHERE thread = :thread AND verdict IN ('new', 'revised', 'stale')",
-                             INT(":thread", thread));
-    struct arena arena = {0};
-    while (sql_next(&rows)) {
-        struct act mail = read_mail(&rows, &arena);
-        timeline_add(timeline, &mail, NULL);
-    }
-    arena_free(&arena);
+    int64_t thread = threads_record(ledger, key, notice, true);
+    EXECUTE(ledger,
+            "INSERT OR IGNORE INTO learned (thread, copy, date, source, event, actor, post)"
+            " VALUES (:thread, :copy, :date, :source, :event, :actor, :post)",
+            INT(":thread", thread), INT(":copy", notice->id), INT(":date", notice->date),
+            TEXT(":source", source_names[notice->source]),
+            TEXT(":event", event_names[notice->event]), TEXT(":actor", notice->actor),
+            TEXT(":post", notice->post));
 }
 
-/* What `import --learn` has seen has facts and no copy. Each such mail passes for a comment. */
-static void read_facts(struct ledger *ledger, int64_t thread, struct timeline *timeline)
+/* A stale copy is a repeat, but it shows that its post is older than the edit which came first.
+ * Returns the mails by their ids. */
+static struct table read_mails(struct ledger *ledger, struct arena *arena, int64_t thread,
+                               struct timeline *timeline)
 {
-    struct rows rows = QUERY(
-        ledger,
-        "SELECT copy, seq, facts.date AS date, source, coalesce(event, 'comment') AS event,"
-        " coalesce(actor, iif(kind = 'participant', value, made_by)) AS actor, post, kind,"
-        " value FROM facts LEFT JOIN copies ON id = copy WHERE facts.thread = :thread"
-        " AND kind NOT IN ('reviewer', 'path', 'author') AND (kind != 'participant' OR seq IS NULL)"
-        " AND (copy NOT NULL OR kind = 'review_request')",
-        INT(":thread", thread));
-    struct arena arena = {0};
+    struct table mails = {arena};
+    struct rows rows =
+        QUERY(ledger,
+              "SELECT copy, 0 AS seq, date, source, event, actor, post FROM learned"
+              " WHERE thread = :thread UNION ALL SELECT id, seq, date, source, event, actor, post"
+              " FROM copies WHERE thread = :thread AND verdict IN ('new', 'revised', 'stale')",
+              INT(":thread", thread));
     while (sql_next(&rows)) {
-        struct act mail = read_mail(&rows, &arena);
-        struct fact fact = {(enum fact_kind)sql_choice(&rows, "kind", fact_names),
-                            sql_text(&rows, "value", &arena), mail.actor};
-        timeline_add(timeline, &mail, fact.kind == FACT_PARTICIPANT ? NULL : &fact);
+        struct act *mail = arena_alloc(arena, sizeof *mail);
+        *mail = read_mail(&rows, arena);
+        timeline_add(timeline, mail, NULL);
+        table_set(&mails, mail->copy, mail);
     }
-    arena_free(&arena);
+    return mails;
+}
+
+/* Format 1 says who has posted, and that a review was asked for, but not when. */
+static void read_facts(struct ledger *ledger, struct arena *arena, int64_t thread,
+                       const struct table *mails, struct timeline *timeline)
+{
+    struct rows rows = QUERY(ledger,
+                             "SELECT copy, kind, value FROM dated_facts WHERE thread = :thread"
+                             " AND kind IN ('mention', 'review_request', 'attention') UNION ALL"
+                             " SELECT 0, kind, value FROM undated_facts WHERE thread = :thread"
+                             " AND kind IN ('participant', 'review_request')",
+                             INT(":thread", thread));
+    while (sql_next(&rows)) {
+        uint64_t copy = (uint64_t)sql_integer(&rows, "copy");
+        const struct fact fact = {(enum fact_kind)sql_choice(&rows, "kind", fact_names),
+                                  sql_text(&rows, "value", arena), ""};
+        const struct act undated = {.event = EVENT_COMMENT, fact.value, ""};
+        const struct act *mail = copy ? table_get(mails, copy) : &undated;
+        if (mail)
+            timeline_add(timeline, mail, fact.kind == FACT_PARTICIPANT ? NULL : &fact);
+    }
 }
 
 const struct timeline *timeline_recall(struct ledger *ledger, struct arena *arena,
@@ -60,8 +78,10 @@ const struct timeline *timeline_recall(struct ledger *ledger, struct arena *aren
     struct timeline *timeline = arena_alloc(arena, sizeof *timeline);
     *timeline = (struct timeline){arena, .is_partial = ids->count && backlog_remains(ledger)};
     ARRAY_EACH (id, ids) {
-        read_mails(ledger, *id, timeline);
-        read_facts(ledger, *id, timeline);
+        struct arena scratch = {0};
+        struct table mails = read_mails(ledger, &scratch, *id, timeline);
+        read_facts(ledger, &scratch, *id, &mails, timeline);
+        arena_free(&scratch);
     }
     if (known)
         known->timeline = timeline;

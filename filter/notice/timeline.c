@@ -100,16 +100,29 @@ bool timeline_has(const struct timeline *timeline, const struct act *act)
 
 bool act_is_after(const struct act *act, const struct act *other)
 {
-    return !other || act->date > other->date ||
-           (act->date == other->date && act->serial > other->serial);
+    if (!other || act->date != other->date)
+        return !other || act->date > other->date;
+    int64_t position = post_position(act->post), others = post_position(other->post);
+    return position && others && position != others ? position > others
+                                                    : act->serial > other->serial;
 }
 
-static bool ended_before(const struct timeline *timeline, time_t date)
+static bool has_ended_before(const struct timeline *timeline, time_t date)
 {
     ARRAY_EACH (act, &timeline->acts)
         if ((*act)->kind == ACT_ENDING && (*act)->date < date)
             return true;
     return false;
+}
+
+/* A robot's comment can overtake the mail of the opening, though not by much. */
+static bool was_under_way(const struct timeline *timeline, time_t date)
+{
+    enum { OVERTAKING_SECONDS = 3600 };
+    ARRAY_EACH (act, &timeline->acts)
+        if ((*act)->date && (*act)->date < date - OVERTAKING_SECONDS)
+            return true;
+    return has_ended_before(timeline, date);
 }
 
 const struct act *timeline_opening(const struct timeline *timeline)
@@ -119,7 +132,7 @@ const struct act *timeline_opening(const struct timeline *timeline)
         if ((*act)->kind == ACT_POST && (*act)->event == EVENT_OPENED &&
             (!first || act_is_after(first, *act)))
             first = *act;
-    return first && !ended_before(timeline, first->date) ? first : NULL;
+    return first && !was_under_way(timeline, first->date) ? first : NULL;
 }
 
 bool timeline_is_reopened_by(const struct timeline *timeline, const struct notice *notice)
@@ -127,7 +140,9 @@ bool timeline_is_reopened_by(const struct timeline *timeline, const struct notic
     if (notice->event != EVENT_OPENED || notice->revisable)
         return false;
     const struct act *first = timeline_opening(timeline);
-    return !*notice->post || ended_before(timeline, notice->date) ||
-           (first && first->source == notice->source && first->copy != notice->id &&
-            first->date <= notice->date);
+    /* Another sender's mail of the first opening may be hours late. */
+    if (first && first->source != notice->source && *notice->post)
+        return has_ended_before(timeline, notice->date);
+    return !*notice->post || was_under_way(timeline, notice->date) ||
+           (first && first->copy != notice->id && first->date <= notice->date);
 }

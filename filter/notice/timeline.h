@@ -53,7 +53,7 @@ void timeline_add_notice(struct timeline *timeline, const struct notice *notice,
 /* Whether another mail has told of this act. */
 bool timeline_has(const struct timeline *timeline, const struct act *act);
 
-/* By date, and then by arrival. Any act is after NULL. */
+/* By date, then by the id of a comment, and then by arrival. Any act is after NULL. */
 bool act_is_after(const struct act *act, const struct act *other);
 
 /* The thread's first opening; NULL if only a reopening, or none, has been seen. */

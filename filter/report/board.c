@@ -144,7 +144,7 @@ struct board board_make(struct session *session, struct period period, const cha
     struct board board = {.period = period, time(NULL)};
     ledger_look(session->ledger);
     struct thread_keys keys =
-        attention_threads(session->ledger, session->arena, period.since, config);
+        query_active_threads(session->ledger, session->arena, period.since, config);
     ARRAY_EACH (key, &keys)
         *key = config_resolve(session->arena, config, key);
     if (keys.count)
@@ -168,8 +168,9 @@ static const char *find_what_was_said(struct session *session, const struct card
     struct arena arena = {0};
     struct copies all = ledger_copies(session->ledger, &arena, &card->key), own = {0};
     ARRAY_EACH (copy, &all)
-        if (*copy->post && strcmp(copy->post, card->cause.post) == 0 &&
-            person_is(copy->actor, card->cause.actor))
+        if (copy->id == card->cause.copy ||
+            (*copy->post && strcmp(copy->post, card->cause.post) == 0 &&
+             person_is(copy->actor, card->cause.actor)))
             *ARRAY_PUSH(&arena, &own) = *copy;
     ledger_read_texts(session->ledger, &arena, &own);
     struct transcript transcript = transcript_of(&arena, session->config, &own);

@@ -7,7 +7,7 @@
 #include "report/output.h"
 #include "work/visit.h"
 
-enum { INDENT = 4 };
+enum { INDENT = 4, MAX_RECOVERED_TEXT = 1 << 20 };
 
 struct showing {
     struct arena *arena;
@@ -22,32 +22,36 @@ struct recovery {
     ARRAY_OF(struct copy *) owners;
 };
 
-static void take_paths(void *context, struct copy *copy, const struct found *found,
-                       struct spool *message)
+static void take_mail(void *context, struct copy *copy, const struct found *found,
+                      struct spool *message)
 {
     (void)found;
     struct recovery *recovery = context;
     struct arena arena = {0};
     const struct notice *notice = notice_recognise(&arena, message, ~0U, time(NULL)).notice;
-    if (notice && notice->id == copy->id)
-        recovery->owners.items[copy - recovery->unknown.items]->paths =
-            span_of(notice_text_paths(recovery->arena, notice));
+    struct copy *owner = recovery->owners.items[copy - recovery->unknown.items];
+    if (notice && notice->id == copy->id) {
+        owner->paths = span_of(notice_text_paths(recovery->arena, notice));
+        owner->public_text = notice_public_text(recovery->arena, notice, MAX_RECOVERED_TEXT);
+    }
     arena_free(&arena);
 }
 
-/* Ledger format 1 did not note which file a comment is on, so that has to come from the mail. */
-static void recover_paths(struct session *session, struct copies *copies)
+/* Ledger format 1 kept neither the file that a comment is on, nor a text that has no id. */
+static void recover_from_mail(struct session *session, struct copies *copies)
 {
     struct recovery recovery = {session->arena};
     ARRAY_EACH (copy, copies) {
-        if (copy->event != EVENT_REVIEW || copy->paths.data || copy->covered == CAUSE_REPEAT)
+        bool may_lack =
+            copy->event == EVENT_REVIEW || (!*copy->post && event_is_writing(copy->event));
+        if (!may_lack || copy->paths.data || copy->covered == CAUSE_REPEAT)
             continue;
         *ARRAY_PUSH(session->arena, &recovery.unknown) = *copy;
         *ARRAY_PUSH(session->arena, &recovery.owners) = copy;
     }
     if (recovery.unknown.count)
         visit_copies(session, &recovery.unknown,
-                     &(struct visit){EXTENT_WHOLE, false, take_paths, &recovery});
+                     &(struct visit){EXTENT_WHOLE, false, take_mail, &recovery});
 }
 
 static const char *deed_of(const struct passage *passage)
@@ -181,7 +185,7 @@ bool report_thread(struct session *session, const struct thread_key *key, bool j
     ledger_read_texts(session->ledger, arena, &copies);
     if (!ledger_commit(session->ledger) || !copies.count)
         return false;
-    recover_paths(session, &copies);
+    recover_from_mail(session, &copies);
     showing.transcript = transcript_of(arena, session->config, &copies);
     if (json)
         print_json(transcript_json(&showing), "\n");

@@ -10,7 +10,7 @@ static const char digest_note[] = "digest";
 
 bool attention_is_blank(struct session *session)
 {
-    return !attention_has_threads(session->ledger);
+    return !query_has_threads(session->ledger);
 }
 
 bool attention_moves_mail(const struct session *session)
@@ -24,9 +24,9 @@ enum done_result attention_done(struct session *session, const struct thread_key
     session_lock(session);
     struct thread thread = ledger_thread(session->ledger, arena, key, NEEDS_TIMELINE);
     bool waited = turn_of(arena, session->config, &thread).act;
-    thread.done = is_done ? attention_next_serial(session->ledger) : 0;
+    thread.done = is_done ? ledger_next_serial(session->ledger) : 0;
     bool waits = turn_of(arena, session->config, &thread).act;
-    attention_set_done(session->ledger, key, thread.done);
+    ledger_set_done(session->ledger, key, thread.done);
     if (waits != waited && attention_moves_mail(session))
         unsettled_add(session->ledger, key);
     if (!session_unlock(session) || !thread.timeline->acts.count)
@@ -54,7 +54,7 @@ struct period attention_digest_period(struct session *session, time_t reach)
 
 struct period attention_next_period(struct session *session)
 {
-    return (struct period){time(NULL), attention_next_serial(session->ledger)};
+    return (struct period){time(NULL), ledger_next_serial(session->ledger)};
 }
 
 bool attention_store_digest(struct session *session, const char *mail, struct period next)

@@ -24,6 +24,7 @@ INSERT INTO dated_facts VALUES(1,'participant','alice','',7824681554742950190,17
 CREATE TABLE runs (run INTEGER PRIMARY KEY, mailbox NOT NULL);
 CREATE TABLE steps (seq INTEGER PRIMARY KEY, run INTEGER NOT NULL, status NOT NULL, date, reverses, action, copy INTEGER, is_twin, message_id, from_folder, from_key, memento, to_folder, to_key, added, removed, origin_before, folded_before, was_read_before, given_before, origin_after, folded_after, was_read_after, given_after);
 CREATE TABLE cursors (mailbox, folder, cursor NOT NULL, PRIMARY KEY (mailbox, folder)) WITHOUT ROWID;
+CREATE TABLE learned (thread INTEGER, copy INTEGER, date, source, event, actor, post, PRIMARY KEY (thread, copy)) WITHOUT ROWID;
 CREATE TABLE unsettled (thread INTEGER PRIMARY KEY, times NOT NULL);
 CREATE TABLE notes (name PRIMARY KEY, value NOT NULL) WITHOUT ROWID;
 INSERT INTO notes VALUES('mailbox','/home/alice/Maildir');

@@ -8,7 +8,7 @@ import pytest
 
 from support.faults import NO_SYNCS, each_fault, ledger_is_sound
 from support.home import FOLDED, SOURCE
-from support.mails import T0, comment, opened, review
+from support.mails import T0, comment, mbox, opened, review
 
 USED = SOURCE / "tests/ledgers/used-1"
 KITE, CAFE = ".GitBox.kite", ".Caf&AOk-"
@@ -91,6 +91,14 @@ def test_status_and_show_work_at_each_stage(home, before):
     assert home.text("show", "kite#7").count("  src/main.c\n") == 2
 
 
+def test_a_post_that_the_old_release_only_learned_of_counts(home):
+    home.rules()
+    home.run("import", "--learn", input=mbox([opened(), comment("Why?", 1, 1, "me")]))
+    as_format_1(home)
+    home.deliver(comment("Because.", 2, 2))
+    assert [turn["reason"] for turn in home.json("status")["your_turn"]] == ["answer"]
+
+
 def test_the_old_sweep_can_be_undone(used):
     assert used.sweep("--undo", "--dry-run")["summary"]["moves"] == 4
     assert changes(used, "sweep", "--undo") == UNDONE
@@ -158,7 +166,7 @@ def test_a_large_ledger_is_migrated_in_slices(used):
           " 'comment', 'gitbox', '', '', i, 'new', 'no_id', '', '', '', '', '', '', '' FROM n")
     dated = "SELECT count(*) FROM facts WHERE date <= 50000"
     keys = ("SELECT count(*) FROM pragma_index_list('threads') AS list,"
-            " pragma_index_info(list.name)")
+            " pragma_index_info(list.name) WHERE list.origin = 'u'")
     threads = "SELECT * FROM threads"
     assert changes(used, "deliver", input=UNRELATED) == {"unrelated": (KITE, ""), **PENDING}
     assert (query(used, dated), query(used, keys)) == ([(1000,)], [(2,)])

@@ -8,8 +8,8 @@ from html.parser import HTMLParser
 
 import pytest
 
-from support.mails import (T0, comment, ended, github, github_comment, jira, mbox, opened, removal,
-                           review)
+from support.mails import (T0, comment, ended, github, github_comment, jira, link, mbox, mirror,
+                           opened, removal, review)
 from support.terminal import in_terminal
 
 NOW, DAY = int(time.time()) - T0, 24 * 3600
@@ -142,6 +142,27 @@ def test_it_knows_what_was_only_learned_and_joins_aliases(home):
     assert turns(home) == []
     home.deliver(comment("y", 2, 2))
     assert turns(home) == [("answer", "alice")]
+
+
+def test_an_edit_or_reopening_that_was_only_learned_is_no_post(home):
+    home.folder("")
+    home.run("import", "--learn", input=mbox([
+        opened(actor="me"), comment("x", 1, 1, "me"), comment("y", 2, 2), comment("z", 3, 1, "me"),
+        ended("closed", 4), opened(at=5, actor="me")]))
+    home.deliver(comment("edited again", 6, 1, "me"))
+    assert turns(home) == [("reply", "alice")]
+
+
+def test_an_opening_long_after_other_mail_is_a_reopening(home):
+    home.deliver(comment("@me?"), opened("The plan.", DAY, "me"))
+    assert turns(home) == [("mention", "alice")]
+
+
+def test_a_comment_without_an_id_has_its_text(home):
+    home.deliver(mirror("Github user bob commented on the issue:", link(), "    Why, @me?"),
+                 ended("closed", 1), opened("The plan.", 2))
+    assert home.json("status")["your_turn"][0]["said"] == "Why, @me?"
+    assert re.findall(r"(?m)^    (.*)", home.text("show", "kite#7")) == ["Why, @me?", "The plan."]
 
 
 def test_done_holds_for_the_mail_that_has_arrived(home):

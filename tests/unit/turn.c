@@ -67,12 +67,17 @@ static const struct {
     {"01 me opens; 02 me 1 a; 03 bob 2; 04 me 1 b", "reply bob"},
     {"01 ann opens; 02 bob 1 a; 03 me 2; 04 bob 1 @me", "mention bob"},
     {"01 ann opens; 02 bob 1 @me a; 03 me 2; 04 bob 1 @me b", ""},
+    /* Mail can overtake. */
+    {"01 bob 1; 02 me opens", "reply bob"},
+    {"01 me opens; 02 bob 2; 02 me 1", "reply bob"},
+    {"01 me opens; 02 me 2; 02 bob 1", ""},
     /* A reopening is nobody's post. */
     {"01 me opens; 02 bob 1 @me; 03 cy merges", ""},
     {"01 me opens; 02 bob 1; 03 cy closes; 04 me opens", "reply bob"},
     {"01 ann opens; 02 me 1; 03 cy closes; 04 ann opens", ""},
     {"02 me 1; 03 cy closes; 04 ann opens", ""},
     {"01 ann opens @me; 02 ci[bot] requests", "review ci[bot]"},
+    {"01 me opens; 02 me requests", ""},
     {"01 ann requests; 02 me 1; 03 bob requests", "review bob"},
     {"01 ann opens; 02 bob follows-request", "review bob"},
     {"01 ann opens; 02 ci[bot] follows-request", ""},

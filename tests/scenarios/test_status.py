@@ -131,7 +131,7 @@ def test_without_me_or_mail_it_says_what_to_do(home):
     home.configure("")
     home.folder("")
     result = home.run("status")
-    assert 'me = ["YOUR-LOGIN"];' in result.err and "gitbox-filter sweep" in result.err
+    assert all(hint in result.err for hint in ('me = ["YOUR-LOGIN"];', "`sweep`", "`import`"))
     assert not home.ledger.exists()
 
 

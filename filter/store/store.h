@@ -96,7 +96,8 @@ struct parcel {
     time_t arrival; /* or 0 for now */
 
     /* If `stamp` is not "", a retry of the message has the same `stamp` and `date`, and the store
-     * takes what an earlier try left, provided that its body is the same byte for byte. */
+     * takes what an earlier try left, provided that its body is the same byte for byte. In
+     * a Maildir the stamp is part of the key. */
     const char *stamp;
     time_t date;
 

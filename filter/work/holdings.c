@@ -6,6 +6,9 @@
 
 enum { HEADERS_AT_ONCE = 1000 };
 
+/* In the stamp of mail that came thrown away. Its header need not tell, and is not altered. */
+#define CAME_DISCARDED "discarded"
+
 struct holding {
     struct place place;
     uint64_t body;        /* its digest; 0 until it is needed */
@@ -73,7 +76,7 @@ static bool came_discarded(const struct found *found, const struct mail *mail)
     if (!found_is_discarded(found))
         return false;
     struct saved_marks marks = saved_marks_read(mail);
-    return saved_marks_discard(&marks) ||
+    return saved_marks_discard(&marks) || strstr(found->place.key, CAME_DISCARDED) ||
            (role_discards(found->role) && (found->labels.flags & FLAG_TRASHED));
 }
 
@@ -122,6 +125,10 @@ uint64_t holdings_take(struct holdings *holdings, struct arena *arena, struct ar
             return 0;
     }
     table_set(&holdings->taken, receipt, holdings);
+    if (arrival->is_discarded) {
+        arrival->parcel.stamp = arena_printf(arena, "%s" CAME_DISCARDED, copy_name(arena, receipt));
+        arrival->parcel.date = arrival->date;
+    }
     return receipt;
 }
 

@@ -20,7 +20,7 @@ struct holdings holdings_survey(struct session *session, struct arena *arena);
 /* If the mailbox holds an arrival's message, says so in the arrival, with memory from `arena`, and
  * returns 0. Otherwise it is held from now on, and the result is a receipt. Blank lines at the end
  * of a message do not count, since mbox files add and lose them. Nor does a message that was
- * imported as thrown away, unless the arrival is too. */
+ * imported as thrown away, unless the arrival is too: such a one gets a stamp to be known by. */
 uint64_t holdings_take(struct holdings *holdings, struct arena *arena, struct arrival *arrival);
 
 /* For a message that was not stored after all. */

@@ -69,6 +69,26 @@ def test_deleted_mail_stands_in_for_nothing(home, mark, together):
     assert (summary["skipped"], summary["deleted"], len(home.paths())) == (8, 4, 8)
 
 
+@pytest.mark.parametrize("dir", [".Trash", ".Junk"])
+def test_nor_does_a_maildirs_trash(home, dir):
+    old = Home(home.path / "old")
+    mails = [comment("moved"), ordinary()]
+    old.place(*mails, dir=dir, flags="S")
+    assert [home.json("import", old.maildir)["skipped"] for _ in range(2)] == [0, 2]
+    assert home.json("import", "--dry-run", input=mbox(mails))["skipped"] == 0
+    assert [home.json("import", input=mbox(mails))["skipped"] for _ in range(2)] == [0, 2]
+    assert home.json("import", old.maildir)["skipped"] == 2
+    assert sorted(stored.dir for stored in home.stored()) == ["", KITE, dir, dir]
+
+
+def test_what_the_reader_has_put_in_the_trash_is_not_brought_back(home):
+    mails = mbox([comment("read"), ordinary()])
+    home.run("import", input=mails)
+    for path in home.paths():
+        path.rename(home.folder(".Trash") / "cur" / path.name)
+    assert home.json("import", input=mails)["skipped"] == 2
+
+
 def test_nothing_is_learned_from_spam(home):
     home.run("import", "--learn", input=mbox([comment("x", headers="X-Gmail-Labels: Spam\n")]))
     assert "kite" not in home.text("threads")

@@ -6,9 +6,24 @@
 #include <sysexits.h>
 #include <unistd.h>
 
-/* Each allocation is its own malloc(), so that the sanitizers still see every boundary. */
+/* Most allocations are small, and are cut from a chunk. Under the sanitizer each is its own
+ * malloc(), so that it still sees every boundary. */
+#ifndef __has_feature
+#define __has_feature(feature) 0
+#endif
+#if defined __SANITIZE_ADDRESS__ || __has_feature(address_sanitizer)
+static const size_t small = 0;
+#else
+static const size_t small = 200;
+#endif
+enum { CHUNK = 1000 };
+
 struct arena_block {
-    struct arena_block *previous, *next;
+    struct arena_block *previous; /* itself, if it is part of a chunk */
+    union {
+        struct arena_block *next;
+        size_t size; /* of such a part */
+    };
     max_align_t memory[];
 };
 
@@ -18,13 +33,12 @@ void out_of_memory(void)
     _exit(EX_TEMPFAIL);
 }
 
-void *arena_resize(struct arena *arena, void *memory, size_t size)
+static void *resize_block(struct arena *arena, struct arena_block *old, size_t size)
 {
-    struct arena_block *old = memory ? (struct arena_block *)memory - 1 : NULL;
     struct arena_block *block = size < SIZE_MAX / 2 ? realloc(old, sizeof *block + size) : NULL;
     if (!block)
         out_of_memory();
-    if (!memory) {
+    if (!old) {
         block->previous = NULL;
         block->next = arena->blocks;
     }
@@ -37,6 +51,30 @@ void *arena_resize(struct arena *arena, void *memory, size_t size)
     return block->memory;
 }
 
+static void *cut(struct arena *arena, size_t size)
+{
+    size_t needed = sizeof(struct arena_block) + size + (-size % _Alignof(max_align_t));
+    if (needed > arena->room) {
+        arena->spare = resize_block(arena, NULL, CHUNK);
+        arena->room = CHUNK;
+    }
+    struct arena_block *part = (void *)arena->spare;
+    part->previous = part;
+    part->size = size;
+    arena->spare += needed;
+    arena->room -= needed;
+    return part->memory;
+}
+
+void *arena_resize(struct arena *arena, void *memory, size_t size)
+{
+    struct arena_block *old = memory ? (struct arena_block *)memory - 1 : NULL;
+    if (old && old->previous != old)
+        return resize_block(arena, old, size);
+    void *fresh = size < small ? cut(arena, size) : resize_block(arena, NULL, size);
+    return old ? memcpy(fresh, memory, old->size < size ? old->size : size) : fresh;
+}
+
 void *arena_alloc(struct arena *arena, size_t size)
 {
     return memset(arena_resize(arena, NULL, size), 0, size);
@@ -45,6 +83,8 @@ void *arena_alloc(struct arena *arena, size_t size)
 void arena_release(struct arena *arena, const void *memory)
 {
     struct arena_block *block = (struct arena_block *)memory - 1;
+    if (block->previous == block)
+        return;
     *(block->previous ? &block->previous->next : &arena->blocks) = block->next;
     if (block->next)
         block->next->previous = block->previous;
@@ -58,6 +98,7 @@ void arena_free(struct arena *arena)
         arena->blocks = block->next;
         free(block);
     }
+    arena->room = 0;
 }
 
 char *arena_string(struct arena *arena, struct span bytes)
@@ -74,13 +115,16 @@ char *arena_copy(struct arena *arena, const char *string)
 
 char *arena_vprintf(struct arena *arena, const char *format, va_list args)
 {
-    va_list measuring;
-    va_copy(measuring, args);
-    int len = vsnprintf(NULL, 0, format, measuring);
-    va_end(measuring);
+    char first_try[256];
+    va_list copy;
+    va_copy(copy, args);
+    int len = vsnprintf(first_try, sizeof first_try, format, copy);
+    va_end(copy);
     if (len < 0)
         out_of_memory();
     char *string = arena_resize(arena, NULL, (size_t)len + 1);
+    if ((size_t)len < sizeof first_try)
+        return memcpy(string, first_try, (size_t)len + 1);
     if (vsnprintf(string, (size_t)len + 1, format, args) != len)
         out_of_memory();
     return string;

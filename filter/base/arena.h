@@ -15,6 +15,8 @@
 /* Zero-initialised, it is empty. It may be copied as long as only one copy is used afterwards. */
 struct arena {
     struct arena_block *blocks;
+    char *spare; /* what is left of the latest chunk */
+    size_t room;
 };
 
 _Noreturn void out_of_memory(void);
@@ -25,7 +27,7 @@ void *arena_alloc(struct arena *arena, size_t size);
 /* As realloc(), for NULL or memory of this arena. */
 void *arena_resize(struct arena *arena, void *memory, size_t size);
 
-/* Frees one allocation early. */
+/* Frees one allocation early, unless it is small. */
 void arena_release(struct arena *arena, const void *memory);
 
 /* Frees everything; the arena can be used again. */

@@ -122,6 +122,7 @@ bool file_make_directories(const char *path)
 char *path_join(struct arena *arena, const char *directory, const char *name)
 {
     struct buf path = {arena};
+    buf_reserve(&path, strlen(directory) + 1 + strlen(name));
     buf_add_string(&path, directory);
     buf_add_string(&path, *directory && *name ? "/" : "");
     buf_add_string(&path, name);

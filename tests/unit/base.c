@@ -38,6 +38,23 @@ static void arrays_keep_their_items_as_they_grow(void **state)
     assert_int_equal(sum, 4950);
 }
 
+static void allocations_of_any_size_keep_apart(void **state)
+{
+    (void)state;
+    enum { LONGEST = 600 };
+    char *strings[LONGEST];
+    struct buf growing = {scratch};
+    for (int len = 0; len < LONGEST; len++) {
+        strings[len] = arena_printf(scratch, "%*s", len, "");
+        assert_int_equal((uintptr_t)strings[len] % _Alignof(max_align_t), 0);
+        arena_release(scratch, arena_alloc(scratch, (size_t)len));
+        buf_add_byte(&growing, 'x');
+    }
+    for (size_t len = 0; len < LONGEST; len++)
+        assert_true(strspn(strings[len], " ") == len && strlen(strings[len]) == len);
+    assert_int_equal(span_count(buf_span(&growing), 'x'), LONGEST);
+}
+
 static void only_a_star_is_special_in_a_name(void **state)
 {
     (void)state;
@@ -87,6 +104,7 @@ int base_tests(void)
         cmocka_unit_test(spans_reach_past_a_nul),
         cmocka_unit_test(numbers_do_not_overflow),
         cmocka_unit_test(arrays_keep_their_items_as_they_grow),
+        cmocka_unit_test(allocations_of_any_size_keep_apart),
         cmocka_unit_test(only_a_star_is_special_in_a_name),
         cmocka_unit_test(text_fits_in_columns_not_bytes),
         cmocka_unit_test(digests_mind_the_boundaries),

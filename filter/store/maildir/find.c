@@ -199,30 +199,37 @@ struct gathering {
     bool only_unread;
     size_t limit;
     struct mailfolder *folder;
+    struct arena names;
 };
 
-static void cut_recent(struct maildir *maildir, size_t limit)
+/* Moves the names that are kept to another arena, and frees all others. */
+static void cut_recent(struct gathering *gathering, struct arena *into)
 {
-    if (maildir->recent.count <= limit)
-        return;
-    qsort(maildir->recent.items, maildir->recent.count, sizeof *maildir->recent.items,
-          latest_first);
-    while (maildir->recent.count > limit)
-        arena_release(&maildir->arena, maildir->recent.items[--maildir->recent.count].file.name);
+    struct maildir *maildir = gathering->maildir;
+    struct arena old = gathering->names;
+    gathering->names = (struct arena){0};
+    if (maildir->recent.count > gathering->limit) {
+        qsort(maildir->recent.items, maildir->recent.count, sizeof *maildir->recent.items,
+              latest_first);
+        maildir->recent.count = gathering->limit;
+    }
+    ARRAY_EACH (recent, &maildir->recent)
+        recent->file.name = arena_copy(into, recent->file.name);
+    arena_free(&old);
 }
 
 static void note_if_recent(const char *name, void *context)
 {
-    const struct gathering *gathering = context;
+    struct gathering *gathering = context;
     struct maildir *maildir = gathering->maildir;
     if (gathering->only_unread && (mailfile_letters(name) & FLAG_SEEN))
         return;
-    struct recent_file recent = {{gathering->folder, arena_copy(&maildir->arena, name)}};
+    struct recent_file recent = {{gathering->folder, arena_copy(&gathering->names, name)}};
     struct span stem = mailfile_stem(name);
     span_take_number(&stem, &recent.time);
     *ARRAY_PUSH(&maildir->arena, &maildir->recent) = recent;
     if (maildir->recent.count == 4 * gathering->limit)
-        cut_recent(maildir, gathering->limit);
+        cut_recent(gathering, &gathering->names);
 }
 
 static void read_recent(struct maildir *maildir, const struct listed_folders *folders,
@@ -235,7 +242,7 @@ static void read_recent(struct maildir *maildir, const struct listed_folders *fo
         gathering.folder = maildir_folder(maildir, listed->name);
         maildir_each_file(gathering.folder, note_if_recent, &gathering);
     }
-    cut_recent(maildir, gathering.limit);
+    cut_recent(&gathering, &maildir->arena);
     ARRAY_EACH (recent, &maildir->recent) {
         struct arena arena = {0};
         struct spool message = spool_new(&arena);

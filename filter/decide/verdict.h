@@ -9,7 +9,9 @@
 /* What the ledger knows that bears on one notice. */
 struct recall {
     const struct copy *seen; /* this very message, or NULL */
-    struct copies siblings;  /* of the same post by the same actor, from any sender, oldest first */
+    /* Of the same post by the same actor, from any sender, oldest first. `seen` may be among them.
+     */
+    struct copies siblings;
     struct thread thread;
     /* If it has `twice_for`: for a comment the actor's uncovered reviews of that moment, and for a
      * review the comments. */

@@ -11,11 +11,11 @@ enum { MAX_KEPT_TEXT = 1 << 20 };
  */
 enum { MAX_SIBLINGS = 50, MAX_UNRETIRED = 100, NO_LIMIT = -1 };
 
-#define SELECT_COPIES                                                                              \
-    "SELECT copies.id AS id, seq, source, event, actor, post, message_id, date, confirmed,"        \
-    " claimed, text_digest, extras_digest, words_digest, words_length, verdict, ground, revision," \
-    " supersedes, standing, cover, tags, rules, " KEY_COLUMNS ", " FILING_COLUMNS                  \
-    " FROM copies CROSS JOIN threads ON threads.id = thread"
+#define SELECT_COPIES                                                                     \
+    "SELECT copies.id AS id, seq, source, event, " KEY_COLUMNS ", actor, post,"           \
+    " message_id, date, confirmed, claimed, text_digest, extras_digest, words_digest,"    \
+    " words_length, verdict, ground, revision, supersedes, standing, cover, tags, rules," \
+    " " FILING_COLUMNS " FROM copies CROSS JOIN threads ON threads.id = thread"
 
 static struct copy read_copy(struct rows *rows, struct arena *arena)
 {
@@ -130,13 +130,16 @@ static int by_serial(const void *a, const void *b)
     return (left->serial > right->serial) - (left->serial < right->serial);
 }
 
-static bool has_covered_copy(struct ledger *ledger, const struct thread_ids *ids, const char *post)
+/* Most posts have only one copy, and the index can tell. */
+static bool has_other_copy(struct ledger *ledger, const struct thread_ids *ids, const char *post,
+                           const struct copy *own, bool only_covered)
 {
     ARRAY_EACH (id, ids)
         if (EXECUTE(ledger,
-                    "SELECT 1 FROM copies WHERE thread = :thread AND post = :post"
-                    " AND standing != '' LIMIT 1",
-                    INT(":thread", *id), TEXT(":post", post)))
+                    "SELECT 1 FROM copies WHERE thread = :thread AND post = :post AND seq != :own"
+                    " AND (NOT :only_covered OR standing != '') LIMIT 1",
+                    INT(":thread", *id), TEXT(":post", post), INT(":own", own ? own->serial : 0),
+                    INT(":only_covered", only_covered)))
             return true;
     return false;
 }
@@ -149,7 +152,7 @@ static struct copies read_siblings(struct ledger *ledger, struct arena *arena,
     static const enum cause causes[] = {CAUSE_NONE, CAUSE_REPEAT, CAUSE_OUTRANKED, CAUSE_OUTDATED,
                                         CAUSE_SUPERSEDED};
     struct copies siblings = {0};
-    size_t count = has_covered_copy(ledger, ids, notice->post) ? COUNT_OF(causes) : 1;
+    size_t count = has_other_copy(ledger, ids, notice->post, NULL, true) ? COUNT_OF(causes) : 1;
     for (size_t i = 0; i < count; i++) {
         struct selection selection =
             of_post(notice->source, notice->actor, notice->post, causes[i]);
@@ -221,7 +224,7 @@ struct recall ledger_recall(struct ledger *ledger, struct arena *arena,
     struct recall recall = {.thread = threads_read(ledger, arena, key, needs, &ids)};
     if (ids.count)
         recall.seen = ledger_copy(ledger, arena, notice->id);
-    if (*notice->post)
+    if (*notice->post && has_other_copy(ledger, &ids, notice->post, recall.seen, false))
         recall.siblings = read_siblings(ledger, arena, &ids, notice);
     if (*notice->post && notice->twice_for && notice->claimed)
         recall.beside = read_beside(ledger, arena, &ids, notice);
@@ -292,11 +295,11 @@ void ledger_add_copy(struct ledger *ledger, const struct thread_key *key,
     EXECUTE(ledger,
             "INSERT INTO copies (id, thread, actor, event, source, post, message_id, date,"
             " confirmed, claimed, text_digest, extras_digest, words_digest, words_length, verdict,"
-            " ground, revision, supersedes, standing, cover, tags, rules, changed, paths, folded, "
-            "folder,"
-            " base) VALUES (:id, :thread, :actor, :event, :source, :post, :message_id, :date,"
-            " :date, :claimed, :text, :extras, :words, :length, :verdict, :row, :revision,"
-            " :supersedes, :covered, :cover, :tags, :rules, :now, :paths, '', '', '')",
+            " ground, revision, supersedes, standing, cover, tags, rules, changed, paths,"
+            " " FILING_COLUMNS ") VALUES (:id, :thread, :actor, :event, :source, :post,"
+            " :message_id, :date, :date, :claimed, :text, :extras, :words, :length, :verdict, :row,"
+            " :revision, :supersedes, :covered, :cover, :tags, :rules, :now, :paths, :custody,"
+            " :place, :key, :origin, :folded, :was_read, :given, :folder, :dir, NULL)",
             INT(":id", copy->id), INT(":thread", thread), TEXT(":actor", copy->actor),
             TEXT(":event", event_names[notice->event]), TEXT(":source", source_names[copy->source]),
             TEXT(":post", copy->post), TEXT(":message_id", copy->message_id),
@@ -307,12 +310,12 @@ void ledger_add_copy(struct ledger *ledger, const struct thread_key *key,
             INT(":revision", copy->revision), TEXT(":supersedes", copy->supersedes),
             TEXT(":covered", cause_names[copy->covered]), INT(":cover", copy->cover),
             TEXT(":tags", copy->tags), TEXT(":rules", copy->rules), INT(":now", time(NULL)),
-            TEXT(":paths", notice_text_paths(&arena, notice)));
+            TEXT(":paths", notice_text_paths(&arena, notice)),
+            FILING_PARAMETERS(&arena, ledger->spelling, &copy->filing));
     arena_free(&arena);
     if ((*copy->post || notice_is_writing(notice)) && copy->verdict != VERDICT_DUPLICATE &&
         copy->verdict != VERDICT_REMOVED)
         keep_text(ledger, sql_last_row(ledger), notice);
-    ledger_file(ledger, copy->id, &copy->filing);
 }
 
 void ledger_cover(struct ledger *ledger, uint64_t id, enum cause cause, uint64_t cover)

@@ -4,7 +4,7 @@
 
 #include "base/digest.h"
 
-enum { LONG_THREAD = 64, MAX_KEPT = 100000 }; /* in facts */
+enum { LONG_THREAD = 64, MAX_KEPT = 30000 }; /* in facts */
 
 static uint64_t digest_key(const struct thread_key *key)
 {

@@ -1,4 +1,4 @@
-/* Where a copy is: the one reader and the one writer of those columns. */
+/* Where a copy is. */
 #include "ledger/internal.h"
 
 #include "decide/settle.h"
@@ -24,6 +24,7 @@ static void read_format_1(struct rows *rows, struct arena *arena, struct filing 
 struct filing filing_read(struct rows *rows, struct arena *arena)
 {
     struct filing filing;
+    bool is_of_format_1 = sql_is_null(rows, "custody");
     filing.custody = (enum custody)sql_choice(rows, "custody", custody_names);
     filing.place.folder = sql_text(rows, "place", arena);
     filing.place.key = sql_text(rows, "base", arena);
@@ -31,7 +32,7 @@ struct filing filing_read(struct rows *rows, struct arena *arena)
     filing.folded = (enum cause)sql_choice(rows, "folded", cause_names);
     filing.was_read = sql_integer(rows, "was_read");
     filing.given = labels_from_text(arena, sql_text(rows, "given", arena));
-    if (sql_is_null(rows, "custody"))
+    if (is_of_format_1)
         read_format_1(rows, arena, &filing);
     return filing;
 }
@@ -39,18 +40,12 @@ struct filing filing_read(struct rows *rows, struct arena *arena)
 void ledger_file(struct ledger *ledger, uint64_t id, const struct filing *filing)
 {
     struct arena arena = {0};
-    const char *folder = filing->place.folder;
     /* `tags --since` goes by `changed`, and must not bring back tags for a mere move. */
     EXECUTE(ledger,
             "UPDATE copies SET custody = :custody, place = :place, base = :key, origin = :origin,"
             " folded = :folded, was_read = :was_read, given = :given, folder = :folder, dir = :dir,"
             " changed = CASE folded WHEN :folded THEN changed ELSE :now END WHERE id = :id",
-            TEXT(":custody", custody_names[filing->custody]), TEXT(":place", folder),
-            TEXT(":key", filing->place.key), TEXT(":origin", filing->origin),
-            TEXT(":folded", cause_names[filing->folded]), INT(":was_read", filing->was_read),
-            TEXT(":given", labels_text(&arena, &filing->given)),
-            TEXT(":folder", folder_host(&arena, ledger->spelling, folder)),
-            TEXT(":dir", *folder ? folder_dir(&arena, ledger->spelling->layout, folder) : NULL),
-            INT(":now", time(NULL)), INT(":id", id));
+            FILING_PARAMETERS(&arena, ledger->spelling, filing), INT(":now", time(NULL)),
+            INT(":id", id));
     arena_free(&arena);
 }

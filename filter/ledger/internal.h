@@ -47,7 +47,7 @@ struct thread_ids {
     size_t count;
 };
 
-#define KEY_COLUMNS "host, repo, series, number"
+#define KEY_COLUMNS "number, host, repo, series"
 struct thread_key threads_read_key(struct rows *rows, struct arena *arena);
 
 struct thread_ids threads_find(struct ledger *ledger, struct arena *arena,
@@ -84,5 +84,16 @@ const struct timeline *timeline_recall(struct ledger *ledger, struct arena *aren
 
 /* The row must have `tags` too. */
 struct filing filing_read(struct rows *rows, struct arena *arena);
+
+/* What is written to those columns, but for `letters`, which only format 1 had. */
+#define FILING_PARAMETERS(arena, spelling, filing)                                              \
+    TEXT(":custody", custody_names[(filing)->custody]), TEXT(":place", (filing)->place.folder), \
+        TEXT(":key", (filing)->place.key), TEXT(":origin", (filing)->origin),                   \
+        TEXT(":folded", cause_names[(filing)->folded]), INT(":was_read", (filing)->was_read),   \
+        TEXT(":given", labels_text(arena, &(filing)->given)),                                   \
+        TEXT(":folder", folder_host(arena, spelling, (filing)->place.folder)),                  \
+        TEXT(":dir", *(filing)->place.folder                                                    \
+                         ? folder_dir(arena, (spelling)->layout, (filing)->place.folder)        \
+                         : NULL)
 
 #endif

@@ -132,7 +132,7 @@ static void open_for_reading(struct ledger *ledger)
 static void move_to_scratch(struct ledger *ledger)
 {
     sqlite3 *scratch = NULL;
-    int code = sqlite3_open("", &scratch);
+    int code = sqlite3_open_v2("", &scratch, SQLITE_OPEN_READWRITE, patient_vfs());
     if (code == SQLITE_OK && ledger->db)
         code = sql_copy_database(scratch, ledger->db);
     if (code != SQLITE_OK)
@@ -141,7 +141,7 @@ static void move_to_scratch(struct ledger *ledger)
     ledger->db = scratch;
     if (scratch)
         keep_query_plans(scratch);
-    sql_script(ledger, "PRAGMA journal_mode = MEMORY");
+    sql_script(ledger, "PRAGMA journal_mode = MEMORY; PRAGMA secure_delete = OFF");
     schema_migrate(ledger);
 }
 

@@ -68,8 +68,22 @@ static const struct statement *prepare(struct ledger *ledger, const char *sql)
             out_of_memory();
         names_add(&ledger->arena, &statement->columns, arena_copy(&ledger->arena, name));
     }
+    for (int i = 1; i <= sqlite3_bind_parameter_count(statement->compiled); i++)
+        names_add(&ledger->arena, &statement->parameters,
+                  arena_copy(&ledger->arena, sqlite3_bind_parameter_name(statement->compiled, i)));
     statement->sql = sql;
     return *ARRAY_PUSH(&ledger->arena, &ledger->statements) = statement;
+}
+
+/* Names mostly come in order, so the search starts after the last one that was found. */
+static int find_name(const struct names *names, size_t *next, const char *name)
+{
+    for (size_t tried = 0;; tried++) {
+        INSIST(tried < names->count);
+        *next = *next < names->count ? *next : 0;
+        if (strcmp(names->items[(*next)++], name) == 0)
+            return (int)*next - 1;
+    }
 }
 
 static int bind(sqlite3_stmt *statement, int position, const struct parameter *parameter)
@@ -85,16 +99,14 @@ static int bind(sqlite3_stmt *statement, int position, const struct parameter *p
 struct rows sql_query(struct ledger *ledger, const char *sql, const struct parameter *parameters)
 {
     struct rows rows = {ledger, ledger->failed ? NULL : prepare(ledger, sql)};
-    int count = 0;
+    size_t count = 0, next = 0;
     for (; !ledger->failed && parameters[count].name; count++) {
-        int position =
-            sqlite3_bind_parameter_index(rows.statement->compiled, parameters[count].name);
-        INSIST(position > 0);
+        int position = 1 + find_name(&rows.statement->parameters, &next, parameters[count].name);
         int code = bind(rows.statement->compiled, position, &parameters[count]);
         if (code != SQLITE_OK)
             sql_fail(ledger, code);
     }
-    INSIST(ledger->failed || count == sqlite3_bind_parameter_count(rows.statement->compiled));
+    INSIST(ledger->failed || count == rows.statement->parameters.count);
     return rows;
 }
 
@@ -119,16 +131,9 @@ int64_t sql_finish(struct rows rows)
     return value;
 }
 
-/* Columns are mostly read in order, so the first name that is tried is mostly the one. */
 static int position_of(struct rows *rows, const char *column)
 {
-    const struct names *columns = &rows->statement->columns;
-    for (size_t tried = 0;; tried++) {
-        INSIST(tried < columns->count);
-        size_t position = rows->next_column++ % columns->count;
-        if (strcmp(columns->items[position], column) == 0)
-            return (int)position;
-    }
+    return find_name(&rows->statement->columns, &rows->next_column, column);
 }
 
 bool sql_is_null(struct rows *rows, const char *column)

@@ -11,7 +11,7 @@
 struct statement {
     const char *sql;
     sqlite3_stmt *compiled;
-    struct names columns;
+    struct names columns, parameters;
 };
 
 struct ledger {

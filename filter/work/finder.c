@@ -138,7 +138,7 @@ static struct copy *follow_chain(struct finder *finder, struct arena *arena, uin
     uint64_t *end = NULL;
     struct copy *copy;
     finder->own_ends.arena = finder->arena;
-    while ((copy = ledger_copy(finder->session->ledger, &walk, id)) &&
+    while ((copy = ledger_copy(finder->session->ledger, end ? &walk : arena, id)) &&
            !ends_chain(finder->session, copy) && !table_get(&passed, id)) {
         const uint64_t *shortcut = table_get(ends, id);
         end = end ? end : arena_alloc(ends->arena, sizeof *end);
@@ -151,6 +151,8 @@ static struct copy *follow_chain(struct finder *finder, struct arena *arena, uin
     if (end && has_end)
         *end = id;
     arena_free(&walk);
+    if (!end)
+        return copy;
     return has_end ? ledger_copy(finder->session->ledger, arena, id) : NULL;
 }
 

@@ -111,16 +111,6 @@ struct span span_take_until(struct span *s, char delimiter)
     return taken;
 }
 
-struct span span_take_while(struct span *s, int (*accepts)(int))
-{
-    size_t len = 0;
-    while (len < s->len && accepts((unsigned char)s->data[len]))
-        len++;
-    struct span taken = span_head(*s, len);
-    *s = span_from(*s, len);
-    return taken;
-}
-
 void span_skip_blank_lines(struct span *s)
 {
     struct span rest = *s, line;

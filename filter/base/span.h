@@ -57,14 +57,14 @@ bool span_take_line(struct span *s, struct span *line);
 struct span span_take_until(struct span *s, char delimiter);
 
 /* The leading bytes that satisfy a predicate in the manner of isalpha(). */
-struct span span_take_while(struct span *s, int (*accepts)(int));
+static inline struct span span_take_while(struct span *s, int (*accepts)(int));
 
 void span_skip_blank_lines(struct span *s);
 
 /* Skips the byte order mark that Windows editors put before UTF-8. */
 void span_skip_bom(struct span *s);
 
-/* Inline, so that the length of a literal is known at compile time. */
+/* Inline, so that the length of a literal, or a predicate, is known at compile time. */
 
 static inline struct span span_of(const char *string)
 {
@@ -113,6 +113,16 @@ static inline bool span_take(struct span *s, const char *prefix)
         return false;
     *s = span_from(*s, strlen(prefix));
     return true;
+}
+
+static inline struct span span_take_while(struct span *s, int (*accepts)(int))
+{
+    size_t len = 0;
+    while (len < s->len && accepts((unsigned char)s->data[len]))
+        len++;
+    struct span taken = span_head(*s, len);
+    *s = span_from(*s, len);
+    return taken;
 }
 
 #endif

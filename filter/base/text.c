@@ -21,11 +21,16 @@ static bool is_unsafe(ucs4_t c)
            (c >= 0x2066 && c <= 0x2069) || c == REPLACEMENT;
 }
 
+static int is_plain_ascii(int c)
+{
+    return c >= ' ' && c < 0x7F;
+}
+
 static char *printable(struct arena *arena, struct span bytes, bool keep_layout)
 {
     struct buf clean = {arena};
     buf_reserve(&clean, bytes.len);
-    buf_add(&clean, span_take_while(&bytes, isprint));
+    buf_add(&clean, span_take_while(&bytes, is_plain_ascii));
     while (bytes.len) {
         ucs4_t c;
         struct span encoded = take_character(&bytes, &c);
@@ -50,7 +55,7 @@ char *text_block(struct arena *arena, struct span bytes)
 
 bool text_is_line(struct span bytes)
 {
-    span_take_while(&bytes, isprint);
+    span_take_while(&bytes, is_plain_ascii);
     while (bytes.len) {
         ucs4_t c;
         take_character(&bytes, &c);

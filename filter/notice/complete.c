@@ -63,8 +63,8 @@ void complete_facts(struct arena *arena, const struct mail *mail, struct notice 
 {
     notice->list = read_list(arena, mail);
     notice->date = mail_date(mail, now);
-    notice->claimed = mail_claimed_date(mail);
     notice->stated_date = mail_parse_date(mail_field(mail, "Date"));
+    notice->claimed = notice->stated_date ? notice->stated_date : mail_claimed_date(mail);
     if (notice_is_writing(notice))
         mentions_scan(arena, notice->key.host, notice->text, &notice->mentions);
     ARRAY_EACH (extra, &notice->extras)

@@ -117,7 +117,7 @@ void mentions_scan(struct arena *arena, const char *host, struct span text, stru
         } else if (!indented || in_paragraph || in_list) {
             in_list = is_list_item(content) || (in_list && content.data != line.data);
             in_paragraph = true;
-            if (!span_starts(content, ">"))
+            if (!span_starts(content, ">") && span_find(content, "@"))
                 scan_line(&scan, content);
         }
     }

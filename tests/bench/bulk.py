@@ -29,7 +29,7 @@ def start_afresh(home: Home, keep_mail: bool) -> None:
     os.sync()
 
 
-def measure(entries: list[tuple[Contender, int]], keep_mail: bool) -> None:
+def measure(entries: list[tuple[Contender, int]], keep_mail: bool, target: float) -> None:
     """The entries are ours on the large mailbox, ours on the small one, and any peer."""
     for _ in range(ROUNDS):
         for contender, count in entries:
@@ -41,10 +41,10 @@ def measure(entries: list[tuple[Contender, int]], keep_mail: bool) -> None:
     start_afresh(ours.home, keep_mail)
     print(f"{ours.name}, {LARGE:,} messages: {each[0] * LARGE:.1f} s,",
           f"{each[0] * LARGE / (each[1] * SMALL):.1f} times {SMALL:,}, target about 10;",
-          f"{ours.peak_megabytes(ours.home.path / 'mbox'):.0f} MB, target 100")
+          f"{ours.peak_megabytes(ours.home.path / 'mbox'):.0f} MB, target 50")
     for (peer, _), seconds in zip(entries[2:], each[2:]):
         print(f"{ours.name}: {each[0] * 1000:.3f} ms each; {peer.name}: {seconds * 1000:.2f} ms;",
-              f"ratio {each[0] / seconds:.3f}, target 0.1", flush=True)
+              f"ratio {each[0] / seconds:.3f}, target {target}", flush=True)
 
 
 def collapse(mails: list[bytes], _: Path) -> None:
@@ -74,7 +74,7 @@ def mailboxes(mails: list[bytes], peers: Path) -> None:
         if recipe.exists():
             importers.append(Contender("formail -s procmail", homes[2], [
                 "formail", "-s", "procmail", "-m", f"BASE={homes[2].path}", recipe]))
-        measure(list(zip(importers, counts)), keep_mail=False)
+        measure(list(zip(importers, counts)), keep_mail=False, target=0.02)
 
         for home, count in zip(homes, counts):
             start_afresh(home, keep_mail=False)
@@ -84,4 +84,4 @@ def mailboxes(mails: list[bytes], peers: Path) -> None:
         sweepers = [Contender("sweep --dry-run", home, [PROGRAM, "sweep", "--dry-run"])
                     for home in homes[:2]]
         sweepers.append(Contender("notmuch new", homes[2], ["notmuch", "new", "--quiet"]))
-        measure(list(zip(sweepers, counts)), keep_mail=True)
+        measure(list(zip(sweepers, counts)), keep_mail=True, target=0.04)

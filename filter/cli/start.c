@@ -78,18 +78,20 @@ const struct config *cli_load_config(const struct invocation *call)
 void cli_use_config(struct invocation *call, const struct config *config)
 {
     const char *ledger = cli_option_path(call, OPT_LEDGER);
+    const char *maildir = cli_option_path(call, OPT_MAILDIR);
     ledger = ledger ? ledger : config->ledger;
     call->session = (struct session){
         .arena = call->arena,
         .config = config,
         .ledger_path = ledger ? ledger : cli_default_ledger(call, "ledger.db"),
+        .maildir = maildir || config->imap ? maildir : config->maildir,
     };
 }
 
 void cli_use_maildir(struct invocation *call)
 {
-    const char *maildir = cli_option_path(call, OPT_MAILDIR);
-    session_use_maildir(&call->session, maildir ? maildir : call->session.config->maildir);
+    struct session *session = &call->session;
+    session_use_maildir(session, session->maildir ? session->maildir : session->config->maildir);
 }
 
 bool cli_configure(struct invocation *call)

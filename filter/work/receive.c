@@ -8,9 +8,9 @@
 /* It needs no more of the mailbox than this, and can do without. */
 static void read_mutes_on_disk(struct session *session)
 {
-    if (!session->config->mute_folder || session->config->imap)
+    if (!session->config->mute_folder || !session->maildir)
         return;
-    session_use_maildir(session, session->config->maildir);
+    session_use_maildir(session, session->maildir);
     mutes_read_folder(session);
     session_use_store(session, NULL);
 }

@@ -10,6 +10,7 @@ struct session {
     struct arena *arena;
     const struct config *config;
     const char *ledger_path;
+    const char *maildir;         /* NULL if the mailbox is on a server */
     struct ledger *ledger;       /* NULL until session_open_ledger() */
     struct marks marks;          /* read along with the ledger, as ordinary mail needs neither */
     struct store *store;         /* NULL for `filter`, which cannot see the mailbox */

@@ -43,7 +43,7 @@ def busiest_person(home: Home) -> str:
 
 
 def reports(mails: list[bytes], peers: Path) -> None:
-    latest = max(parsedate_to_datetime(message_from_bytes(mail)["Date"]).timestamp()
+    latest = max(parsedate_to_datetime(str(message_from_bytes(mail)["Date"])).timestamp()
                  for mail in mails)
     since = time.strftime("%Y-%m-%d", time.gmtime(latest - 14 * 24 * 3600))
     with scratch_homes(2) as homes:

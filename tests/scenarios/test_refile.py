@@ -128,6 +128,14 @@ def test_a_thread_is_muted_while_its_mail_is_in_the_mute_folder(home, way):
     assert dirs(home, *mails[:3]) == [MUTE, KITE, KITE]
 
 
+def test_filter_looks_for_the_mute_folder_in_the_maildir_that_it_is_given(home):
+    home.rules(settings=MUTING)
+    home.place(opened(), dir=MUTE)
+    elsewhere = home.maildir.rename(home.path / "Mail")
+    assert b"Folded" in home.run("filter", "--maildir", elsewhere, input=comment("x")).stdout
+    assert "Folder" not in home.filter(comment("y", id=2))
+
+
 def test_mail_in_the_mute_folder_is_never_moved(home):
     home.rules('folder = "Elsewhere"; flag = true;', settings=MUTING + REFILE)
     home.place(comment("one"), comment("one", 1), comment("two", 2), dir=MUTE)

@@ -1,29 +1,16 @@
 /* A store that looks into another and only pretends to change it, so that a dry run is the real
  * thing. It remembers nothing: the key that it gives a changed message says where that really is,
  * and what has been done to its labels. */
-#include "store/store.h"
+#include "store/overlay.h"
 
 #include <string.h>
 
 #define MARK "\001" /* starts such a key, and ends each of its fields */
 
-struct rehearsal {
-    struct store store;
-    struct arena arena;
-    struct store *real;
-};
-
 struct pretence {
     struct place real;
     struct labels add, remove;
 };
-
-static struct store *real_of(struct store *store)
-{
-    struct store *real = ((struct rehearsal *)store)->real;
-    real->in_bulk = store->in_bulk;
-    return real;
-}
 
 static bool is_pretended(const struct place *place)
 {
@@ -48,30 +35,6 @@ static struct labels relabelled(struct arena *arena, const struct labels *labels
 {
     struct labels kept = labels_without(arena, labels, remove);
     return labels_with(arena, &kept, add);
-}
-
-static bool folders(struct store *store, struct arena *arena, struct listed_folders *listed)
-{
-    struct store *real = real_of(store);
-    bool ok = real->ops->folders(real, arena, listed);
-    store->cannot_move = real->cannot_move;
-    return ok;
-}
-
-static const char *canonical(struct store *store, struct arena *arena, const char *folder)
-{
-    return real_of(store)->ops->canonical(real_of(store), arena, folder);
-}
-
-static bool list(struct store *store, struct arena *arena, const char *folder, const char **cursor,
-                 struct places *places)
-{
-    return real_of(store)->ops->list(real_of(store), arena, folder, cursor, places);
-}
-
-static uint64_t token(struct store *store, const struct place *place)
-{
-    return real_of(store)->ops->token(real_of(store), place);
 }
 
 struct reading {
@@ -104,7 +67,7 @@ static void read_messages(struct store *store, struct fetches *fetches)
         .extent = fetches->extent, take_as_pretended, &(struct reading){store, fetches}};
     ARRAY_EACH (fetch, fetches)
         *ARRAY_PUSH(&arena, &real) = (struct fetch){pretence_of(&arena, &fetch->place).real, fetch};
-    real_of(store)->ops->read(real_of(store), &real);
+    overlay_under(store)->ops->read(overlay_under(store), &real);
     ARRAY_EACH (fetch, &real)
         ((struct fetch *)fetch->owner)->result = fetch->result;
     arena_free(&arena);
@@ -116,7 +79,7 @@ static bool locate(struct store *store, struct arena *arena, struct searches *se
     ARRAY_EACH (search, searches)
         if (!is_pretended(&search->place))
             *ARRAY_PUSH(arena, &real) = *search;
-    bool ok = real_of(store)->ops->locate(real_of(store), arena, &real);
+    bool ok = overlay_under(store)->ops->locate(overlay_under(store), arena, &real);
     size_t next = 0;
     ARRAY_EACH (search, searches) {
         if (is_pretended(&search->place))
@@ -125,13 +88,6 @@ static bool locate(struct store *store, struct arena *arena, struct searches *se
             search->candidates = real.items[next++].candidates;
     }
     return ok;
-}
-
-static const char *objection(struct store *store, struct arena *arena, const char *from,
-                             const char *to)
-{
-    struct store *real = real_of(store);
-    return real->ops->objection ? real->ops->objection(real, arena, from, to) : NULL;
 }
 
 static void apply(struct store *store, struct arena *arena, struct orders *orders)
@@ -162,33 +118,14 @@ static const char *describe(struct store *store, struct arena *arena, const stru
 {
     struct found real = *found;
     real.place = pretence_of(arena, &found->place).real;
-    return real_of(store)->ops->describe(real_of(store), arena, &real);
-}
-
-static void close_rehearsal(struct store *store)
-{
-    struct arena arena = ((struct rehearsal *)store)->arena;
-    arena_free(&arena);
+    return overlay_under(store)->ops->describe(overlay_under(store), arena, &real);
 }
 
 struct store *rehearsal_open(struct store *real)
 {
     static const struct store_ops ops = {
-        .folders = folders,
-        .canonical = canonical,
-        .list = list,
-        .token = token,
-        .read = read_messages,
-        .locate = locate,
-        .objection = objection,
-        .apply = apply,
-        .sync = sync_nothing,
-        .describe = describe,
-        .close = close_rehearsal,
+        OVERLAY_OPS,          .read = read_messages, .locate = locate,       .apply = apply,
+        .sync = sync_nothing, .describe = describe,  .close = overlay_close,
     };
-    struct arena arena = {0};
-    struct rehearsal *rehearsal = arena_alloc(&arena, sizeof *rehearsal);
-    *rehearsal = (struct rehearsal){*real, arena, real};
-    rehearsal->store.ops = &ops;
-    return &rehearsal->store;
+    return overlay_open(sizeof(struct overlay), &ops, real);
 }

@@ -4,6 +4,7 @@
 
 #include "base/digest.h"
 #include "base/table.h"
+#include "store/overlay.h"
 
 #define MARK "\002" /* starts a key of the shelf's own, before the message's position */
 
@@ -15,21 +16,12 @@ struct entry {
 };
 
 struct shelf {
-    struct store store;
-    struct arena arena;
-    struct store *under;
+    struct overlay overlay;
     bool keeps_all, failed;
     struct spool file;
     ARRAY_OF(struct entry) entries;
     struct table strings;
 };
-
-static struct store *under(struct store *store)
-{
-    struct store *under = ((struct shelf *)store)->under;
-    under->in_bulk = store->in_bulk;
-    return under;
-}
 
 static struct entry *entry_at(struct store *store, const struct place *place)
 {
@@ -42,7 +34,7 @@ static const char *shared(struct shelf *shelf, const char *string)
 {
     uint64_t key = digest_add(0, span_of(string));
     if (!table_get(&shelf->strings, key))
-        table_set(&shelf->strings, key, arena_copy(&shelf->arena, string));
+        table_set(&shelf->strings, key, arena_copy(&shelf->overlay.arena, string));
     return table_get(&shelf->strings, key);
 }
 
@@ -90,34 +82,6 @@ bool shelf_get(struct store *store, struct arena *arena, size_t position, struct
     return ok;
 }
 
-static bool folders(struct store *store, struct arena *arena, struct listed_folders *listed)
-{
-    return under(store)->ops->folders(under(store), arena, listed);
-}
-
-static const char *canonical(struct store *store, struct arena *arena, const char *folder)
-{
-    return under(store)->ops->canonical(under(store), arena, folder);
-}
-
-static bool list(struct store *store, struct arena *arena, const char *folder, const char **cursor,
-                 struct places *places)
-{
-    return under(store)->ops->list(under(store), arena, folder, cursor, places);
-}
-
-static uint64_t token(struct store *store, const struct place *place)
-{
-    return under(store)->ops->token(under(store), place);
-}
-
-static const char *objection(struct store *store, struct arena *arena, const char *from,
-                             const char *to)
-{
-    const struct store_ops *ops = under(store)->ops;
-    return ops->objection ? ops->objection(under(store), arena, from, to) : NULL;
-}
-
 static void read_own(struct store *store, const struct fetches *fetches, struct fetch *fetch)
 {
     struct shelf *shelf = (struct shelf *)store;
@@ -150,8 +114,9 @@ static void read_messages(struct store *store, struct fetches *fetches)
         if (entry_at(store, &fetch->place))
             read_own(store, fetches, fetch);
         else
-            under(store)->ops->read(under(store), &(struct fetches){fetch, 1, fetches->extent,
-                                                                    take_from_under, fetches});
+            overlay_under(store)->ops->read(
+                overlay_under(store),
+                &(struct fetches){fetch, 1, fetches->extent, take_from_under, fetches});
     }
 }
 
@@ -165,7 +130,7 @@ static bool locate(struct store *store, struct arena *arena, struct searches *se
         if (entry_at(store, &search->place))
             *ARRAY_PUSH(arena, &search->candidates) = search->place;
         else
-            ok = under(store)->ops->locate(under(store), arena, &one) && ok;
+            ok = overlay_under(store)->ops->locate(overlay_under(store), arena, &one) && ok;
     }
     return ok;
 }
@@ -176,7 +141,8 @@ static void apply(struct store *store, struct arena *arena, struct orders *order
         const struct change *change = &order->change;
         struct entry *entry = entry_at(store, &change->from);
         if (!entry) {
-            under(store)->ops->apply(under(store), arena, &(struct orders){order, 1});
+            overlay_under(store)->ops->apply(overlay_under(store), arena,
+                                             &(struct orders){order, 1});
             continue;
         }
         struct labels labels = labels_of(arena, entry);
@@ -201,52 +167,36 @@ static bool put(struct store *store, struct arena *arena, struct parcel *parcel)
     }
     if (shelf->failed)
         return false;
-    file_entry(shelf, &entry, canonical(store, arena, parcel->folder), &parcel->labels);
+    file_entry(shelf, &entry, overlay_canonical(store, arena, parcel->folder), &parcel->labels);
     parcel->place =
         (struct place){entry.folder, arena_printf(arena, MARK "%zu", shelf->entries.count)};
-    *ARRAY_PUSH(&shelf->arena, &shelf->entries) = entry;
+    *ARRAY_PUSH(&shelf->overlay.arena, &shelf->entries) = entry;
     parcel->is_stored = true;
     return true;
 }
 
 static bool sync_shelf(struct store *store)
 {
-    return under(store)->ops->sync(under(store));
+    return overlay_under(store)->ops->sync(overlay_under(store));
 }
 
 static void close_shelf(struct store *store)
 {
-    struct shelf *shelf = (struct shelf *)store;
-    struct arena arena = shelf->arena;
-    shelf->under->ops->close(shelf->under);
-    spool_close(&shelf->file);
-    arena_free(&arena);
+    overlay_under(store)->ops->close(overlay_under(store));
+    spool_close(&((struct shelf *)store)->file);
+    overlay_close(store);
 }
 
 struct store *shelf_open(struct store *under, bool keeps_all)
 {
     static const struct store_ops ops = {
-        .folders = folders,
-        .canonical = canonical,
-        .list = list,
-        .token = token,
-        .read = read_messages,
-        .locate = locate,
-        .objection = objection,
-        .apply = apply,
-        .put = put,
-        .sync = sync_shelf,
-        .close = close_shelf,
+        OVERLAY_OPS, .read = read_messages, .locate = locate,     .apply = apply,
+        .put = put,  .sync = sync_shelf,    .close = close_shelf,
     };
-    struct arena arena = {0};
-    struct shelf *shelf = arena_alloc(&arena, sizeof *shelf);
-    *shelf = (struct shelf){*under,
-                            arena,
-                            under,
-                            keeps_all,
-                            .file = spool_new(&shelf->arena),
-                            .strings = {&shelf->arena}};
-    shelf->store.ops = &ops;
-    shelf->store.is_pretence = true;
-    return &shelf->store;
+    struct shelf *shelf = overlay_open(sizeof *shelf, &ops, under);
+    shelf->overlay.store.is_pretence = true;
+    shelf->keeps_all = keeps_all;
+    shelf->file = spool_new(&shelf->overlay.arena);
+    shelf->strings.arena = &shelf->overlay.arena;
+    return &shelf->overlay.store;
 }

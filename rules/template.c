@@ -9,9 +9,24 @@
 
 enum { MAX_VALUE = 100 };
 
-enum variable { HOST, OWNER, REPO, NUMBER, TYPE, EVENT, ACTOR, AUTHOR, LIST, YEAR, MONTH };
-static const char *const variable_names[] = {"host",  "owner",  "repo", "number", "type",  "event",
-                                             "actor", "author", "list", "year",   "month", NULL};
+enum variable {
+    HOST,
+    OWNER,
+    REPO,
+    NUMBER,
+    TYPE,
+    EVENT,
+    ACTOR,
+    AUTHOR,
+    LIST,
+    YEAR,
+    MONTH,
+    PROJECT,
+    ITEM
+};
+static const char *const variable_names[] = {"host",  "owner",   "repo",   "number", "type",
+                                             "event", "actor",   "author", "list",   "year",
+                                             "month", "project", "item",   NULL};
 
 /* "dev.tvm.apache.org" is "tvm-dev". */
 static const char *short_list_name(struct arena *arena, const char *list)
@@ -57,6 +72,12 @@ static const char *value_of(struct arena *arena, enum variable variable,
         return text_time(arena, "%Y", notice->date);
     case MONTH:
         return text_time(arena, "%m", notice->date);
+    case PROJECT:
+        return strcmp(notice->key.host, DEFAULT_HOST) == 0
+                   ? repo_short_name(values->repo)
+                   : arena_printf(arena, "%s/%s", notice->key.host, values->repo);
+    case ITEM:
+        return arena_printf(arena, "%s%" PRId64, notice->key.series, notice->key.number);
     }
     return "";
 }

@@ -29,6 +29,14 @@ static bool names_me(const struct config *config, const struct act *act)
     return act->kind == ACT_ATTENTION && *act->whom && config_is_me(config, act->whom);
 }
 
+/* Each mail repeats the attention set, so a robot's report on another's change asks nothing. */
+static bool asks_attention(const struct part *part, const struct act *act)
+{
+    bool is_report = config_is_bot(part->config, act->actor) && event_is_writing(act->event) &&
+                     !person_is(act->actor, part->author);
+    return names_me(part->config, act) && !config_is_me(part->config, act->actor) && !is_report;
+}
+
 static enum reason reason_for(const struct part *part, const struct act *act)
 {
     const struct config *config = part->config;
@@ -38,7 +46,7 @@ static enum reason reason_for(const struct part *part, const struct act *act)
                    ? REASON_REVIEW
                    : REASON_NONE;
     case ACT_ATTENTION:
-        return names_me(config, act) && is_person(config, act->actor) ? REASON_REVIEW : REASON_NONE;
+        return asks_attention(part, act) ? REASON_REVIEW : REASON_NONE;
     case ACT_PAST_REQUEST:
         /* GitHub goes on giving this as its reason for mailing, long after the review. */
         return !part->has_acted && is_person(config, act->actor) ? REASON_REVIEW : REASON_NONE;

@@ -94,7 +94,8 @@ static void blank_tokens(struct buf *text)
         {"email_token=", MIN_TOKEN, ""},
         {"/sent_notifications/", MIN_TOKEN, ""},
         {"reply-", MIN_KEY, "@"},
-        {"+", MIN_KEY, "@"}, /* each site chooses what comes before */
+        {"+", MIN_KEY, "@"},   /* each site chooses what comes before */
+        {"%2B", MIN_KEY, "@"}, /* the same in a mailto: link */
     };
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         struct span rest = buf_span(text);

@@ -111,14 +111,33 @@ static struct span actor_name(const struct reading *reading, struct span lead, c
     return suffix ? span_between(from.data, suffix) : span_of("");
 }
 
+/* Takes a name and the comma after it. One of `people` may have a comma within, as "Stone, Bob". */
+static struct span take_name(struct span *list, const struct names *people)
+{
+    struct span whole = span_trim(*list), name = span_take_until(list, ',');
+    if (list->len == 0)
+        return name;
+    struct span after = *list;
+    struct span longer = span_between(whole.data, span_end(span_take_until(&after, ',')));
+    ARRAY_EACH (person, people) {
+        struct span rest = span_of(*person);
+        if (span_equal(span_trim(span_take_until(&rest, '<')), longer)) {
+            *list = after;
+            return longer;
+        }
+    }
+    return name;
+}
+
 /* Those greeted in "Hello A, B,". */
 static struct names read_greeted(struct arena *arena, struct span lead, const struct names *people)
 {
     struct names greeted = {0};
     const char *hello = span_find_last_line(lead, "Hello ");
     struct span rest = hello ? span_between(hello + strlen("Hello "), span_end(lead)) : span_of("");
-    for (rest = span_take_until(&rest, '\n'); rest.len && greeted.count < MAX_PEOPLE;) {
-        const char *person = person_called(arena, people, span_take_until(&rest, ','));
+    rest = span_take_until(&rest, '\n');
+    for (int i = 0; rest.len && i < MAX_PEOPLE; i++) {
+        const char *person = person_called(arena, people, take_name(&rest, people));
         if (*person)
             names_add(arena, &greeted, person);
     }
@@ -245,5 +264,8 @@ bool gerrit_read(const struct reading *reading, struct span text)
         notice->text = layout_text(reading->arena, gerrit_take_commit(reading, &parts.content), 0);
     else
         notice->text = layout_text(reading->arena, parts.content, 0);
+    /* Abandoning, restoring and reverting are no posts, but take a person's message. */
+    if (type->event == EVENT_CLOSED || type->event == EVENT_OTHER)
+        mentions_scan(reading->arena, notice->key.host, notice->text, &notice->mentions);
     return true;
 }

@@ -164,7 +164,8 @@ static void read_review(const struct reading *reading, struct span text)
     add_comment(reading, span_between(start, span_end(text)));
 }
 
-/* Skips the lead and the labelled lines that come before a description. */
+/* Skips the lead and one paragraph of labelled lines. A description may start with such words too.
+ */
 static struct span description_in(struct span text)
 {
     static const char *const labels[] = {"Project:Branches:",
@@ -178,10 +179,10 @@ static struct span description_in(struct span text)
                                          NULL};
     span_skip_blank_lines(&text);
     span_take_until(&text, '\n');
+    span_skip_blank_lines(&text);
     for (const char *const *label = labels; *label;) {
-        span_skip_blank_lines(&text);
         struct span rest = text, line = span_take_until(&rest, '\n');
-        bool is_label = span_starts(line, *label) && span_find(line, ":");
+        bool is_label = span_starts(line, *label) && span_find(line, ":") && !span_find(line, "@");
         text = is_label ? rest : text;
         label = is_label ? labels : label + 1;
     }

@@ -119,3 +119,59 @@ def test_a_merge_request_and_an_issue_of_one_number(home):
     home.deliver(f.gitlab_comment("Why?", NOW + 1, 6, "a.c", site=site))
     assert turns(home) == [("mention", "cy")]
     assert home.json("show", url)["posts"][1]["url"] == f"{url}#note_6"
+
+
+def test_a_request_gets_past_muting_if_my_name_has_a_comma(home):
+    as_(home, "cy@users.example")
+    home.run("mute", CHANGE)
+    people = [BOB, "Cy Ash, Jr", "Dee"]
+    mine = f.gerrit_opened(NOW, people, reviewers=people)
+    home.deliver(mine, f.gerrit_pushed(2, NOW + 1))
+    assert home.visible() == [mine]
+
+
+@pytest.mark.parametrize("thread, mail", [
+    (CHANGE, f.gerrit("abandon", "{actor} has abandoned this change.", "Abandoned\n\nYours, @cy.")),
+    ("lab.example/sky/toys/kite!2", f.gitlab_opened("Reviewers: perhaps @cy?"))])
+def test_a_mention_beside_the_forges_own_words_gets_past_muting(home, thread, mail):
+    as_(home, "cy")
+    home.run("mute", thread)
+    home.deliver(mail)
+    assert home.visible() == [mail]
+
+
+def test_show_keeps_a_descriptions_first_line_and_blanks_a_quoted_key(home):
+    as_(home, "cy")
+    link = f"mailto:in%2B{f.KEY}-unsubscribe@lab.example"
+    home.deliver(f.gitlab_opened(f"Issue 7: it stalls.\n{link}"))
+    shown = home.text("show", "lab.example/sky/toys/kite!2")
+    assert "Issue 7: it stalls." in shown and f.KEY not in shown
+
+
+def with_preset(home, preset):
+    home.run("init", "--me", BOB, "--preset", preset, "--sources", "gitbox,gerrit,gitea,gitlab",
+             "--forges", "review.example,forge.example,lab.example")
+
+
+@pytest.mark.parametrize("preset", ["contributor", "maintainer", "reviewer"])
+def test_a_robots_patch_set_that_waits_for_me_stays_unread(new_home, preset):
+    home = new_home()
+    with_preset(home, preset)
+    fields = dict(actor="roller[bot]", owner="roller[bot]", attention=[BOB])
+    reports = [f.gerrit_comment(text, NOW + at, **{**fields, "actor": "Jenkins"})
+               for at, text in [(2, "Build Started"), (3, "Build Failed")]]
+    pushed = f.gerrit_pushed(2, NOW + 1, **fields)
+    home.deliver(f.gerrit_opened(NOW, [BOB], **fields), pushed, *reports)
+    assert set(home.visible()) == {pushed, reports[1]}
+    assert "S" not in home.find(pushed).flags
+
+
+def test_the_archiver_gives_each_thread_a_folder(new_home):
+    home = new_home()
+    home.run("init", "--preset", "archiver", "--sources", "gerrit,gitea,gitlab",
+             "--forges", "review.example,forge.example,lab.example")
+    home.deliver(f.gerrit_opened(number=2), f.gitea_comment("x", number=2), f.gitlab_opened(),
+                 f.gitlab_comment("y", sign="#"))
+    assert {stored.dir for stored in home.stored()} == {
+        ".GitBox.review_example_kite.2", ".GitBox.forge_example_carol_kite.2",
+        ".GitBox.lab_example_sky_toys_kite.pr2", ".GitBox.lab_example_sky_toys_kite.2"}

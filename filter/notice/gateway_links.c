@@ -117,6 +117,14 @@ static bool take_v3(struct span *text, struct buf *target)
     return fill_in(target, pattern, buf_span(&removed));
 }
 
+/* A link to a meeting or a shared document has a path such as "/ap/t-59584e83/". */
+static bool take_safe_path(struct span *text)
+{
+    if (span_take(text, "/ap/"))
+        span_take_while(text, is_host_byte);
+    return span_take(text, "/?url=");
+}
+
 /* `*text` starts after the scheme. If it is no wrapped link, what has been looked at is gone all
  * the same, so that no byte is looked at twice. */
 static bool take_wrapped(struct span *text, struct buf *target)
@@ -124,7 +132,7 @@ static bool take_wrapped(struct span *text, struct buf *target)
     struct span host = span_take_while(text, is_host_byte);
     if (span_take_suffix(&host, "safelinks.protection.outlook.com") ||
         span_take_suffix(&host, "safelinks.protection.office365.us"))
-        return (!host.len || span_take_suffix(&host, ".")) && span_take(text, "/?url=") &&
+        return (!host.len || span_take_suffix(&host, ".")) && take_safe_path(text) &&
                take_query(text, target, false);
     if (!span_is(host, "urldefense.com") && !span_is(host, "urldefense.proofpoint.com") &&
         !span_is(host, "urldefense.us"))

@@ -5,11 +5,13 @@
 
 enum { MAX_WARNING = 4096, MAX_LINE = 1024, WRAPPED_LINE = 55, SHOUT = 5 };
 
-/* A comment may begin with any of these words, so a warning needs a cue of each kind. */
-enum { ORIGIN = 1, MAIL = 2, ADVICE = 4, WARNING = ORIGIN | MAIL | ADVICE };
+/* A comment may begin with any of these words, so a warning needs a cue of each kind. Its tone
+ * is that it alerts, or says where the mail is from: "This message links to an external site" does
+ * neither. */
+enum { ORIGIN = 1, MAIL = 2, ADVICE = 4, TONE = 8, WARNING = ORIGIN | MAIL | ADVICE | TONE };
 
 /* Above a lead line any cue will do, and so will a mere hint. */
-enum { HINT = 8 };
+enum { HINT = 16 };
 
 /* English, and then German, French, Spanish and Dutch. */
 static const struct {
@@ -18,8 +20,8 @@ static const struct {
 } cues[] = {
     {ORIGIN,
      {"extern", "untrusted", "from outside", "an outside", "originated outside", "outside of",
-      "outside your", "outside our", "outside the org", "outside the comp", "außerhalb",
-      "ausserhalb", "extérieur", "fuera de", "van buiten"}},
+      "someone outside", "outside your", "outside our", "outside the org", "outside the comp",
+      "außerhalb", "ausserhalb", "extérieur", "fuera de", "van buiten"}},
     {MAIL,
      {"this email", "this e-mail", "this mail", "this message", "external email", "external e-mail",
       "external mail", "external message", "recognize the sender", "recognise the sender",
@@ -28,15 +30,16 @@ static const struct {
      {"diese e-mail", "diese nachricht", "externe e-mail", "ce message", "ce courriel",
       "cet e-mail", "este correo", "este mensaje", "deze e-mail", "dit bericht"}},
     {MAIL | ADVICE, {"external sender"}},
-    {ADVICE,
-     {"caution", "warning:", "attention", "clic", "links", "attachment", "phishing", "is safe",
-      "organi", "company", "originated", "sent from", "an external email"}},
-    {ADVICE,
+    {ADVICE, {"links", "attachment", "is safe", "organi", "company"}},
+    {TONE, {" from ", "was sent", "not open", "careful", "take care", "unless you"}},
+    {ADVICE | TONE,
+     {"caution", "warning:", "attention", "clic", "phishing", "originated", "sent from",
+      "an external email"}},
+    {ADVICE | TONE,
      {"achtung", "vorsicht", "klik", "klick", "absender", "cliquez", "expéditeur", "remitente",
       "let op"}},
-    {WARNING,
-     {"or open attachments", "or opening attachments", "often get email from",
-      "aka.ms/learnaboutsenderidentification"}},
+    {ORIGIN | MAIL | ADVICE, {"or open attachments", "or opening attachments"}},
+    {WARNING, {"often get email from", "aka.ms/learnaboutsenderidentification"}},
     {HINT, {"outside", "sender", "estern", "外部", "e-mail", "warning", "suspicious", "security"}},
 };
 
@@ -54,15 +57,23 @@ static unsigned cues_in(struct span line)
     bool is_loud = span_starts(line, "[") || span_find(line, "EXTERNAL") || (kinds & MAIL);
     if (!is_loud || !(kinds & ORIGIN))
         return kinds;
-    if (span_is(line, "EXTERNAL") || span_is_nocase(line, "External Email"))
+    if (span_is(line, "EXTERNAL") || span_is_nocase(line, "External Email") ||
+        span_is_nocase(line, "External Sender"))
         return WARNING;
-    return !gateway_take_tag(&line) ? kinds : line.len ? kinds | MAIL : WARNING;
+    return !gateway_take_tag(&line) ? kinds : line.len ? kinds | MAIL | TONE : WARNING;
 }
 
 /* A row of dashes, stars or the like. "-- " and "---" begin footers. */
 static bool is_rule(struct span line)
 {
     return span_take_while(&line, ispunct).len > strlen("---") && !line.len;
+}
+
+/* Where a warning was made from HTML, a no-break space holds the line after it open. */
+static bool is_empty(struct span line)
+{
+    line = span_trim(line);
+    return !line.len || span_is(line, "\xC2\xA0");
 }
 
 /* A quotation, Jira's link, or a discussion's lead line: what follows is anybody's text. */
@@ -86,9 +97,10 @@ static bool take_warning(struct span *text)
     bool goes_on = false;
     while (span_take_line(&rest, &line) && rest.data - text->data <= MAX_WARNING) {
         line = span_trim(line);
-        bool is_layout = !line.len || is_rule(line);
+        bool is_layout = is_empty(line) || is_rule(line);
         unsigned more = is_layout ? 0 : cues_in(line) & WARNING;
-        if ((kinds && !line.len) || is_by_person(line) || !(more || is_layout || goes_on))
+        if ((kinds && is_empty(line)) || is_by_person(line) ||
+            !((more && more != TONE) || is_layout || goes_on))
             break;
         kinds |= more;
         goes_on = !is_layout && line.len >= WRAPPED_LINE && !strchr(".!]", span_end(line)[-1]);
@@ -109,7 +121,7 @@ struct span gateway_below_warning(struct span text)
         ;
     if (rest.data == text.data)
         return text;
-    for (text = rest; span_take_line(&rest, &line) && (span_is_blank(line) || is_rule(line));)
+    for (text = rest; span_take_line(&rest, &line) && (is_empty(line) || is_rule(line));)
         text = rest;
     return text;
 }
@@ -119,7 +131,8 @@ bool gateway_may_be_warning(struct span text)
     for (struct span line; span_take_line(&text, &line);) {
         struct span rest = line = span_trim(line);
         bool is_set_off = span_take_while(&rest, ispunct).len;
-        if (is_set_off || span_take_while(&rest, isupper).len >= SHOUT || cues_in(line))
+        if (is_set_off || span_take_while(&rest, isupper).len >= SHOUT ||
+            cues_in(line) & ~(unsigned)TONE)
             return true;
     }
     return false;
@@ -131,7 +144,9 @@ bool gateway_take_warning_line(struct span *text)
     bool is_field = span_starts(line, "From: ") || span_starts(line, "Subject: ");
     bool is_forward = span_starts(line, "--") &&
                       (span_find(line, "orwarded") || span_find(line, "Original Message"));
-    bool introduces = line.len && span_end(line)[-1] == ':';
+    struct span rest = line;
+    bool is_shout = span_take_while(&rest, isupper).len >= SHOUT && span_is(rest, ":");
+    bool introduces = line.len && span_end(line)[-1] == ':' && !is_shout;
     return text->len && line.len <= MAX_WARNING && !begins_others_text(line) && !is_field &&
            !is_forward && !introduces;
 }

@@ -33,6 +33,8 @@ static void links_are_unwrapped(void **state)
         {V3 "https:/a.b/__c*d**Be__;I-KCrA!!x!y-_$ [a[.]b]!", "https://a.b/__c#d€e!"},
         {V3 "http://a__;!!x$ [b]", "http://a [b]"},
         {V3 SAFE "http*3A*2F*2Fa&reserved=0__;JSUl!!x$", "http://a"},
+        {"https://a.safelinks.protection.outlook.com/ap/t-5e83/?url=http%3A%2F%2Fa&data=1",
+         "http://a"},
         {V3 "http://a/**__;Iw!!x$"},
         {V3 "http://a/__;Iw!!x$"},
         {V3 "http://a b__;!!x$"},
@@ -57,6 +59,14 @@ static void only_a_warning_is_taken_for_one(void **state)
         {"[EXTERNAL] Think before you click.\n-- \n", "-- \n"},
         {"This message is from an external source.\nDo not click on links.\na", "a"},
         {"a b\nZjQcmQRYFpfptBannerStart\nc\nZjQcmQRYFpfptBannerEnd\n\na b", "a b"},
+        {"This email was sent by someone outside Acme.\nMind its links.\n\xC2\xA0\na", "a"},
+        {"External Sender\n\nTaken from b.", "Taken from b."},
+        {"[EXTERNAL]\nTaken from b.", "Taken from b."},
+        {"This message links to an external site."},
+        {"This message puzzles people outside of the organization."},
+        {"Can we drop this message? The external links are checked elsewhere."},
+        {"Don't let users download or open attachments here."},
+        {"An external sender cannot set that field."},
         {"CAUTION: this breaks external users."},
         {"Warning: this message is logged outside the lock."},
         {"The sender is outside the organization, so we refuse it."},
@@ -78,6 +88,7 @@ static void a_lead_line_ends_a_warning_in_any_words(void **state)
         FROM_GITBOX
         "\n[EXTERNAL] Take care with links, and tell the help desk of any doubt\n" GITBOX_BODY(
             "ann commented on PR #7:", "", "   a"),
+        FROM_GITBOX "\nATTENZIONE:\n\n" UNKNOWN GITBOX_BODY("ann commented on PR #7:", "", "   a"),
         GITHUB("pull/7/c1", "", UNKNOWN "ann left a comment (apache/kite#7)\n\na"),
         GITHUB("pull/7/review/1", "", UNKNOWN "@ann approved this pull request.\n\na"),
     };

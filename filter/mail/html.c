@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistr.h>
 
-enum { MAX_ENTITY = 10 };
+enum { MAX_ENTITY = 10, NO_BREAK_SPACE = 0xA0 };
 
 /* The character that "&NAME;" stands for, or 0. */
 static ucs4_t entity_value(struct span name)
@@ -23,7 +23,9 @@ static ucs4_t entity_value(struct span name)
     bool is_hex = span_take(&name, "x") || span_take(&name, "X");
     struct span digits = span_take_while(&name, is_hex ? isxdigit : isdigit);
     /* The semicolon stops it. */
-    return digits.len && !name.len ? (ucs4_t)strtoul(digits.data, NULL, is_hex ? 16 : 10) : 0;
+    ucs4_t value =
+        digits.len && !name.len ? (ucs4_t)strtoul(digits.data, NULL, is_hex ? 16 : 10) : 0;
+    return value == NO_BREAK_SPACE ? ' ' : value;
 }
 
 void decode_entities(struct buf *text, struct span input)
@@ -46,6 +48,7 @@ struct page {
     struct buf *text;
     bool flows;           /* the source's line ends are mere spaces */
     bool is_preformatted; /* except here */
+    bool is_tight;        /* as Outlook's paragraphs, each of which is a line */
     bool is_hidden, starts_block;
     int quotes;
 };
@@ -97,7 +100,8 @@ static void follow_tag(struct page *page, struct span tag)
     bool is_paragraph = is_one_of(name, paragraphs);
     if (is_paragraph || is_one_of(name, lines)) {
         if (!is_at_line_start(page))
-            buf_add_string(page->text, is_paragraph ? "\n\n" : "\n");
+            buf_add_string(page->text, is_paragraph && !page->is_tight ? "\n\n" : "\n");
+        page->is_tight = span_find(tag, "Mso");
         page->starts_block = true;
         page->is_preformatted = !closes && (span_is_nocase(name, "pre") || span_find(tag, "pre-"));
     }

@@ -69,7 +69,7 @@ def test_a_persons_reply_or_forward_stays_ordinary(home, name):
             assert home.filter(page(g.REWRITES[name](mail))) == {}
 
 
-@pytest.mark.parametrize("page", [g.html_only, g.html_preformatted])
+@pytest.mark.parametrize("page", [g.html_only, g.html_preformatted, g.html_from_outlook])
 def test_html_alone_is_filed(home, page):
     fields = ["thread", "event", "actor", "comment", "title", "mentions"]
     for mail in NOTICES:

@@ -99,6 +99,13 @@ def html_preformatted(mail):
                      f"<pre>{html.escape(text)}</pre>\n", "html")
 
 
+def html_from_outlook(mail):
+    def page(text):
+        lines = html.escape(text).replace(" ", "&#160;").split("\n")
+        return "".join(f"<p class=MsoNormal>{line or '&nbsp;'}<o:p></o:p></p>\n" for line in lines)
+    return with_text(mail, page, "html")
+
+
 def then(*steps):
     def rewrite(mail):
         for step in steps:

@@ -59,7 +59,9 @@ static unsigned meaning_of(struct span label)
         {SAYS_UNREAD, {"Ongelezen"}}, /* Dutch has "Inbox" too */
         {SAYS_LANGUAGE | SAYS_STARRED, {"Starred", "Favoris", "Markiert"}},
         {SAYS_LANGUAGE | SAYS_TRASH, {"Trash", "Bin", "Corbeille", "Papierkorb"}},
-        {SAYS_SPAM, {"Spam"}},
+        /* Of other languages only the word that keeps deleted mail from coming back. */
+        {SAYS_TRASH, {"Papelera", "Cestino", "Lixeira", "Prullenbak", "Kosz", "Корзина", "ゴミ箱"}},
+        {SAYS_SPAM, {"Spam", "Спам", "迷惑メール"}},
     };
     for (size_t i = 0; i < COUNT_OF(labels); i++)
         for (const char *const *name = labels[i].names; *name; name++)

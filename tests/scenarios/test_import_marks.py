@@ -23,6 +23,7 @@ MARKS = {
     'X-Gmail-Labels: "a,Trash,b",Old/Spam,Unread': ("", ""),
     f"X-Gmail-Labels: =?UTF-8?B?{GERMAN}?=": (".Trash", "S"),
     "X-Gmail-Labels: Favoris,Non lus": ("", "F"),
+    "X-Gmail-Labels: Papelera,Abierto": (".Trash", ""),
 }
 
 
@@ -33,11 +34,11 @@ def test_marks_carry_over(home, save):
     result = home.run("import", input=save(mbox(letters + notices)))
     assert [(home.find(mail).dir, home.find(mail).flags) for mail in letters + notices] == [
         *MARKS.values(), *[(dir or KITE, flags) for dir, flags in MARKS.values()]]
-    assert b"16 deleted or spam" in result.stdout and result.err == ""
+    assert b"18 deleted or spam" in result.stdout and result.err == ""
 
 
 def test_labels_in_another_language_are_named(home):
-    mail = ordinary(headers="X-Gmail-Labels: Kosz,Otwarte\n")
+    mail = ordinary(headers="X-Gmail-Labels: Odebrane,Otwarte\n")
     assert "Gmail's labels" in home.run("import", input=mbox([mail])).err
     assert home.find(mail).flags == ""
 

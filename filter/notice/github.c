@@ -252,6 +252,10 @@ bool github_read(const struct reading *reading, struct span text)
         unescape(reading);
     notice->title = read_title(reading, link.key.number);
     notice->reason = mail_field_text(arena, reading->mail, "X-GitHub-Reason");
+    /* GitHub does not mail you your own opening, so this may be the only sign of who wrote it. */
+    struct span recipient = mail_field(reading->mail, "X-GitHub-Recipient");
+    if (strcmp(notice->reason, "author") == 0 && recipient.len && recipient.len <= MAX_SENDER)
+        notice->author = text_token(arena, recipient);
     notice->labels =
         names_split(arena, mail_field_text(arena, reading->mail, "X-GitHub-Labels"), ';');
     /* One review can be mailed as a comment and then as an approval, with the same words. */

@@ -313,8 +313,7 @@ void ledger_add_copy(struct ledger *ledger, const struct thread_key *key,
             TEXT(":paths", notice_text_paths(&arena, notice)),
             FILING_PARAMETERS(&arena, ledger->spelling, &copy->filing));
     arena_free(&arena);
-    if ((*copy->post || notice_is_writing(notice)) && copy->verdict != VERDICT_DUPLICATE &&
-        copy->verdict != VERDICT_REMOVED)
+    if (copy->verdict != VERDICT_DUPLICATE && copy->verdict != VERDICT_REMOVED)
         keep_text(ledger, sql_last_row(ledger), notice);
 }
 

@@ -65,7 +65,7 @@ static const char *deed_of(const struct passage *passage)
         [EVENT_APPROVED] = "approved",
         [EVENT_CHANGES_REQUESTED] = "requested changes",
         [EVENT_REVIEW_REQUESTED] = "asked for your review",
-        [EVENT_OTHER] = "changed something",
+        [EVENT_OTHER] = "updated this",
     };
     enum event event = passage->first->event;
     return event < COUNT_OF(deeds) && deeds[event] ? deeds[event] : event_names[event];

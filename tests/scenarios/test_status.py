@@ -165,6 +165,14 @@ def test_a_comment_without_an_id_has_its_text(home):
     assert re.findall(r"(?m)^    (.*)", home.text("show", "kite#7")) == ["Why, @me?", "The plan."]
 
 
+@pytest.mark.parametrize("reason, expected", [("author", [("reply", "bob")]), ("subscribed", [])])
+def test_githubs_reason_for_mailing_tells_that_a_thread_is_mine(home, reason, expected):
+    home.deliver(b"X-GitHub-Recipient: me\n" + github_comment("Why?", actor="bob", reason=reason),
+                 github("/issue_event/1", "Assigned #7 to @carol.", at=1))
+    assert turns(home) == expected
+    assert "    Assigned #7 to @carol.\n" in home.text("show", "kite#7")
+
+
 def test_done_holds_for_the_mail_that_has_arrived(home):
     asked = comment("@me?", 10, 1)
     home.deliver(asked)

@@ -15,7 +15,13 @@ struct alias {
 };
 
 /* What a condition asks about beyond the notice in hand. */
-enum { NEEDS_FACTS = 1, NEEDS_THREAD = 2, NEEDS_MARKS = 4, NEEDS_TIMELINE = 8 };
+enum {
+    NEEDS_FACTS = 1,
+    NEEDS_THREAD = 2,
+    NEEDS_MARKS = 4,
+    NEEDS_TIMELINE = 8,
+    NEEDS_TIMELINE_ONCE = 16, /* so that it is not worth keeping in memory */
+};
 
 struct config {
     const char *path;

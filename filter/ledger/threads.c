@@ -56,8 +56,9 @@ struct thread threads_read(struct ledger *ledger, struct arena *arena, const str
     }
     if (needs & NEEDS_FACTS)
         thread.known = facts_recall(ledger, arena, key, ids);
-    if (needs & NEEDS_TIMELINE)
-        thread.timeline = timeline_recall(ledger, arena, ids, thread.known);
+    if (needs & (NEEDS_TIMELINE | NEEDS_TIMELINE_ONCE))
+        thread.timeline =
+            timeline_recall(ledger, arena, ids, needs & NEEDS_TIMELINE ? thread.known : NULL);
     return thread;
 }
 

@@ -57,7 +57,7 @@ struct caption caption_of(struct arena *arena, const struct session *session,
     if (copy) {
         struct thread_key key = config_resolve(arena, session->config, &copy->key);
         caption.thread = config_thread_name(arena, session->config, &copy->key);
-        caption.title = ledger_thread(session->ledger, arena, &key, false).title;
+        caption.title = ledger_thread(session->ledger, arena, &key, 0).title;
     }
     return caption;
 }

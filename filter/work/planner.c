@@ -17,7 +17,7 @@ static struct thread_key key_of(struct arena *arena, const struct session *sessi
 static unsigned needs_of(const struct config *config, const struct notice *notice)
 {
     bool may_reopen = notice->event == EVENT_OPENED && (config->needs & NEEDS_THREAD);
-    return config->needs | (may_reopen ? NEEDS_TIMELINE : 0U);
+    return config->needs | (may_reopen ? NEEDS_TIMELINE_ONCE : 0U);
 }
 
 struct plan planner_judge(struct session *session, struct arena *arena, const struct policy *policy,

@@ -6,7 +6,7 @@
 
 #include "base/progress.h"
 
-enum { HEADERS_AT_ONCE = 10000, LETTERS_AT_ONCE = 1000, BYTES_AT_ONCE = 4 << 20 };
+enum { HEADERS_AT_ONCE = 10000, LETTERS_AT_ONCE = 1000, BYTES_AT_ONCE = 3 << 20 };
 
 void survey_fail(struct sweep *sweep, struct item *item)
 {

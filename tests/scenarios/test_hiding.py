@@ -1,12 +1,13 @@
 """Mail is hidden only for a reason that holds, whichever way it comes in."""
 import resource
 import shutil
+import time
 
 import pytest
 
 from support.home import FOLDED, SANITIZED, SOURCE
-from support.hosts import need
-from support.mails import (comment, date, github_comment, mbox, opened, removal, review)
+from support.hosts import with_clock
+from support.mails import T0, comment, date, github_comment, mbox, opened, removal, review
 
 FIRST, AGAIN, EDIT = comment("one"), comment("one", 1), comment("two", 2)
 KITE = ".GitBox.kite"
@@ -145,8 +146,7 @@ def test_filter_heeds_what_the_ledger_knows_of_a_cover(home):
 
 
 def deliver_at(home, clock, mail):
-    need("faketime")
-    home.run("deliver", input=mail, under=["faketime", date(clock)])
+    home.run("deliver", input=mail, env=with_clock(f"{T0 + clock - int(time.time()):+d}"))
 
 
 @pytest.mark.skipif(SANITIZED, reason="faketime and the sanitizers both replace the clock")

@@ -1,6 +1,7 @@
 """The real programs that the recipes run under. They get private configurations, and no network."""
 import functools
 import imaplib
+import glob
 import os
 import pwd
 import re
@@ -182,3 +183,12 @@ class Dovecot:
 def mailboxes(listing):
     return [re.fullmatch(r'\(.*?\) "." "?(.*?)"?', line.decode())[1]
             for line in listing if line and b"\\Noselect" not in line]
+
+
+def with_clock(setting):
+    """An environment for libfaketime. Its wrapper program fails if a process that was killed has
+    left a semaphore under the same process id."""
+    found = glob.glob("/usr/lib/*/faketime/libfaketime.so.1")
+    if not found:
+        lacking("faketime")
+    return {"LD_PRELOAD": found[0], "FAKETIME": setting}

@@ -1,10 +1,9 @@
 """`watch`, running beside a test."""
-import glob
 import signal
 import subprocess
 from pathlib import Path
 
-from support.hosts import lacking
+from support.hosts import with_clock
 from support.processes import wait_until
 
 PATIENCE = 60  # seconds; only a failing test waits so long
@@ -12,11 +11,7 @@ PATIENCE = 60  # seconds; only a failing test waits so long
 
 def hurried(times):
     """An environment in which the program's clocks run faster, but it is as patient as ever."""
-    found = glob.glob("/usr/lib/*/faketime/libfaketime.so.1")
-    if not found:
-        lacking("faketime")
-    return {"LD_PRELOAD": found[0], "FAKETIME": f"+0 x{times}",
-            "GITBOX_IMAP_TIMEOUT": str(PATIENCE * times)}
+    return {**with_clock(f"+0 x{times}"), "GITBOX_IMAP_TIMEOUT": str(PATIENCE * times)}
 
 
 class Watch:

@@ -124,7 +124,7 @@ static bool turn_by_attention(struct arena *arena, const struct config *config,
     ARRAY_EACH (act, acts)
         if (names_me(config, *act) && act_is_after(*act, left) && (*act)->serial >= done &&
             (*act == entered || is_person(config, (*act)->actor)) && act_is_after(*act, turn->act))
-            *turn = (struct turn){REASON_REVIEW, *act};
+            *turn = (struct turn){REASON_REVIEW, *act, (*act)->date};
     return left || naming_me.count;
 }
 
@@ -144,9 +144,11 @@ struct turn turn_of(struct arena *arena, const struct config *config, const stru
         if ((*act)->serial < thread->done || !act_is_after(*act, last_word))
             continue;
         enum reason reason = reason_for(&part, *act);
+        if (reason != REASON_NONE && (*act)->date > turn.renewed)
+            turn.renewed = (*act)->date;
         if (reason < turn.reason ||
             (reason == turn.reason && turn.act && act_is_after(*act, turn.act)))
-            turn = (struct turn){reason, *act};
+            turn = (struct turn){reason, *act, turn.renewed};
     }
     return turn;
 }

@@ -13,6 +13,7 @@ extern const char *const reason_names[];
 struct turn {
     enum reason reason;
     const struct act *act; /* the latest that gives this reason; NULL if there is none */
+    time_t renewed;        /* the date of the latest that gives any */
 };
 
 /* The thread must have been recalled with its timeline. Muting is the caller's to mind. */

@@ -116,6 +116,7 @@ static void add_thread(struct session *session, struct arena *scratch, struct bo
                             marks.mention->date >= thread.state_date,
         .reason = turn.reason,
         .cause = turn.act ? *turn.act : (struct act){.actor = "", "", .whom = ""},
+        .renewed = turn.renewed,
         .unread = -1,
         .said = "",
     };

@@ -26,6 +26,7 @@ struct card {
 
     enum reason reason; /* these are for LIST_TURN */
     struct act cause;
+    time_t renewed;
 
     bool is_shown; /* the view sets this, and board_complete() the rest */
     int unread;    /* or -1 if that is not known */

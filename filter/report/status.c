@@ -5,7 +5,7 @@
 
 #include "report/output.h"
 
-enum { MAX_NAME_WIDTH = 36, AGE_WIDTH = 4, UNREAD_WIDTH = 11, MIN_TITLE_WIDTH = 12 };
+enum { AGE_WIDTH = 4, UNREAD_WIDTH = 11, MIN_TITLE_WIDTH = 12, GAPS = 4 };
 
 struct screen {
     struct arena *arena;
@@ -16,7 +16,8 @@ struct screen {
 
 static bool is_worth_a_line(const struct board *board, const struct card *card)
 {
-    return card->date >= board->period.since && !card->is_muted;
+    return (card->date >= board->period.since || card->renewed >= board->period.since) &&
+           !card->is_muted;
 }
 
 static int urgency_of(const struct card *card)
@@ -57,37 +58,50 @@ static bool choose_one_screen(struct board *board)
     return has_excerpts;
 }
 
+static const char *name_cell(const struct screen *screen, const struct card *card)
+{
+    struct arena *arena = screen->arena;
+    struct span cell = span_of(text_fit(arena, thread_short_name(card->name), screen->name_width));
+    struct span name = span_trim_end(cell);
+    return arena_printf(arena, "%s%s",
+                        hyperlink(arena, card->url, paint(arena, BOLD, arena_string(arena, name))),
+                        span_end(name));
+}
+
+/* The title gives way to the remarks, down to its least width. */
+static const char *title_cell(const struct screen *screen, const char *title, const char *remarks)
+{
+    struct arena *arena = screen->arena;
+    size_t room = screen->width - screen->name_width - AGE_WIDTH - UNREAD_WIDTH - GAPS;
+    size_t width = *remarks ? strlen(remarks) + 1 : 0;
+    width = width + MIN_TITLE_WIDTH > room ? room - MIN_TITLE_WIDTH : width;
+    remarks = text_fit(arena, arena_printf(arena, " %s", remarks), width);
+    return arena_printf(arena, "%s%s", text_fit(arena, title, room - width),
+                        paint(arena, YELLOW, remarks));
+}
+
+static void print_excerpt(const struct screen *screen, const struct card *card)
+{
+    struct arena *arena = screen->arena;
+    const char *reason = card_reason(arena, card);
+    const char *line = arena_printf(arena, "%s%s%s", reason, *card->said ? ": " : "", card->said);
+    struct span rest = span_trim_end(span_of(text_fit(arena, line, screen->width - 4)));
+    bool is_whole = span_take(&rest, reason);
+    printf("    %s%.*s\n", is_whole ? paint(arena, YELLOW, reason) : "", (int)rest.len, rest.data);
+}
+
 static void print_card(const struct screen *screen, const struct card *card)
 {
     struct arena *arena = screen->arena;
     bool is_turn = card->reason != REASON_NONE, has_excerpt = is_turn && screen->has_excerpts;
-    const char *age = age_in_brief(arena, screen->board->now - card->date);
-    const char *remarks = has_excerpt ? ""
-                          : is_turn   ? card_reason(arena, card)
-                                      : card_remarks(arena, card);
+    const char *remarks = is_turn ? card_reason(arena, card) : card_remarks(arena, card);
     const char *unread = card->unread > 0 ? arena_printf(arena, "%d unread", card->unread) : "";
-    size_t room = screen->width - screen->name_width - AGE_WIDTH - UNREAD_WIDTH - 4;
-    size_t remarks_width = *remarks ? strlen(remarks) + 1 : 0;
-    remarks_width = remarks_width + MIN_TITLE_WIDTH > room ? room - MIN_TITLE_WIDTH : remarks_width;
-
-    const char *name = text_fit(arena, thread_short_name(card->name), screen->name_width);
-    int blanks = (int)(strlen(name) - span_trim_end(span_of(name)).len);
-    printf(
-        "  %s%*s %s%s %*s%*s\n",
-        hyperlink(arena, card->url,
-                  paint(arena, BOLD, arena_string(arena, span_trim_end(span_of(name))))),
-        blanks, "", text_fit(arena, card->title, room - remarks_width),
-        paint(arena, YELLOW, text_fit(arena, arena_printf(arena, " %s", remarks), remarks_width)),
-        AGE_WIDTH, age, *unread ? UNREAD_WIDTH : 0, unread);
-    if (!has_excerpt)
-        return;
-    const char *reason = card_reason(arena, card);
-    const char *line =
-        text_fit(arena, arena_printf(arena, "%s%s%s", reason, *card->said ? ": " : "", card->said),
-                 screen->width - 4);
-    struct span rest = span_trim_end(span_of(line));
-    bool is_whole = span_take(&rest, reason);
-    printf("    %s%.*s\n", is_whole ? paint(arena, YELLOW, reason) : "", (int)rest.len, rest.data);
+    printf("  %s %s %*s%*s\n", name_cell(screen, card),
+           title_cell(screen, card->title, has_excerpt ? "" : remarks), AGE_WIDTH,
+           age_in_brief(arena, screen->board->now - card->date), *unread ? UNREAD_WIDTH : 0,
+           unread);
+    if (has_excerpt)
+        print_excerpt(screen, card);
 }
 
 static size_t count_shown(const struct cards *list)
@@ -121,7 +135,7 @@ static void print_list(const struct screen *screen, enum list list)
 static void print_screen(struct arena *arena, const struct board *board, bool has_excerpts)
 {
     struct screen screen = {arena, board, output_columns() - 1, .has_excerpts = has_excerpts};
-    size_t widest = screen.width - AGE_WIDTH - UNREAD_WIDTH - MIN_TITLE_WIDTH - 4, unlisted = 0;
+    size_t widest = screen.width - AGE_WIDTH - UNREAD_WIDTH - MIN_TITLE_WIDTH - GAPS, unlisted = 0;
     for (enum list list = 0; list < LIST_COUNT; list++) {
         ARRAY_EACH (card, &board->lists[list]) {
             size_t width = card->is_shown ? strlen(thread_short_name(card->name)) : 0;

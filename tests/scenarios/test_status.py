@@ -86,6 +86,13 @@ Finished (1)
     assert all(f"kite#{n} " in home.text("status", "--all") for n in range(1, 8))
 
 
+def test_an_old_mention_does_not_hide_a_fresh_reply(home):
+    old = NOW - 30 * DAY
+    home.deliver(opened(at=old, actor="me"), comment("@me?", old + 1, 1),
+                 comment("Ping.", HOURS_AGO[1], 2))
+    assert "mention from alice: @me?" in home.text("status")
+
+
 @pytest.mark.parametrize("turn_count", [3, 10])
 def test_a_busy_list_fits_one_screen_with_every_turn(home, turn_count):
     title = "Re: [PR] " + "長い題名 " * 30 + "[kite]"

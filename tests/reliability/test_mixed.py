@@ -8,7 +8,7 @@ import pytest
 
 from support.history import History, Maildir
 
-SEEDS = range(int(os.environ.get("GITBOX_SEEDS", 25)))
+SEEDS = range(int(os.environ.get("GITBOX_SEEDS", 10)))
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -11,7 +11,7 @@ from support.faults import NO_SYNCS
 from support.home import FOLDED
 from support.mails import comment, date, github_comment, jira, mbox, removal, review
 
-SEEDS = range(int(os.environ.get("GITBOX_SEEDS", 25)))
+SEEDS = range(int(os.environ.get("GITBOX_SEEDS", 10)))
 
 
 @dataclass

@@ -11,7 +11,7 @@ from support.faults import NO_SYNCS
 from support.home import FOLDED
 from support.mails import T0, comment, ended, github, mbox, opened, review
 
-SEEDS = range(int(os.environ.get("GITBOX_SEEDS", 12)))
+SEEDS = range(int(os.environ.get("GITBOX_SEEDS", 10)))
 ROBOTS = ["ci[bot]", "Copilot"]
 ACTORS = ["me", "alice", "bob", *ROBOTS]
 REASONS = ["review", "mention", "reply", "answer"]

@@ -154,6 +154,21 @@ static enum mbox_status check(struct source_file *file)
     return status;
 }
 
+/* It may be meant to come back, or have been caught by a wildcard. */
+static void warn_if_thrown_away(struct arena *arena, const struct source_file *file)
+{
+    struct span name = span_of(file->path);
+    span_take_suffix(&name, "/");
+    span_take_suffix(&name, ".mbox");
+    while (span_find(name, "/"))
+        span_take_until(&name, '/');
+    span_take(&name, ".");
+    if (role_discards(folder_role(file->trash, arena_string(arena, name))))
+        complain("%s is named like trash or junk; what is not marked as deleted in it is taken for "
+                 "live mail",
+                 file->path);
+}
+
 enum mbox_status sources_open(struct arena *arena, const struct names *paths,
                               const struct names *trash, struct sources *sources)
 {
@@ -164,6 +179,8 @@ enum mbox_status sources_open(struct arena *arena, const struct names *paths,
     ARRAY_EACH (file, &sources->files) {
         enum mbox_status own = check(file);
         status = status == MBOX_OK ? own : status;
+        if (own == MBOX_OK)
+            warn_if_thrown_away(arena, file);
     }
     return status;
 }

@@ -129,3 +129,9 @@ def test_a_maildir_of_more_files_than_can_be_open(home):
 def test_a_directory_that_is_no_maildir(home):
     (home.path / "saved").mkdir()
     assert "no Maildir" in home.run("import", home.path / "saved", status=65).err
+
+
+@pytest.mark.parametrize("name, warns", [("Trash", True), ("Spam.mbox", True), ("Inbox", False)])
+def test_a_file_that_is_named_like_the_trash_is_pointed_out(home, name, warns):
+    (home.path / name).write_bytes(mbox([comment("x")]))
+    assert ("named like trash" in home.run("import", home.path / name).err) == warns

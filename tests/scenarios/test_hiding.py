@@ -13,16 +13,6 @@ FIRST, AGAIN, EDIT = comment("one"), comment("one", 1), comment("two", 2)
 KITE = ".GitBox.kite"
 
 
-def arrive(home, way, *mails):
-    if way == "deliver":
-        home.deliver(*mails)
-    elif way == "import":
-        home.run("import", input=mbox(mails))
-    else:
-        home.place(*mails)
-        home.sweep(*way.split()[1:])
-
-
 WAYS = ["deliver", "import", "sweep", "sweep --new"]
 OUT_OF_SIGHT = {
     "deleted": lambda home, stored: stored.path.unlink(),
@@ -42,7 +32,7 @@ OUT_OF_SIGHT = {
 def test_a_repeat_is_shown_if_its_cover_is_out_of_sight(home, way, fate, repeat):
     home.deliver(FIRST)
     OUT_OF_SIGHT[fate](home, home.find(FIRST))
-    arrive(home, way, repeat)
+    home.arrive(way, repeat)
     assert (home.find(repeat).dir != FOLDED, home.find(repeat).flags) == (True, "")
 
 
@@ -51,7 +41,7 @@ def test_a_repeat_is_shown_if_its_cover_is_out_of_sight(home, way, fate, repeat)
 def test_a_cover_that_the_reader_has_filed_is_in_sight(home, way, name):
     home.deliver(FIRST)
     home.find(FIRST).move(home, ".Archive", name)
-    arrive(home, way, AGAIN)
+    home.arrive(way, AGAIN)
     assert (home.find(FIRST).dir, home.find(AGAIN).dir) == (".Archive", FOLDED)
 
 
@@ -60,22 +50,22 @@ def test_a_repeat_stands_in_for_a_lost_cover(home, way):
     home.rules('when = { actor = "alice"; }; flag = true;')
     home.deliver(FIRST)
     home.find(FIRST).path.unlink()
-    arrive(home, way, AGAIN)
+    home.arrive(way, AGAIN)
     assert home.find(AGAIN).flags == "F"
-    arrive(home, way, comment("one", 1))
+    home.arrive(way, comment("one", 1))
     assert home.visible() == [AGAIN]
-    arrive(home, way, EDIT)
+    home.arrive(way, EDIT)
     assert home.visible() == [EDIT]
 
 
 @pytest.mark.parametrize("way", WAYS)
 def test_the_repeat_of_mail_that_a_rule_folds(home, way):
     home.rules('when = { actor = "alice"; }; fold = true;')
-    arrive(home, way, FIRST, AGAIN)
+    home.arrive(way, FIRST, AGAIN)
     assert home.visible() == []
     home.rules()
     later = comment("one", 5)
-    arrive(home, way, later)
+    home.arrive(way, later)
     assert home.visible() == [FIRST if way == "sweep" else later]
 
 
@@ -90,9 +80,9 @@ def test_the_removal_of_a_comment_whose_mail_has_not_come(home):
 @pytest.mark.parametrize("way", WAYS)
 def test_a_ledger_of_another_mailbox_hides_nothing(home, way):
     home.run("import", "--maildir", home.path / "Trial", input=mbox([FIRST, AGAIN, EDIT]))
-    arrive(home, way, FIRST)
+    home.arrive(way, FIRST)
     assert home.visible() == [FIRST]
-    arrive(home, way, EDIT)
+    home.arrive(way, EDIT)
     home.sweep(*["--rebuild"] * way.startswith("sweep"))
     assert home.visible() == [EDIT]
 
@@ -231,11 +221,11 @@ def host_stores(home, mail, flags=None):
 def test_ways_in_can_be_mixed(home, first, second, aliased):
     home.configure('aliases = ({ from = "old"; to = "kite"; });')
     one = comment("one", repo="old" if aliased else "kite")
-    host_stores(home, one) if first == "filter" else arrive(home, first, one)
+    host_stores(home, one) if first == "filter" else home.arrive(first, one)
     home.run("filter", input=one)
-    arrive(home, second, AGAIN)
+    home.arrive(second, AGAIN)
     assert home.visible() == [one]
-    arrive(home, second, comment("between", 1.5), EDIT)
+    home.arrive(second, comment("between", 1.5), EDIT)
     assert home.visible() == [EDIT]
 
 
@@ -262,9 +252,9 @@ def test_a_rebuild_takes_the_twin_that_is_in_sight(home, name):
                          ids=["twin", "edit"])
 @pytest.mark.parametrize("read", ["", "S"])
 def test_folding_marks_no_namesake_read(home, way, second, read):
-    arrive(home, way, FIRST)
+    home.arrive(way, FIRST)
     home.find(FIRST).rename(read)
-    arrive(home, way, second)
+    home.arrive(way, second)
     home.sweep()
     assert [s.flags for s in home.stored() if s.dir == FOLDED] == [read]
 
@@ -273,7 +263,7 @@ def test_folding_marks_no_namesake_read(home, way, second, read):
 @pytest.mark.parametrize("then", [[], ["--refile"], ["--rebuild"]])
 def test_a_label_that_the_reader_removed_stays_removed(home, way, then):
     home.rules('flag = true; seen = true; tags = "mine";', settings="keywords = true;")
-    host_stores(home, FIRST, "FS") if way == "filter" else arrive(home, way, FIRST)
+    host_stores(home, FIRST, "FS") if way == "filter" else home.arrive(way, FIRST)
     home.find(FIRST).rename("")
     for _ in range(2):
         assert home.sweep(*then)["moves"] == 0
@@ -356,7 +346,7 @@ def test_a_wording_without_a_credible_date_does_not_hide_its_edit(home, at):
 @pytest.mark.parametrize("flags", [("S", "F"), ("F", "S")])
 def test_marks_of_folding_in_place_are_given_once(home, way, options, second, flags):
     home.rules(settings='folded = "";')
-    arrive(home, way, FIRST, second)
+    home.arrive(way, FIRST, second)
     for stored, left in zip(home.stored(), flags, strict=True):
         stored.rename(left)
     before = home.snapshot(home.maildir)

@@ -13,17 +13,7 @@ def dirs(home, *mails):
     return [home.find(mail).dir for mail in mails]
 
 
-def arrive(home, way, *mails):
-    if way == "deliver":
-        home.deliver(*mails)
-    elif way == "import":
-        home.run("import", input=mbox(mails))
-    else:
-        home.place(*mails)
-        home.sweep("--new", "--refile")
-
-
-WAYS = ["deliver", "import", "sweep"]
+WAYS = ["deliver", "import", "sweep --new --refile"]
 
 
 @pytest.mark.parametrize("second", WAYS)
@@ -33,11 +23,11 @@ def test_a_merge_takes_its_thread_along_but_not_what_the_reader_has_moved(home, 
                settings=REFILE + 'folder = "GitBox/{repo}"; keywords = true;')
     mails = [opened(), comment("a", 1, 1), comment("b", 2, 1), comment("c", 3, 2),
              comment("d", 4, 3), comment("e", 5, 4, number=8)]
-    arrive(home, first, *mails)
+    home.arrive(first, *mails)
     home.find(mails[2]).rename("RSa")
     home.find(mails[3]).move(home, ".Keep")
     home.find(mails[4]).rename("T")
-    arrive(home, second, merge := ended(at=6))
+    home.arrive(second, merge := ended(at=6))
     assert dirs(home, *mails, merge) == [DONE, FOLDED, DONE, ".Keep", KITE, KITE, DONE]
     assert home.find(mails[2]).flags == "RSa"
     assert home.sweep("--refile")["moves"] == 0
@@ -110,11 +100,11 @@ def test_without_a_ledger_no_rule_on_the_turn_hides_mail(home):
 def test_a_thread_is_muted_while_its_mail_is_in_the_mute_folder(home, way):
     home.rules(settings=MUTING + 'folder = "GitBox/{repo}";')
     mails = [comment(f"text {n}", n, n) for n in range(1, 6)]
-    arrive(home, way, mails[0])
+    home.arrive(way, mails[0])
     home.place(ordinary(), dir=MUTE)
     home.find(mails[0]).move(home, MUTE, "1.renamed")
-    arrive(home, way, mails[1], other := comment("x", number=8), asked := comment("@me", 9, 9))
-    arrive(home, way, mails[2])
+    home.arrive(way, mails[1], other := comment("x", number=8), asked := comment("@me", 9, 9))
+    home.arrive(way, mails[2])
     assert dirs(home, *mails[:3], other, asked) == [MUTE, FOLDED, FOLDED, KITE, KITE]
     assert home.filter(comment("y", id=20))["Folder"] == "GitBox.Folded"
     assert [entry["thread"] for entry in home.json("mute", "--list")] == ["apache/kite#7"]
@@ -122,7 +112,7 @@ def test_a_thread_is_muted_while_its_mail_is_in_the_mute_folder(home, way):
     assert home.json("status")["your_turn"] == []
 
     home.find(mails[0]).rename("T")
-    arrive(home, way, mails[3])
+    home.arrive(way, mails[3])
     assert dirs(home, mails[3]) == [KITE]
     home.sweep()
     assert dirs(home, *mails[:3]) == [MUTE, KITE, KITE]

@@ -5,6 +5,8 @@ import re
 import subprocess
 from pathlib import Path
 
+from support.mails import mbox
+
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("GITBOX_BUILD", SOURCE)).resolve()
 PROGRAM = BUILD / "gitbox-filter"
@@ -85,6 +87,16 @@ class Home:
         for mail in mails:
             result = self.run("deliver", input=mail)
             assert (result.stdout, result.err) == (b"", "")
+
+    def arrive(self, way, *mails):
+        """By "deliver", by "import", or by being placed and swept, as in "sweep --new"."""
+        if way == "deliver":
+            self.deliver(*mails)
+        elif way == "import":
+            self.run("import", input=mbox(mails))
+        else:
+            self.place(*mails)
+            self.sweep(*way.split()[1:])
 
     def filter(self, mail):
         result = self.run("filter", input=mail)

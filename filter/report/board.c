@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/digest.h"
 #include "decide/transcript.h"
 #include "ledger/attention.h"
 #include "report/output.h"

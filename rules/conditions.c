@@ -285,8 +285,8 @@ const struct key condition_keys[] = {
     {"idle", VALUE_DURATION, ONE, .holds = is_idle, .needs = NEEDS_THREAD},
     {"turn", VALUE_BOOL, ONE, .holds = is_turn,
      .needs = NEEDS_FACTS | NEEDS_TIMELINE | NEEDS_MARKS},
-    {"addressed", VALUE_BOOL, ONE, .holds = is_addressed, .needs = NEEDS_THREAD | NEEDS_FACTS,
-     .is_mixed = true},
+    {"addressed", VALUE_BOOL, ONE, .holds = is_addressed,
+     .needs = NEEDS_THREAD | NEEDS_FACTS | NEEDS_ATTENTION, .is_mixed = true},
     {"reopening", VALUE_BOOL, ONE, .holds = is_reopening, .needs = NEEDS_THREAD, .is_mixed = true},
     {NULL},
 };

@@ -21,6 +21,7 @@ enum {
     NEEDS_MARKS = 4,
     NEEDS_TIMELINE = 8,
     NEEDS_TIMELINE_ONCE = 16, /* so that it is not worth keeping in memory */
+    NEEDS_ATTENTION = 32,     /* the timeline, if a forge may have attention sets */
 };
 
 struct config {

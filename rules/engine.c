@@ -139,13 +139,17 @@ uint64_t rules_outlook(struct arena *arena, const struct situation *situation)
     const struct thread *thread = situation->thread;
     struct situation probe = *situation;
     probe.allowance = &(struct allowance){THREAD_MILLISECONDS};
-    probe.notice =
-        &(struct notice){.event = EVENT_COMMENT, .actor = thread->author, "", "", .reason = ""};
+    probe.notice = &(struct notice){
+        .event = EVENT_OPENED, .actor = thread->author, "", POST_OPENING, .reason = ""};
     const struct acting acting = {arena, &probe, &(struct outcome){0}};
     struct buf outlook = {arena};
     /* The author can be in a folder's name, and the title stands in for a notice's own. */
     buf_add_string(&outlook, thread->author);
     buf_add_byte(&outlook, *thread->title ? 'T' : '-');
+    /* A robot's comments are `addressed` only until its thread is finished. */
+    bool has_robot_finished =
+        state_is_finished(thread->state) && config_is_bot(situation->config, thread->author);
+    buf_add_byte(&outlook, has_robot_finished ? 'F' : '-');
     ARRAY_EACH (rule, &situation->config->rules->values) {
         add_outlook(&outlook, &acting, group_entry(&rule->group, "when"));
         add_outlook(&outlook, &acting, group_entry(&rule->group, "unless"));

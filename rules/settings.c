@@ -164,6 +164,8 @@ static void read_settings(struct loader *loader, const struct group *top)
         read_alias(loader, value);
     config->sources = read_sources(top);
     config->forges = group_names(loader->arena, top, "forges");
+    if (config->forges.count && config->needs & NEEDS_ATTENTION)
+        config->needs |= NEEDS_TIMELINE;
 
     config->maildir = group_path(loader, top, "maildir", "~/Maildir");
     config->ledger = read_ledger(loader, top);

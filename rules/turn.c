@@ -29,14 +29,6 @@ static bool names_me(const struct config *config, const struct act *act)
     return act->kind == ACT_ATTENTION && *act->whom && config_is_me(config, act->whom);
 }
 
-/* Each mail repeats the attention set, so a robot's report on another's change asks nothing. */
-static bool asks_attention(const struct part *part, const struct act *act)
-{
-    bool is_report = config_is_bot(part->config, act->actor) && event_is_writing(act->event) &&
-                     !person_is(act->actor, part->author);
-    return names_me(part->config, act) && !config_is_me(part->config, act->actor) && !is_report;
-}
-
 static enum reason reason_for(const struct part *part, const struct act *act)
 {
     const struct config *config = part->config;
@@ -45,8 +37,6 @@ static enum reason reason_for(const struct part *part, const struct act *act)
         return (*act->whom ? config_is_me(config, act->whom) : !config_is_me(config, act->actor))
                    ? REASON_REVIEW
                    : REASON_NONE;
-    case ACT_ATTENTION:
-        return asks_attention(part, act) ? REASON_REVIEW : REASON_NONE;
     case ACT_PAST_REQUEST:
         /* GitHub goes on giving this as its reason for mailing, long after the review. */
         return !part->has_acted && is_person(config, act->actor) ? REASON_REVIEW : REASON_NONE;
@@ -58,6 +48,11 @@ static enum reason reason_for(const struct part *part, const struct act *act)
     default:
         return REASON_NONE;
     }
+}
+
+static bool is_opening(const struct act *act)
+{
+    return act->kind == ACT_POST && act->event == EVENT_OPENED;
 }
 
 static bool is_reopening(const struct thread *thread, const struct notice *notice,
@@ -82,7 +77,7 @@ static struct acts acts_of(struct arena *arena, const struct thread *thread)
         arena_alloc(arena, (known->acts.count + news.acts.count) * sizeof(struct act *))};
     const struct act *opening = timeline_opening(known);
     ARRAY_EACH (act, &known->acts)
-        if ((*act)->kind != ACT_POST || (*act)->event != EVENT_OPENED || *act == opening)
+        if (!is_opening(*act) || *act == opening)
             acts.items[acts.count++] = *act;
     ARRAY_EACH (act, &news.acts)
         if (!timeline_has(known, *act) && !is_reopening(thread, thread->news, *act))
@@ -102,30 +97,48 @@ static const struct act *latest_own_post(const struct config *config, const stru
     return latest;
 }
 
-/* Where the forge says whose turn it is, its latest word decides. Each mail says it again, so one
- * from a robot or the user counts only if it is the first to name them. False if it has never said.
- */
-static bool turn_by_attention(struct arena *arena, const struct config *config,
-                              const struct acts *acts, int64_t done, struct turn *turn)
+/* The act that has put the user in the attention set, if they are in it as of `until`, or in the
+ * end for NULL. Each mail repeats the set, so it is the first to name them since one did not. */
+static const struct act *entry_into_attention(struct arena *arena, const struct config *config,
+                                              const struct acts *acts, const struct act *until)
 {
     struct table naming_me = {arena}; /* by copy */
-    const struct act *left = NULL, *entered = NULL;
+    const struct act *left = NULL, *entry = NULL;
     ARRAY_EACH (act, acts)
         if (names_me(config, *act))
-            table_set(&naming_me, (*act)->copy, turn);
+            table_set(&naming_me, (*act)->copy, act);
     ARRAY_EACH (act, acts)
         if ((*act)->kind == ACT_ATTENTION && !table_get(&naming_me, (*act)->copy) &&
-            act_is_after(*act, left))
+            act_is_after(*act, left) && !(until && act_is_after(*act, until)))
             left = *act;
     ARRAY_EACH (act, acts)
         if (names_me(config, *act) && act_is_after(*act, left) &&
-            (!entered || act_is_after(entered, *act)))
-            entered = *act;
+            (!entry || act_is_after(entry, *act)))
+            entry = *act;
+    return entry;
+}
+
+static bool has_attention_set(const struct acts *acts)
+{
     ARRAY_EACH (act, acts)
-        if (names_me(config, *act) && act_is_after(*act, left) && (*act)->serial >= done &&
-            (*act == entered || is_person(config, (*act)->actor)) && act_is_after(*act, turn->act))
-            *turn = (struct turn){REASON_REVIEW, *act, (*act)->date};
-    return left || naming_me.count;
+        if ((*act)->kind == ACT_ATTENTION)
+            return true;
+    return false;
+}
+
+/* Where the forge says whose turn it is, its latest word decides. A mail from a robot or the user
+ * counts only if it is the first to name them. */
+static struct turn turn_by_attention(struct arena *arena, const struct config *config,
+                                     const struct acts *acts, int64_t done)
+{
+    struct turn turn = {REASON_NONE};
+    const struct act *entry = entry_into_attention(arena, config, acts, NULL);
+    ARRAY_EACH (act, acts)
+        if (entry && names_me(config, *act) && !act_is_after(entry, *act) &&
+            (*act)->serial >= done && (*act == entry || is_person(config, (*act)->actor)) &&
+            act_is_after(*act, turn.act))
+            turn = (struct turn){REASON_REVIEW, *act, (*act)->date};
+    return turn;
 }
 
 struct turn turn_of(struct arena *arena, const struct config *config, const struct thread *thread)
@@ -134,14 +147,14 @@ struct turn turn_of(struct arena *arena, const struct config *config, const stru
     if (state_is_finished(thread->state))
         return turn;
     struct acts acts = acts_of(arena, thread);
-    if (turn_by_attention(arena, config, &acts, thread->done, &turn))
-        return turn;
+    if (has_attention_set(&acts))
+        return turn_by_attention(arena, config, &acts, thread->done);
     const struct act *own = latest_own_post(config, &acts);
     const struct part part = {config, thread->author, own != NULL, own || thread->done};
     /* Nothing comes before the opening, whatever its mail's date. */
-    const struct act *last_word = own && own->event == EVENT_OPENED ? NULL : own;
+    const struct act *last_word = own && is_opening(own) ? NULL : own;
     ARRAY_EACH (act, &acts) {
-        if ((*act)->serial < thread->done || !act_is_after(*act, last_word))
+        if ((*act)->serial < thread->done || is_opening(*act) || !act_is_after(*act, last_word))
             continue;
         enum reason reason = reason_for(&part, *act);
         if (reason != REASON_NONE && (*act)->date > turn.renewed)
@@ -159,6 +172,33 @@ static bool is_own_post(const struct fact *fact, void *context)
            config_is_me(*(const struct config **)context, fact->value);
 }
 
+/* A robot answers at once, so its mail can overtake the user's own. */
+static bool may_be_early_answer(const struct config *config, const struct thread *thread,
+                                const struct act *act)
+{
+    return act->kind == ACT_POST && !is_opening(act) && !state_is_finished(thread->state) &&
+           person_is(act->actor, thread->author) && config_is_bot(config, act->actor) &&
+           !config_is_me(config, act->actor);
+}
+
+/* A robot's report on another's change only repeats the attention set, unless that robot has put
+ * the user there. Then its later reports count too, or `keep` would fold the one that did. */
+static bool asks_attention(struct arena *arena, const struct config *config,
+                           const struct thread *thread, const struct act *act)
+{
+    if (!names_me(config, act) || config_is_me(config, act->actor))
+        return false;
+    if (!config_is_bot(config, act->actor) || !event_is_writing(act->event) ||
+        person_is(act->actor, thread->author))
+        return true;
+    struct acts acts = acts_of(arena, thread);
+    /* Only the ledger's own record of a mail has its place among those of the same second. */
+    ARRAY_EACH (known, &acts)
+        act = (*known)->copy == act->copy ? *known : act;
+    const struct act *entry = entry_into_attention(arena, config, &acts, act);
+    return entry && person_is(entry->actor, act->actor);
+}
+
 bool turn_is_given_by(struct arena *arena, const struct config *config, const struct thread *thread,
                       const struct notice *notice)
 {
@@ -168,7 +208,9 @@ bool turn_is_given_by(struct arena *arena, const struct config *config, const st
     struct timeline timeline = {arena};
     timeline_add_notice(&timeline, notice, &told);
     ARRAY_EACH (act, &timeline.acts)
-        if (reason_for(&part, *act) != REASON_NONE && !is_reopening(thread, notice, *act))
+        if ((reason_for(&part, *act) != REASON_NONE && !is_reopening(thread, notice, *act)) ||
+            may_be_early_answer(config, thread, *act) ||
+            asks_attention(arena, config, thread, *act))
             return true;
     return false;
 }

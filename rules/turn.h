@@ -20,7 +20,7 @@ struct turn {
 struct turn turn_of(struct arena *arena, const struct config *config, const struct thread *thread);
 
 /* Whether a notice is of a kind that makes it the user's turn, whatever has happened since. The
- * thread must have its facts. */
+ * thread must have its facts, and its timeline too if the notice has an attention set. */
 bool turn_is_given_by(struct arena *arena, const struct config *config, const struct thread *thread,
                       const struct notice *notice);
 

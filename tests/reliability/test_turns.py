@@ -1,5 +1,6 @@
 """Random conversations under the maintainer preset, against a model of whose turn it is.
 GITBOX_SEEDS says how many."""
+import itertools
 import os
 import random
 import time
@@ -111,3 +112,17 @@ def test_what_makes_it_my_turn_is_never_read_or_folded(home, seed):
                 wordings = [e for e in thread.events if e is event or e.post == event.post != 0]
                 latest = stored[wordings[-1].mail]
                 assert latest.dir not in (FOLDED, ".GitBox.Bots") and "S" not in latest.flags
+
+
+def test_a_robots_answer_stays_unread_in_any_order_of_arrival(new_home):
+    at, robot = int(time.time()) - T0 - 9999, "dependabot[bot]"
+    answers = [comment("Rebasing.", at + 2, 2, robot), comment("Rebased.", at + 3, 3, robot)]
+    mails = [opened("Bump it", at, robot), comment("Please rebase.", at + 1, 1, "me"), *answers]
+    for order in itertools.permutations(mails):
+        home = new_home()
+        home.run("init", "--me", "me", "--preset", "maintainer")
+        for mail in order:
+            home.run("deliver", input=mail, env=NO_SYNCS)
+        assert [entry["reason"] for entry in home.json("status")["your_turn"]] == ["answer"]
+        for stored in map(home.find, answers):
+            assert stored.dir == ".GitBox.Mine" and "S" not in stored.flags

@@ -166,6 +166,25 @@ def test_a_robots_patch_set_that_waits_for_me_stays_unread(new_home, preset):
     assert "S" not in home.find(pushed).flags
 
 
+@pytest.mark.parametrize("owner", [ZOE, BOB])
+def test_a_robots_vote_that_puts_me_in_the_attention_set_stays_unread(new_home, owner):
+    home = new_home()
+    with_preset(home, "maintainer")
+
+    def report(at, attention, **fields):
+        return f.gerrit_comment(f"Build {at}", NOW + at, actor="Jenkins", owner=owner,
+                                attention=attention, **fields)
+    vote, later = report(2, [BOB], votes="Verified-1"), report(3, [BOB])
+    home.deliver(f.gerrit_opened(NOW, actor=owner, owner=owner, attention=[BOB]),
+                 f.gerrit_pushed(2, NOW + 1, actor=BOB, owner=owner), vote, later)
+    for sweep in [[], ["--refile"], ["--refile", "--rebuild"]]:
+        home.run("sweep", *sweep)
+        assert turns(home) == [("review", "Jenkins")]
+        assert vote in home.visible() and "S" not in home.find(vote).flags
+    home.deliver(f.gerrit_pushed(3, NOW + 4, actor=BOB, owner=owner), report(5, []))
+    assert turns(home) == [] and not {vote, later} & set(home.visible())
+
+
 def test_the_archiver_gives_each_thread_a_folder(new_home):
     home = new_home()
     home.run("init", "--preset", "archiver", "--sources", "gerrit,gitea,gitlab",

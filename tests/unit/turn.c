@@ -69,6 +69,7 @@ static const struct {
     {"01 ann opens; 02 bob 1 @me a; 03 me 2; 04 bob 1 @me b", ""},
     /* Mail can overtake. */
     {"01 bob 1; 02 me opens", "reply bob"},
+    {"02 ci[bot] opens; 01 me 1", ""},
     {"01 me opens; 02 bob 2; 02 me 1", "reply bob"},
     {"01 me opens; 02 me 2; 02 bob 1", ""},
     /* A reopening is nobody's post. */
@@ -118,6 +119,14 @@ static void addressed_and_reopening_are_about_one_mail(void **state)
     play("01 ann opens; 02 bob 1 @me; 03 me 2; 04 bob 3; 05 ann 4; 06 ann opens; 07 cy merges;"
          "08 bob 5 @me");
     assert_mailbox("01: Rest, 02: Me, 03: Rest, 04: Rest, 05: Me, 06: Again, 07: Rest, 08: Me");
+}
+
+static void a_robot_that_is_the_author_may_be_answering_until_the_end(void **state)
+{
+    (void)state;
+    configure(ME RULE("when = {addressed = true;}; folder = \"Me\";") "folder = \"Rest\";");
+    play("01 ci[bot] opens; 02 ci[bot] 1; 03 lint[bot] 2; 04 cy merges; 05 ci[bot] 3");
+    assert_mailbox("01: Rest, 02: Me, 03: Rest, 04: Rest, 05: Rest");
 }
 
 static void a_long_thread_is_remembered_between_its_mails(void **state)
@@ -191,6 +200,7 @@ int turn_tests(void)
     const struct CMUnitTest tests[] = {
         WORLD_TEST(the_turn_follows_from_the_timeline),
         WORLD_TEST(addressed_and_reopening_are_about_one_mail),
+        WORLD_TEST(a_robot_that_is_the_author_may_be_answering_until_the_end),
         WORLD_TEST(a_long_thread_is_remembered_between_its_mails),
         WORLD_TEST(the_mute_folder_mutes_while_a_mail_is_in_it),
         WORLD_TEST(a_transcript_has_each_post_once),

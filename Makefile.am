@@ -133,14 +133,12 @@ libgitbox_a_SOURCES = \
 	filter/report/history.c \
 	filter/report/log.c \
 	filter/report/matches.c \
-	filter/report/matches.h \
 	filter/report/nearest.c \
 	filter/report/output.c \
 	filter/report/output.h \
 	filter/report/preview.c \
 	filter/report/report.h \
 	filter/report/server.c \
-	filter/report/server.h \
 	filter/report/show.c \
 	filter/report/stats.c \
 	filter/report/status.c \

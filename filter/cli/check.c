@@ -2,8 +2,6 @@
 
 #include "base/file.h"
 #include "base/progress.h"
-#include "report/matches.h"
-#include "report/server.h"
 #include "work/sweep.h"
 
 struct findings {
@@ -30,7 +28,7 @@ static struct findings examine(struct arena *arena, const struct config *config)
 static void print_each(struct arena *arena, const struct names *lines)
 {
     ARRAY_EACH (line, lines)
-        (void)fprintf(stderr, "%s\n", text_line(arena, span_of(*line)));
+        (void)fprintf(stderr, "%s\n", printable(arena, *line));
 }
 
 static void print_findings(struct arena *arena, const char *path, const struct findings *findings)
@@ -53,8 +51,8 @@ static void print_as_json(const struct session *session, const struct findings *
     const struct field fields[] = {
         {"ok", json_boolean(ok)},
         {"file", json_text(session->config->path)},
-        {"rules", json_integer((json_int_t)findings->rules)},
-        {"tests", json_integer((json_int_t)findings->tests)},
+        {"rules", json_count(findings->rules)},
+        {"tests", json_count(findings->tests)},
         {"errors", json_names(&findings->errors)},
         {"warnings", json_names(&findings->warnings)},
         {"failures", json_names(&findings->failures)},
@@ -80,18 +78,15 @@ static int count_matches(struct invocation *call, struct findings *findings)
     bool completed =
         session_open_ledger(session, LEDGER_SCRATCH) && sweep_run(session, &options, &summary);
     progress_erase();
-    status = cli_server_status(call);
-    if (completed && status == EX_OK)
+    if (completed && cli_server_status(call) == EX_OK)
         findings->matches = matches;
-    return status == EX_OK ? cli_summary_status(&summary, completed) : status;
+    return cli_summary_status(call, &summary, completed);
 }
 
 static int examine_mailbox(struct invocation *call, struct findings *findings)
 {
-    int status = EX_OK;
-    if (!cli_is_for_server(call)) {
-        cli_use_maildir(call);
-    } else if ((status = cli_hand_over(call)) == EX_OK) {
+    int status = cli_use_mailbox(call);
+    if (call->server) {
         findings->server = call->server->inspect(&call->session);
         status = cli_server_status(call);
     }
@@ -101,7 +96,7 @@ static int examine_mailbox(struct invocation *call, struct findings *findings)
 int run_check(struct invocation *call)
 {
     struct session *session = &call->session;
-    cli_use_config(call, cli_load_config(call));
+    cli_load_config(call);
     struct findings findings = examine(call->arena, session->config);
     int status = findings.errors.count || findings.failures.count ? EX_CONFIG : EX_OK;
     /* The counts may show why a test fails. */

@@ -3,14 +3,11 @@
 #ifndef GITBOX_CLI_H
 #define GITBOX_CLI_H
 
-#include <stdio.h>
 #include <sysexits.h>
 
 #include "base/complain.h"
-#include "mail/mbox.h"
-#include "report/output.h"
 #include "report/report.h"
-#include "work/hosted.h"
+#include "work/sources.h"
 
 enum option_id {
     OPT_CONFIG,
@@ -52,9 +49,10 @@ struct invocation {
     struct arena *arena;
     const struct command *command;
     const char *option[OPTION_COUNT]; /* NULL if not given; "" for a switch */
+    time_t when;                      /* that --since or --older-than means; or 0 */
     struct names arguments;
     char **argv;                      /* the whole command line */
-    struct session session;           /* ready once cli_start() has been called */
+    struct session session;           /* see start.c */
     const struct server_side *server; /* NULL unless the session's store is a server */
 };
 
@@ -75,7 +73,8 @@ struct command {
     size_t max_arguments;
     uint64_t options; /* besides the common ones */
     const char *summary;
-    bool in_mail_path; /* it exits 0 or EX_TEMPFAIL, and nothing else */
+    int (*start)(struct invocation *); /* readies the session for `run`; NULL if that does it */
+    bool in_mail_path;                 /* it exits 0 or EX_TEMPFAIL, and nothing else */
 };
 
 int run_filter(struct invocation *);
@@ -103,6 +102,9 @@ int run_prune(struct invocation *);
 bool options_parse(struct invocation *call, int argc, char **argv);
 void options_print_help(const struct command *command);
 
+/* Complains, points to --help and returns EX_USAGE. */
+int cli_usage_error(const struct invocation *call, const char *format, ...) PRINTF_LIKE(2, 3);
+
 /* start.c */
 
 const char *cli_config_path(const struct invocation *call);
@@ -119,17 +121,28 @@ const char *cli_quoted(struct arena *arena, const char *word); /* for the shell 
  * or starts with a space. */
 const char *cli_places(const struct invocation *call);
 
-/* The steps of cli_start(), for a command that reports the configuration's errors itself. */
-const struct config *cli_load_config(const struct invocation *call);
-void cli_use_config(struct invocation *call, const struct config *config);
-void cli_use_maildir(struct invocation *call);
+/* Gives the session its configuration, errors and all, and no store. */
+void cli_load_config(struct invocation *call);
 
-/* Loads the configuration and prepares the session, without a store. If there are errors it reports
- * them, leaves a session with the default configuration, and returns false. */
+/* The same, but if there are errors it reports them, leaves the defaults, and returns false. */
 bool cli_configure(struct invocation *call);
 
-/* The same, with the Maildir as its store. */
+/* As cli_configure(), with the Maildir as the store. */
 bool cli_start(struct invocation *call);
+
+/* Makes the server, if there is one, or else the Maildir the store. Returns as cli_hand_over(). */
+int cli_use_mailbox(struct invocation *call);
+
+/* A command's `start`. Each returns a status, and warns of a ledger that is missing. */
+int cli_start_on_maildir(struct invocation *call);
+int cli_start_on_mailbox(struct invocation *call); /* without connecting yet */
+int cli_start_on_ledger(struct invocation *call);  /* on the Maildir, and cli_read_ledger() */
+
+/* Opens the ledger for reading, unless it is open. Returns ledger_ok(). */
+bool cli_read_ledger(struct invocation *call);
+
+/* EX_OK, unless the ledger has failed, which has then been reported. */
+int cli_ledger_status(const struct invocation *call);
 
 /* Whether the configuration names a server, and --maildir does not overrule it. */
 bool cli_is_for_server(const struct invocation *call);
@@ -142,18 +155,6 @@ void cli_warn_of_server(const struct invocation *call);
 
 /* A mistyped name would pass for a ledger with nothing in it. */
 void cli_warn_of_missing_ledger(const struct invocation *call);
-
-/* As cli_start(), but on the server if there is one, without connecting yet. Returns a status. */
-int cli_start_on_mailbox(struct invocation *call);
-
-/* As cli_start(), and opens the ledger. Returns EX_OK or the status to exit with. */
-int cli_start_with_ledger(struct invocation *call, enum ledger_mode mode);
-
-/* Complains, points to --help and returns EX_USAGE. */
-int cli_usage_error(const struct invocation *call, const char *format, ...) PRINTF_LIKE(2, 3);
-
-/* Reads an age or a date into the time that it means; absent, it leaves `*then` alone. */
-bool cli_time_ago(const struct invocation *call, enum option_id id, time_t *then);
 
 /* handover.c, or hosted.c. Sets `call->server`, and makes the configuration's server the session's
  * store, without connecting. Returns a status. In the first program the command starts again
@@ -176,35 +177,30 @@ int cli_list_folders(struct invocation *call, struct names *folders);
 /* undo.c. Sets `*run`, and gives the session that run's mailbox. Returns a status. */
 int cli_choose_run(struct invocation *call, int64_t *run);
 
-/* input.c */
+/* input.c. But for the first, each returns a status. */
 
 /* Reads all of standard input as one message. Reports its own failure. */
 bool cli_take_delivery(const struct invocation *call, struct spool *message);
 
-/* Reads the first message of a file, or of standard input for "-". Returns a status. */
+/* Reads the first message of a file, or of standard input for "-". */
 int cli_read_message(struct invocation *call, const char *path, struct spool *message);
 
-/* A thread or comment that the user names in `text`, or, for NULL, by a piped message. */
+/* Opens the mail that the arguments name. The caller closes `sources`, even after a failure. */
+int cli_open_sources(struct invocation *call, struct sources *sources);
+
+/* The thread or comment that each argument names, or else a piped message, after aliases. */
 struct target {
     struct link link;
     const char *post;
 };
-int cli_read_target(struct invocation *call, const char *text, struct target *target);
-
-/* The same for each argument, or for a piped message if there is none. */
 struct targets {
     struct target *items;
     size_t count;
 };
 int cli_read_targets(struct invocation *call, struct targets *targets);
 
-int cli_mbox_status(enum mbox_status status);
-
-/* import.c. Makes standard input the argument, if there is none. Returns a status. */
-int cli_name_sources(struct invocation *call);
-
-/* The status after `import` or `sweep`, with a message unless all went well. */
-int cli_summary_status(const struct summary *summary, bool completed);
+/* import.c. The status after a long command, with a message unless all went well. */
+int cli_summary_status(struct invocation *call, const struct summary *summary, bool completed);
 
 /* pager.c. On a terminal, what is printed between these goes through the user's pager, which takes
  * this process over: close the session first. Otherwise pager_end() returns a status. */

@@ -18,6 +18,8 @@ static bool is_same_file(const struct stat *a, const struct stat *b)
 static bool is_an_input(const struct invocation *call, const struct stat *output)
 {
     struct stat input;
+    if (call->arguments.count == 0)
+        return fstat(STDIN_FILENO, &input) == 0 && is_same_file(&input, output);
     ARRAY_EACH (path, &call->arguments)
         if ((strcmp(*path, "-") == 0 ? fstat(STDIN_FILENO, &input) : stat(*path, &input)) == 0 &&
             is_same_file(&input, output))
@@ -73,19 +75,16 @@ static int collapse(struct invocation *call, struct sources *sources, const char
     }
     report_summary(&summary, SUMMARY_COLLAPSE, false, call->option[OPT_JSON]);
     (void)fflush(stdout);
-    return cli_summary_status(&summary, true);
+    return cli_summary_status(call, &summary, true);
 }
 
 int run_collapse(struct invocation *call)
 {
     const char *folded = cli_option_path(call, OPT_FOLDED);
     struct sources sources = {0};
-    int status = cli_name_sources(call);
+    int status = cli_configure(call) ? check_outputs(call, folded) : EX_CONFIG;
     if (status == EX_OK)
-        status = cli_configure(call) ? check_outputs(call, folded) : EX_CONFIG;
-    if (status == EX_OK)
-        status = cli_mbox_status(
-            sources_open(call->arena, &call->arguments, &call->session.config->trash, &sources));
+        status = cli_open_sources(call, &sources);
     if (status == EX_OK)
         status = collapse(call, &sources, folded);
     sources_close(&sources);

@@ -1,12 +1,15 @@
 #include "cli/cli.h"
 
-#include <unistd.h>
-
 #include "base/progress.h"
 #include "work/import.h"
 
-int cli_summary_status(const struct summary *summary, bool completed)
+int cli_summary_status(struct invocation *call, const struct summary *summary, bool completed)
 {
+    /* The server's failure has had its line, which says what to do; a second would only distract.
+     */
+    int status = cli_server_status(call);
+    if (status != EX_OK)
+        return status;
     ARRAY_EACH (objection, &summary->objections)
         complain("%s", *objection);
     if (progress_interrupted())
@@ -18,15 +21,6 @@ int cli_summary_status(const struct summary *summary, bool completed)
     if (progress_interrupted() || !completed)
         return EX_TEMPFAIL;
     return summary->objections.count ? EX_CONFIG : summary->failed ? EX_IOERR : EX_OK;
-}
-
-int cli_name_sources(struct invocation *call)
-{
-    if (call->arguments.count == 0 && isatty(STDIN_FILENO))
-        return cli_usage_error(call, "name the files to %s, or pipe mail in", call->command->name);
-    if (call->arguments.count == 0)
-        names_add(call->arena, &call->arguments, "-");
-    return EX_OK;
 }
 
 static int import(struct invocation *call, struct sources *sources)
@@ -43,18 +37,13 @@ static int import(struct invocation *call, struct sources *sources)
     progress_erase();
     report_summary(&summary, learns ? SUMMARY_LEARN : SUMMARY_IMPORT, is_dry,
                    call->option[OPT_JSON]);
-    return cli_summary_status(&summary, completed);
+    return cli_summary_status(call, &summary, completed);
 }
 
 int run_import(struct invocation *call)
 {
     struct sources sources = {0};
-    int status = cli_name_sources(call);
-    if (status == EX_OK && !cli_start(call))
-        status = EX_CONFIG;
-    if (status == EX_OK)
-        status = cli_mbox_status(
-            sources_open(call->arena, &call->arguments, &call->session.config->trash, &sources));
+    int status = cli_start(call) ? cli_open_sources(call, &sources) : EX_CONFIG;
     if (status == EX_OK)
         status = import(call, &sources);
     sources_close(&sources);

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-int cli_mbox_status(enum mbox_status status)
+static int status_of(enum mbox_status status)
 {
     return status == MBOX_OK ? EX_OK : status == MBOX_NOT_MAIL ? EX_DATAERR : EX_NOINPUT;
 }
@@ -25,7 +25,7 @@ int cli_read_message(struct invocation *call, const char *path, struct spool *me
     if (strcmp(path, "-") == 0 && isatty(STDIN_FILENO))
         return cli_usage_error(call, "give %s, or pipe a message in", call->command->arguments);
     struct mbox file;
-    int status = cli_mbox_status(mbox_open(call->arena, path, &file));
+    int status = status_of(mbox_open(call->arena, path, &file));
     if (status == EX_OK && !mbox_has_more(&file)) {
         complain("%s is not mail: it is empty", file.name);
         status = EX_DATAERR;
@@ -36,6 +36,16 @@ int cli_read_message(struct invocation *call, const char *path, struct spool *me
         complain("%s holds several messages; only the first is used", file.name);
     mbox_close(&file);
     return status;
+}
+
+int cli_open_sources(struct invocation *call, struct sources *sources)
+{
+    if (call->arguments.count == 0 && isatty(STDIN_FILENO))
+        return cli_usage_error(call, "name the files to %s, or pipe mail in", call->command->name);
+    if (call->arguments.count == 0)
+        names_add(call->arena, &call->arguments, "-");
+    return status_of(
+        sources_open(call->arena, &call->arguments, &call->session.config->trash, sources));
 }
 
 static int read_piped_target(struct invocation *call, struct target *target)
@@ -61,18 +71,14 @@ static int read_piped_target(struct invocation *call, struct target *target)
 /* Only its mail may tell which repository a link to a self-hosted forge means. */
 static bool complete_key(struct invocation *call, struct thread_key *key)
 {
-    if (!call->session.config)
-        cli_configure(call);
-    struct session session = {call->arena, call->session.config, call->session.ledger_path};
-    if (session_open_ledger(&session, LEDGER_READ))
-        ledger_complete_key(session.ledger, call->arena, key);
-    session_close(&session);
+    if (cli_read_ledger(call))
+        ledger_complete_key(call->session.ledger, call->arena, key);
     return *key->repo;
 }
 
-int cli_read_target(struct invocation *call, const char *text, struct target *target)
+static int read_target(struct invocation *call, const char *text, struct target *target)
 {
-    if (!text || strcmp(text, "-") == 0)
+    if (strcmp(text, "-") == 0)
         return read_piped_target(call, target);
     if (!link_parse_reference(call->arena, span_of(text), &target->link))
         return cli_usage_error(call, "%s is neither a link to a thread nor a name like tvm#9126",
@@ -88,9 +94,12 @@ int cli_read_targets(struct invocation *call, struct targets *targets)
 {
     if (call->arguments.count == 0)
         names_add(call->arena, &call->arguments, "-");
-    int status = EX_OK;
-    ARRAY_EACH (argument, &call->arguments)
-        if (status == EX_OK)
-            status = cli_read_target(call, *argument, ARRAY_PUSH(call->arena, targets));
-    return status;
+    ARRAY_EACH (argument, &call->arguments) {
+        struct target *target = ARRAY_PUSH(call->arena, targets);
+        int status = read_target(call, *argument, target);
+        if (status != EX_OK)
+            return status;
+        target->link.key = config_resolve(call->arena, call->session.config, &target->link.key);
+    }
+    return EX_OK;
 }

@@ -19,7 +19,8 @@ static const struct command commands[] = {
      "write a first configuration"},
     {"check", run_check, "", 0, OPTION(OPT_MATCHES) | JSON,
      "validate the configuration, run its tests, and try its server"},
-    {"explain", run_explain, "[FILE]", 1, JSON, "show what becomes of a message, and why"},
+    {"explain", run_explain, "[FILE]", 1, JSON, "show what becomes of a message, and why",
+     cli_start_on_maildir},
     {.summary = "Tidy a mailbox"},
     {"sweep", run_sweep, "[FOLDER...]", ANY,
      OPTION(OPT_REFILE) | OPTION(OPT_DRY_RUN) | OPTION(OPT_YES) | OPTION(OPT_NEW) |
@@ -32,18 +33,21 @@ static const struct command commands[] = {
      "print an archive as an mbox, without its repeats"},
     {.summary = "Read"},
     {"status", run_status, "", 0, OPTION(OPT_SINCE) | OPTION(OPT_REPO) | OPTION(OPT_ALL) | JSON,
-     "show which threads wait for you, what is new and what is finished"},
-    {"show", run_show, "[THREAD]", 1, JSON, "print a thread's whole conversation"},
+     "show which threads wait for you, what is new and what is finished", cli_start_on_mailbox},
+    {"show", run_show, "[THREAD]", 1, JSON, "print a thread's whole conversation",
+     cli_start_on_mailbox},
     {"digest", run_digest, "", 0, OPTION(OPT_SINCE) | OPTION(OPT_STDOUT),
-     "put the status since the last digest in the inbox, as a mail"},
+     "put the status since the last digest in the inbox, as a mail", cli_start_on_mailbox},
     {"threads", run_threads, "", 0,
      OPTION(OPT_MINE) | OPTION(OPT_IS) | OPTION(OPT_SINCE) | OPTION(OPT_REPO) | JSON,
-     "list pull requests, issues and discussions"},
-    {"history", run_history, "[URL]", 1, JSON, "show how a comment was edited"},
+     "list pull requests, issues and discussions", cli_start_on_ledger},
+    {"history", run_history, "[URL]", 1, JSON, "show how a comment was edited",
+     cli_start_on_maildir},
     {"stats", run_stats, "", 0, OPTION(OPT_SINCE) | JSON,
-     "show what was folded, and who makes the noise"},
+     "show what was folded, and who makes the noise", cli_start_on_ledger},
     {.summary = "Choose threads"},
-    {"done", run_done, "[THREAD...]", ANY, OPTION(OPT_UNDO), "end your turn in a thread"},
+    {"done", run_done, "[THREAD...]", ANY, OPTION(OPT_UNDO), "end your turn in a thread",
+     cli_start_on_mailbox},
     {"mute", run_mark, "[THREAD...]", ANY, OPTION(OPT_LIST) | JSON,
      "fold a thread's mail, unless it asks for you"},
     {"unmute", run_mark, "[THREAD...]", ANY, 0, "stop muting a thread"},
@@ -51,12 +55,14 @@ static const struct command commands[] = {
      "count a thread as one that involves you"},
     {"unfollow", run_mark, "[THREAD...]", ANY, 0, "stop following a thread"},
     {.summary = "In the path of mail"},
-    {"filter", run_filter, "", 0, 0, "add headers to a message, for the host to file it by", true},
+    {"filter", run_filter, "", 0, 0, "add headers to a message, for the host to file it by",
+     .in_mail_path = true},
     {"deliver", run_deliver, "", 0, OPTION(OPT_NOTICES_ONLY), "store a message in the Maildir",
-     true},
+     .in_mail_path = true},
     {"retire", run_retire, "", 0, 0, "fold superseded copies through doveadm"},
     {.summary = "Upkeep"},
-    {"tags", run_tags, "", 0, OPTION(OPT_SINCE) | JSON, "print lines for notmuch tag --batch"},
+    {"tags", run_tags, "", 0, OPTION(OPT_SINCE) | JSON, "print lines for notmuch tag --batch",
+     cli_start_on_ledger},
     {"prune", run_prune, "", 0, OPTION(OPT_OLDER_THAN) | JSON,
      "drop old revisions' texts and compact the ledger"},
 };
@@ -147,7 +153,9 @@ static int run_command(struct arena *arena, const struct command *command, int a
         options_print_help(command);
         return EX_OK;
     }
-    int status = command->run(&call);
+    int status = command->start ? command->start(&call) : EX_OK;
+    if (status == EX_OK)
+        status = command->run(&call);
     session_close(&call.session);
     return status;
 }

@@ -6,20 +6,20 @@
 #include "work/mutes.h"
 
 static int mark_thread(struct invocation *call, enum mark mark, bool removes,
-                       const struct link *link)
+                       const struct thread_key *key)
 {
     struct arena *arena = call->arena;
     const struct config *config = call->session.config;
     const char *state = mark == MARK_MUTE ? "muted" : "followed";
-    const char *thread = config_thread_name(arena, config, &link->key);
+    const char *thread = thread_name(arena, key);
 
     struct marks marks = marks_load(arena, config);
-    bool is_idle = removes && marks_find(&marks, config, &link->key) != mark;
-    struct marked_thread line = {removes ? MARK_NONE : mark, link->key};
+    bool is_idle = removes && marks_find(&marks, config, key) != mark;
+    struct marked_thread line = {removes ? MARK_NONE : mark, *key};
     if (!is_idle && !marks_store(arena, config, &line))
         return EX_CANTCREAT;
     marks = (struct marks){.by_folder = call->session.marks.by_folder};
-    if (marks_find(&marks, config, &link->key))
+    if (marks_find(&marks, config, key))
         printf("%s stays muted while a mail of it lies in %s.\n", thread, config->mute_folder);
     else
         printf("%s %s %s.\n", thread,
@@ -33,12 +33,11 @@ static int mark_thread(struct invocation *call, enum mark mark, bool removes,
 /* For the commands that must know what is muted. Returns a status. */
 static int look_in_mute_folder(struct invocation *call)
 {
-    struct session *session = &call->session;
-    if (!session->config->mute_folder)
+    if (!call->session.config->mute_folder)
         return EX_OK;
-    int status = cli_is_for_server(call) ? cli_hand_over(call) : EX_OK;
-    if (status == EX_OK && (session->ledger || session_open_ledger(session, LEDGER_READ)))
-        mutes_read_folder(session);
+    int status = cli_use_mailbox(call);
+    if (status == EX_OK && cli_read_ledger(call))
+        mutes_read_folder(&call->session);
     return status;
 }
 
@@ -46,21 +45,20 @@ static int list_marked(struct invocation *call, enum mark mark)
 {
     if (call->arguments.count)
         return cli_usage_error(call, "--list takes no thread");
-    int status = cli_start_with_ledger(call, LEDGER_READ);
+    int status = cli_start_on_ledger(call);
     if (status != EX_OK || (mark == MARK_MUTE && (status = look_in_mute_folder(call)) != EX_OK))
         return status;
     report_threads(&call->session, &(struct thread_choice){.mark = mark}, call->option[OPT_JSON]);
-    return ledger_ok(call->session.ledger) ? EX_OK : EX_TEMPFAIL;
+    return cli_ledger_status(call);
 }
 
 /* A name that was typed may be mistyped. It is marked all the same: its mail may be yet to come. */
 static void warn_of_unknown(struct invocation *call, const struct target *targets)
 {
-    struct session *session = &call->session;
     ARRAY_EACH (argument, &call->arguments)
-        if (strcmp(*argument, "-") != 0 &&
-            (session->ledger || session_open_ledger(session, LEDGER_READ)))
-            report_unknown_thread(session, &targets[argument - call->arguments.items].link.key);
+        if (strcmp(*argument, "-") != 0 && cli_read_ledger(call))
+            report_unknown_thread(&call->session,
+                                  &targets[argument - call->arguments.items].link.key);
 }
 
 int run_mark(struct invocation *call)
@@ -80,7 +78,7 @@ int run_mark(struct invocation *call)
         status = cli_read_targets(call, &targets);
     ARRAY_EACH (target, &targets)
         if (status == EX_OK)
-            status = mark_thread(call, mark, removes, &target->link);
+            status = mark_thread(call, mark, removes, &target->link.key);
     if (status == EX_OK && !removes)
         warn_of_unknown(call, targets.items);
     return status;

@@ -116,6 +116,22 @@ static int next_option(const struct command *command, int argc, char **argv)
     return getopt_long(argc, argv, letters, accepted, NULL);
 }
 
+static bool read_when(struct invocation *call)
+{
+    enum option_id id = call->option[OPT_SINCE] ? OPT_SINCE : OPT_OLDER_THAN;
+    time_t seconds;
+    if (!call->option[id] || call->option[OPT_HELP] || text_date(call->option[id], &call->when))
+        return true;
+    if (!text_duration(call->option[id], &seconds)) {
+        cli_usage_error(call,
+                        "--%s takes an age such as 12h, 7d or 2w, or a date such as 2025-10-31",
+                        options[id].name);
+        return false;
+    }
+    call->when = time(NULL) - seconds;
+    return true;
+}
+
 bool options_parse(struct invocation *call, int argc, char **argv)
 {
     for (int code; (code = next_option(call->command, argc, argv)) != -1;) {
@@ -138,7 +154,7 @@ bool options_parse(struct invocation *call, int argc, char **argv)
     for (int i = optind; i < argc; i++)
         names_add(call->arena, &call->arguments, argv[i]);
     if (call->arguments.count <= call->command->max_arguments)
-        return true;
+        return read_when(call);
     cli_usage_error(call, "unexpected argument %s",
                     call->arguments.items[call->command->max_arguments]);
     return false;
@@ -152,19 +168,4 @@ int cli_usage_error(const struct invocation *call, const char *format, ...)
     va_end(args);
     complain("see `gitbox-filter %s --help`", call->command->name);
     return EX_USAGE;
-}
-
-bool cli_time_ago(const struct invocation *call, enum option_id id, time_t *then)
-{
-    time_t seconds;
-    if (!call->option[id] || text_date(call->option[id], then))
-        return true;
-    if (!text_duration(call->option[id], &seconds)) {
-        cli_usage_error(call,
-                        "--%s takes an age such as 12h, 7d or 2w, or a date such as 2025-10-31",
-                        options[id].name);
-        return false;
-    }
-    *then = time(NULL) - seconds;
-    return true;
 }

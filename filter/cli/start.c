@@ -69,13 +69,7 @@ const char *cli_places(const struct invocation *call)
     return text;
 }
 
-const struct config *cli_load_config(const struct invocation *call)
-{
-    /* Only the default may be missing: a name that was typed and is not there is a mistake. */
-    return config_load(call->arena, cli_config_path(call), call->option[OPT_CONFIG] != NULL);
-}
-
-void cli_use_config(struct invocation *call, const struct config *config)
+static void use_config(struct invocation *call, const struct config *config)
 {
     const char *ledger = cli_option_path(call, OPT_LEDGER);
     const char *maildir = cli_option_path(call, OPT_MAILDIR);
@@ -88,33 +82,59 @@ void cli_use_config(struct invocation *call, const struct config *config)
     };
 }
 
-void cli_use_maildir(struct invocation *call)
+static void use_maildir(struct session *session)
 {
-    struct session *session = &call->session;
     session_use_maildir(session, session->maildir ? session->maildir : session->config->maildir);
+}
+
+void cli_load_config(struct invocation *call)
+{
+    /* Only the default may be missing: a name that was typed and is not there is a mistake. */
+    use_config(call, config_load(call->arena, cli_config_path(call), call->option[OPT_CONFIG]));
 }
 
 bool cli_configure(struct invocation *call)
 {
-    const struct config *config = cli_load_config(call);
-    bool ok = config->errors.count == 0;
+    cli_load_config(call);
+    const struct config *config = call->session.config;
+    if (config->errors.count == 0)
+        return true;
     ARRAY_EACH (error, &config->errors)
         complain("%s", *error);
-    cli_use_config(call, ok ? config : config_parse(call->arena, config->path, span_of("")));
-    call->session.broken = ok ? NULL : config;
-    return ok;
+    use_config(call, config_parse(call->arena, config->path, span_of("")));
+    call->session.broken = config;
+    return false;
 }
 
 bool cli_start(struct invocation *call)
 {
     bool ok = cli_configure(call);
-    cli_use_maildir(call);
+    use_maildir(&call->session);
     return ok;
 }
 
 bool cli_is_for_server(const struct invocation *call)
 {
     return call->session.config->imap && !call->option[OPT_MAILDIR];
+}
+
+int cli_use_mailbox(struct invocation *call)
+{
+    if (cli_is_for_server(call))
+        return cli_hand_over(call);
+    use_maildir(&call->session);
+    return EX_OK;
+}
+
+bool cli_read_ledger(struct invocation *call)
+{
+    struct session *session = &call->session;
+    return session->ledger ? ledger_ok(session->ledger) : session_open_ledger(session, LEDGER_READ);
+}
+
+int cli_ledger_status(const struct invocation *call)
+{
+    return ledger_ok(call->session.ledger) ? EX_OK : EX_TEMPFAIL;
 }
 
 int cli_server_status(struct invocation *call)
@@ -141,20 +161,24 @@ void cli_warn_of_missing_ledger(const struct invocation *call)
         complain("for the threads that are %s, use --is %s", named, named);
 }
 
-int cli_start_on_mailbox(struct invocation *call)
+int cli_start_on_maildir(struct invocation *call)
 {
     if (!cli_start(call))
         return EX_CONFIG;
-    int status = cli_is_for_server(call) ? cli_hand_over(call) : EX_OK;
+    cli_warn_of_missing_ledger(call);
+    return EX_OK;
+}
+
+int cli_start_on_mailbox(struct invocation *call)
+{
+    int status = cli_configure(call) ? cli_use_mailbox(call) : EX_CONFIG;
     if (status == EX_OK)
         cli_warn_of_missing_ledger(call);
     return status;
 }
 
-int cli_start_with_ledger(struct invocation *call, enum ledger_mode mode)
+int cli_start_on_ledger(struct invocation *call)
 {
-    if (!cli_start(call))
-        return EX_CONFIG;
-    cli_warn_of_missing_ledger(call);
-    return session_open_ledger(&call->session, mode) ? EX_OK : EX_TEMPFAIL;
+    int status = cli_start_on_maildir(call);
+    return status == EX_OK && !cli_read_ledger(call) ? EX_TEMPFAIL : status;
 }

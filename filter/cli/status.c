@@ -32,12 +32,7 @@ static bool reach_mailbox(struct invocation *call)
 int run_status(struct invocation *call)
 {
     struct session *session = &call->session;
-    struct period period = {time(NULL) - USUAL_PERIOD};
-    if (!cli_time_ago(call, OPT_SINCE, &period.since))
-        return EX_USAGE;
-    int status = cli_start_on_mailbox(call);
-    if (status != EX_OK)
-        return status;
+    struct period period = {call->option[OPT_SINCE] ? call->when : time(NULL) - USUAL_PERIOD};
     if (!session_open_dated_ledger(session))
         return EX_TEMPFAIL;
     warn_without_me(call);
@@ -50,7 +45,7 @@ int run_status(struct invocation *call)
         return EX_TEMPFAIL;
     if (!report_status(session, &board, call->option[OPT_ALL], call->option[OPT_JSON]))
         complain("the mailbox cannot be read, so unread mail is not counted");
-    return ledger_ok(session->ledger) ? EX_OK : EX_TEMPFAIL;
+    return cli_ledger_status(call);
 }
 
 static int unknown_thread(struct invocation *call, const struct thread_key *key)
@@ -64,29 +59,25 @@ static int unknown_thread(struct invocation *call, const struct thread_key *key)
 int run_show(struct invocation *call)
 {
     struct session *session = &call->session;
-    struct target target;
-    int status = cli_start_on_mailbox(call);
-    if (status == EX_OK)
-        status =
-            cli_read_target(call, call->arguments.count ? call->arguments.items[0] : NULL, &target);
+    struct targets targets = {0};
+    int status = cli_read_targets(call, &targets);
     if (status != EX_OK)
         return status;
-    struct thread_key key = config_resolve(call->arena, session->config, &target.link.key);
-    session_open_ledger(session, LEDGER_READ);
+    const struct thread_key *key = &targets.items->link.key;
+    cli_read_ledger(call);
     struct pager pager = call->option[OPT_JSON] ? (struct pager){.terminal = -1} : pager_begin();
-    if (!report_thread(session, &key, call->option[OPT_JSON]))
-        return unknown_thread(call, &key);
+    if (!report_thread(session, key, call->option[OPT_JSON]))
+        return unknown_thread(call, key);
     session_close(session);
     return pager_end(&pager);
 }
 
-static int mark_done(struct invocation *call, const struct link *link)
+static int mark_done(struct invocation *call, const struct thread_key *key)
 {
-    struct thread_key key = config_resolve(call->arena, call->session.config, &link->key);
-    enum done_result result = attention_done(&call->session, &key, !call->option[OPT_UNDO]);
+    enum done_result result = attention_done(&call->session, key, !call->option[OPT_UNDO]);
     if (result == DONE_UNKNOWN)
-        return unknown_thread(call, &key);
-    const char *name = thread_name(call->arena, &key);
+        return unknown_thread(call, key);
+    const char *name = thread_name(call->arena, key);
     if (result == DONE_ENDED)
         printf("%s no longer waits for you.\nTo take that back: gitbox-filter done --undo %s%s\n",
                name, cli_quoted(call->arena, name), cli_places(call));
@@ -100,8 +91,8 @@ int run_done(struct invocation *call)
 {
     struct session *session = &call->session;
     struct targets targets = {0};
-    int status = cli_start_on_mailbox(call);
-    if (status != EX_OK || (status = cli_read_targets(call, &targets)) != EX_OK)
+    int status = cli_read_targets(call, &targets);
+    if (status != EX_OK)
         return status;
     if (!file_exists(session->ledger_path)) {
         complain("there is no ledger yet, so no thread waits for you");
@@ -110,7 +101,7 @@ int run_done(struct invocation *call)
     if (!session_open_ledger(session, LEDGER_WRITE) || !session_start_bulk(session))
         return EX_TEMPFAIL;
     ARRAY_EACH (target, &targets) {
-        int own = mark_done(call, &target->link);
+        int own = mark_done(call, &target->link.key);
         status = status == EX_OK ? own : status;
     }
     if (attention_moves_mail(session) && reach_mailbox(call) && !attention_refile(session))
@@ -122,12 +113,8 @@ int run_digest(struct invocation *call)
 {
     struct session *session = &call->session;
     bool prints = call->option[OPT_STDOUT];
-    struct period period = {0};
-    if (!cli_time_ago(call, OPT_SINCE, &period.since))
-        return EX_USAGE;
-    int status = cli_start_on_mailbox(call);
-    if (status != EX_OK || !file_exists(session->ledger_path))
-        return status;
+    if (!file_exists(session->ledger_path))
+        return EX_OK;
     if (prints ? !session_open_dated_ledger(session)
                : !session_open_ledger(session, LEDGER_WRITE) || !session_start_bulk(session))
         return EX_TEMPFAIL;
@@ -136,7 +123,8 @@ int run_digest(struct invocation *call)
         return call->server ? EX_TEMPFAIL : EX_CANTCREAT;
 
     struct period next = attention_next_period(session);
-    period = call->option[OPT_SINCE] ? period : attention_digest_period(session, USUAL_PERIOD);
+    struct period period = call->option[OPT_SINCE] ? (struct period){call->when}
+                                                   : attention_digest_period(session, USUAL_PERIOD);
     struct board board = board_make(session, period, NULL);
     const char *mail = digest_compose(session, &board);
     if (!ledger_ok(session->ledger))
@@ -145,6 +133,6 @@ int run_digest(struct invocation *call)
         printf("%s", mail);
     if (!mail || prints || attention_store_digest(session, mail, next))
         return EX_OK;
-    status = cli_server_status(call);
+    int status = cli_server_status(call);
     return status == EX_OK ? EX_TEMPFAIL : status;
 }

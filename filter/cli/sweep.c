@@ -25,13 +25,6 @@ static int reach_mailbox(struct invocation *call)
     return progress_interrupted() ? EX_TEMPFAIL : cli_server_status(call);
 }
 
-/* The server's failure has had its line, which says what to do; a second would only distract. */
-static int conclude(const struct job *job, const struct summary *summary, bool completed)
-{
-    int status = cli_server_status(job->call);
-    return status == EX_OK ? cli_summary_status(summary, completed) : status;
-}
-
 int cli_list_folders(struct invocation *call, struct names *folders)
 {
     struct session *session = &call->session;
@@ -116,7 +109,7 @@ static int dry_run(struct job *job)
     /* Half a plan would mislead, but JSON that has been begun must be ended. */
     if (!is_cut_off(job->call) || job->call->option[OPT_JSON])
         preview_end(preview, &summary, job->kind);
-    return conclude(job, &summary, completed);
+    return cli_summary_status(job->call, &summary, completed);
 }
 
 static bool user_agrees(const struct job *job, const struct summary *summary)
@@ -132,8 +125,7 @@ static bool user_agrees(const struct job *job, const struct summary *summary)
     return fgets(answer, sizeof answer, stdin) && (answer[0] == 'y' || answer[0] == 'Y');
 }
 
-/* On a terminal, tries the sweep on a scratch ledger, and asks. `*go_on` says whether to make it.
- */
+/* On a terminal, tries the sweep on a scratch ledger, and asks whether to `*go_on`. */
 static int rehearse(struct job *job, bool *go_on)
 {
     struct summary summary;
@@ -142,7 +134,7 @@ static int rehearse(struct job *job, bool *go_on)
         return EX_OK;
     bool completed = perform(job, true, &summary);
     if (!completed || is_cut_off(job->call))
-        return conclude(job, &summary, completed);
+        return cli_summary_status(job->call, &summary, completed);
     *go_on = summary.changes == 0 || user_agrees(job, &summary);
     if (!*go_on)
         complain("nothing was changed");
@@ -176,7 +168,7 @@ static int sweep_alone(struct job *job)
         print_undo_command(call, "try those again", summary.run);
     if (!call->option[OPT_JSON] && !job->options.undo && summary.changes)
         print_undo_command(call, "reverse this", summary.run);
-    return conclude(job, &summary, completed);
+    return cli_summary_status(job->call, &summary, completed);
 }
 
 static int sweep_for_real(struct job *job)
@@ -198,9 +190,7 @@ int run_sweep(struct invocation *call)
         call,
         {.refile = call->option[OPT_REFILE], call->option[OPT_NEW], call->option[OPT_REBUILD]},
         call->option[OPT_UNDO] ? SUMMARY_UNDO : SUMMARY_SWEEP};
-    if (!cli_start(call))
-        return EX_CONFIG;
-    int status = cli_is_for_server(call) ? cli_hand_over(call) : EX_OK;
+    int status = cli_configure(call) ? cli_use_mailbox(call) : EX_CONFIG;
     if (status == EX_OK && call->option[OPT_UNDO])
         status = cli_choose_run(call, &job.options.undo);
     if (status != EX_OK || (status = choose_folders(&job)) != EX_OK)

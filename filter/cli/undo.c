@@ -32,7 +32,7 @@ int cli_choose_run(struct invocation *call, int64_t *run)
         call->arguments.count > 1 ||
         (number.len && (!span_take_number(&number, run) || number.len)))
         return cli_usage_error(call, "--undo takes the number of a run, and nothing else");
-    if (!session_open_ledger(session, LEDGER_READ))
+    if (!cli_read_ledger(call))
         return EX_TEMPFAIL;
     if (!call->arguments.count)
         *run = sweep_last_run(session);

@@ -40,6 +40,16 @@ struct revisions query_revisions(struct ledger *ledger, struct arena *arena,
     return revisions;
 }
 
+struct thread query_recent_thread(struct ledger *ledger, struct arena *arena,
+                                  const struct thread_key *key, time_t since)
+{
+    struct thread_ids ids = {0};
+    struct thread thread = threads_read(ledger, arena, key, NEEDS_TIMELINE, &ids);
+    if (!state_is_finished(thread.state) && thread.last_date >= since)
+        thread.known = facts_recall(ledger, arena, key, &ids);
+    return thread;
+}
+
 struct thread_list query_threads(struct ledger *ledger, struct arena *arena, time_t since)
 {
     struct thread_list list = {0};

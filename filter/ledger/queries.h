@@ -22,6 +22,11 @@ struct revisions {
 struct revisions query_revisions(struct ledger *ledger, struct arena *arena,
                                  const struct thread_key *key, const char *post);
 
+/* A thread with its timeline. It has its facts too if it is unfinished and has had mail since a
+ * time: of the others nobody asks whom they involve. */
+struct thread query_recent_thread(struct ledger *ledger, struct arena *arena,
+                                  const struct thread_key *key, time_t since);
+
 /* A thread under one name of its repository. */
 struct thread_row {
     struct thread_key key;

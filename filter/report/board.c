@@ -83,10 +83,10 @@ static void keep_card(struct arena *arena, struct cards *list, const struct thre
                       struct card card)
 {
     card.name = thread_name(arena, &card.key);
-    card.title = text_line(arena, span_of(thread->title));
-    card.author = text_line(arena, span_of(person_name(arena, thread->author)));
-    card.url = text_token(arena, span_of(thread_url(arena, &card.key, thread, "")));
-    card.cause.actor = text_line(arena, span_of(person_name(arena, card.cause.actor)));
+    card.title = printable(arena, thread->title);
+    card.author = printable_name(arena, thread->author);
+    card.url = printable_url(arena, &card.key, thread, "");
+    card.cause.actor = printable_name(arena, card.cause.actor);
     card.cause.post = arena_copy(arena, card.cause.post);
     card.cause.whom = arena_copy(arena, card.cause.whom);
     *ARRAY_PUSH(arena, list) = card;
@@ -96,14 +96,10 @@ static void add_thread(struct session *session, struct arena *scratch, struct bo
                        const struct thread_key *key)
 {
     const struct config *config = session->config;
-    struct thread thread = ledger_thread(session->ledger, scratch, key, NEEDS_TIMELINE);
+    struct thread thread = query_recent_thread(session->ledger, scratch, key, board->period.since);
     enum mark mark = marks_find(&session->marks, config, key);
     struct turn turn =
         mark == MARK_MUTE ? (struct turn){REASON_NONE} : turn_of(scratch, config, &thread);
-    bool may_wait =
-        !turn.act && !state_is_finished(thread.state) && thread.last_date >= board->period.since;
-    if (may_wait)
-        thread.known = ledger_thread(session->ledger, scratch, key, NEEDS_FACTS).known;
     struct landmarks marks = landmarks_of(config, &thread);
     struct card card = {
         *key,
@@ -163,11 +159,12 @@ struct board board_make(struct session *session, struct period period, const cha
     return board;
 }
 
-static const char *find_what_was_said(struct session *session, const struct card *card)
+static const char *find_what_was_said(struct session *session, const struct card *card,
+                                      const struct copies *all)
 {
     struct arena arena = {0};
-    struct copies all = ledger_copies(session->ledger, &arena, &card->key), own = {0};
-    ARRAY_EACH (copy, &all)
+    struct copies own = {0};
+    ARRAY_EACH (copy, all)
         if (copy->id == card->cause.copy ||
             (*copy->post && strcmp(copy->post, card->cause.post) == 0 &&
              person_is(copy->actor, card->cause.actor)))
@@ -202,11 +199,13 @@ static void count_if_unread(void *context, struct copy *copy, const struct found
     census->owners.items[copy - census->copies.items]->unread++;
 }
 
-static void enrol(struct session *session, struct arena *arena, struct census *census,
-                  struct card *card)
+static void complete_card(struct session *session, struct arena *arena, struct census *census,
+                          struct card *card)
 {
     struct copies copies = ledger_copies(session->ledger, arena, &card->key);
-    card->unread = 0;
+    if (card->reason != REASON_NONE)
+        card->said = find_what_was_said(session, card, &copies);
+    card->unread = session->store ? 0 : -1;
     ARRAY_EACH (copy, &copies) {
         if (copy->filing.folded)
             continue;
@@ -221,14 +220,10 @@ bool board_complete(struct session *session, struct board *board)
     struct census census = {session->store, session_policy(session, NULL).folding,
                             .counted = {&arena}};
     ledger_look(session->ledger);
-    for (struct cards *list = board->lists; list < board->lists + LIST_COUNT; list++) {
-        ARRAY_EACH (card, list) {
-            if (card->is_shown && card->reason != REASON_NONE)
-                card->said = find_what_was_said(session, card);
-            if (card->is_shown && session->store)
-                enrol(session, &arena, &census, card);
-        }
-    }
+    for (struct cards *list = board->lists; list < board->lists + LIST_COUNT; list++)
+        ARRAY_EACH (card, list)
+            if (card->is_shown)
+                complete_card(session, &arena, &census, card);
     ledger_commit(session->ledger);
     bool ok = session->store &&
               visit_copies(session, &census.copies,

@@ -37,11 +37,6 @@ static const char *escaped(struct arena *arena, const char *text)
     return buf_string(&html);
 }
 
-static const char *shortened(struct arena *arena, const char *line)
-{
-    return arena_string(arena, span_trim_end(span_of(text_fit(arena, line, TITLE_COLUMNS))));
-}
-
 /* "mention from alice, 3d ago, 2 unread" */
 static const char *facts_of(const struct parts *parts, const struct card *card)
 {
@@ -57,8 +52,8 @@ static void add_card(struct parts *parts, const struct card *card)
 {
     struct arena *arena = parts->arena;
     const char *name = thread_short_name(card->name), *facts = facts_of(parts, card);
-    const char *title = *card->title ? shortened(arena, card->title) : name;
-    const char *said = shortened(arena, card->said);
+    const char *title = *card->title ? shortened(arena, card->title, TITLE_COLUMNS) : name;
+    const char *said = shortened(arena, card->said, TITLE_COLUMNS);
     buf_add_string(&parts->text, arena_printf(arena, "\n* %s\n  %s: %s\n", title, name, facts));
     const char *const more[] = {*said ? arena_printf(arena, "\"%s\"", said) : "", card->url};
     for (size_t i = 0; i < COUNT_OF(more); i++)

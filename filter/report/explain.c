@@ -1,52 +1,52 @@
 #include "report/explain.h"
 
 #include "report/report.h"
-
-struct span explain_own_text(struct arena *arena, const struct notice *notice)
-{
-    return notice_public_text(arena, notice, notice->text.len);
-}
+#include "work/receive.h"
 
 const char *explain_folder_of(struct arena *arena, const struct plan *plan, const struct copy *copy)
 {
     return folder_host(arena, &plan->policy->config->spelling, copy->filing.place.folder);
 }
 
-struct chooser explain_chooser(const struct plan *plan)
+static struct explanation explanation_of(struct arena *arena, const struct foresight *foresight)
 {
-    const struct outcome *outcome = &plan->outcome;
-    if (plan_step(plan)->after.folded && plan->policy->config->folded)
-        return (struct chooser){.setting = "folded"};
-    return (struct chooser){outcome->folder_rule,
-                            outcome->folder.name && !outcome->folder_rule ? "folder" : NULL};
-}
-
-struct copies explain_retirements(struct arena *arena, const struct plan *plan)
-{
-    struct copies copies = {0};
+    const struct plan *plan = &foresight->plan;
+    const struct step *step = plan_step(plan);
+    struct explanation explanation = {
+        .plan = plan,
+        .cover = foresight->cover,
+        .text = notice_public_text(arena, plan->notice, plan->notice->text.len),
+        .folder = plan_folder(arena, plan).name,
+        .folded = step->after.folded,
+        .flags = labels_imap_names(arena, &(struct labels){step->change.add.flags}),
+        .tags = plan_tags(arena, plan),
+    };
+    if (explanation.folded && plan->policy->config->folded)
+        explanation.folder_setting = "folded";
+    else if (plan->outcome.folder_rule)
+        explanation.folder_rule = plan->outcome.folder_rule;
+    else if (plan->outcome.folder.name)
+        explanation.folder_setting = "folder";
     ARRAY_EACH (displacement, &plan->judgement.displaced)
         if (!plan->wanted.wish && !displacement->copy->filing.folded)
-            *ARRAY_PUSH(arena, &copies) = *displacement->copy;
-    return copies;
-}
-
-static void explain_notice(struct session *session, struct spool *message,
-                           const struct notice *notice, bool json)
-{
-    session_open_ledger(session, LEDGER_READ);
-    const struct foresight *foresight = receive_foresee(session, message, notice);
-    const struct explanation explanation = {&foresight->plan, foresight->cover};
-    (json ? explain_as_json : explain_as_text)(session->arena, &explanation);
+            *ARRAY_PUSH(arena, &explanation.retired) = *displacement->copy;
+    return explanation;
 }
 
 void report_explanation(struct session *session, struct spool *message, bool json)
 {
-    struct recognition found = session_recognise(session->arena, session, message, time(NULL));
-    if (found.notice)
-        explain_notice(session, message, found.notice, json);
-    else if (json)
-        print_json(json_pack("{sn ss}", "notice", "reason", found.why_not), "\n");
-    else
+    struct arena *arena = session->arena;
+    struct recognition found = session_recognise(arena, session, message, time(NULL));
+    if (found.notice) {
+        session_open_ledger(session, LEDGER_READ);
+        struct explanation explanation =
+            explanation_of(arena, receive_foresee(session, message, found.notice));
+        (json ? explain_as_json : explain_as_text)(arena, &explanation);
+    } else if (json) {
+        print_json(JSON_OBJECT({"notice", json_null()}, {"reason", json_text(found.why_not)}),
+                   "\n");
+    } else {
         printf("This is ordinary mail: %s.\nIt gets no headers and meets no rules.\n",
                found.why_not);
+    }
 }

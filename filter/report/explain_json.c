@@ -1,9 +1,8 @@
 #include "report/explain.h"
 
-static json_t *notice_json(struct arena *arena, const struct plan *plan)
+static json_t *notice_json(struct arena *arena, const struct plan *plan, struct span text)
 {
     const struct notice *notice = plan->notice;
-    struct span text = explain_own_text(arena, notice);
     const struct field fields[] = {
         {"source", json_text(source_names[notice->source])},
         {"thread", json_text(plan->thread_name)},
@@ -20,7 +19,7 @@ static json_t *notice_json(struct arena *arena, const struct plan *plan)
         {"paths", json_names(&notice->paths)},
         {"mentions", json_names(&notice->mentions)},
         {"text", json_string(text_block(arena, text))},
-        {"extras", json_integer((json_int_t)notice->extras.count)},
+        {"extras", json_count(notice->extras.count)},
         {NULL},
     };
     return json_fields(fields);
@@ -28,13 +27,9 @@ static json_t *notice_json(struct arena *arena, const struct plan *plan)
 
 static json_t *thread_json(const struct plan *plan)
 {
-    const struct field fields[] = {
-        {"author", json_person(plan->recall.thread.author)},
-        {"state", json_text(state_names[plan->recall.thread.state])},
-        {"mark", json_text(mark_names[plan->mark])},
-        {NULL},
-    };
-    return json_fields(fields);
+    return JSON_OBJECT({"author", json_person(plan->recall.thread.author)},
+                       {"state", json_text(state_names[plan->recall.thread.state])},
+                       {"mark", json_text(mark_names[plan->mark])});
 }
 
 static json_t *copy_json(struct arena *arena, const struct plan *plan, const struct copy *copy)
@@ -71,32 +66,27 @@ static json_t *rules_json(const struct outcome *outcome)
 {
     json_t *rules = json_array();
     ARRAY_EACH (trial, &outcome->trials)
-        json_append(rules,
-                    json_pack("{so ss so sb}", "name", json_text(trial->rule), "result",
-                              trial_names[trial->result], "condition", json_text(trial->condition),
-                              "folder_lost", trial->folder_lost));
+        json_append(rules, JSON_OBJECT({"name", json_text(trial->rule)},
+                                       {"result", json_text(trial_names[trial->result])},
+                                       {"condition", json_text(trial->condition)},
+                                       {"folder_lost", json_boolean(trial->folder_lost)}));
     return rules;
 }
 
 static json_t *outcome_json(struct arena *arena, const struct explanation *explanation)
 {
-    const struct plan *plan = explanation->plan;
-    struct names flags =
-        labels_imap_names(arena, &(struct labels){plan_step(plan)->change.add.flags});
-    struct names tags = plan_tags(arena, plan);
-    struct copies retired = explain_retirements(arena, plan);
-    struct chooser chooser = explain_chooser(plan);
     json_t *retires = json_array();
-    ARRAY_EACH (copy, &retired)
-        json_append(retires, copy_json(arena, plan, copy));
+    ARRAY_EACH (copy, &explanation->retired)
+        json_append(retires, copy_json(arena, explanation->plan, copy));
     const struct field fields[] = {
-        {"folder", json_text(plan_folder(arena, plan).name)},
-        {"folder_is_default", json_boolean(!chooser.rule && !chooser.setting)},
-        {"folder_rule", json_text(chooser.rule)},
-        {"folder_setting", json_text(chooser.setting)},
-        {"folded", json_text(cause_names[plan_step(plan)->after.folded])},
-        {"flags", json_names(&flags)},
-        {"tags", json_names(&tags)},
+        {"folder", json_text(explanation->folder)},
+        {"folder_is_default",
+         json_boolean(!explanation->folder_rule && !explanation->folder_setting)},
+        {"folder_rule", json_text(explanation->folder_rule)},
+        {"folder_setting", json_text(explanation->folder_setting)},
+        {"folded", json_text(cause_names[explanation->folded])},
+        {"flags", json_names(&explanation->flags)},
+        {"tags", json_names(&explanation->tags)},
         {"retires", retires},
         {NULL},
     };
@@ -107,7 +97,7 @@ void explain_as_json(struct arena *arena, const struct explanation *explanation)
 {
     const struct plan *plan = explanation->plan;
     const struct field fields[] = {
-        {"notice", notice_json(arena, plan)},
+        {"notice", notice_json(arena, plan, explanation->text)},
         {"thread", thread_json(plan)},
         {"verdict", json_text(verdict_names[plan->judgement.verdict])},
         {"reason", json_text(row_explain(plan->judgement.row))},

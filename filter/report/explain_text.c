@@ -15,12 +15,7 @@ static void row(struct arena *arena, const char *label, const char *value)
     if (!*value)
         return;
     print_label(arena, label);
-    print_wrapped(text_line(arena, span_of(value)), LABEL_WIDTH);
-}
-
-static const char *when(struct arena *arena, time_t date)
-{
-    return text_time(arena, "%Y-%m-%d %H:%M:%S UTC", date);
+    print_wrapped(printable(arena, value), LABEL_WIDTH);
 }
 
 static const char *distinct(struct arena *arena, const struct names *names)
@@ -36,11 +31,11 @@ static const char *distinct(struct arena *arena, const struct names *names)
 static const char *excerpt(struct arena *arena, struct span text)
 {
     const char *line = text_line(arena, span_head(text, MAX_EXCERPT));
-    return arena_string(
-        arena, span_trim(span_of(text_fit(arena, line, output_columns() - LABEL_WIDTH - 1))));
+    line = shortened(arena, line, output_columns() - LABEL_WIDTH - 1);
+    return line + strspn(line, " ");
 }
 
-static void print_notice(struct arena *arena, const struct plan *plan)
+static void print_notice(struct arena *arena, const struct plan *plan, struct span text)
 {
     const struct notice *notice = plan->notice;
     const struct thread *thread = &plan->recall.thread;
@@ -59,13 +54,12 @@ static void print_notice(struct arena *arena, const struct plan *plan)
     row(arena, "Source",
         arena_printf(arena, "%s%s%s", source_names[notice->source], *notice->list ? ", on " : "",
                      notice->list));
-    row(arena, "Date", when(arena, notice->date));
+    row(arena, "Date", time_for_people(arena, notice->date));
     row(arena, "Reason", notice->reason);
     row(arena, "Labels", distinct(arena, &notice->labels));
     row(arena, "Paths", distinct(arena, &notice->paths));
     row(arena, "Mentions", distinct(arena, &notice->mentions));
-    row(arena, "Text",
-        notice->text.len ? excerpt(arena, explain_own_text(arena, notice)) : "(none)");
+    row(arena, "Text", notice->text.len ? excerpt(arena, text) : "(none)");
     if (notice->extras.count)
         row(arena, "Extras", counted(arena, (int64_t)notice->extras.count, "more comment"));
 }
@@ -75,7 +69,7 @@ static const char *describe_copy(struct arena *arena, const struct plan *plan,
 {
     const char *folder = explain_folder_of(arena, plan, copy);
     return arena_printf(arena, "copy %s of %s%s%s", copy_name(arena, copy->id),
-                        when(arena, copy->date), *folder ? ", in " : "", folder);
+                        time_for_people(arena, copy->date), *folder ? ", in " : "", folder);
 }
 
 static void print_verdict(struct arena *arena, const struct explanation *explanation)
@@ -125,32 +119,28 @@ static void print_rules(struct arena *arena, const struct outcome *outcome)
     }
 }
 
-static const char *describe_chooser(struct arena *arena, struct chooser chooser)
+static const char *describe_chooser(struct arena *arena, const struct explanation *explanation)
 {
-    if (chooser.rule)
-        return arena_printf(arena, "by rule \"%s\"", chooser.rule);
-    return chooser.setting ? arena_printf(arena, "by the setting `%s`", chooser.setting)
-                           : "by default; `filter` leaves it to the host";
+    if (explanation->folder_rule)
+        return arena_printf(arena, "by rule \"%s\"", explanation->folder_rule);
+    return explanation->folder_setting
+               ? arena_printf(arena, "by the setting `%s`", explanation->folder_setting)
+               : "by default; `filter` leaves it to the host";
 }
 
 static void print_outcome(struct arena *arena, const struct explanation *explanation)
 {
     const struct plan *plan = explanation->plan;
-    struct names flags =
-        labels_imap_names(arena, &(struct labels){plan_step(plan)->change.add.flags});
-    struct names tags = plan_tags(arena, plan);
-    struct copies retired = explain_retirements(arena, plan);
     row(arena, "Folder",
-        arena_printf(arena, "%s (%s)", plan_folder(arena, plan).name,
-                     describe_chooser(arena, explain_chooser(plan))));
-    row(arena, "Folded", cause_explain(plan_step(plan)->after.folded));
+        arena_printf(arena, "%s (%s)", explanation->folder, describe_chooser(arena, explanation)));
+    row(arena, "Folded", cause_explain(explanation->folded));
     if (verdict_is_repeat(plan->judgement.verdict) && !plan->copy.covered)
         row(arena, "Shown", "no copy that could stand for it is in sight");
     if (plan->outcome.in_doubt)
         row(arena, "Doubt", "a rule could not be tried, so no later one hides this mail");
-    row(arena, "Flags", names_join(arena, &flags, " "));
-    row(arena, "Tags", names_join(arena, &tags, " "));
-    ARRAY_EACH (copy, &retired)
+    row(arena, "Flags", names_join(arena, &explanation->flags, " "));
+    row(arena, "Tags", names_join(arena, &explanation->tags, " "));
+    ARRAY_EACH (copy, &explanation->retired)
         row(arena, "Retires", describe_copy(arena, plan, copy));
 }
 
@@ -172,7 +162,7 @@ static void print_history(struct arena *arena, const struct explanation *explana
 
 void explain_as_text(struct arena *arena, const struct explanation *explanation)
 {
-    print_notice(arena, explanation->plan);
+    print_notice(arena, explanation->plan, explanation->text);
     printf("\n");
     print_verdict(arena, explanation);
     print_rules(arena, &explanation->plan->outcome);

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "report/output.h"
-
 struct wording {
     const struct revision *revision;
     const char *text;   /* NULL if it has been pruned */
@@ -60,7 +58,7 @@ static void print_text(struct arena *arena, const char *subject, const struct wo
         printf("\n%s\n",
                paint(arena, BOLD,
                      arena_printf(arena, "Revision %td, %s, by %s", wording - wordings->items + 1,
-                                  text_time(arena, "%Y-%m-%d %H:%M:%S UTC", revision->date),
+                                  time_for_people(arena, revision->date),
                                   person_name(arena, revision->actor))));
         const char *text = !wording->text ? "(pruned)"
                            : wording->before
@@ -94,17 +92,16 @@ static json_t *wordings_json(struct arena *arena, const struct wordings *wording
 bool report_history(struct session *session, const struct link *link, const char *post, bool json)
 {
     struct arena *arena = session->arena;
-    struct thread_key key = config_resolve(arena, session->config, &link->key);
-    const char *thread = config_thread_name(arena, session->config, &link->key);
+    const char *thread = thread_name(arena, &link->key);
     struct revisions revisions = {0};
     if (*post)
-        revisions = query_revisions(session->ledger, arena, &key, post);
+        revisions = query_revisions(session->ledger, arena, &link->key, post);
     if (!ledger_ok(session->ledger) || revisions.count == 0)
         return false;
     struct wordings wordings = wordings_of(arena, &revisions);
     if (json)
-        print_json(json_pack("{ss so so}", "thread", thread, "comment", json_text(link->comment),
-                             "revisions", wordings_json(arena, &wordings)),
+        print_json(JSON_OBJECT({"thread", json_text(thread)}, {"comment", json_text(link->comment)},
+                               {"revisions", wordings_json(arena, &wordings)}),
                    "\n");
     else
         print_text(arena, arena_printf(arena, "%s %s", thread, post), &wordings);

@@ -1,4 +1,4 @@
-#include "report/matches.h"
+#include "report/report.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -149,17 +149,16 @@ json_t *matches_json(const struct matches *matches)
     json_t *rules = json_array();
     ARRAY_EACH (rule, &matches->rules)
         json_append(rules, rule_json(matches, rule));
-    return json_pack("{sI so}", "notices", (json_int_t)matches->notices, "rules", rules);
+    return JSON_OBJECT({"notices", json_integer(matches->notices)}, {"rules", rules});
 }
 
 static void print_example(struct arena *arena, const struct example *example)
 {
-    const char *line = text_line(
-        arena, span_of(arena_printf(arena, "%s, %s by %s: %s", example->thread,
-                                    event_names[example->event], example->actor, example->title)));
+    const char *line =
+        printable(arena, arena_printf(arena, "%s, %s by %s: %s", example->thread,
+                                      event_names[example->event], example->actor, example->title));
     if (output_is_terminal())
-        line = arena_string(
-            arena, span_trim_end(span_of(text_fit(arena, line, output_columns() - INDENT - 1))));
+        line = shortened(arena, line, output_columns() - INDENT - 1);
     printf("%*s%s\n", INDENT, "", paint(arena, DIM, line));
 }
 

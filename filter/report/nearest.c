@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/complain.h"
-#include "report/output.h"
 
 static const char *repo_of(struct arena *arena, const struct thread_key *key)
 {
@@ -22,10 +21,9 @@ static const char *number_of(struct arena *arena, const struct thread_key *key)
 void report_unknown_thread(struct session *session, const struct thread_key *key)
 {
     struct arena *arena = session->arena;
-    struct thread_key meant = config_resolve(arena, session->config, key);
-    if (ledger_thread(session->ledger, arena, &meant, 0).last_date)
+    if (ledger_thread(session->ledger, arena, key, 0).last_date)
         return;
-    const char *repo = repo_of(arena, &meant), *number = number_of(arena, &meant);
+    const char *repo = repo_of(arena, key), *number = number_of(arena, key);
     struct thread_list known = threads_after_aliases(session, 0);
     struct names repos = {0}, numbers = {0};
     /* Backwards, so that of two numbers that are equally near the later one is named. */

@@ -60,6 +60,42 @@ size_t output_rows(void)
     return terminal()->size.ws_row ? terminal()->size.ws_row : DEFAULT_ROWS;
 }
 
+const char *printable(struct arena *arena, const char *text)
+{
+    return text_line(arena, span_of(text));
+}
+
+const char *printable_name(struct arena *arena, const char *person)
+{
+    return printable(arena, person_name(arena, person));
+}
+
+const char *printable_url(struct arena *arena, const struct thread_key *key,
+                          const struct thread *thread, const char *post)
+{
+    return text_token(arena, span_of(thread_url(arena, key, thread, post)));
+}
+
+const char *shortened(struct arena *arena, const char *line, size_t columns)
+{
+    return arena_string(arena, span_trim_end(span_of(text_fit(arena, line, columns))));
+}
+
+const char *time_for_programs(struct arena *arena, time_t when)
+{
+    return text_time(arena, "%Y-%m-%dT%H:%M:%SZ", when);
+}
+
+const char *time_for_people(struct arena *arena, time_t when)
+{
+    return text_time(arena, "%Y-%m-%d %H:%M:%S UTC", when);
+}
+
+const char *local_day(struct arena *arena, time_t when)
+{
+    return text_local_time(arena, "%Y-%m-%d", when);
+}
+
 const char *thread_short_name(const char *name)
 {
     struct span rest = span_of(name);
@@ -100,6 +136,20 @@ const char *counted(struct arena *arena, int64_t count, const char *noun)
     return arena_printf(arena, "%" PRId64 " %s%s", count, noun, count == 1 ? "" : "s");
 }
 
+static int largest_first(const void *a, const void *b)
+{
+    const struct tally *left = a, *right = b;
+    if (left->mails != right->mails)
+        return left->mails > right->mails ? -1 : 1;
+    return strcmp(left->name, right->name);
+}
+
+void tallies_sort(struct tallies *tallies)
+{
+    if (tallies->count)
+        qsort(tallies->items, tallies->count, sizeof *tallies->items, largest_first);
+}
+
 void print_json(json_t *value, const char *after)
 {
     char *text = value ? json_dumps(value, JSON_INDENT(2) | JSON_ENSURE_ASCII) : NULL;
@@ -108,6 +158,12 @@ void print_json(json_t *value, const char *after)
     printf("%s%s", text, after);
     free(text);
     json_decref(value);
+}
+
+void print_json_item(json_t *value, size_t before)
+{
+    printf("%s", before ? ",\n" : "");
+    print_json(value, "");
 }
 
 json_t *json_fields(const struct field *fields)
@@ -152,7 +208,12 @@ json_t *json_names(const struct names *names)
 json_t *json_time(time_t when)
 {
     struct arena arena = {0};
-    json_t *value = json_text(when ? text_time(&arena, "%Y-%m-%dT%H:%M:%SZ", when) : NULL);
+    json_t *value = json_text(when ? time_for_programs(&arena, when) : NULL);
     arena_free(&arena);
     return value;
+}
+
+json_t *json_count(size_t count)
+{
+    return json_integer((json_int_t)count);
 }

@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "ledger/queries.h"
 #include "work/session.h"
-#include "work/summary.h"
 
 /* output.c */
 
@@ -27,6 +26,22 @@ const char *hyperlink(struct arena *arena, const char *url, const char *text);
 size_t output_columns(void);
 size_t output_rows(void);
 
+/* text_line() of a string, and of a person's name. */
+const char *printable(struct arena *arena, const char *text);
+const char *printable_name(struct arena *arena, const char *person);
+
+/* thread_url(), as visible ASCII. */
+const char *printable_url(struct arena *arena, const struct thread_key *key,
+                          const struct thread *thread, const char *post);
+
+/* text_fit() without its padding. */
+const char *shortened(struct arena *arena, const char *line, size_t columns);
+
+/* "2025-10-31T14:00:00Z", "2025-10-31 14:00:00 UTC", and "2025-10-31" in the reader's zone. */
+const char *time_for_programs(struct arena *arena, time_t when);
+const char *time_for_people(struct arena *arena, time_t when);
+const char *local_day(struct arena *arena, time_t when);
+
 /* "tvm#9126" for "apache/tvm#9126". */
 const char *thread_short_name(const char *name);
 
@@ -39,8 +54,15 @@ void print_wrapped(const char *text, size_t indent);
 /* "1 mail", "2 mails" */
 const char *counted(struct arena *arena, int64_t count, const char *noun);
 
+/* Most mails first, and then by name. */
+void tallies_sort(struct tallies *tallies);
+
 /* Prints and releases a JSON value, which may be NULL for want of memory. */
 void print_json(json_t *value, const char *after);
+
+/* The same for one of an array that is too long to hold, after `before` others. The brackets are
+ * the caller's to print. */
+void print_json_item(json_t *value, size_t before);
 
 /* An object of `fields`, which end with a NULL name. It takes their values over. */
 struct field {
@@ -48,6 +70,7 @@ struct field {
     json_t *value;
 };
 json_t *json_fields(const struct field *fields);
+#define JSON_OBJECT(...) json_fields((const struct field[]){__VA_ARGS__, {NULL}})
 
 /* Takes the value over. */
 void json_append(json_t *array, json_t *value);
@@ -56,20 +79,12 @@ void json_append(json_t *array, json_t *value);
 json_t *json_text(const char *text);
 json_t *json_person(const char *person); /* by name */
 json_t *json_names(const struct names *names);
-json_t *json_time(time_t when);
+json_t *json_time(time_t when); /* null for 0 */
+json_t *json_count(size_t count);
 
-/* summary.c */
-json_t *summary_json(const struct summary *summary);
-
-/* preview.c: what the ledger can tell of a step. Any of it may be "". */
-struct caption {
-    const char *why, *thread, *title;
-};
-struct caption caption_of(struct arena *arena, const struct session *session,
-                          const struct step *step);
-
-/* "Fold to GitBox/Folded (duplicate)" */
-const char *step_in_words(struct arena *arena, const struct step *step, const char *why);
+/* preview.c: "Fold to GitBox/Folded (duplicate): apache/tvm#9126 Its title" */
+const char *step_in_full(struct arena *arena, const struct session *session,
+                         const struct step *step);
 
 /* threads.c: query_threads(), with each once under its repository's name after aliases. */
 struct thread_list threads_after_aliases(struct session *session, time_t since);

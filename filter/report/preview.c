@@ -7,7 +7,6 @@
 
 #include "base/digest.h"
 #include "base/progress.h"
-#include "report/output.h"
 #include "store/store.h"
 
 enum { COUNT_WIDTH = 7, THREAD_WIDTH = 26 };
@@ -18,10 +17,15 @@ struct line {
     int64_t count;
 };
 
+/* What the ledger can tell of a step. Any of it may be "". */
+struct caption {
+    const char *why, *thread, *title;
+};
+
 struct preview {
     struct session *session;
     bool json;
-    size_t steps;
+    size_t printed;
     ARRAY_OF(struct line *) lines;
     struct table lines_by_digest;
 };
@@ -49,14 +53,14 @@ static const char *why_of(const struct step *step, const struct copy *copy)
     return step->after.folded ? cause_explain(step->after.folded) : copy->rules;
 }
 
-struct caption caption_of(struct arena *arena, const struct session *session,
-                          const struct step *step)
+static struct caption caption_of(struct arena *arena, const struct session *session,
+                                 const struct step *step)
 {
     const struct copy *copy = ledger_copy(session->ledger, arena, step->id);
     struct caption caption = {why_of(step, copy), "", ""};
     if (copy) {
         struct thread_key key = config_resolve(arena, session->config, &copy->key);
-        caption.thread = config_thread_name(arena, session->config, &copy->key);
+        caption.thread = thread_name(arena, &key);
         caption.title = ledger_thread(session->ledger, arena, &key, 0).title;
     }
     return caption;
@@ -69,7 +73,8 @@ static const char *clause(struct arena *arena, const char *verb, const struct la
                : arena_printf(arena, "%s %s", verb, labels_text(arena, labels));
 }
 
-const char *step_in_words(struct arena *arena, const struct step *step, const char *why)
+/* "Fold to GitBox/Folded (duplicate)" */
+static const char *step_in_words(struct arena *arena, const struct step *step, const char *why)
 {
     static const char *const verbs[] = {
         [ACTION_FOLD] = "Fold",   [ACTION_UNFOLD] = "Unfold", [ACTION_REFILE] = "Refile",
@@ -88,10 +93,18 @@ const char *step_in_words(struct arena *arena, const struct step *step, const ch
                         *why ? ")" : "");
 }
 
-static void print_step_json(struct arena *arena, const struct preview *preview,
-                            const struct step *step, const struct caption *caption)
+const char *step_in_full(struct arena *arena, const struct session *session,
+                         const struct step *step)
 {
-    struct store *store = preview->session->store;
+    struct caption caption = caption_of(arena, session, step);
+    return arena_printf(arena, "%s%s%s%s%s", step_in_words(arena, step, caption.why),
+                        *caption.thread ? ": " : "", caption.thread, *caption.title ? " " : "",
+                        caption.title);
+}
+
+static json_t *step_json(struct arena *arena, struct store *store, const struct step *step,
+                         const struct caption *caption)
+{
     const struct field fields[] = {
         {"action",
          json_text(action_names[step->action == ACTION_INHERIT ? ACTION_LABEL : step->action])},
@@ -104,9 +117,7 @@ static void print_step_json(struct arena *arena, const struct preview *preview,
         {"removed_labels", json_text(labels_text(arena, &step->change.remove))},
         {NULL},
     };
-    progress_erase();
-    printf("%s", preview->steps ? ",\n" : "");
-    print_json(json_fields(fields), "");
+    return json_fields(fields);
 }
 
 static void count_step(struct preview *preview, const char *heading, const struct caption *caption)
@@ -116,9 +127,8 @@ static void count_step(struct preview *preview, const char *heading, const struc
     struct line *line = table_get(&preview->lines_by_digest, digest);
     if (!line) {
         line = *ARRAY_PUSH(arena, &preview->lines) = arena_alloc(arena, sizeof *line);
-        *line =
-            (struct line){text_line(arena, span_of(heading)), arena_copy(arena, caption->thread),
-                          text_line(arena, span_of(caption->title))};
+        *line = (struct line){printable(arena, heading), arena_copy(arena, caption->thread),
+                              printable(arena, caption->title)};
         table_set(&preview->lines_by_digest, digest, line);
     }
     line->count++;
@@ -129,11 +139,13 @@ void preview_add(const struct step *step, void *context)
     struct preview *preview = context;
     struct arena arena = {0};
     struct caption caption = caption_of(&arena, preview->session, step);
-    if (preview->json)
-        print_step_json(&arena, preview, step, &caption);
-    else
+    if (preview->json) {
+        progress_erase();
+        print_json_item(step_json(&arena, preview->session->store, step, &caption),
+                        preview->printed++);
+    } else {
         count_step(preview, step_in_words(&arena, step, caption.why), &caption);
-    preview->steps++;
+    }
     arena_free(&arena);
 }
 

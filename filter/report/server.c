@@ -1,5 +1,5 @@
 /* What `check` has found out about a server. */
-#include "report/server.h"
+#include "report/report.h"
 
 /* How work on this server differs from work on one that has everything. */
 static struct names differences(const struct session *session, const struct inspection *server)
@@ -57,7 +57,7 @@ static void print_row(struct arena *arena, const char *label, const char *text)
 {
     enum { INDENT = 11 };
     printf("  %-*s", INDENT - 2, label);
-    print_wrapped(text_line(arena, span_of(text)), INDENT);
+    print_wrapped(printable(arena, text), INDENT);
 }
 
 void server_print(const struct session *session, const struct inspection *server)

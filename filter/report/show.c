@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "decide/transcript.h"
-#include "report/output.h"
 #include "work/visit.h"
 
 enum { INDENT = 4, MAX_RECOVERED_TEXT = 1 << 20 };
@@ -75,15 +74,13 @@ static void print_heading(const struct showing *showing, const struct passage *p
 {
     struct arena *arena = showing->arena;
     const struct copy *first = passage->first;
-    const char *url =
-        text_token(arena, span_of(thread_url(arena, showing->key, &showing->thread, first->post)));
+    const char *url = printable_url(arena, showing->key, &showing->thread, first->post);
     const char *date = hyperlink(arena, url, text_local_time(arena, "%Y-%m-%d %H:%M", first->date));
     /* The mail names the author, whoever did it. */
     if (passage->is_reopening)
         printf("\nReopened, %s", date);
     else
-        printf("\n%s %s, %s",
-               paint(arena, BOLD, text_line(arena, span_of(person_name(arena, first->actor)))),
+        printf("\n%s %s, %s", paint(arena, BOLD, printable_name(arena, first->actor)),
                deed_of(passage), date);
     if (passage->is_edited || passage->is_removed)
         printf(" %s", paint(arena, YELLOW, passage->is_removed ? "(removed)" : "(edited)"));
@@ -126,9 +123,9 @@ static void print_transcript(const struct showing *showing)
     const struct thread *thread = &showing->thread;
     printf("%s\n", paint(arena, BOLD,
                          arena_printf(arena, "%s  %s", thread_name(arena, showing->key),
-                                      text_line(arena, span_of(thread->title)))));
-    printf("%s%s%s\n", text_token(arena, span_of(thread_url(arena, showing->key, thread, ""))),
-           thread->state ? "  " : "", thread->state ? state_names[thread->state] : "");
+                                      printable(arena, thread->title))));
+    printf("%s%s%s\n", printable_url(arena, showing->key, thread, ""), thread->state ? "  " : "",
+           thread->state ? state_names[thread->state] : "");
     ARRAY_EACH (passage, &showing->transcript) {
         print_heading(showing, passage);
         print_remarks(arena, passage);
@@ -141,10 +138,8 @@ static json_t *passage_json(const struct showing *showing, const struct passage 
     const struct copy *first = passage->first;
     json_t *remarks = json_array();
     ARRAY_EACH (remark, &passage->remarks) {
-        const struct field fields[] = {{"path", json_text(text_line(arena, remark->path))},
-                                       {"text", json_text(text_block(arena, remark->text))},
-                                       {NULL}};
-        json_append(remarks, json_fields(fields));
+        json_append(remarks, JSON_OBJECT({"path", json_text(text_line(arena, remark->path))},
+                                         {"text", json_text(text_block(arena, remark->text))}));
     }
     const struct field fields[] = {
         {"date", json_time(first->date)},

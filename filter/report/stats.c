@@ -1,20 +1,8 @@
 #include "report/report.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "report/output.h"
 
 enum { TOP = 10, NAME_WIDTH = 30 };
-
-static int largest_first(const void *a, const void *b)
-{
-    const struct tally *left = a, *right = b;
-    if (left->mails != right->mails)
-        return left->mails > right->mails ? -1 : 1;
-    return strcmp(left->name, right->name);
-}
 
 static struct tallies thread_tallies(struct session *session, time_t since)
 {
@@ -23,10 +11,8 @@ static struct tallies thread_tallies(struct session *session, time_t since)
     ARRAY_EACH (row, &threads)
         if (row->mails)
             *ARRAY_PUSH(session->arena, &tallies) =
-                (struct tally){config_thread_name(session->arena, session->config, &row->key),
-                               row->mails, row->folded};
-    if (tallies.count)
-        qsort(tallies.items, tallies.count, sizeof *tallies.items, largest_first);
+                (struct tally){thread_name(session->arena, &row->key), row->mails, row->folded};
+    tallies_sort(&tallies);
     return tallies;
 }
 
@@ -49,7 +35,7 @@ static void print_chart(struct arena *arena, const char *title, const struct tal
         int64_t length = (tally->mails * width + most - 1) / most;
         int64_t hidden = tally->folded * length / tally->mails;
         printf("  %s %7" PRId64 " %.*s%.*s\n",
-               text_fit(arena, text_line(arena, span_of(tally->name)), NAME_WIDTH), tally->mails,
+               text_fit(arena, printable(arena, tally->name), NAME_WIDTH), tally->mails,
                (int)(length - hidden), shown, (int)hidden, folded);
     }
 }
@@ -58,9 +44,9 @@ static json_t *tallies_json(const struct tallies *tallies)
 {
     json_t *array = json_array();
     ARRAY_EACH (tally, tallies)
-        json_append(array,
-                    json_pack("{so sI sI}", "name", json_text(tally->name), "mails",
-                              (json_int_t)tally->mails, "folded", (json_int_t)tally->folded));
+        json_append(array, JSON_OBJECT({"name", json_text(tally->name)},
+                                       {"mails", json_integer(tally->mails)},
+                                       {"folded", json_integer(tally->folded)}));
     return array;
 }
 
@@ -84,9 +70,9 @@ void report_stats(struct session *session, time_t since, bool json)
     }
 
     if (json) {
-        print_json(json_pack("{sI sI so so so}", "notices", (json_int_t)notices, "folded",
-                             (json_int_t)folded, "causes", tallies_json(&causes), "actors",
-                             tallies_json(&actors), "threads", tallies_json(&threads)),
+        print_json(JSON_OBJECT({"notices", json_integer(notices)}, {"folded", json_integer(folded)},
+                               {"causes", tallies_json(&causes)}, {"actors", tallies_json(&actors)},
+                               {"threads", tallies_json(&threads)}),
                    "\n");
         return;
     }

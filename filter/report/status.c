@@ -85,7 +85,7 @@ static void print_excerpt(const struct screen *screen, const struct card *card)
     struct arena *arena = screen->arena;
     const char *reason = card_reason(arena, card);
     const char *line = arena_printf(arena, "%s%s%s", reason, *card->said ? ": " : "", card->said);
-    struct span rest = span_trim_end(span_of(text_fit(arena, line, screen->width - 4)));
+    struct span rest = span_of(shortened(arena, line, screen->width - 4));
     bool is_whole = span_take(&rest, reason);
     printf("    %s%.*s\n", is_whole ? paint(arena, YELLOW, reason) : "", (int)rest.len, rest.data);
 }
@@ -127,7 +127,7 @@ static void print_list(const struct screen *screen, enum list list)
     if (list == LIST_TURN && shown < cards->count)
         printf("  %zu %s older than %s\n", cards->count - shown,
                cards->count - shown == 1 ? "is" : "are",
-               text_local_time(arena, "%Y-%m-%d", screen->board->period.since));
+               local_day(arena, screen->board->period.since));
     else if (!cards->count)
         printf("  Nothing waits for you.\n");
 }
@@ -153,7 +153,7 @@ static void print_screen(struct arena *arena, const struct board *board, bool ha
         return;
     const char *others = arena_printf(arena, "%s had mail since %s. ",
                                       counted(arena, (int64_t)other->count, "other thread"),
-                                      text_local_time(arena, "%Y-%m-%d", board->period.since));
+                                      local_day(arena, board->period.since));
     printf("\n%s\n",
            paint(arena, DIM,
                  arena_printf(arena, "%s--all lists everything.", other->count ? others : "")));

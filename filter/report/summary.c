@@ -1,56 +1,39 @@
 #include "report/report.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "base/progress.h"
-#include "report/output.h"
 
 enum { MAX_FOLDERS_SHOWN = 20 };
 
-struct folder_counts {
-    struct folder_count *items;
-    size_t count;
-};
-
-static int by_count(const void *a, const void *b)
+static struct tallies count_folders(const struct summary *summary)
 {
-    const struct folder_count *left = a, *right = b;
-    if (left->count != right->count)
-        return left->count > right->count ? -1 : 1;
-    return strcmp(left->name, right->name);
-}
-
-static struct folder_counts count_folders(const struct summary *summary)
-{
-    struct folder_counts counts = {0};
+    struct tallies counts = {0};
     ARRAY_EACH (folder, &summary->filed)
         if ((*folder)->count > 0)
-            *ARRAY_PUSH(summary->arena, &counts) = (struct folder_count){
-                text_line(summary->arena, span_of((*folder)->name)), (*folder)->count};
-    if (counts.count)
-        qsort(counts.items, counts.count, sizeof *counts.items, by_count);
+            *ARRAY_PUSH(summary->arena, &counts) =
+                (struct tally){printable(summary->arena, (*folder)->name), (*folder)->count};
+    tallies_sort(&counts);
     return counts;
 }
 
 json_t *summary_json(const struct summary *summary)
 {
-    struct folder_counts counts = count_folders(summary);
+    struct tallies counts = count_folders(summary);
     json_t *filed = json_object();
     ARRAY_EACH (folder, &counts)
-        json_object_set_new(filed, folder->name, json_integer(folder->count));
+        json_object_set_new(filed, folder->name, json_integer(folder->mails));
     const struct field fields[] = {
-        {"read", json_integer((json_int_t)summary->read)},
-        {"notices", json_integer((json_int_t)summary->notices)},
-        {"folded", json_integer((json_int_t)summary->folded)},
-        {"unfolded", json_integer((json_int_t)summary->unfolded)},
-        {"skipped", json_integer((json_int_t)summary->skipped)},
-        {"deleted", json_integer((json_int_t)summary->discarded)},
-        {"written", json_integer((json_int_t)summary->written)},
-        {"moves", json_integer((json_int_t)summary->changes)},
-        {"labelled", json_integer((json_int_t)summary->labelled)},
-        {"failed", json_integer((json_int_t)summary->failed)},
+        {"read", json_count(summary->read)},
+        {"notices", json_count(summary->notices)},
+        {"folded", json_count(summary->folded)},
+        {"unfolded", json_count(summary->unfolded)},
+        {"skipped", json_count(summary->skipped)},
+        {"deleted", json_count(summary->discarded)},
+        {"written", json_count(summary->written)},
+        {"moves", json_count(summary->changes)},
+        {"labelled", json_count(summary->labelled)},
+        {"failed", json_count(summary->failed)},
         {"filed", filed},
         {"run", summary->run ? json_integer(summary->run) : json_null()},
         {"interrupted", json_boolean(progress_interrupted())},
@@ -119,9 +102,9 @@ void report_summary(const struct summary *summary, enum summary_kind kind, bool 
         print_wrapped(sentence_of(summary, kind, would), 0);
     else
         printf("%s\n", sentence_of(summary, kind, would));
-    struct folder_counts counts = count_folders(summary);
+    struct tallies counts = count_folders(summary);
     for (size_t i = 0; i < counts.count && i < MAX_FOLDERS_SHOWN; i++)
-        printf("%8" PRId64 "  %s\n", counts.items[i].count, counts.items[i].name);
+        printf("%8" PRId64 "  %s\n", counts.items[i].mails, counts.items[i].name);
     if (counts.count > MAX_FOLDERS_SHOWN)
         printf("          and %s\n",
                counted(summary->arena, (int64_t)counts.count - MAX_FOLDERS_SHOWN, "more folder"));

@@ -5,8 +5,6 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "report/output.h"
-
 struct printer {
     bool json;
     size_t printed;
@@ -49,14 +47,13 @@ static void print_message(const struct tagged *message, void *context)
     struct arena arena = {0};
     struct names all = names_split(&arena, message->tags, ' '), tags = {0};
     names_add_all(&arena, &tags, &all);
-    if (printer->json) {
-        printf("%s", printer->printed++ ? ",\n" : "");
-        print_json(json_pack("{so so sb}", "message_id", json_text(message->message_id), "tags",
-                             json_names(&tags), "folded", message->folded == message->copies),
-                   "");
-    } else {
+    if (printer->json)
+        print_json_item(JSON_OBJECT({"message_id", json_text(message->message_id)},
+                                    {"tags", json_names(&tags)},
+                                    {"folded", json_boolean(message->folded == message->copies)}),
+                        printer->printed++);
+    else
         print_batch(&arena, message, &tags);
-    }
     arena_free(&arena);
 }
 

@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/output.h"
-
 enum { STATE_WIDTH = 6, MAILS_WIDTH = 5, DATE_WIDTH = 10, MAX_NAME_WIDTH = 24 };
 enum { MAX_PERSON_WIDTH = 16, ROOM_FOR_REVIEWERS = 100 };
 
@@ -91,7 +89,7 @@ enum { NAME, STATE, MAILS, AUTHOR, REVIEWERS, LAST_ACTOR, TITLE, DATE, PERSON, P
 
 static const char *cell_text(struct arena *arena, const char *cell)
 {
-    return *cell ? text_line(arena, span_of(cell)) : "-";
+    return *cell ? printable(arena, cell) : "-";
 }
 
 static void print_fitted(struct arena *arena, const struct listing *listing,
@@ -116,19 +114,16 @@ static void print_fitted(struct arena *arena, const struct listing *listing,
                   text_fit(arena, cell_text(arena, cells[columns[i].cell]), columns[i].width));
         left -= columns[i].width + 1;
     }
-    names_add(arena, &shown, text_fit(arena, cell_text(arena, cells[TITLE]), left));
-    struct span line = span_trim_end(span_of(names_join(arena, &shown, " ")));
-    printf("%s\n", paint(arena, colour, arena_string(arena, line)));
+    names_add(arena, &shown, shortened(arena, cell_text(arena, cells[TITLE]), left));
+    printf("%s\n", paint(arena, colour, names_join(arena, &shown, " ")));
 }
 
 /* The reader's own day on a terminal, and the time as JSON has it in a pipe. */
 static const char *date_cell(struct arena *arena, time_t when)
 {
-    struct tm local;
-    if (!when || !localtime_r(&when, &local))
+    if (!when)
         return "";
-    return output_is_terminal() ? text_time(arena, "%Y-%m-%d", when + local.tm_gmtoff)
-                                : text_time(arena, "%Y-%m-%dT%H:%M:%SZ", when);
+    return output_is_terminal() ? local_day(arena, when) : time_for_programs(arena, when);
 }
 
 static void print_line(struct arena *arena, const struct listing *listing,
@@ -194,12 +189,10 @@ static void list_thread(struct arena *arena, struct listing *listing, const stru
         !rules_involved(session->config, &thread))
         return;
     struct deed last = last_by_person(arena, session, row, &thread);
-    if (listing->json) {
-        printf("%s", listing->printed ? ",\n" : "");
-        print_json(thread_json(arena, row, &thread, last, mark), "");
-    } else {
+    if (listing->json)
+        print_json_item(thread_json(arena, row, &thread, last, mark), listing->printed);
+    else
         print_line(arena, listing, row, &thread, last);
-    }
     listing->printed++;
 }
 

@@ -216,12 +216,11 @@ struct copies ledger_copies(struct ledger *ledger, struct arena *arena,
     return copies;
 }
 
-struct recall ledger_recall(struct ledger *ledger, struct arena *arena,
-                            const struct thread_key *key, const struct notice *notice,
+struct recall ledger_recall(struct ledger *ledger, struct arena *arena, const struct notice *notice,
                             unsigned needs)
 {
     struct thread_ids ids = {0};
-    struct recall recall = {.thread = threads_read(ledger, arena, key, needs, &ids)};
+    struct recall recall = {.thread = threads_read(ledger, arena, &notice->key, needs, &ids)};
     if (ids.count)
         recall.seen = ledger_copy(ledger, arena, notice->id);
     if (*notice->post && has_other_copy(ledger, &ids, notice->post, recall.seen, false))
@@ -235,39 +234,37 @@ struct recall ledger_recall(struct ledger *ledger, struct arena *arena,
     return recall;
 }
 
-struct copies ledger_uncovered(struct ledger *ledger, struct arena *arena,
-                               const struct thread_key *key, const struct copy *copy)
+struct copies ledger_uncovered(struct ledger *ledger, struct arena *arena, const struct copy *copy)
 {
     struct selection selection = of_post(copy->source, copy->actor, copy->post, CAUSE_NONE);
-    struct thread_ids ids = threads_find(ledger, arena, key);
+    struct thread_ids ids = threads_find(ledger, arena, &copy->key);
     struct copies copies = {0};
     select_copies(ledger, arena, &ids, &selection, &copies);
     return copies;
 }
 
 struct copies ledger_conversation(struct ledger *ledger, struct arena *arena,
-                                  const struct thread_key *key, const struct copy *copy)
+                                  const struct copy *copy)
 {
     /* The earlier ones are about to be covered, and so are read once. The later ones are not. */
     struct selection earlier = of_series(arena, copy, CAUSE_NONE), later = earlier;
     earlier.last_post = copy->post;
     later.first_post = arena_printf(arena, "%s ", copy->post);
     later.limit = MAX_SIBLINGS;
-    struct thread_ids ids = threads_find(ledger, arena, key);
+    struct thread_ids ids = threads_find(ledger, arena, &copy->key);
     struct copies copies = {0};
     select_copies(ledger, arena, &ids, &later, &copies);
     select_copies(ledger, arena, &ids, &earlier, &copies);
     return copies;
 }
 
-struct copies ledger_unretired(struct ledger *ledger, struct arena *arena,
-                               const struct thread_key *key, const struct copy *copy)
+struct copies ledger_unretired(struct ledger *ledger, struct arena *arena, const struct copy *copy)
 {
     struct selection selections[] = {
         of_post(copy->source, copy->actor, copy->post, CAUSE_SUPERSEDED),
         of_post(copy->source, copy->actor, copy->post, CAUSE_OUTRANKED),
         of_series(arena, copy, CAUSE_OUTDATED)};
-    struct thread_ids ids = threads_find(ledger, arena, key);
+    struct thread_ids ids = threads_find(ledger, arena, &copy->key);
     struct copies copies = {0};
     for (size_t i = 0; i < COUNT_OF(selections); i++) {
         selections[i].only_ours_to_fold = true;
@@ -287,11 +284,10 @@ static void keep_text(struct ledger *ledger, int64_t serial, const struct notice
     arena_free(&arena);
 }
 
-void ledger_add_copy(struct ledger *ledger, const struct thread_key *key,
-                     const struct notice *notice, const struct copy *copy)
+void ledger_add_copy(struct ledger *ledger, const struct notice *notice, const struct copy *copy)
 {
     struct arena arena = {0};
-    int64_t thread = threads_record(ledger, key, notice, !verdict_is_repeat(copy->verdict));
+    int64_t thread = threads_record(ledger, notice, !verdict_is_repeat(copy->verdict));
     EXECUTE(ledger,
             "INSERT INTO copies (id, thread, actor, event, source, post, message_id, date,"
             " confirmed, claimed, text_digest, extras_digest, words_digest, words_length, verdict,"
@@ -311,7 +307,7 @@ void ledger_add_copy(struct ledger *ledger, const struct thread_key *key,
             TEXT(":covered", cause_names[copy->covered]), INT(":cover", copy->cover),
             TEXT(":tags", copy->tags), TEXT(":rules", copy->rules), INT(":now", time(NULL)),
             TEXT(":paths", notice_text_paths(&arena, notice)),
-            FILING_PARAMETERS(&arena, ledger->spelling, &copy->filing));
+            FILING_PARAMETERS(&arena, &ledger->config->spelling, &copy->filing));
     arena_free(&arena);
     if (copy->verdict != VERDICT_DUPLICATE && copy->verdict != VERDICT_REMOVED)
         keep_text(ledger, sql_last_row(ledger), notice);

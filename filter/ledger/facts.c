@@ -6,9 +6,10 @@
 
 enum { LONG_THREAD = 64, MAX_KEPT = 30000 }; /* in facts */
 
-static uint64_t digest_key(const struct thread_key *key)
+static uint64_t digest_key(const struct ledger *ledger, const struct thread_key *key)
 {
-    uint64_t digest = digest_add((uint64_t)key->number, span_of(key->repo));
+    const char *repo = config_canonical_repo(ledger->config, key);
+    uint64_t digest = digest_add((uint64_t)key->number, span_of(repo));
     return digest_add(digest_add(digest, span_of(key->host)), span_of(key->series));
 }
 
@@ -46,14 +47,14 @@ static struct known_facts *keep(struct ledger *ledger, const struct thread_key *
         keep_fact(ledger, known, fact);
     if (ledger->known_facts.count == 0)
         ledger->data_version = data_version(ledger);
-    table_set(&ledger->known_facts, digest_key(key), known);
+    table_set(&ledger->known_facts, digest_key(ledger, key), known);
     return known;
 }
 
 struct known_facts *facts_recall(struct ledger *ledger, struct arena *arena,
                                  const struct thread_key *key, const struct thread_ids *ids)
 {
-    struct known_facts *known = table_get(&ledger->known_facts, digest_key(key));
+    struct known_facts *known = table_get(&ledger->known_facts, digest_key(ledger, key));
     if (known)
         return known;
     known = arena_alloc(arena, sizeof *known);
@@ -80,7 +81,8 @@ struct known_facts *facts_recall(struct ledger *ledger, struct arena *arena,
 void facts_record(struct ledger *ledger, const struct thread_key *key, int64_t thread,
                   const struct notice *notice, const struct thread *told)
 {
-    struct known_facts *known = key ? table_get(&ledger->known_facts, digest_key(key)) : NULL;
+    struct known_facts *known =
+        key ? table_get(&ledger->known_facts, digest_key(ledger, key)) : NULL;
     if (known && known->timeline)
         timeline_add_notice(known->timeline, notice, told);
     ARRAY_EACH (fact, &told->facts) {

@@ -11,7 +11,7 @@ static void read_format_1(struct rows *rows, struct arena *arena, struct filing 
     bool has_file = *filing->place.key != '\0';
     filing->custody = has_file ? CUSTODY_FILED : CUSTODY_HANDED;
     filing->place.folder = has_file ? folder_of_dir(arena, sql_text(rows, "dir", arena))
-                                    : folder_of_host(arena, rows->ledger->spelling, host);
+                                    : folder_of_host(arena, &rows->ledger->config->spelling, host);
     filing->given.flags = letters & ALL_FLAGS;
     if (letters & ~ALL_FLAGS)
         filing->given.keywords = names_split(arena, sql_text(rows, "tags", arena), ' ');
@@ -45,7 +45,7 @@ void ledger_file(struct ledger *ledger, uint64_t id, const struct filing *filing
             "UPDATE copies SET custody = :custody, place = :place, base = :key, origin = :origin,"
             " folded = :folded, was_read = :was_read, given = :given, folder = :folder, dir = :dir,"
             " changed = CASE folded WHEN :folded THEN changed ELSE :now END WHERE id = :id",
-            FILING_PARAMETERS(&arena, ledger->spelling, filing), INT(":now", time(NULL)),
+            FILING_PARAMETERS(&arena, &ledger->config->spelling, filing), INT(":now", time(NULL)),
             INT(":id", id));
     arena_free(&arena);
 }

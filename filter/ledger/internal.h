@@ -58,8 +58,7 @@ struct thread threads_read(struct ledger *ledger, struct arena *arena, const str
                            unsigned needs, struct thread_ids *ids);
 
 /* Returns the row of the notice's thread, which is made if need be. */
-int64_t threads_record(struct ledger *ledger, const struct thread_key *key,
-                       const struct notice *notice, bool learn);
+int64_t threads_record(struct ledger *ledger, const struct notice *notice, bool learn);
 
 /* facts.c */
 

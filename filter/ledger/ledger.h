@@ -4,8 +4,8 @@
  * does nothing, queries find nothing, and ledger_commit() returns false. So a caller need only ask
  * ledger_ok() before it trusts what it has read. Results belong to the arena that is passed.
  *
- * A thread is looked up under its key's `repo` and `aliases`, and recorded under the one in the
- * mail, so that an alias can be added or removed at any time. */
+ * A thread is looked up under all the names that the configuration's aliases give it, and recorded
+ * under the one in the mail, so that an alias can be added or removed at any time. */
 #ifndef GITBOX_LEDGER_H
 #define GITBOX_LEDGER_H
 
@@ -22,9 +22,8 @@ enum ledger_mode {
 };
 
 /* Never NULL, but it may have failed already. ledger_close() rolls back what is not committed.
- * `spelling` is borrowed, for the columns that name folders as the disk and the host do. */
-struct ledger *ledger_open(const char *path, enum ledger_mode mode,
-                           const struct spelling *spelling);
+ * `config` is borrowed. */
+struct ledger *ledger_open(const char *path, enum ledger_mode mode, const struct config *config);
 void ledger_close(struct ledger *ledger);
 bool ledger_ok(const struct ledger *ledger);
 
@@ -54,8 +53,7 @@ bool ledger_prune(struct ledger *ledger, time_t before, int64_t *dropped);
  * They last no longer than until the next transaction begins. */
 struct thread ledger_thread(struct ledger *ledger, struct arena *arena,
                             const struct thread_key *key, unsigned needs);
-struct recall ledger_recall(struct ledger *ledger, struct arena *arena,
-                            const struct thread_key *key, const struct notice *notice,
+struct recall ledger_recall(struct ledger *ledger, struct arena *arena, const struct notice *notice,
                             unsigned needs);
 
 /* Gives the key from a link the `repo` of the known thread that it fits: see link_parse_forge(). */
@@ -74,23 +72,20 @@ void ledger_read_texts(struct ledger *ledger, struct arena *arena, struct copies
 /* Of the copies in its thread by the actor of `copy`: */
 
 /* the uncovered ones of the same post; */
-struct copies ledger_uncovered(struct ledger *ledger, struct arena *arena,
-                               const struct thread_key *key, const struct copy *copy);
+struct copies ledger_uncovered(struct ledger *ledger, struct arena *arena, const struct copy *copy);
 
 /* the uncovered ones of earlier posts in the same series, and of the latest; */
 struct copies ledger_conversation(struct ledger *ledger, struct arena *arena,
-                                  const struct thread_key *key, const struct copy *copy);
+                                  const struct copy *copy);
 
 /* some that are displaced, within the post or by `keep`, and yet are shown where we put them. */
-struct copies ledger_unretired(struct ledger *ledger, struct arena *arena,
-                               const struct thread_key *key, const struct copy *copy);
+struct copies ledger_unretired(struct ledger *ledger, struct arena *arena, const struct copy *copy);
 
 /* Adds what a notice tells of its thread. */
-void ledger_learn(struct ledger *ledger, const struct thread_key *key, const struct notice *notice);
+void ledger_learn(struct ledger *ledger, const struct notice *notice);
 
 /* Records a new copy with its text and, unless it is a repeat, learns from it. */
-void ledger_add_copy(struct ledger *ledger, const struct thread_key *key,
-                     const struct notice *notice, const struct copy *copy);
+void ledger_add_copy(struct ledger *ledger, const struct notice *notice, const struct copy *copy);
 
 /* These save the parts of a copy that can change. */
 void ledger_file(struct ledger *ledger, uint64_t id, const struct filing *filing);

@@ -145,11 +145,11 @@ static void move_to_scratch(struct ledger *ledger)
     schema_migrate(ledger);
 }
 
-struct ledger *ledger_open(const char *path, enum ledger_mode mode, const struct spelling *spelling)
+struct ledger *ledger_open(const char *path, enum ledger_mode mode, const struct config *config)
 {
     struct arena arena = {0};
     struct ledger *ledger = arena_alloc(&arena, sizeof *ledger);
-    *ledger = (struct ledger){.path = arena_copy(&arena, path), spelling, .lock = -1};
+    *ledger = (struct ledger){.path = arena_copy(&arena, path), config, .lock = -1};
     ledger->arena = arena;
     if (mode != LEDGER_BLANK)
         limit_warn(ledger, mode == LEDGER_WRITE);

@@ -17,7 +17,7 @@ struct statement {
 struct ledger {
     struct arena arena;
     const char *path;
-    const struct spelling *spelling;
+    const struct config *config;
     sqlite3 *db;
     bool failed;
     bool busy; /* it failed for want of a lock */

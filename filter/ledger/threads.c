@@ -46,9 +46,10 @@ struct thread threads_read(struct ledger *ledger, struct arena *arena, const str
                            unsigned needs, struct thread_ids *ids)
 {
     struct thread thread = thread_unknown(), part;
-    for (size_t i = 0; i <= key->aliases.count; i++) {
+    struct thread_key name = config_resolve(arena, ledger->config, key);
+    for (size_t i = 0; i <= name.aliases.count; i++) {
         int64_t id =
-            read_thread(ledger, arena, key, i ? key->aliases.items[i - 1] : key->repo, &part);
+            read_thread(ledger, arena, key, i ? name.aliases.items[i - 1] : name.repo, &part);
         if (!id)
             continue;
         thread_merge(arena, &thread, &part);
@@ -106,12 +107,12 @@ static int64_t write_thread(struct ledger *ledger, int64_t id, const struct thre
     return id ? id : sql_last_row(ledger);
 }
 
-int64_t threads_record(struct ledger *ledger, const struct thread_key *key,
-                       const struct notice *notice, bool learn)
+int64_t threads_record(struct ledger *ledger, const struct notice *notice, bool learn)
 {
     struct arena arena = {0};
+    const struct thread_key *key = &notice->key;
     struct thread thread;
-    int64_t id = read_thread(ledger, &arena, key, notice->key.repo, &thread);
+    int64_t id = read_thread(ledger, &arena, key, key->repo, &thread);
     if (!id)
         thread.type = notice->type;
     if (!id && strcmp(key->host, DEFAULT_HOST) != 0)
@@ -121,7 +122,7 @@ int64_t threads_record(struct ledger *ledger, const struct thread_key *key,
         thread_merge(&arena, &thread, &told);
     }
     if (learn || !id)
-        id = write_thread(ledger, id, key, notice->key.repo, &thread);
+        id = write_thread(ledger, id, key, key->repo, &thread);
     facts_record(ledger, key, id, notice, &thread);
     arena_free(&arena);
     return id;

@@ -15,9 +15,9 @@ static struct act read_mail(struct rows *rows, struct arena *arena)
     return mail;
 }
 
-void ledger_learn(struct ledger *ledger, const struct thread_key *key, const struct notice *notice)
+void ledger_learn(struct ledger *ledger, const struct notice *notice)
 {
-    int64_t thread = threads_record(ledger, key, notice, true);
+    int64_t thread = threads_record(ledger, notice, true);
     EXECUTE(ledger,
             "INSERT OR IGNORE INTO learned (thread, copy, date, source, event, actor, post)"
             " VALUES (:thread, :copy, :date, :source, :event, :actor, :post)",

@@ -159,8 +159,7 @@ static struct copy *follow_chain(struct finder *finder, struct arena *arena, uin
 static bool is_only_sign_of_its_text(struct finder *finder, struct arena *arena,
                                      const struct copy *copy)
 {
-    struct thread_key key = config_resolve(arena, finder->session->config, &copy->key);
-    struct copies others = ledger_uncovered(finder->session->ledger, arena, &key, copy);
+    struct copies others = ledger_uncovered(finder->session->ledger, arena, copy);
     return judge_is_restored(copy, &others);
 }
 

@@ -39,8 +39,7 @@ static bool learn_batch(struct import *import)
         const struct notice *notice = arrival->request.notice;
         if (!notice || notice->is_removal)
             continue;
-        struct thread_key key = config_resolve(&import->batch, session->config, &notice->key);
-        ledger_learn(session->ledger, &key, notice);
+        ledger_learn(session->ledger, notice);
         session_share_lock(session);
     }
     return session_unlock(session);

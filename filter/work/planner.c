@@ -7,12 +7,6 @@
 #include "base/digest.h"
 #include "ledger/journal.h"
 
-static struct thread_key key_of(struct arena *arena, const struct session *session,
-                                const struct notice *notice)
-{
-    return config_resolve(arena, session->config, &notice->key);
-}
-
 /* Only its timeline tells an opening from a reopening, and a thread that opens has next to none. */
 static unsigned needs_of(const struct config *config, const struct notice *notice)
 {
@@ -23,9 +17,8 @@ static unsigned needs_of(const struct config *config, const struct notice *notic
 struct plan planner_judge(struct session *session, struct arena *arena, const struct policy *policy,
                           const struct notice *notice)
 {
-    struct thread_key key = key_of(arena, session, notice);
-    struct recall recall = ledger_recall(session->ledger, arena, &key, notice,
-                                         policy->refiles ? policy->config->needs : 0);
+    struct recall recall =
+        ledger_recall(session->ledger, arena, notice, policy->refiles ? policy->config->needs : 0);
     return plan_judge(arena, policy, notice, ledger_ok(session->ledger) ? &recall : NULL, 0);
 }
 
@@ -67,9 +60,7 @@ static enum planning judge_request(struct finder *finder, struct arena *arena,
 {
     struct ledger *ledger = finder->session->ledger;
     const struct notice *notice = request->notice;
-    struct thread_key key = key_of(arena, finder->session, notice);
-    struct recall recall =
-        ledger_recall(ledger, arena, &key, notice, needs_of(policy->config, notice));
+    struct recall recall = ledger_recall(ledger, arena, notice, needs_of(policy->config, notice));
     enum return_visit visit = recall.seen && request->occasion == OCCASION_ARRIVAL
                                   ? visit_of(finder, request, recall.seen)
                                   : VISIT_FIRST;
@@ -134,8 +125,7 @@ static enum planning plan_stages(struct finder *finder, struct arena *arena,
     if (request->only_rules)
         return planning;
     if (plan_needs_conversation(plan)) {
-        struct thread_key key = key_of(arena, session, plan->notice);
-        struct copies conversation = ledger_conversation(session->ledger, arena, &key, &plan->copy);
+        struct copies conversation = ledger_conversation(session->ledger, arena, &plan->copy);
         plan_keep(arena, plan, &conversation);
         if ((planning = find_cover(finder, arena, plan, &cover)) == PLANNING_WAITS)
             return planning;
@@ -164,12 +154,12 @@ static void update_copy(struct ledger *ledger, const struct copy *copy, const st
 }
 
 /* The first try may have ended before its retirements, or this copy may itself be due for one. */
-static void renew_pending(struct session *session, struct arena *arena,
-                          const struct thread_key *key, const struct copy *copy, bool for_delivery)
+static void renew_pending(struct session *session, struct arena *arena, const struct copy *copy,
+                          bool for_delivery)
 {
     struct copies due = {0};
     if (!copy->covered)
-        due = ledger_unretired(session->ledger, arena, key, copy);
+        due = ledger_unretired(session->ledger, arena, copy);
     else if (copy_is_displaced(copy) && !copy->filing.folded)
         *ARRAY_PUSH(arena, &due) = *copy;
     ARRAY_EACH (other, &due)
@@ -190,17 +180,16 @@ void planner_record(struct session *session, struct arena *arena, const struct p
     if (!plan->is_recordable)
         return;
 
-    struct thread_key key = key_of(arena, session, plan->notice);
     if (seen)
         update_copy(ledger, copy, seen);
     else
-        ledger_add_copy(ledger, &key, plan->notice, copy);
+        ledger_add_copy(ledger, plan->notice, copy);
     if (seen && arrives) {
         ledger_file(ledger, copy->id, &copy->filing);
-        renew_pending(session, arena, &key, copy, retirer == RETIRER_ANY_DELIVERY);
+        renew_pending(session, arena, copy, retirer == RETIRER_ANY_DELIVERY);
     }
     if (plan->unsettles)
-        unsettled_add(ledger, &key);
+        unsettled_add(ledger, &plan->notice->key);
     if (judgement->confirms)
         ledger_confirm(ledger, judgement->earlier->id,
                        (struct dating){plan->notice->date, plan->notice->claimed});

@@ -26,8 +26,7 @@ static void add_item(void *context, struct copy *copy, const struct found *found
 static void add_thread(struct sweep *sweep, const struct thread_key *key, struct copies *due)
 {
     struct session *session = sweep->session;
-    struct thread_key resolved = config_resolve(&sweep->arena, session->config, key);
-    struct copies copies = ledger_copies(session->ledger, &sweep->arena, &resolved);
+    struct copies copies = ledger_copies(session->ledger, &sweep->arena, key);
     for (size_t i = copies.count;
          i-- > 0 && (session->store->in_bulk || due->count < MAILS_AT_ONCE);)
         if (review_has_work_for(&copies.items[i]))

@@ -56,10 +56,9 @@ static void settle_copy(struct round *round, struct retirement *retirement, stru
 {
     const struct copy *copy = retirement->copy;
     struct session *session = round->applier->session;
-    struct thread_key key = config_resolve(round->arena, session->config, &copy->key);
     /* Only an opening has namesakes: its reopenings. */
     struct copies others = copy->event == EVENT_OPENED
-                               ? ledger_uncovered(session->ledger, round->arena, &key, copy)
+                               ? ledger_uncovered(session->ledger, round->arena, copy)
                                : (struct copies){0};
     const struct wanted wanted = {copy->covered, .shares_name = copy_shares_name(copy, &others)};
     struct cover cover = finder_cover(&round->finder, round->arena, copy, &retirement->of_cover);
@@ -107,8 +106,7 @@ static void ask_for_predecessors(struct round *round)
         if (!cover || table_get(&posts, cover->id))
             continue;
         table_set(&posts, cover->id, round);
-        struct thread_key key = config_resolve(round->arena, session->config, &copy->key);
-        struct copies left = ledger_unretired(session->ledger, round->arena, &key, copy);
+        struct copies left = ledger_unretired(session->ledger, round->arena, copy);
         ARRAY_EACH (other, &left)
             if (!table_get(&round->asked, other->id))
                 ask(round, (struct pending){other->id}, other);

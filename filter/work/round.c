@@ -61,8 +61,7 @@ enum round_end round_run(const struct session *session, const struct names *fold
     if (lock < 0)
         return errno == EWOULDBLOCK ? ROUND_BUSY : ROUND_FAILED;
     /* Not session_open_ledger(), which would read the marks even if they have gone bad. */
-    round.session.ledger =
-        ledger_open(session->ledger_path, LEDGER_WRITE, &session->config->spelling);
+    round.session.ledger = ledger_open(session->ledger_path, LEDGER_WRITE, session->config);
     enum round_end end = sweep_new_mail(&round, folders);
     ledger_close(round.session.ledger);
     close(lock);

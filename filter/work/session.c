@@ -59,7 +59,7 @@ bool session_open_ledger(struct session *session, enum ledger_mode mode)
             complain("%s", *error);
     }
     ledger_close(session->ledger);
-    session->ledger = ledger_open(session->ledger_path, mode, &session->config->spelling);
+    session->ledger = ledger_open(session->ledger_path, mode, session->config);
     /* Each writer does a little, so that a migration ends even if there is never a sweep. */
     if (mode == LEDGER_WRITE && backlog_remains(session->ledger) && ledger_begin(session->ledger)) {
         work_off_backlog(session);

@@ -183,7 +183,7 @@ static bool take_turn(struct watch *watch)
 
 enum watch_end watch_run(struct session *session, const struct watch_options *options)
 {
-    session->ledger = ledger_open(session->ledger_path, LEDGER_READ, &session->config->spelling);
+    session->ledger = ledger_open(session->ledger_path, LEDGER_READ, session->config);
     if (!round_may_run(session))
         return ledger_ok(session->ledger) ? WATCH_UNSWEPT : WATCH_NO_LEDGER;
     session_close(session);

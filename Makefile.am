@@ -48,6 +48,7 @@ libgitbox_a_SOURCES = \
 	filter/ledger/attention.h \
 	filter/ledger/backlog.c \
 	filter/ledger/backlog.h \
+	filter/ledger/cache.c \
 	filter/ledger/copies.c \
 	filter/ledger/facts.c \
 	filter/ledger/filing.c \

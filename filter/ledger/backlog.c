@@ -33,7 +33,7 @@ static size_t date_facts_of(struct ledger *ledger, struct rows *rows)
         mentions_scan(&arena, DEFAULT_HOST, span_take_until(&text, NOTICE_SEPARATOR),
                       &notice.mentions);
     struct thread told = thread_of_notice(&arena, &notice);
-    facts_record(ledger, NULL, sql_integer(rows, "thread"), &notice, &told);
+    facts_write(ledger, sql_integer(rows, "thread"), &notice, &told);
     arena_free(&arena);
     return size;
 }
@@ -132,6 +132,7 @@ void backlog_work_off(struct ledger *ledger,
 {
     int64_t last = EXECUTE(ledger, "SELECT value FROM notes WHERE name = 'backlog'", NO_PARAMETERS);
     int64_t left = date_facts(ledger, last);
+    ledger->cache.is_stale = true;
     if (left || convert_moves(ledger, key_of, flags_of))
         EXECUTE(ledger, "UPDATE notes SET value = :left WHERE name = 'backlog'",
                 INT(":left", left));

@@ -40,6 +40,19 @@ bool schema_widen_key(struct ledger *ledger);
 bool schema_index(struct ledger *ledger);
 #define SIGNIFICANT_COPY "(revision > 0 OR standing != 'repeat' OR post = '" POST_OPENING "')"
 
+/* cache.c. Where it may not be used, it has nothing and keeps nothing. */
+
+enum cached { CACHED_ROW, CACHED_FACTS };
+uint64_t cache_key(enum cached kind, const struct thread_key *key, const char *repo);
+void *cache_get(const struct ledger *ledger, uint64_t key);
+
+/* An entry must belong to cache_arena(). Set it again with the weight that it has gained. */
+struct arena *cache_arena(struct ledger *ledger, struct arena *otherwise);
+void cache_set(struct ledger *ledger, uint64_t key, void *entry, size_t weight);
+
+/* As a transaction begins, empties it if the database may differ from it. */
+void cache_refresh(struct ledger *ledger);
+
 /* threads.c */
 
 struct thread_ids {
@@ -66,12 +79,11 @@ int64_t threads_record(struct ledger *ledger, const struct notice *notice, bool 
 struct known_facts *facts_recall(struct ledger *ledger, struct arena *arena,
                                  const struct thread_key *key, const struct thread_ids *ids);
 
-/* Records what a notice tells. `key` is NULL if no recalled facts need to follow. */
-void facts_record(struct ledger *ledger, const struct thread_key *key, int64_t thread,
-                  const struct notice *notice, const struct thread *told);
-
-/* Forgets the recalled facts if the database may differ from them. */
-void facts_refresh(struct ledger *ledger);
+/* Both record what a notice tells, but only the first adds it to the facts that are recalled. */
+void facts_record(struct ledger *ledger, int64_t thread, const struct notice *notice,
+                  const struct thread *told);
+void facts_write(struct ledger *ledger, int64_t thread, const struct notice *notice,
+                 const struct thread *told);
 
 /* timeline.c. If there are `known` facts, it is kept with them. */
 const struct timeline *timeline_recall(struct ledger *ledger, struct arena *arena,

@@ -51,7 +51,7 @@ bool sql_script(struct ledger *ledger, const char *sql)
     return code == SQLITE_OK || sql_fail(ledger, code);
 }
 
-static const struct statement *prepare(struct ledger *ledger, const char *sql)
+static struct statement *prepare(struct ledger *ledger, const char *sql)
 {
     ARRAY_EACH (known, &ledger->statements)
         if ((*known)->sql == sql)
@@ -75,14 +75,18 @@ static const struct statement *prepare(struct ledger *ledger, const char *sql)
     return *ARRAY_PUSH(&ledger->arena, &ledger->statements) = statement;
 }
 
-/* Names mostly come in order, so the search starts after the last one that was found. */
-static int find_name(const struct names *names, size_t *next, const char *name)
+/* Names mostly come in order, so the search starts after the last one that was found. They are
+ * literals, and once one has been found it is known by its address. */
+static int find_name(struct names *names, size_t *next, const char *name)
 {
     for (size_t tried = 0;; tried++) {
         INSIST(tried < names->count);
         *next = *next < names->count ? *next : 0;
-        if (strcmp(names->items[(*next)++], name) == 0)
+        const char **known = &names->items[(*next)++];
+        if (*known == name || strcmp(*known, name) == 0) {
+            *known = name;
             return (int)*next - 1;
+        }
     }
 }
 
@@ -151,12 +155,13 @@ int64_t sql_integer(struct rows *rows, const char *column)
 /* Valid until the next row. */
 static struct span view(struct rows *rows, const char *column)
 {
-    int position = position_of(rows, column);
-    const char *data = sqlite3_column_blob(rows->statement->compiled, position);
-    if (!data && sqlite3_errcode(rows->ledger->db) == SQLITE_NOMEM)
+    sqlite3_value *value =
+        sqlite3_column_value(rows->statement->compiled, position_of(rows, column));
+    size_t len = (size_t)sqlite3_value_bytes(value);
+    const char *data = len ? sqlite3_value_blob(value) : "";
+    if (!data)
         out_of_memory();
-    size_t len = (size_t)sqlite3_column_bytes(rows->statement->compiled, position);
-    return data ? (struct span){data, len} : span_of("");
+    return (struct span){data, len};
 }
 
 struct span sql_blob(struct rows *rows, const char *column, struct arena *arena)

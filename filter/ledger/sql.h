@@ -14,6 +14,15 @@ struct statement {
     struct names columns, parameters;
 };
 
+/* See cache.c. */
+struct cache {
+    struct arena arena;
+    struct table entries;
+    size_t weight;        /* roughly, in facts */
+    int64_t data_version; /* SQLite's, since before the entries were read; or 0 */
+    bool is_stale;        /* set by whatever changes threads or facts behind its back */
+};
+
 struct ledger {
     struct arena arena;
     const char *path;
@@ -28,12 +37,7 @@ struct ledger {
     int lock;         /* of writers, or -1 until it is needed */
     bool has_lock, has_written;
     bool keeps_log; /* copying it back has failed */
-
-    struct arena facts_arena; /* see facts.c */
-    struct table known_facts;
-    size_t known_count;
-    int64_t data_version;
-    bool facts_are_stale;
+    struct cache cache;
 };
 
 struct parameter {
@@ -54,11 +58,11 @@ struct parameter {
 /* A statement's rows. Read them to the end. */
 struct rows {
     struct ledger *ledger;
-    const struct statement *statement;
+    struct statement *statement;
     size_t next_column; /* where the search for a name starts */
 };
 
-/* `sql` must be a literal: statements are kept by its address. Parameters are borrowed. */
+/* `sql` and all names must be literals: they are kept by their addresses. Values are borrowed. */
 #define QUERY(ledger, sql, ...) \
     sql_query(ledger, sql, (const struct parameter[]){__VA_ARGS__, {NULL}})
 #define EXECUTE(ledger, sql, ...) sql_finish(QUERY(ledger, sql, __VA_ARGS__))

@@ -17,44 +17,72 @@ struct thread_key threads_read_key(struct rows *rows, struct arena *arena)
     return key;
 }
 
-/* Returns the thread's row under one name of its repository, or 0 if it has none. */
-static int64_t read_thread(struct ledger *ledger, struct arena *arena, const struct thread_key *key,
-                           const char *repo, struct thread *thread)
+/* A thread under one name of its repository. */
+struct stored_thread {
+    int64_t id; /* 0 if it has no row */
+    struct thread thread;
+};
+
+enum { ROW_WEIGHT = 5 };
+
+static struct stored_thread *read_thread(struct ledger *ledger, struct arena *arena,
+                                         const struct thread_key *key, const char *repo)
 {
-    int64_t id = 0;
+    struct stored_thread *stored = cache_get(ledger, cache_key(CACHED_ROW, key, repo));
+    if (stored)
+        return stored;
+    arena = cache_arena(ledger, arena);
+    stored = arena_alloc(arena, sizeof *stored);
+    struct thread *thread = &stored->thread;
     *thread = thread_unknown();
     struct rows rows = QUERY(ledger,
                              "SELECT id, type, title, author, last_actor, state, state_date,"
                              " last_date, url, done FROM threads" THIS_THREAD,
                              KEY_PARAMETERS(key, repo));
     while (sql_next(&rows)) {
-        id = sql_integer(&rows, "id");
+        stored->id = sql_integer(&rows, "id");
         thread->type = (enum thread_type)sql_choice(&rows, "type", type_names);
         thread->title = sql_text(&rows, "title", arena);
         thread->author = sql_text(&rows, "author", arena);
         thread->last_actor = sql_text(&rows, "last_actor", arena);
-        thread->url = sql_text(&rows, "url", arena);
         thread->state = (enum state)sql_choice(&rows, "state", state_names);
         thread->state_date = (time_t)sql_integer(&rows, "state_date");
         thread->last_date = (time_t)sql_integer(&rows, "last_date");
+        thread->url = sql_text(&rows, "url", arena);
         thread->done = sql_integer(&rows, "done");
     }
-    return id;
+    cache_set(ledger, cache_key(CACHED_ROW, key, repo), stored, ROW_WEIGHT);
+    return stored;
+}
+
+/* Without its facts. */
+static struct thread copy_of_row(struct arena *arena, const struct thread *thread)
+{
+    return (struct thread){thread->type,
+                           arena_copy(arena, thread->title),
+                           arena_copy(arena, thread->author),
+                           arena_copy(arena, thread->last_actor),
+                           arena_copy(arena, thread->url),
+                           thread->state,
+                           thread->state_date,
+                           thread->last_date,
+                           .done = thread->done};
 }
 
 struct thread threads_read(struct ledger *ledger, struct arena *arena, const struct thread_key *key,
                            unsigned needs, struct thread_ids *ids)
 {
-    struct thread thread = thread_unknown(), part;
+    struct thread thread = thread_unknown();
     struct thread_key name = config_resolve(arena, ledger->config, key);
     for (size_t i = 0; i <= name.aliases.count; i++) {
-        int64_t id =
-            read_thread(ledger, arena, key, i ? name.aliases.items[i - 1] : name.repo, &part);
-        if (!id)
+        const struct stored_thread *part =
+            read_thread(ledger, arena, key, i ? name.aliases.items[i - 1] : name.repo);
+        if (!part->id)
             continue;
-        thread_merge(arena, &thread, &part);
-        *ARRAY_PUSH(arena, ids) = id;
+        thread_merge(arena, &thread, &part->thread);
+        *ARRAY_PUSH(arena, ids) = part->id;
     }
+    thread = copy_of_row(arena, &thread);
     if (needs & NEEDS_FACTS)
         thread.known = facts_recall(ledger, arena, key, ids);
     if (needs & (NEEDS_TIMELINE | NEEDS_TIMELINE_ONCE))
@@ -89,41 +117,44 @@ void ledger_complete_key(struct ledger *ledger, struct arena *arena, struct thre
         key->repo = sql_text(&rows, "repo", arena);
 }
 
-static int64_t write_thread(struct ledger *ledger, int64_t id, const struct thread_key *key,
-                            const char *repo, const struct thread *thread)
+static void write_thread(struct ledger *ledger, struct arena *arena, const struct thread_key *key,
+                         struct stored_thread *stored, const struct thread *thread)
 {
+    if (!stored->id && strcmp(key->host, DEFAULT_HOST) != 0)
+        schema_widen_key(ledger);
     const char *sql =
-        id ? "UPDATE threads SET type = :type, title = :title, author = :author,"
-             " last_actor = :last_actor, state = :state, state_date = :state_date,"
-             " last_date = :last_date, url = :url" THIS_THREAD
-           : "INSERT INTO threads (repo, number, host, series, type, title, author, last_actor,"
-             " state, state_date, last_date, url) VALUES (:repo, :number, :host, :series, :type,"
-             " :title, :author, :last_actor, :state, :state_date, :last_date, :url)";
-    EXECUTE(ledger, sql, KEY_PARAMETERS(key, repo), TEXT(":type", type_names[thread->type]),
+        stored->id
+            ? "UPDATE threads SET type = :type, title = :title, author = :author,"
+              " last_actor = :last_actor, state = :state, state_date = :state_date,"
+              " last_date = :last_date, url = :url" THIS_THREAD
+            : "INSERT INTO threads (repo, number, host, series, type, title, author, last_actor,"
+              " state, state_date, last_date, url) VALUES (:repo, :number, :host, :series, :type,"
+              " :title, :author, :last_actor, :state, :state_date, :last_date, :url)";
+    EXECUTE(ledger, sql, KEY_PARAMETERS(key, key->repo), TEXT(":type", type_names[thread->type]),
             TEXT(":title", thread->title), TEXT(":author", thread->author),
             TEXT(":last_actor", thread->last_actor), TEXT(":state", state_names[thread->state]),
             INT(":state_date", thread->state_date), INT(":last_date", thread->last_date),
             TEXT(":url", thread->url));
-    return id ? id : sql_last_row(ledger);
+    stored->id = stored->id ? stored->id : sql_last_row(ledger);
+    stored->thread = copy_of_row(cache_arena(ledger, arena), thread);
+    cache_set(ledger, cache_key(CACHED_ROW, key, key->repo), stored, ROW_WEIGHT);
 }
 
 int64_t threads_record(struct ledger *ledger, const struct notice *notice, bool learn)
 {
     struct arena arena = {0};
-    const struct thread_key *key = &notice->key;
-    struct thread thread;
-    int64_t id = read_thread(ledger, &arena, key, key->repo, &thread);
-    if (!id)
+    struct stored_thread *stored = read_thread(ledger, &arena, &notice->key, notice->key.repo);
+    struct thread thread = stored->thread;
+    if (!stored->id)
         thread.type = notice->type;
-    if (!id && strcmp(key->host, DEFAULT_HOST) != 0)
-        schema_widen_key(ledger);
     if (learn) {
         struct thread told = thread_of_notice(&arena, notice);
         thread_merge(&arena, &thread, &told);
     }
-    if (learn || !id)
-        id = write_thread(ledger, id, key, key->repo, &thread);
-    facts_record(ledger, key, id, notice, &thread);
+    if (learn || !stored->id)
+        write_thread(ledger, &arena, &notice->key, stored, &thread);
+    int64_t id = stored->id;
+    facts_record(ledger, id, notice, &thread);
     arena_free(&arena);
     return id;
 }

@@ -1,6 +1,7 @@
 /* What the ledger gives back. */
 #include "world.h"
 
+#include "ledger/attention.h"
 #include "ledger/sql.h"
 
 static void a_filing_comes_back_as_it_was_written(void **state)
@@ -49,12 +50,52 @@ static void a_scratch_copy_leaves_the_file_alone(void **state)
     assert_null(ledger_copy(world.session.ledger, scratch, notice_from(REPEAT)->id));
 }
 
+static size_t facts_in(struct ledger *ledger, const struct notice *notice)
+{
+    assert_true(ledger_begin(ledger));
+    size_t count = ledger_thread(ledger, scratch, &notice->key, NEEDS_FACTS).known->facts.count;
+    assert_true(ledger_commit(ledger));
+    return count;
+}
+
+static void what_is_kept_in_memory_follows_every_write(void **state)
+{
+    (void)state;
+    const struct notice *ann = notice_from(FIRST);
+    const struct notice *bob = notice_from(POST("bob", "two", 9, .actor = "bob", .comment = 2));
+    struct ledger *own = ledger_open(world.session.ledger_path, LEDGER_WRITE, world.session.config);
+    struct ledger *other =
+        ledger_open(world.session.ledger_path, LEDGER_WRITE, world.session.config);
+    for (int round = 0; round < 3; round++)
+        assert_int_equal(facts_in(own, ann), 0);
+
+    ledger_begin(own);
+    ledger_learn(own, ann);
+    assert_int_equal(ledger_thread(own, scratch, &ann->key, NEEDS_FACTS).known->facts.count, 1);
+    ledger_roll_back(own);
+    assert_int_equal(facts_in(own, ann), 0);
+
+    ledger_begin(other);
+    ledger_learn(other, bob);
+    assert_true(ledger_commit(other));
+    assert_int_equal(facts_in(own, ann), 1);
+
+    ledger_begin(own);
+    ledger_set_done(own, &ann->key, 5);
+    struct thread thread = ledger_thread(own, scratch, &ann->key, 0);
+    assert_string_equal(thread.last_actor, "bob");
+    assert_int_equal(thread.done, 5);
+    ledger_close(other);
+    ledger_close(own);
+}
+
 int ledger_tests(void)
 {
     const struct CMUnitTest tests[] = {
         WORLD_TEST(a_filing_comes_back_as_it_was_written),
         WORLD_TEST(an_unknown_value_in_a_column_is_an_error),
         WORLD_TEST(a_scratch_copy_leaves_the_file_alone),
+        WORLD_TEST(what_is_kept_in_memory_follows_every_write),
     };
     return cmocka_run_group_tests_name("ledger", tests, NULL, NULL);
 }

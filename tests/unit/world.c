@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/file.h"
+#include "ledger/sql.h"
 #include "mails.h"
 #include "work/receive.h"
 
@@ -33,6 +34,11 @@ void configure(const char *text)
 {
     const char *folded = strstr(text, "folded =") ? "" : "folded = \"Folded\";";
     world.session.config = config_from(arena_printf(scratch, "%s %s", folded, text));
+    /* A command would open the ledger anew, but this one has no file. */
+    if (world.session.ledger) {
+        world.session.ledger->config = world.session.config;
+        world.session.ledger->cache.is_stale = true;
+    }
 }
 
 void mute_thread(bool muted)

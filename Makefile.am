@@ -158,10 +158,6 @@ libgitbox_a_SOURCES = \
 	filter/store/maildir/store.c \
 	filter/store/maildir/subscribe.c \
 	filter/store/maildir/walk.c \
-	filter/store/memory.c \
-	filter/store/memory.h \
-	filter/store/overlay.c \
-	filter/store/overlay.h \
 	filter/store/rehearsal.c \
 	filter/store/shelf.c \
 	filter/store/shelf.h \

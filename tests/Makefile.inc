@@ -8,6 +8,7 @@ units_SOURCES = tests/unit/main.c tests/unit/units.h tests/unit/base.c tests/uni
 	tests/unit/import.c tests/unit/journal.c \
 	tests/unit/gateway.c \
 	tests/unit/ledger.c tests/unit/mail.c tests/unit/mails.h tests/unit/marks.c \
+	tests/unit/memory.c tests/unit/memory.h \
 	tests/unit/notice.c tests/unit/ordinary.c tests/unit/plan.c tests/unit/rules.c \
 	tests/unit/senders.c tests/unit/settle.c tests/unit/siblings.c tests/unit/step.c \
 	tests/unit/support.c tests/unit/sweep.c tests/unit/thread.c tests/unit/unfold.c \

@@ -30,8 +30,7 @@ bool filing_equal(const struct filing *a, const struct filing *b)
 {
     return a->custody == b->custody && place_equal(&a->place, &b->place) &&
            strcmp(a->origin, b->origin) == 0 && a->folded == b->folded &&
-           a->was_read == b->was_read && labels_include(&a->given, &b->given) &&
-           labels_include(&b->given, &a->given);
+           a->was_read == b->was_read && labels_equal(&a->given, &b->given);
 }
 
 bool cause_is_wish(enum cause cause)

@@ -44,6 +44,11 @@ bool labels_include(const struct labels *all, const struct labels *some)
     return (some->flags & ~all->flags) == 0;
 }
 
+bool labels_equal(const struct labels *a, const struct labels *b)
+{
+    return labels_include(a, b) && labels_include(b, a);
+}
+
 bool labels_are_empty(const struct labels *labels)
 {
     return !labels->flags && !labels->keywords.count;

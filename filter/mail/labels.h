@@ -24,6 +24,7 @@ struct labels labels_with(struct arena *arena, const struct labels *some,
 struct labels labels_without(struct arena *arena, const struct labels *all,
                              const struct labels *some);
 bool labels_include(const struct labels *all, const struct labels *some);
+bool labels_equal(const struct labels *a, const struct labels *b);
 bool labels_are_empty(const struct labels *labels);
 
 /* To and from IMAP's names, for the flags that we act on. A text has spaces between them. */

@@ -41,3 +41,10 @@ bool change_is_empty(const struct change *change)
     return !change_moves(change) && labels_are_empty(&change->add) &&
            labels_are_empty(&change->remove);
 }
+
+struct labels change_labels(struct arena *arena, const struct change *change,
+                            const struct labels *labels)
+{
+    struct labels kept = labels_without(arena, labels, &change->remove);
+    return labels_with(arena, &kept, &change->add);
+}

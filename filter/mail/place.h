@@ -48,4 +48,8 @@ bool found_is_discarded(const struct found *found);
 bool change_moves(const struct change *change);
 bool change_is_empty(const struct change *change);
 
+/* What a change leaves of `labels`. The result borrows its keywords. */
+struct labels change_labels(struct arena *arena, const struct change *change,
+                            const struct labels *labels);
+
 #endif

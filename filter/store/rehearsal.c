@@ -1,40 +1,95 @@
 /* A store that looks into another and only pretends to change it, so that a dry run is the real
- * thing. It remembers nothing: the key that it gives a changed message says where that really is,
- * and what has been done to its labels. */
-#include "store/overlay.h"
+ * thing. New mail goes on a shelf. Of other mail it remembers nothing: the key that it gives a
+ * changed message says where that really is, and what has been done to its labels. */
+#include "store/shelf.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-#define MARK "\001" /* starts such a key, and ends each of its fields */
+#include "base/digest.h"
 
-struct pretence {
-    struct place real;
-    struct labels add, remove;
+#define CHANGED "\001" /* starts such a key, and ends each of its fields */
+#define SHELVED "\002" /* starts the key of new mail, before its position */
+
+struct rehearsal {
+    struct store store;
+    struct arena arena; /* owns the rehearsal itself */
+    struct store *real; /* NULL for an empty mailbox */
+    struct shelf shelf;
 };
 
-static bool is_pretended(const struct place *place)
+struct shelf *rehearsal_shelf(struct store *store)
 {
-    return place->key[0] == *MARK;
+    return &((struct rehearsal *)store)->shelf;
 }
 
-static struct pretence pretence_of(struct arena *arena, const struct place *place)
+static struct store *real_store(struct store *store)
 {
-    struct pretence pretence = {*place};
+    struct store *real = ((struct rehearsal *)store)->real;
+    if (real)
+        real->in_bulk = store->in_bulk;
+    return real;
+}
+
+static bool is_real(const struct place *place)
+{
+    return *place->key != *CHANGED && *place->key != *SHELVED;
+}
+
+static size_t position_of(const struct place *shelved)
+{
+    return strtoul(shelved->key + 1, NULL, 10);
+}
+
+/* From where the message really is to where it seems to be. */
+static struct change pretence_of(struct arena *arena, const struct place *place)
+{
+    struct change pretence = {*place, place->folder};
     struct span rest = span_of(place->key);
-    if (!span_take(&rest, MARK))
+    if (!span_take(&rest, CHANGED))
         return pretence;
-    pretence.add = labels_from_text(arena, arena_string(arena, span_take_until(&rest, *MARK)));
-    pretence.remove = labels_from_text(arena, arena_string(arena, span_take_until(&rest, *MARK)));
-    pretence.real.folder = arena_string(arena, span_take_until(&rest, *MARK));
-    pretence.real.key = arena_string(arena, rest);
+    pretence.add = labels_from_text(arena, arena_string(arena, span_take_until(&rest, *CHANGED)));
+    pretence.remove =
+        labels_from_text(arena, arena_string(arena, span_take_until(&rest, *CHANGED)));
+    pretence.from.folder = arena_string(arena, span_take_until(&rest, *CHANGED));
+    pretence.from.key = arena_string(arena, rest);
     return pretence;
 }
 
-static struct labels relabelled(struct arena *arena, const struct labels *labels,
-                                const struct labels *add, const struct labels *remove)
+static bool folders(struct store *store, struct arena *arena, struct listed_folders *listed)
 {
-    struct labels kept = labels_without(arena, labels, remove);
-    return labels_with(arena, &kept, add);
+    struct store *real = real_store(store);
+    bool ok = !real || real->ops->folders(real, arena, listed);
+    store->cannot_move = real && real->cannot_move;
+    return ok;
+}
+
+static const char *canonical(struct store *store, struct arena *arena, const char *folder)
+{
+    struct store *real = real_store(store);
+    if (real)
+        return real->ops->canonical(real, arena, folder);
+    return folder_is_inbox(folder) ? "INBOX" : folder;
+}
+
+static bool list(struct store *store, struct arena *arena, const char *folder, const char **cursor,
+                 struct places *places)
+{
+    struct store *real = real_store(store);
+    return !real || real->ops->list(real, arena, folder, cursor, places);
+}
+
+static uint64_t token(struct store *store, const struct place *place)
+{
+    struct store *real = real_store(store);
+    return real ? real->ops->token(real, place) : digest_add(0, span_of(place->key));
+}
+
+static const char *objection(struct store *store, struct arena *arena, const char *from,
+                             const char *to)
+{
+    struct store *real = real_store(store);
+    return real && real->ops->objection ? real->ops->objection(real, arena, from, to) : NULL;
 }
 
 struct reading {
@@ -47,65 +102,108 @@ static void take_as_pretended(const struct fetches *real, const struct fetch *fe
 {
     struct arena arena = {0};
     const struct reading *reading = real->context;
-    const struct fetches *asked = reading->asked;
     const struct fetch *own = fetch->owner;
-    struct pretence pretence = pretence_of(&arena, &own->place);
+    struct change pretence = pretence_of(&arena, &own->place);
     struct found pretended = *found;
-    pretended.labels = relabelled(&arena, &found->labels, &pretence.add, &pretence.remove);
-    if (is_pretended(&own->place))
+    pretended.labels = change_labels(&arena, &pretence, &found->labels);
+    if (!is_real(&own->place))
         pretended.place = own->place;
-    if (strcmp(pretended.place.folder, found->place.folder) != 0)
-        pretended.role = folder_role(&reading->store->trash, own->place.folder);
-    asked->take(asked, own, &pretended, message);
+    if (change_moves(&pretence))
+        pretended.role = folder_role(&reading->store->trash, pretence.to);
+    reading->asked->take(reading->asked, own, &pretended, message);
+    arena_free(&arena);
+}
+
+static void read_shelved(struct store *store, const struct fetches *fetches, struct fetch *fetch)
+{
+    struct arena arena = {0};
+    struct shelved shelved;
+    if (shelf_get(rehearsal_shelf(store), &arena, position_of(&fetch->place), &shelved)) {
+        const struct found found = {{shelved.folder, fetch->place.key},
+                                    folder_role(&store->trash, shelved.folder),
+                                    shelved.labels,
+                                    .size = shelved.message.size,
+                                    ""};
+        fetch->result = RESULT_DONE;
+        fetches->take(fetches, fetch, &found, &shelved.message);
+    }
+    spool_close(&shelved.message);
     arena_free(&arena);
 }
 
 static void read_messages(struct store *store, struct fetches *fetches)
 {
     struct arena arena = {0};
-    struct fetches real = {
+    struct store *real = real_store(store);
+    struct fetches passed = {
         .extent = fetches->extent, take_as_pretended, &(struct reading){store, fetches}};
-    ARRAY_EACH (fetch, fetches)
-        *ARRAY_PUSH(&arena, &real) = (struct fetch){pretence_of(&arena, &fetch->place).real, fetch};
-    overlay_under(store)->ops->read(overlay_under(store), &real);
-    ARRAY_EACH (fetch, &real)
+    ARRAY_EACH (fetch, fetches) {
+        if (*fetch->place.key == *SHELVED)
+            read_shelved(store, fetches, fetch);
+        else
+            *ARRAY_PUSH(&arena, &passed) =
+                (struct fetch){pretence_of(&arena, &fetch->place).from, fetch};
+    }
+    if (real)
+        real->ops->read(real, &passed);
+    ARRAY_EACH (fetch, &passed)
         ((struct fetch *)fetch->owner)->result = fetch->result;
     arena_free(&arena);
 }
 
 static bool locate(struct store *store, struct arena *arena, struct searches *searches)
 {
-    struct searches real = {0};
+    struct store *real = real_store(store);
+    struct searches passed = {.for_unread = searches->for_unread};
     ARRAY_EACH (search, searches)
-        if (!is_pretended(&search->place))
-            *ARRAY_PUSH(arena, &real) = *search;
-    bool ok = overlay_under(store)->ops->locate(overlay_under(store), arena, &real);
+        if (is_real(&search->place))
+            *ARRAY_PUSH(arena, &passed) = *search;
+    bool ok = !real || real->ops->locate(real, arena, &passed);
     size_t next = 0;
     ARRAY_EACH (search, searches) {
-        if (is_pretended(&search->place))
-            *ARRAY_PUSH(arena, &search->candidates) = search->place;
+        if (is_real(&search->place))
+            search->candidates = passed.items[next++].candidates;
         else
-            search->candidates = real.items[next++].candidates;
+            *ARRAY_PUSH(arena, &search->candidates) = search->place;
     }
     return ok;
 }
 
+/* Returns the message's new key. */
+static const char *pretend(struct store *store, struct arena *arena, const struct place *from,
+                           const struct change *change)
+{
+    if (*from->key == *SHELVED) {
+        shelf_change(rehearsal_shelf(store), position_of(from), change);
+        return from->key;
+    }
+    struct change so_far = pretence_of(arena, from);
+    struct labels add = change_labels(arena, change, &so_far.add);
+    struct labels remove = labels_with(arena, &so_far.remove, &change->remove);
+    return arena_printf(arena, CHANGED "%s" CHANGED "%s" CHANGED "%s" CHANGED "%s",
+                        labels_text(arena, &add), labels_text(arena, &remove), so_far.from.folder,
+                        so_far.from.key);
+}
+
 static void apply(struct store *store, struct arena *arena, struct orders *orders)
 {
-    (void)store;
     ARRAY_EACH (order, orders) {
         const struct change *change = &order->change;
         struct place from =
             *order->arrived ? (struct place){change->to, order->arrived} : change->from;
-        struct pretence so_far = pretence_of(arena, &from);
-        struct labels add = relabelled(arena, &so_far.add, &change->add, &change->remove);
-        struct labels remove = labels_with(arena, &so_far.remove, &change->remove);
         order->result = RESULT_DONE;
-        order->place.folder = change->to;
-        order->place.key =
-            arena_printf(arena, MARK "%s" MARK "%s" MARK "%s" MARK "%s", labels_text(arena, &add),
-                         labels_text(arena, &remove), so_far.real.folder, so_far.real.key);
+        order->place = (struct place){change->to, pretend(store, arena, &from, change)};
     }
+}
+
+/* Beside a real mailbox, only notices are ever read back. */
+static bool put(struct store *store, struct arena *arena, struct parcel *parcel)
+{
+    struct shelf *shelf = rehearsal_shelf(store);
+    parcel->place = (struct place){canonical(store, arena, parcel->folder),
+                                   arena_printf(arena, SHELVED "%zu", shelf->entries.count)};
+    return parcel->is_stored =
+               shelf_put(shelf, parcel, parcel->place.folder, !real_store(store) || *parcel->stamp);
 }
 
 static bool sync_nothing(struct store *store)
@@ -116,16 +214,42 @@ static bool sync_nothing(struct store *store)
 
 static const char *describe(struct store *store, struct arena *arena, const struct found *found)
 {
-    struct found real = *found;
-    real.place = pretence_of(arena, &found->place).real;
-    return overlay_under(store)->ops->describe(overlay_under(store), arena, &real);
+    struct store *real = real_store(store);
+    struct found there = *found;
+    there.place = pretence_of(arena, &found->place).from;
+    return real && is_real(&there.place) ? real->ops->describe(real, arena, &there)
+                                         : found->place.folder;
+}
+
+static void close_rehearsal(struct store *store)
+{
+    shelf_close(rehearsal_shelf(store));
+    struct arena arena = ((struct rehearsal *)store)->arena;
+    arena_free(&arena);
 }
 
 struct store *rehearsal_open(struct store *real)
 {
     static const struct store_ops ops = {
-        OVERLAY_OPS,          .read = read_messages, .locate = locate,       .apply = apply,
-        .sync = sync_nothing, .describe = describe,  .close = overlay_close,
+        .folders = folders,
+        .canonical = canonical,
+        .list = list,
+        .token = token,
+        .read = read_messages,
+        .locate = locate,
+        .objection = objection,
+        .apply = apply,
+        .put = put,
+        .sync = sync_nothing,
+        .describe = describe,
+        .close = close_rehearsal,
     };
-    return overlay_open(sizeof(struct overlay), &ops, real);
+    struct arena arena = {0};
+    struct rehearsal *rehearsal = arena_alloc(&arena, sizeof *rehearsal);
+    *rehearsal =
+        (struct rehearsal){real ? *real : (struct store){.name = "", .always_keywords = true},
+                           arena, real, shelf_new(&rehearsal->arena)};
+    rehearsal->store.ops = &ops;
+    rehearsal->store.is_pretence = true;
+    return &rehearsal->store;
 }

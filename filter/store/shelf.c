@@ -1,202 +1,75 @@
 #include "store/shelf.h"
 
-#include <stdlib.h>
-
 #include "base/digest.h"
-#include "base/table.h"
-#include "store/overlay.h"
-
-#define MARK "\002" /* starts a key of the shelf's own, before the message's position */
 
 /* There is one for each message, so it is small. */
-struct entry {
+struct shelf_entry {
     uint64_t offset, size; /* of the message in the file. Its headers lie before it */
     const char *folder, *keywords;
     uint32_t headers_size, flags;
 };
 
-struct shelf {
-    struct overlay overlay;
-    bool keeps_all, failed;
-    struct spool file;
-    ARRAY_OF(struct entry) entries;
-    struct table strings;
-};
-
-static struct entry *entry_at(struct store *store, const struct place *place)
+struct shelf shelf_new(struct arena *arena)
 {
-    return *place->key == *MARK
-               ? &((struct shelf *)store)->entries.items[strtoul(place->key + 1, NULL, 10)]
-               : NULL;
+    return (struct shelf){.arena = arena, spool_new(arena), {arena}};
+}
+
+void shelf_close(struct shelf *shelf)
+{
+    spool_close(&shelf->file);
 }
 
 static const char *shared(struct shelf *shelf, const char *string)
 {
     uint64_t key = digest_add(0, span_of(string));
     if (!table_get(&shelf->strings, key))
-        table_set(&shelf->strings, key, arena_copy(&shelf->overlay.arena, string));
+        table_set(&shelf->strings, key, arena_copy(shelf->arena, string));
     return table_get(&shelf->strings, key);
 }
 
-static void file_entry(struct shelf *shelf, struct entry *entry, const char *folder,
-                       const struct labels *labels)
-{
-    struct arena scratch = {0};
-    entry->folder = shared(shelf, folder);
-    entry->keywords = shared(shelf, names_join(&scratch, &labels->keywords, " "));
-    entry->flags = (uint32_t)labels->flags;
-    arena_free(&scratch);
-}
-
-static struct labels labels_of(struct arena *arena, const struct entry *entry)
+static struct labels labels_of(struct arena *arena, const struct shelf_entry *entry)
 {
     return (struct labels){entry->flags, names_split(arena, entry->keywords, ' ')};
 }
 
-/* Reading writes out what is buffered, and after a failure of that no offset can be trusted. */
-static bool copy_out(struct shelf *shelf, struct spool *to, uint64_t offset, uint64_t size)
+void shelf_change(struct shelf *shelf, size_t position, const struct change *change)
 {
-    shelf->failed = shelf->failed || !spool_copy(to, &shelf->file, offset, size);
-    return !shelf->failed;
+    struct arena scratch = {0};
+    struct shelf_entry *entry = &shelf->entries.items[position];
+    struct labels labels = labels_of(&scratch, entry);
+    labels = change_labels(&scratch, change, &labels);
+    entry->folder = shared(shelf, change->to);
+    entry->keywords = shared(shelf, names_join(&scratch, &labels.keywords, " "));
+    entry->flags = (uint32_t)labels.flags;
+    arena_free(&scratch);
 }
 
-bool shelf_is_whole(const struct store *shelf)
+bool shelf_put(struct shelf *shelf, const struct parcel *parcel, const char *folder, bool whole)
 {
-    return !((const struct shelf *)shelf)->failed;
-}
-
-size_t shelf_count(const struct store *shelf)
-{
-    return ((const struct shelf *)shelf)->entries.count;
-}
-
-bool shelf_get(struct store *store, struct arena *arena, size_t position, struct shelved *shelved)
-{
-    struct shelf *shelf = (struct shelf *)store;
-    const struct entry *entry = &shelf->entries.items[position];
-    struct spool headers = spool_new(arena);
-    *shelved = (struct shelved){entry->folder, labels_of(arena, entry), "", spool_new(arena)};
-    bool ok = copy_out(shelf, &headers, entry->offset - entry->headers_size, entry->headers_size) &&
-              copy_out(shelf, &shelved->message, entry->offset, entry->size);
-    shelved->headers = buf_string(&headers.head);
-    return ok;
-}
-
-static void read_own(struct store *store, const struct fetches *fetches, struct fetch *fetch)
-{
-    struct shelf *shelf = (struct shelf *)store;
-    const struct entry *entry = entry_at(store, &fetch->place);
-    struct arena arena = {0};
-    struct spool message = spool_new(&arena);
-    const struct found found = {{entry->folder, fetch->place.key},
-                                folder_role(&store->trash, entry->folder),
-                                labels_of(&arena, entry),
-                                .size = entry->size,
-                                ""};
-    if (copy_out(shelf, &message, entry->offset, entry->size)) {
-        fetch->result = RESULT_DONE;
-        fetches->take(fetches, fetch, &found, &message);
-    }
-    spool_close(&message);
-    arena_free(&arena);
-}
-
-static void take_from_under(const struct fetches *one, const struct fetch *fetch,
-                            const struct found *found, struct spool *message)
-{
-    const struct fetches *all = one->context;
-    all->take(all, fetch, found, message);
-}
-
-static void read_messages(struct store *store, struct fetches *fetches)
-{
-    ARRAY_EACH (fetch, fetches) {
-        if (entry_at(store, &fetch->place))
-            read_own(store, fetches, fetch);
-        else
-            overlay_under(store)->ops->read(
-                overlay_under(store),
-                &(struct fetches){fetch, 1, fetches->extent, take_from_under, fetches});
-    }
-}
-
-static bool locate(struct store *store, struct arena *arena, struct searches *searches)
-{
-    struct searches one = *searches;
-    bool ok = true;
-    one.count = 1;
-    ARRAY_EACH (search, searches) {
-        one.items = search;
-        if (entry_at(store, &search->place))
-            *ARRAY_PUSH(arena, &search->candidates) = search->place;
-        else
-            ok = overlay_under(store)->ops->locate(overlay_under(store), arena, &one) && ok;
-    }
-    return ok;
-}
-
-static void apply(struct store *store, struct arena *arena, struct orders *orders)
-{
-    ARRAY_EACH (order, orders) {
-        const struct change *change = &order->change;
-        struct entry *entry = entry_at(store, &change->from);
-        if (!entry) {
-            overlay_under(store)->ops->apply(overlay_under(store), arena,
-                                             &(struct orders){order, 1});
-            continue;
-        }
-        struct labels labels = labels_of(arena, entry);
-        labels = labels_without(arena, &labels, &change->remove);
-        labels = labels_with(arena, &labels, &change->add);
-        file_entry((struct shelf *)store, entry, change->to, &labels);
-        order->result = RESULT_DONE;
-        order->place = (struct place){entry->folder, change->from.key};
-    }
-}
-
-static bool put(struct store *store, struct arena *arena, struct parcel *parcel)
-{
-    struct shelf *shelf = (struct shelf *)store;
-    struct span headers = span_of(parcel->headers);
-    struct entry entry = {0};
-    if (!shelf->failed && (shelf->keeps_all || *parcel->stamp)) {
-        entry = (struct entry){shelf->file.size + headers.len, parcel->message->size,
-                               .headers_size = (uint32_t)headers.len};
-        shelf->failed = !spool_append(&shelf->file, headers) ||
-                        !spool_copy(&shelf->file, parcel->message, 0, entry.size);
-    }
+    struct span headers = span_of(whole ? parcel->headers : "");
+    const struct shelf_entry entry = {shelf->file.size + headers.len,
+                                      whole ? parcel->message->size : 0, "", "",
+                                      (uint32_t)headers.len};
+    shelf->failed = shelf->failed || !spool_append(&shelf->file, headers) ||
+                    !spool_copy(&shelf->file, parcel->message, 0, entry.size);
     if (shelf->failed)
         return false;
-    file_entry(shelf, &entry, overlay_canonical(store, arena, parcel->folder), &parcel->labels);
-    parcel->place =
-        (struct place){entry.folder, arena_printf(arena, MARK "%zu", shelf->entries.count)};
-    *ARRAY_PUSH(&shelf->overlay.arena, &shelf->entries) = entry;
-    parcel->is_stored = true;
+    *ARRAY_PUSH(shelf->arena, &shelf->entries) = entry;
+    shelf_change(shelf, shelf->entries.count - 1,
+                 &(struct change){.to = folder, .add = parcel->labels});
     return true;
 }
 
-static bool sync_shelf(struct store *store)
+bool shelf_get(struct shelf *shelf, struct arena *arena, size_t position, struct shelved *shelved)
 {
-    return overlay_under(store)->ops->sync(overlay_under(store));
-}
-
-static void close_shelf(struct store *store)
-{
-    overlay_under(store)->ops->close(overlay_under(store));
-    spool_close(&((struct shelf *)store)->file);
-    overlay_close(store);
-}
-
-struct store *shelf_open(struct store *under, bool keeps_all)
-{
-    static const struct store_ops ops = {
-        OVERLAY_OPS, .read = read_messages, .locate = locate,     .apply = apply,
-        .put = put,  .sync = sync_shelf,    .close = close_shelf,
-    };
-    struct shelf *shelf = overlay_open(sizeof *shelf, &ops, under);
-    shelf->overlay.store.is_pretence = true;
-    shelf->keeps_all = keeps_all;
-    shelf->file = spool_new(&shelf->overlay.arena);
-    shelf->strings.arena = &shelf->overlay.arena;
-    return &shelf->overlay.store;
+    const struct shelf_entry *entry = &shelf->entries.items[position];
+    struct spool headers = spool_new(arena);
+    *shelved = (struct shelved){entry->folder, labels_of(arena, entry), "", spool_new(arena)};
+    /* Reading writes out what is buffered, and after a failure of that no offset can be trusted. */
+    shelf->failed = shelf->failed ||
+                    !spool_copy(&headers, &shelf->file, entry->offset - entry->headers_size,
+                                entry->headers_size) ||
+                    !spool_copy(&shelved->message, &shelf->file, entry->offset, entry->size);
+    shelved->headers = buf_string(&headers.head);
+    return !shelf->failed;
 }

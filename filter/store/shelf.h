@@ -1,12 +1,20 @@
-/* A store that puts new mail in a temporary file, and leaves all other mail to the store under it.
- * So mail can be imported, with every decision that this takes, and no mailbox gets any. */
+/* Messages that are stored only in pretence. They lie in a temporary file, and are known by their
+ * position. Functions report their own failure. */
 #ifndef GITBOX_SHELF_H
 #define GITBOX_SHELF_H
 
+#include "base/table.h"
 #include "store/store.h"
 
-/* Closing it closes `under`. Unless it `keeps_all`, only notices can be read back. */
-struct store *shelf_open(struct store *under, bool keeps_all);
+/* Release it with shelf_close(). */
+struct shelf {
+    bool failed; /* its file has, and nothing more can be put or got */
+    ARRAY_OF(struct shelf_entry) entries;
+
+    struct arena *arena; /* private, as is the rest */
+    struct spool file;
+    struct table strings;
+};
 
 struct shelved {
     const char *folder; /* where it is now */
@@ -15,13 +23,18 @@ struct shelved {
     struct spool message;
 };
 
-/* False once its file has failed, which has been reported. */
-bool shelf_is_whole(const struct store *shelf);
+struct shelf shelf_new(struct arena *arena);
+void shelf_close(struct shelf *shelf);
 
-size_t shelf_count(const struct store *shelf);
+/* Appends a message. Unless it is put `whole`, it comes back empty. */
+bool shelf_put(struct shelf *shelf, const struct parcel *parcel, const char *folder, bool whole);
 
-/* The message that was put at this position. All of it belongs to the arena. Close its spool
- * whatever the result. Reports its own failure. */
-bool shelf_get(struct store *shelf, struct arena *arena, size_t position, struct shelved *shelved);
+void shelf_change(struct shelf *shelf, size_t position, const struct change *change);
+
+/* All of the result belongs to the arena. Close its spool even after a failure. */
+bool shelf_get(struct shelf *shelf, struct arena *arena, size_t position, struct shelved *shelved);
+
+/* The shelf of a store from rehearsal_open(). */
+struct shelf *rehearsal_shelf(struct store *store);
 
 #endif

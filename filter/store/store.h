@@ -111,7 +111,7 @@ struct store {
     struct names trash;   /* set by the caller, before any operation: the setting */
     bool in_bulk;         /* set by the caller: many messages are coming */
     bool always_keywords; /* they need no `keywords` setting here */
-    bool is_pretence;     /* what is put in it reaches no mailbox */
+    bool is_pretence;     /* nothing that is done to it reaches a mailbox */
     bool cannot_move;     /* it can only label */
 };
 
@@ -173,7 +173,8 @@ uint64_t maildir_flags_of(const char *name);
  */
 struct store *doveadm_open(const struct names *command, const struct spelling *spelling);
 
-/* Looks into `real`, and only pretends to change it. Closing it leaves `real` open. */
+/* Looks into `real`, or with NULL into an empty mailbox, and only pretends to change it. Closing it
+ * leaves `real` open. */
 struct store *rehearsal_open(struct store *real);
 
 #endif

@@ -3,18 +3,15 @@
 #include "base/complain.h"
 #include "base/progress.h"
 #include "mail/stamp.h"
-#include "store/memory.h"
 #include "store/shelf.h"
 
 bool collapse_gather(struct session *session, struct sources *sources, struct summary *summary)
 {
-    session_use_store(session, shelf_open(&memory_open(session->arena)->store, true));
-    /* Only its keyword tells mail that is folded in place. */
-    session->store->always_keywords = true;
+    session_use_store(session, rehearsal_open(NULL));
     bool ok = session_open_ledger(session, LEDGER_BLANK) &&
               import_mail(session, sources, IMPORT_COLLAPSE, summary);
     summary->filed.count = 0; /* those folders were only a means */
-    return ok && shelf_is_whole(session->store);
+    return ok && !rehearsal_shelf(session->store)->failed;
 }
 
 static bool is_left_out(const struct folding *folding, const struct shelved *shelved)
@@ -52,13 +49,14 @@ bool collapse_write(struct session *session, struct outlet shown, struct outlet 
                     struct summary *summary)
 {
     const struct folding folding = session_policy(session, NULL).folding;
-    const size_t count = shelf_count(session->store);
+    struct shelf *shelf = rehearsal_shelf(session->store);
+    const size_t count = shelf->entries.count;
     bool ok = true;
     for (size_t done = 0; ok && done < count && !progress_interrupted(); done++) {
         struct arena arena = {0};
         struct shelved shelved;
         progress_show("Writing", done, count);
-        ok = shelf_get(session->store, &arena, done, &shelved);
+        ok = shelf_get(shelf, &arena, done, &shelved);
         bool left_out = is_left_out(&folding, &shelved);
         ok = ok && write_one(&arena, &shelved, left_out, left_out ? rest : shown);
         summary->written += ok && !left_out;

@@ -2,7 +2,6 @@
 
 #include "base/complain.h"
 #include "base/progress.h"
-#include "store/shelf.h"
 #include "work/holdings.h"
 #include "work/mutes.h"
 #include "work/refile.h"
@@ -213,7 +212,7 @@ bool import_mail(struct session *session, struct sources *sources, enum import_m
 {
     struct store *real = session->store;
     if (mode == IMPORT_REHEARSE)
-        session->store = shelf_open(rehearsal_open(real), false);
+        session->store = rehearsal_open(real);
     bool ok = run(session, sources, mode, summary);
     if (mode == IMPORT_REHEARSE)
         session_use_store(session, real);

@@ -37,8 +37,8 @@ static const struct found *find_arrival(struct session *session, const struct in
 
 static bool is_labelled(struct arena *arena, const struct change *change, const struct found *found)
 {
-    struct labels kept = labels_without(arena, &found->labels, &change->remove);
-    return labels_include(&found->labels, &change->add) && labels_include(&kept, &found->labels);
+    struct labels changed = change_labels(arena, change, &found->labels);
+    return labels_equal(&changed, &found->labels);
 }
 
 /* Ledger format 1 recorded a copy's new place before the move. */

@@ -43,8 +43,7 @@ bool sweep_run(struct session *session, const struct sweep_options *options,
               (options->undo ? undo_run(&sweep) : tidy(&sweep));
     arena_free(&sweep.arena);
     if (options->rehearse) {
-        session->store->ops->close(session->store);
-        session->store = real;
+        session_use_store(session, real);
         summary->run = 0;
     }
     summary->run = options->undo ? options->undo : summary->run;

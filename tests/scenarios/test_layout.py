@@ -46,7 +46,7 @@ def test_includes_point_one_way(own):
     (r"SOURCE_(JIRA|GITHUB|GERRIT|GITEA|GITLAB)|issuecomment", "notice/"),
     (r"\bsqlite3", "ledger/"),
     (r'#include "store/maildir/', "store/maildir/"),
-    (r"ops->apply\(", ("work/apply.c", "store/shelf.c")),
+    (r"ops->apply\(", "work/apply.c"),
     (r"\bplace = :", "ledger/filing.c")])
 def test_what_only_one_part_knows(pattern, where):
     knowing = [name for name, path in FILES.items() if re.search(pattern, path.read_text())]

@@ -5,7 +5,7 @@
 
 #include "units.h"
 
-#include "store/memory.h"
+#include "memory.h"
 #include "work/sweep.h"
 
 extern struct world {

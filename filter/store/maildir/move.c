@@ -103,11 +103,10 @@ static struct mailfile target_of(struct arena *arena, struct maildir *maildir,
 {
     struct mailfile before = {maildir_folder(maildir, order->change.to), order->memento};
     struct labels now = maildir_labels(arena, file);
-    struct labels kept = labels_without(arena, &now, &order->change.remove);
-    struct labels labels = labels_with(arena, &kept, &order->change.add);
+    struct labels labels = change_labels(arena, &order->change, &now);
     if (*order->memento && !uid_has_changed(arena, file, &before, order->since)) {
         struct labels then = maildir_labels(arena, &before);
-        if (labels_include(&then, &labels) && labels_include(&labels, &then))
+        if (labels_equal(&then, &labels))
             return before;
     }
     return changed(arena, maildir, file, before.folder, &labels);

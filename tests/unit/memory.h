@@ -1,6 +1,5 @@
-/* A store in memory, for tests and as an empty mailbox. It is as awkward as a server: a key does
- * not survive a move, and a listing leaves out what came before its cursor. All of it belongs to
- * the arena. */
+/* A store in memory. It is as awkward as a server: a key does not survive a move, and a listing
+ * leaves out what came before its cursor. All of it belongs to the arena. */
 #ifndef GITBOX_MEMORY_H
 #define GITBOX_MEMORY_H
 

@@ -1,4 +1,4 @@
-#include "store/memory.h"
+#include "memory.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -135,8 +135,7 @@ static void apply(struct store *store, struct arena *arena, struct orders *order
                                                      : RESULT_FAILED;
         if (order->result != RESULT_DONE)
             continue;
-        struct labels kept = labels_without(arena, &message->labels, &change->remove);
-        struct labels labels = labels_with(arena, &kept, &change->add);
+        struct labels labels = change_labels(arena, change, &message->labels);
         message->labels = labels_copy(memory->arena, &labels);
         if (strcmp(message->place.folder, change->to) != 0)
             memory_move(memory, message, change->to);

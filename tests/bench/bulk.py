@@ -1,7 +1,7 @@
 """Whole mailboxes. The slow peers get a sample, and all are compared by the time per message."""
 import os
-import shutil
 import statistics
+import tempfile
 from pathlib import Path
 
 from bench import traffic
@@ -22,8 +22,10 @@ def write_mbox(home: Home, mails: list[bytes], count: int) -> Path:
 
 
 def start_afresh(home: Home, keep_mail: bool) -> None:
-    shutil.rmtree(home.ledger.parent, ignore_errors=True)
-    shutil.rmtree(home.maildir / (".notmuch" if keep_mail else ""), ignore_errors=True)
+    # Not deleted: ext4 is then slow to create files for minutes, as it avoids their inodes.
+    for used in (home.ledger.parent, home.maildir / (".notmuch" if keep_mail else "")):
+        if used.exists():
+            used.rename(tempfile.mkdtemp(dir=home.path.parent))
     (home.path / "urls.cache").unlink(missing_ok=True)
     home.folder("")
     os.sync()

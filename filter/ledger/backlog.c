@@ -14,11 +14,6 @@ bool backlog_remains(struct ledger *ledger)
     return EXECUTE(ledger, "SELECT 1 FROM notes WHERE name = 'backlog'", NO_PARAMETERS);
 }
 
-bool backlog_index(struct ledger *ledger)
-{
-    return schema_index(ledger);
-}
-
 /* Paths, and requests known only from a header, are in no text. They stay undated. */
 static size_t date_facts_of(struct ledger *ledger, struct rows *rows)
 {

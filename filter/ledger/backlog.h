@@ -14,8 +14,4 @@ void backlog_work_off(struct ledger *ledger,
                       const char *(*key_of)(struct arena *, const char *name),
                       uint64_t (*flags_of)(const char *name));
 
-/* The one part that cannot be sliced: about a second for each million copies. Only long commands
- * need it. It does nothing if it has been done. */
-bool backlog_index(struct ledger *ledger);
-
 #endif

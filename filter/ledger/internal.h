@@ -34,10 +34,8 @@ bool schema_empty_tables(struct ledger *ledger);
  * large ledger it is put off until a thread of another host than GitHub is to be added. */
 bool schema_widen_key(struct ledger *ledger);
 
-/* The same, and makes the index that keeps long threads fast, for which no delivery to a large
- * ledger waits. The index leaves out the repeats that bear on no verdict, and a query must say the
- * same to use it. */
-bool schema_index(struct ledger *ledger);
+/* The index of ledger_index() leaves out the repeats that bear on no verdict, and a query must say
+ * the same to use it. */
 #define SIGNIFICANT_COPY "(revision > 0 OR standing != 'repeat' OR post = '" POST_OPENING "')"
 
 /* cache.c. Where it may not be used, it has nothing and keeps nothing. */

@@ -4,6 +4,12 @@
 
 const char *const entry_status_names[] = {"planned", "done", "undone", "dropped", "missed", NULL};
 
+const struct copy *journal_copy_of(struct ledger *ledger, struct arena *arena,
+                                   const struct step *step)
+{
+    return step->is_twin ? NULL : ledger_copy(ledger, arena, step->id);
+}
+
 void journal_add(struct ledger *ledger, struct journal_entry *entry)
 {
     struct arena arena = {0};

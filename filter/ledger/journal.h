@@ -64,6 +64,10 @@ struct journal_entries {
     size_t count;
 };
 
+/* The copy that a step is about; NULL if it is about a twin, or there is none. */
+const struct copy *journal_copy_of(struct ledger *ledger, struct arena *arena,
+                                   const struct step *step);
+
 /* Sets `entry->seq`. */
 void journal_add(struct ledger *ledger, struct journal_entry *entry);
 

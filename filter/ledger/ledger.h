@@ -42,6 +42,10 @@ bool ledger_commit(struct ledger *ledger);
 void ledger_roll_back(struct ledger *ledger);
 bool ledger_sync(struct ledger *ledger);
 
+/* Within a transaction, makes the indexes that keep long threads fast, unless they are there. That
+ * takes about a second for each million copies, so no delivery to a large ledger waits for it. */
+bool ledger_index(struct ledger *ledger);
+
 /* Keeps the ledger at `path` under the name `aside`, and leaves an empty one. */
 bool ledger_set_aside(const char *path, const char *aside);
 

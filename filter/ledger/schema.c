@@ -124,7 +124,7 @@ bool schema_migrate(struct ledger *ledger)
                                         "%s PRAGMA application_id = %d; PRAGMA user_version = %d",
                                         migrations[format], APPLICATION_ID, format + 1));
     if (EXECUTE(ledger, "SELECT max(seq) FROM copies", NO_PARAMETERS) < QUICKLY_INDEXED)
-        schema_index(ledger);
+        ledger_index(ledger);
     return ledger_commit(ledger);
 }
 
@@ -138,7 +138,7 @@ bool schema_widen_key(struct ledger *ledger)
            sql_script(ledger, widening);
 }
 
-bool schema_index(struct ledger *ledger)
+bool ledger_index(struct ledger *ledger)
 {
     return EXECUTE(ledger, "SELECT 1 FROM sqlite_master WHERE name = 'copies_by_actor'",
                    NO_PARAMETERS) ||

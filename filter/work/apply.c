@@ -31,10 +31,10 @@ static int64_t nanoseconds_now(void)
     return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
-static void file_result(struct ledger *ledger, struct arena *arena, const struct task *task)
+static void file_result(struct ledger *ledger, struct arena *arena, const struct task *task,
+                        const struct copy *copy)
 {
     const struct step *step = &task->entry.step;
-    const struct copy *copy = step->is_twin ? NULL : ledger_copy(ledger, arena, step->id);
     if (!copy)
         return;
     struct filing filing = step_result(arena, step, &copy->filing, task->order.place.key);
@@ -44,9 +44,8 @@ static void file_result(struct ledger *ledger, struct arena *arena, const struct
 }
 
 /* Another process may have dealt with the copy since the step was worked out. */
-static bool is_overtaken(struct ledger *ledger, struct arena *arena, const struct step *step)
+static bool is_overtaken(const struct step *step, const struct copy *copy)
 {
-    const struct copy *copy = step->is_twin ? NULL : ledger_copy(ledger, arena, step->id);
     return copy && (copy->filing.folded != step->before.folded ||
                     strcmp(copy->filing.place.folder, step->before.place.folder) != 0);
 }
@@ -69,13 +68,14 @@ static void journal(struct applier *applier, struct arena *arena, struct task *t
 {
     struct session *session = applier->session;
     struct journal_entry *entry = &task->entry;
+    const struct copy *copy = journal_copy_of(session->ledger, arena, &entry->step);
     if (entry->seq) {
         task->is_due = true;
-    } else if (is_overtaken(session->ledger, arena, &entry->step)) {
+    } else if (is_overtaken(&entry->step, copy)) {
         task->order.result = RESULT_GONE;
     } else if (change_is_empty(&entry->step.change)) {
         task->order.result = RESULT_DONE;
-        file_result(session->ledger, arena, task);
+        file_result(session->ledger, arena, task, copy);
     } else if (!is_objected_to(applier, arena, &entry->step.change)) {
         if (applier->is_run && !applier->summary->run)
             applier->summary->run = journal_start_run(session->ledger, session_mailbox(session));
@@ -117,16 +117,15 @@ static void record(struct applier *applier, struct arena *arena, struct task *ta
 {
     struct session *session = applier->session;
     const struct order *order = &task->order;
-    if (!task->is_due)
-        return;
     /* A move that has failed may be half made. It stays planned, for apply_recover(). */
-    if (order->result == RESULT_FAILED)
+    if (!task->is_due || order->result == RESULT_FAILED)
         return;
     if (order->result == RESULT_GONE) {
         journal_mark(session->ledger, &task->entry, ENTRY_DROPPED);
         return;
     }
-    file_result(session->ledger, arena, task);
+    file_result(session->ledger, arena, task,
+                journal_copy_of(session->ledger, arena, &task->entry.step));
     task->entry.step.after.place.key = order->place.key;
     if (!order->since && *order->memento)
         journal_set_memento(session->ledger, &task->entry, order->memento);

@@ -45,7 +45,7 @@ static bool is_labelled(struct arena *arena, const struct change *change, const 
 static void take_back_record(struct ledger *ledger, struct arena *arena, const struct step *step,
                              const struct found *found)
 {
-    const struct copy *copy = step->is_twin ? NULL : ledger_copy(ledger, arena, step->id);
+    const struct copy *copy = journal_copy_of(ledger, arena, step);
     if (!copy || copy->filing.folded != step->after.folded ||
         strcmp(copy->filing.place.folder, step->change.to) != 0)
         return;

@@ -99,7 +99,7 @@ bool session_start_bulk(struct session *session)
         progress_show("Upgrading", ++slices, 0);
     }
     if (!progress_interrupted() && session_unlock(session) && session_lock(session))
-        backlog_index(session->ledger);
+        ledger_index(session->ledger);
     return session_unlock(session) && !progress_interrupted();
 }
 

@@ -17,12 +17,6 @@ struct reversals {
     size_t count;
 };
 
-static const struct copy *copy_of(struct ledger *ledger, struct arena *arena,
-                                  const struct step *step)
-{
-    return step->is_twin ? NULL : ledger_copy(ledger, arena, step->id);
-}
-
 /* Two steps on one message cannot be reversed together: the first to be may change its key. */
 static struct reversals find_messages(struct finder *finder, const struct journal_entries *entries)
 {
@@ -37,7 +31,7 @@ static struct reversals find_messages(struct finder *finder, const struct journa
             break;
         if (step->id)
             table_set(&asked, step->id, arena);
-        const struct copy *copy = copy_of(ledger, arena, step);
+        const struct copy *copy = journal_copy_of(ledger, arena, step);
         bool is_filed_there = copy && strcmp(copy->filing.place.folder, step->change.to) == 0;
         *ARRAY_PUSH(arena, &reversals) = (struct reversal){
             entry,
@@ -60,7 +54,7 @@ static void reverse(struct sweep *sweep, struct arena *arena, const struct rever
 {
     struct ledger *ledger = sweep->session->ledger;
     const struct journal_entry *entry = reversal->entry;
-    const struct copy *copy = copy_of(ledger, arena, &entry->step);
+    const struct copy *copy = journal_copy_of(ledger, arena, &entry->step);
     const struct filing *now = copy ? &copy->filing : &entry->step.after;
     if (reversal->there->sightings.count) {
         const struct found *found = &reversal->there->sightings.items->found;

@@ -8,7 +8,7 @@ const struct entry *group_entry(const struct group *group, const char *name)
 {
     static const struct entry absent;
     ARRAY_EACH (entry, group)
-        if (strcmp(entry->name, name) == 0)
+        if (*entry->name == *name && strcmp(entry->name, name) == 0)
             return entry;
     return &absent;
 }

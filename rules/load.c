@@ -17,38 +17,38 @@ void loader_error(struct loader *loader, int line, const char *format, ...)
 static struct group load_group(struct loader *loader, const config_setting_t *setting,
                                const struct key *keys);
 
-static int setting_type_for(enum value_type type, const char **description)
+/* How libconfig must have read a value. */
+struct form {
+    int type;
+    const char *description;
+};
+
+static struct form form_of(enum value_type type)
 {
-    static const struct {
-        enum value_type value;
-        int setting;
-        const char *description;
-    } types[] = {
-        {VALUE_NUMBER, CONFIG_TYPE_INT, "a whole number, without quotes"},
-        {VALUE_BOOL, CONFIG_TYPE_BOOL, "true or false, without quotes"},
-        {VALUE_GROUP, CONFIG_TYPE_GROUP, "a group in { }"},
-        {VALUE_DURATION, CONFIG_TYPE_STRING, "a duration in quotes, such as \"14d\""},
-    };
-    for (size_t i = 0; i < COUNT_OF(types); i++) {
-        if (types[i].value == type) {
-            *description = types[i].description;
-            return types[i].setting;
-        }
+    switch (type) {
+    case VALUE_NUMBER:
+        return (struct form){CONFIG_TYPE_INT, "a whole number, without quotes"};
+    case VALUE_BOOL:
+        return (struct form){CONFIG_TYPE_BOOL, "true or false, without quotes"};
+    case VALUE_GROUP:
+        return (struct form){CONFIG_TYPE_GROUP, "a group in { }"};
+    case VALUE_DURATION:
+        return (struct form){CONFIG_TYPE_STRING, "a duration in quotes, such as \"14d\""};
+    default:
+        return (struct form){CONFIG_TYPE_STRING, "a string in double quotes"};
     }
-    *description = "a string in double quotes";
-    return CONFIG_TYPE_STRING;
 }
 
 static void load_value(struct loader *loader, const config_setting_t *setting, struct entry *entry)
 {
     const struct key *key = entry->key;
-    const char *description;
-    int type = setting_type_for(key->type, &description);
+    struct form form = form_of(key->type);
+    int type = config_setting_type(setting);
     /* libconfig gives the last scalar of a list the line of the closing bracket. */
     int line =
         config_setting_is_group(setting) ? (int)config_setting_source_line(setting) : entry->line;
-    if (config_setting_type(setting) != type) {
-        loader_error(loader, line, "`%s` must be %s%s", entry->name, description,
+    if (type != form.type) {
+        loader_error(loader, line, "`%s` must be %s%s", entry->name, form.description,
                      key->count == ONE ? "" : ", or a list of them");
         return;
     }
@@ -62,8 +62,7 @@ static void load_value(struct loader *loader, const config_setting_t *setting, s
         value.number = config_setting_get_int(setting);
     } else {
         const char *written = config_setting_get_string(setting);
-        value.text = arena_string(loader->arena, span_of(written));
-        const char *problem = value_compile(loader, key, &value);
+        const char *problem = value_compile(loader, key, span_of(written), &value);
         if (problem) {
             loader_error(loader, line, "`%s`: \"%s\" %s", entry->name, written, problem);
             return;
@@ -94,7 +93,7 @@ static void load_values(struct loader *loader, const config_setting_t *setting, 
 static const struct key *find_key(const struct key *keys, const char *name)
 {
     for (const struct key *key = keys; key->name; key++)
-        if (strcmp(key->name, name) == 0 || strcmp(key->name, "*") == 0)
+        if (*key->name == '*' || (*key->name == *name && strcmp(key->name, name) == 0))
             return key;
     return NULL;
 }
@@ -105,15 +104,17 @@ static struct group load_group(struct loader *loader, const config_setting_t *se
     struct group group = {0};
     for (int i = 0; i < config_setting_length(setting); i++) {
         const config_setting_t *member = config_setting_get_elem(setting, (unsigned)i);
-        const char *name = arena_string(loader->arena, span_of(config_setting_name(member)));
-        struct entry entry = {find_key(keys, name), name,
-                              .line = (int)config_setting_source_line(member)};
-        if (!entry.key) {
-            loader_error(loader, entry.line, "%s", advice_on_key(loader->arena, keys, name));
+        const char *name = config_setting_name(member);
+        int line = (int)config_setting_source_line(member);
+        const struct key *key = find_key(keys, name);
+        if (!key) {
+            loader_error(loader, line, "%s", advice_on_key(loader->arena, keys, name));
             continue;
         }
+        struct entry entry = {key, *key->name == '*' ? arena_copy(loader->arena, name) : key->name,
+                              .line = line};
         load_values(loader, member, &entry);
-        loader->config->needs |= entry.key->needs;
+        loader->config->needs |= key->needs;
         *ARRAY_PUSH(loader->arena, &group) = entry;
     }
     return group;

@@ -118,8 +118,9 @@ const char *advice_on_key(struct arena *arena, const struct key *keys, const cha
 /* Parses NUL-terminated `text` against `keys`, noting every error that can be found. */
 struct group schema_load(struct loader *loader, struct span text, const struct key *keys);
 
-/* Checks and compiles the string in `value`. Returns what is wrong with it, or NULL. */
-const char *value_compile(struct loader *loader, const struct key *key, struct value *value);
+/* Checks and compiles a string into `value`. Returns what is wrong with it, or NULL. */
+const char *value_compile(struct loader *loader, const struct key *key, struct span written,
+                          struct value *value);
 
 struct slip {
     int line; /* 0 for none */
@@ -132,6 +133,7 @@ struct slips {
     const char *portable; /* the text for libconfig, line for line, if there is no hazard */
 };
 
+/* `text` must be NUL-terminated. */
 struct slips syntax_scan(struct arena *arena, struct span text);
 
 #endif

@@ -68,10 +68,11 @@ static const char *read_special_folder(struct loader *loader, const struct group
     return name;
 }
 
-static bool is_mute_folder(const struct loader *loader, const char *name)
+static bool is_in_directory(const struct loader *loader, const char *folder, const char *dir)
 {
-    return name &&
-           config_same_folder(loader->arena, loader->config, name, loader->config->mute_folder);
+    return folder &&
+           strcmp(folder_plain_dir(loader->arena, loader->config->spelling.layout, folder), dir) ==
+               0;
 }
 
 static void read_special_folders(struct loader *loader, const struct group *top)
@@ -82,10 +83,11 @@ static void read_special_folders(struct loader *loader, const struct group *top)
     config->mute_folder = read_special_folder(loader, top, "mute_folder", "", "turns it off");
     if (!config->mute_folder)
         return;
-    bool is_shared =
-        is_mute_folder(loader, config->folded) || is_mute_folder(loader, config->folder);
+    const char *dir = folder_plain_dir(loader->arena, config->spelling.layout, config->mute_folder);
+    bool is_shared = is_in_directory(loader, config->folded, dir) ||
+                     is_in_directory(loader, config->folder, dir);
     ARRAY_EACH (rule, &group_entry(top, "rules")->values)
-        is_shared |= is_mute_folder(loader, group_text(&rule->group, "folder", NULL));
+        is_shared |= is_in_directory(loader, group_text(&rule->group, "folder", NULL), dir);
     if (is_shared)
         loader_error(
             loader, group_entry(top, "mute_folder")->line,

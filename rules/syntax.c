@@ -1,6 +1,7 @@
 /* A pass over the configuration's tokens before libconfig sees them. libconfig misreads a few slips
  * in silence, and calls all others "syntax error". Where its versions differ, the text is put in a
- * form that all of them read alike. */
+ * form that all of them read alike. That has no comments and few blanks, which are slow to parse
+ * for every mail. */
 #include "rules/schema.h"
 
 #include <ctype.h>
@@ -17,9 +18,8 @@ struct scan {
     int previous_line;
     char open[MAX_NESTING + 1];
     int depth;
-    const char *comma;  /* the last one */
-    const char *copied; /* how far the text is in `portable` */
-    struct buf portable;
+    char *out;   /* the end of `slips.portable` so far, which has room for the text twice */
+    char *comma; /* the last one in there */
     struct slips slips;
 };
 
@@ -29,17 +29,10 @@ static void note(struct slip *slip, int line, const char *what)
         *slip = (struct slip){line, what};
 }
 
-static void advance(struct scan *scan, size_t count)
+static void keep(struct scan *scan, struct span bytes)
 {
-    scan->line += (int)span_count(span_head(scan->rest, count), '\n');
-    scan->rest = span_from(scan->rest, count);
-}
-
-static void replace_byte(struct scan *scan, const char *at, const char *with)
-{
-    buf_add(&scan->portable, span_between(scan->copied, at));
-    buf_add_string(&scan->portable, with);
-    scan->copied = at + 1;
+    memcpy(scan->out, bytes.data, bytes.len);
+    scan->out += bytes.len;
 }
 
 static bool in_list(const struct scan *scan)
@@ -47,45 +40,65 @@ static bool in_list(const struct scan *scan)
     return scan->open[scan->depth] == '[' || scan->open[scan->depth] == '(';
 }
 
-static bool skip_space_or_comment(struct scan *scan)
+static bool is_separator(char c)
 {
-    struct span rest = scan->rest;
-    if (span_take(&scan->rest, " "))
-        return true;
-    if (span_starts(rest, "#") || span_starts(rest, "//")) {
-        span_take_until(&rest, '\n');
-    } else if (span_take(&rest, "/*")) {
-        const char *end = span_find(rest, "*/");
-        if (!end)
-            note(&scan->slips.hazard, scan->line, "this /* comment is never closed");
-        rest = span_between(end ? end + 2 : span_end(rest), span_end(rest));
-    } else if (!span_take_while(&rest, isspace).len) {
-        return false;
-    }
-    advance(scan, scan->rest.len - rest.len);
-    return true;
+    return c == '=' || c == ';' || c == ',' || c == '{' || c == '}';
 }
 
+static void keep_line_ends(struct scan *scan, size_t count)
+{
+    for (; count; count--, scan->line++)
+        *scan->out++ = '\n';
+}
+
+static void skip_spaces_and_comments(struct scan *scan)
+{
+    struct span *rest = &scan->rest;
+    while (rest->len) {
+        if (isspace((unsigned char)*rest->data)) {
+            keep_line_ends(scan, *rest->data == '\n');
+            *rest = span_from(*rest, 1);
+        } else if (span_starts(*rest, "#") || span_starts(*rest, "//")) {
+            span_take_until(rest, '\n');
+            keep_line_ends(scan, 1);
+        } else if (span_take(rest, "/*")) {
+            const char *end = span_find(*rest, "*/");
+            if (!end)
+                note(&scan->slips.hazard, scan->line, "this /* comment is never closed");
+            struct span comment = end ? span_between(rest->data, end + 2) : *rest;
+            keep_line_ends(scan, span_count(comment, '\n'));
+            *rest = span_from(*rest, comment.len);
+        } else {
+            return;
+        }
+    }
+}
+
+/* The text ends in a NUL, which stops the search. */
 static void scan_string(struct scan *scan)
 {
-    const struct span text = scan->rest;
+    struct span *rest = &scan->rest;
     if (scan->previous == '"' && in_list(scan))
         note(&scan->slips.hazard, scan->line, "a comma is missing between two strings");
-    size_t end = 1;
-    while (end < text.len && text.data[end] != '"' && text.data[end] != '\n') {
-        if (text.data[end] == '\\' && span_starts_nocase(span_from(text, end), "\\x00"))
+    for (size_t taken = 1;; taken = rest->len > 1 ? 2 : 1) { /* the quote, and then each escape */
+        taken += strcspn(rest->data + taken, "\"\\\n");
+        keep(scan, span_head(*rest, taken));
+        *rest = span_from(*rest, taken);
+        if (!span_starts(*rest, "\\"))
+            break;
+        if (span_starts_nocase(*rest, "\\x00"))
             note(&scan->slips.hazard, scan->line, "a string cannot hold \\x00");
         /* From 1.8 these are control characters, and a pattern's \b would be none. */
-        if (text.data[end] == '\\' && end + 1 < text.len && strchr("abv", text.data[end + 1]))
-            replace_byte(scan, text.data + end, "\\\\");
-        end += text.data[end] == '\\' ? 2 : 1;
+        if (rest->len > 1 && strchr("abv", rest->data[1]))
+            *scan->out++ = '\\';
+        scan->line += span_starts(*rest, "\\\n");
     }
-    if (!span_starts(span_from(text, end), "\""))
+    if (!span_take(rest, "\""))
         note(&scan->slips.hazard, scan->line, "this string has no closing quote on its line");
-    advance(scan, end + 1);
+    *scan->out++ = '"';
 }
 
-static int is_word_byte(int c)
+static inline int is_word_byte(int c)
 {
     return isalnum(c) || c == '_' || c == '-' || c == '+';
 }
@@ -95,6 +108,7 @@ static void scan_word(struct scan *scan)
     static const char *const other_truths[] = {"yes", "no", "on", "off"};
     struct span word = span_take_while(&scan->rest, is_word_byte);
     struct span digits = word;
+    keep(scan, word);
     if (scan->previous != '=' && scan->previous != ':' && !in_list(scan))
         return;
     struct span after = scan->rest;
@@ -134,13 +148,13 @@ static void scan_bracket(struct scan *scan, char c)
         return;
     }
     if (c != '}' && scan->previous == ',') /* which 1.5 refuses */
-        replace_byte(scan, scan->comma, " ");
+        *scan->comma = ' ';
     scan->depth -= scan->depth > 0;
 }
 
 static void scan_punctuation(struct scan *scan, char c)
 {
-    if (strchr("[({})]", c))
+    if (c == '{' || c == '}' || c == '[' || c == ']' || c == '(' || c == ')')
         scan_bracket(scan, c);
     else if (span_starts(scan->rest, "@include"))
         note(&scan->slips.hazard, scan->line, "@include is not supported");
@@ -157,20 +171,26 @@ static void scan_punctuation(struct scan *scan, char c)
     else if (c == ';' && in_list(scan))
         note(&scan->slips.hint, scan->line, "the items of a list are separated by commas");
     if (c == ',')
-        scan->comma = scan->rest.data;
-    advance(scan, 1);
+        scan->comma = scan->out;
+    *scan->out++ = c;
+    scan->rest = span_from(scan->rest, 1);
 }
 
 struct slips syntax_scan(struct arena *arena, struct span text)
 {
-    struct scan scan = {.rest = text, .line = 1, .copied = text.data, .portable = {arena}};
+    char *portable = arena_resize(arena, NULL, 2 * text.len + 1);
+    struct scan scan = {.rest = text, .line = 1, .out = portable, .slips.portable = portable};
     const char *problem = text_file_problem(text);
     if (problem)
         note(&scan.slips.hazard, 1, problem);
-    while (scan.rest.len && !scan.slips.hazard.line) {
-        if (skip_space_or_comment(&scan))
-            continue;
+    while (!scan.slips.hazard.line) {
+        const char *after_previous = scan.rest.data;
+        skip_spaces_and_comments(&scan);
+        if (!scan.rest.len)
+            break;
         char c = scan.rest.data[0];
+        if (scan.rest.data > after_previous && !is_separator(scan.previous) && !is_separator(c))
+            *scan.out++ = ' ';
         if (c == '"') {
             scan_string(&scan);
         } else if (is_word_byte((unsigned char)c)) {
@@ -184,8 +204,6 @@ struct slips syntax_scan(struct arena *arena, struct span text)
     }
     if (scan.depth)
         note(&scan.slips.hint, scan.previous_line, "a bracket is still open at the end");
-    /* 1.5 cannot end on a comment without a newline. */
-    replace_byte(&scan, span_end(text), "\n");
-    scan.slips.portable = buf_string(&scan.portable);
+    *scan.out = '\0';
     return scan.slips;
 }

@@ -95,13 +95,14 @@ static const char *compile_pattern(struct arena *arena, enum value_type type, st
     return value->pattern ? NULL : arena_printf(arena, "is not a pattern: %s", problem);
 }
 
-const char *value_compile(struct loader *loader, const struct key *key, struct value *value)
+const char *value_compile(struct loader *loader, const struct key *key, struct span written,
+                          struct value *value)
 {
     struct arena *arena = loader->arena;
-    if (key->type != VALUE_PROSE && !text_is_line(span_of(value->text)))
+    if (key->type != VALUE_PROSE && !text_is_line(written))
         return "holds a control character or is not UTF-8; a backslash is written \\\\";
-    if (key->type != VALUE_PROSE && key->type != VALUE_PATTERN)
-        value->text = arena_string(arena, span_trim(span_of(value->text)));
+    bool is_verbatim = key->type == VALUE_PROSE || key->type == VALUE_PATTERN;
+    value->text = arena_string(arena, is_verbatim ? written : span_trim(written));
 
     switch (key->type) {
     case VALUE_LOGIN:

@@ -154,10 +154,11 @@ static void read_messages(struct store *store, struct fetches *fetches)
 static bool locate(struct store *store, struct arena *arena, struct searches *searches)
 {
     struct store *real = real_store(store);
-    struct searches passed = {.for_unread = searches->for_unread};
+    struct searches passed = {arena_alloc(arena, searches->count * sizeof *passed.items), 0,
+                              searches->for_unread};
     ARRAY_EACH (search, searches)
         if (is_real(&search->place))
-            *ARRAY_PUSH(arena, &passed) = *search;
+            passed.items[passed.count++] = *search;
     bool ok = !real || real->ops->locate(real, arena, &passed);
     size_t next = 0;
     ARRAY_EACH (search, searches) {

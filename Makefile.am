@@ -77,6 +77,7 @@ libgitbox_a_SOURCES = \
 	filter/mail/folder.c \
 	filter/mail/folder.h \
 	filter/mail/header.c \
+	filter/mail/hosting.h \
 	filter/mail/html.c \
 	filter/mail/labels.c \
 	filter/mail/labels.h \

@@ -9,12 +9,18 @@
 static int status(struct session *session)
 {
     static const int statuses[] = {
-        [SETBACK_NONE] = EX_OK,           [SETBACK_SETTING] = EX_CONFIG,
-        [SETBACK_LOGIN] = EX_NOPERM,      [SETBACK_UNSAFE] = EX_UNAVAILABLE,
-        [SETBACK_PASSING] = EX_TEMPFAIL,  [SETBACK_FULL] = EX_CANTCREAT,
-        [SETBACK_PROTOCOL] = EX_PROTOCOL,
+        [TROUBLE_NONE] = EX_OK,
+        [TROUBLE_SECRET] = EX_CONFIG,
+        [TROUBLE_LOGIN] = EX_NOPERM,
+        [TROUBLE_CERTIFICATE] = EX_UNAVAILABLE,
+        [TROUBLE_UNREACHABLE] = EX_TEMPFAIL,
+        [TROUBLE_THROTTLED] = EX_TEMPFAIL,
+        [TROUBLE_QUOTA] = EX_CANTCREAT,
+        [TROUBLE_NAME] = EX_CONFIG,
+        [TROUBLE_PROTOCOL] = EX_PROTOCOL,
+        [TROUBLE_INTERRUPTED] = EX_OK,
     };
-    return statuses[hosted_setback(session)];
+    return statuses[hosted_trouble(session)];
 }
 
 /* Under nohup, a hang-up must stay ignored. */

@@ -23,16 +23,9 @@ bool hosted_is_lost(struct session *session)
     return imap_trouble(session->store).lost;
 }
 
-enum setback hosted_setback(struct session *session)
+enum trouble_kind hosted_trouble(struct session *session)
 {
-    static const enum setback setbacks[] = {
-        [TROUBLE_NONE] = SETBACK_NONE,           [TROUBLE_SECRET] = SETBACK_SETTING,
-        [TROUBLE_LOGIN] = SETBACK_LOGIN,         [TROUBLE_CERTIFICATE] = SETBACK_UNSAFE,
-        [TROUBLE_UNREACHABLE] = SETBACK_PASSING, [TROUBLE_THROTTLED] = SETBACK_PASSING,
-        [TROUBLE_QUOTA] = SETBACK_FULL,          [TROUBLE_NAME] = SETBACK_SETTING,
-        [TROUBLE_PROTOCOL] = SETBACK_PROTOCOL,   [TROUBLE_INTERRUPTED] = SETBACK_NONE,
-    };
-    return setbacks[imap_trouble(session->store).kind];
+    return imap_trouble(session->store).kind;
 }
 
 bool hosted_find_watched(struct session *session, struct arena *arena, struct names *found,
@@ -50,22 +43,11 @@ bool hosted_find_watched(struct session *session, struct arena *arena, struct na
 
 const struct inspection *hosted_inspect(struct session *session)
 {
-    struct arena *arena = session->arena;
     struct names found = {0}, missing = {0};
-    if (!hosted_find_watched(session, arena, &found, &missing))
+    if (!hosted_find_watched(session, session->arena, &found, &missing))
         return NULL;
-    struct imap_abilities can = imap_abilities(session->store);
-    if (!can.known)
-        return NULL;
-    struct inspection *inspection = arena_alloc(arena, sizeof *inspection);
-    *inspection = (struct inspection){.move = can.move,
-                                      .uidplus = can.uidplus,
-                                      .idle = can.idle,
-                                      .keywords = can.keywords,
-                                      .gmail = can.gmail,
-                                      .can_move = !session->store->cannot_move,
-                                      .prefix = arena_copy(arena, can.prefix),
-                                      .separator = can.separator,
-                                      .missing = missing};
+    struct inspection *inspection = imap_inspect(session->store, session->arena);
+    if (inspection)
+        inspection->missing = missing;
     return inspection;
 }

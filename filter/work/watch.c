@@ -2,7 +2,6 @@
 #include "work/watch.h"
 
 #include <poll.h>
-#include <string.h>
 
 #include "base/complain.h"
 #include "base/patience.h"
@@ -35,9 +34,6 @@ struct watch {
     const struct watch_options *options;
     struct reloader reloader;
 
-    struct arena account_arena; /* the store borrows from it, across new configurations */
-    struct imap_account account;
-
     struct arena folder_arena;
     struct names folders; /* none until they have been looked up */
     size_t missing;
@@ -54,32 +50,6 @@ PRINTF_LIKE(2, 3) static void say(const struct watch *watch, const char *format,
     arena_free(&arena);
 }
 
-static bool same_text(const char *a, const char *b)
-{
-    return a && b ? strcmp(a, b) == 0 : a == b;
-}
-
-static bool same_account(const struct imap_account *a, const struct imap_account *b)
-{
-    return same_text(a->host, b->host) && same_text(a->user, b->user) &&
-           same_text(a->password_command, b->password_command) &&
-           same_text(a->ca_file, b->ca_file) && a->port == b->port && a->security == b->security &&
-           a->auth == b->auth;
-}
-
-static void use_account(struct watch *watch, struct imap_account account)
-{
-    session_use_store(&watch->session, NULL);
-    arena_free(&watch->account_arena);
-    const char **texts[] = {&account.host, &account.user, &account.password_command,
-                            &account.ca_file};
-    for (size_t i = 0; i < COUNT_OF(texts); i++)
-        *texts[i] = *texts[i] ? arena_copy(&watch->account_arena, *texts[i]) : NULL;
-    watch->account = account;
-    watch->pause = 0;
-    hosted_open(&watch->session, &watch->account);
-}
-
 /* Returns whether the account is another now. */
 static bool follow_files(struct watch *watch)
 {
@@ -94,9 +64,10 @@ static bool follow_files(struct watch *watch)
         say(watch, "Read the marks again");
     const char *ledger = options->ledger ? options->ledger : session->config->ledger;
     session->ledger_path = ledger ? ledger : options->default_ledger;
-    if (same_account(&watch->account, session->config->imap))
+    if (session->store && imap_serves(session->store, session->config->imap))
         return false;
-    use_account(watch, *session->config->imap);
+    hosted_open(session, session->config->imap);
+    watch->pause = 0;
     return true;
 }
 
@@ -174,7 +145,7 @@ static bool take_turn(struct watch *watch)
         return true;
     int seconds = watch->session.config->watched.count > 1 ? POLL_SECONDS : RENEW_SECONDS;
     int64_t start = monotonic_milliseconds();
-    bool ok = imap_wait(watch->session.store, watch->folders.items[0], seconds) != NEWS_FAILED;
+    bool ok = imap_wait(watch->session.store, watch->folders.items[0], seconds);
     /* Not sooner, or a server that lets us in and drops each IDLE at once would be hammered. */
     if (end == ROUND_DONE && (ok || monotonic_milliseconds() - start >= STEADY_SECONDS * 1000))
         watch->pause = 0;
@@ -199,7 +170,6 @@ enum watch_end watch_run(struct session *session, const struct watch_options *op
     session_close(&watch.session);
     say(&watch, "Stopped");
     reloader_free(&watch.reloader);
-    arena_free(&watch.account_arena);
     arena_free(&watch.folder_arena);
     return WATCH_STOPPED;
 }

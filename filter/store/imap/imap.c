@@ -75,21 +75,23 @@ struct imap_trouble imap_trouble(struct store *store)
     return imap_of(store)->client.health.trouble;
 }
 
-struct imap_abilities imap_abilities(struct store *store)
+struct inspection *imap_inspect(struct store *store, struct arena *arena)
 {
     struct imap *imap = imap_of(store);
     const struct client *client = &imap->client;
     if (!imap_connect(store) ||
         imap_select(imap, directory_folder(&imap->directory, "INBOX"), ACCESS_WRITE) != RESULT_DONE)
-        return (struct imap_abilities){.prefix = ""};
-    return (struct imap_abilities){.known = true,
-                                   .move = client_can(client, CAN_MOVE),
-                                   .uidplus = client_can(client, CAN_UIDPLUS),
-                                   .idle = client_can(client, CAN_IDLE),
-                                   .gmail = client_can(client, CAN_GMAIL),
-                                   .keywords = imap_keeps(imap, "\\*"),
-                                   .prefix = imap->directory.spelling.prefix,
-                                   .separator = imap->directory.spelling.separator};
+        return NULL;
+    struct inspection *inspection = arena_alloc(arena, sizeof *inspection);
+    *inspection = (struct inspection){.move = client_can(client, CAN_MOVE),
+                                      .uidplus = client_can(client, CAN_UIDPLUS),
+                                      .idle = client_can(client, CAN_IDLE),
+                                      .gmail = client_can(client, CAN_GMAIL),
+                                      .keywords = imap_keeps(imap, "\\*"),
+                                      .can_move = !store->cannot_move,
+                                      .prefix = arena_copy(arena, imap->directory.spelling.prefix),
+                                      .separator = imap->directory.spelling.separator};
+    return inspection;
 }
 
 static int by_name(const void *a, const void *b)
@@ -147,6 +149,20 @@ static void close_store(struct store *store)
     arena_free(&arena);
 }
 
+static bool same_text(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+bool imap_serves(struct store *store, const struct imap_account *account)
+{
+    const struct imap_account *own = &imap_of(store)->account;
+    return same_text(own->host, account->host) && same_text(own->user, account->user) &&
+           same_text(own->password_command, account->password_command) &&
+           same_text(own->ca_file, account->ca_file) && own->port == account->port &&
+           own->security == account->security && own->auth == account->auth;
+}
+
 struct store *imap_open(const struct imap_account *account)
 {
     static const struct store_ops ops = {.folders = imap_folders,
@@ -165,6 +181,10 @@ struct store *imap_open(const struct imap_account *account)
     const char *name =
         arena_printf(&arena, "imap://%s@%s:%d", account->user, account->host, account->port);
     *imap = (struct imap){{&ops, name}, *account, arena, {&imap->arena}};
+    struct imap_account *own = &imap->account;
+    const char **texts[] = {&own->host, &own->user, &own->password_command, &own->ca_file};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        *texts[i] = *texts[i] ? arena_copy(&imap->arena, *texts[i]) : NULL;
     prepare(imap);
     return &imap->store;
 }

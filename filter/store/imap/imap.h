@@ -6,20 +6,8 @@
 #define GITBOX_IMAP_H
 
 #include "mail/account.h"
+#include "mail/hosting.h"
 #include "store/store.h"
-
-enum trouble_kind {
-    TROUBLE_NONE,
-    TROUBLE_SECRET,      /* the password command failed */
-    TROUBLE_LOGIN,       /* the server refused the secret: trying again may lock the account */
-    TROUBLE_CERTIFICATE, /* or anything else that rules out a safe connection */
-    TROUBLE_UNREACHABLE, /* or silent, or it closed the connection */
-    TROUBLE_THROTTLED,
-    TROUBLE_QUOTA,
-    TROUBLE_NAME,        /* of a folder */
-    TROUBLE_PROTOCOL,    /* a reply past a limit or without sense, or any other refusal */
-    TROUBLE_INTERRUPTED, /* progress_interrupted(); the only one that is not reported */
-};
 
 struct imap_trouble {
     enum trouble_kind kind;
@@ -27,18 +15,11 @@ struct imap_trouble {
     bool lost;   /* nothing more works until imap_disconnect() */
 };
 
-struct imap_abilities {
-    bool known; /* false after a failure */
-    bool move, uidplus, idle, gmail;
-    bool keywords;      /* INBOX keeps new ones */
-    const char *prefix; /* valid until imap_disconnect() */
-    char separator;
-};
-
-enum imap_news { NEWS_FAILED, NEWS_MAIL, NEWS_NONE, NEWS_INTERRUPTED };
-
-/* Does not connect. Borrows the account's strings. */
+/* Does not connect. It keeps a copy of the account. */
 struct store *imap_open(const struct imap_account *account);
+
+/* Whether the store was opened with these very settings. */
+bool imap_serves(struct store *store, const struct imap_account *account);
 
 /* Does nothing if there is a connection already. */
 bool imap_connect(struct store *store);
@@ -52,10 +33,11 @@ void imap_forget(struct store *store);
 /* The last failure. */
 struct imap_trouble imap_trouble(struct store *store);
 
-struct imap_abilities imap_abilities(struct store *store);
+/* All but `missing`. NULL after a failure. */
+struct inspection *imap_inspect(struct store *store, struct arena *arena);
 
-/* Waits until `folder` has mail that its last list() on this connection did not see. That mail may
- * have left again. */
-enum imap_news imap_wait(struct store *store, const char *folder, int seconds);
+/* Waits until `folder` has mail that its last list() on this connection did not see, or for so
+ * many seconds. That mail may have left again. False after a failure or an interruption. */
+bool imap_wait(struct store *store, const char *folder, int seconds);
 
 #endif

@@ -76,7 +76,7 @@ struct selection {
 struct imap {
     struct store store;
     struct imap_account account;
-    struct arena arena;    /* owns this, its name and `warnings` */
+    struct arena arena;    /* owns this, its strings and `warnings` */
     struct table warnings; /* those that have been given */
 
     /* These last for one connection. */

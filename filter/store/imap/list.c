@@ -144,31 +144,22 @@ static void poll_folder(struct client *client, int64_t deadline)
     }
 }
 
-static enum imap_news await_mail(struct imap *imap, const char *name, int64_t deadline)
+bool imap_wait(struct store *store, const char *name, int seconds)
 {
+    struct imap *imap = imap_of(store);
     struct client *client = &imap->client;
+    if (!imap_connect(store))
+        return false;
     struct imap_folder *folder = directory_folder(&imap->directory, name);
     enum result opened = imap_reopen(imap, folder, ACCESS_READ);
     if (opened == RESULT_GONE)
         client_fail(client, TROUBLE_NAME, name, "there is no folder %s; check imap.watch", name);
     if (opened != RESULT_DONE)
-        return NEWS_FAILED;
+        return false;
     client->view.has_grown = false;
-    if (has_unlisted_mail(imap, folder))
-        return NEWS_MAIL;
-    if (!client_can(client, CAN_IDLE) || !idle(client, deadline))
+    int64_t deadline = monotonic_milliseconds() + (int64_t)seconds * 1000;
+    if (!has_unlisted_mail(imap, folder) &&
+        !(client_can(client, CAN_IDLE) && idle(client, deadline)))
         poll_folder(client, deadline);
-    return client->view.has_grown ? NEWS_MAIL : NEWS_NONE;
-}
-
-enum imap_news imap_wait(struct store *store, const char *folder, int seconds)
-{
-    struct imap *imap = imap_of(store);
-    struct health *health = &imap->client.health;
-    enum imap_news news = NEWS_FAILED;
-    if (imap_connect(store))
-        news = await_mail(imap, folder, monotonic_milliseconds() + (int64_t)seconds * 1000);
-    if (health_ok(health))
-        return news;
-    return health->trouble.kind == TROUBLE_INTERRUPTED ? NEWS_INTERRUPTED : NEWS_FAILED;
+    return health_ok(&client->health);
 }

@@ -7,7 +7,7 @@
 #include "base/digest.h"
 #include "base/patience.h"
 
-enum { TAG_SIZE = 16, USUAL_BACKOFF_SECONDS = 300, MAX_BACKOFF_SECONDS = 24 * 60 * 60 };
+enum { USUAL_BACKOFF_SECONDS = 300, MAX_BACKOFF_SECONDS = 24 * 60 * 60 };
 
 static void note_capabilities(struct client *client, struct span words)
 {
@@ -72,10 +72,7 @@ static void keep_reply(struct client *client, struct span text)
 
 static bool mentions(const struct client *client, const char *phrase)
 {
-    for (struct span rest = span_of(client->reply); rest.len; rest = span_from(rest, 1))
-        if (span_starts_nocase(rest, phrase))
-            return true;
-    return false;
+    return strcasestr(client->reply, phrase) != NULL;
 }
 
 bool client_is_over_quota(const struct client *client)
@@ -153,37 +150,6 @@ bool client_replied(const struct client *client, const char *code)
     return response_code(span_of(client->reply), code, NULL);
 }
 
-/* The line may hold a secret, so it is built in one piece of memory, which is wiped. */
-static bool send_line(struct client *client, const char *tag, const char *text)
-{
-    INSIST(!strpbrk(text, "\r\n"));
-    struct arena arena = {0};
-    char *line = arena_printf(&arena, "%s%s%s\r\n", tag, *tag ? " " : "", text);
-    bool sent = channel_write(&client->channel, span_of(line));
-    secret_wipe(line, strlen(line));
-    arena_free(&arena);
-    return sent;
-}
-
-static const char *current_tag(const struct client *client, char tag[static TAG_SIZE])
-{
-    (void)snprintf(tag, TAG_SIZE, "g%u", client->tag);
-    return tag;
-}
-
-bool client_begin(struct client *client, const char *text)
-{
-    char tag[TAG_SIZE];
-    client->tag++;
-    client->received = 0;
-    return send_line(client, current_tag(client, tag), text);
-}
-
-bool client_continue(struct client *client, const char *text)
-{
-    return send_line(client, "", text);
-}
-
 static enum answer nonsense(struct client *client, const char *what)
 {
     health_lose(&client->health, TROUBLE_PROTOCOL,
@@ -192,34 +158,34 @@ static enum answer nonsense(struct client *client, const char *what)
     return ANSWER_LOST;
 }
 
-static enum answer handle(struct client *client, const struct command *command,
+static enum answer handle(struct client *client, const struct reader *reader,
                           struct response *response)
 {
-    char tag[TAG_SIZE];
     if (span_starts(response->tag, "+"))
         return ANSWER_CONTINUE;
     if (span_is(response->tag, "*")) {
         note_untagged(client, response);
-        if (command->take && command->take(command->context, response))
-            response->size = 0;
+        if (reader && (!reader->name || response_is(response, reader->name)))
+            reader->take(reader->context, response);
         return ANSWER_DATA;
     }
     if (!response->line.len)
         return ANSWER_DATA;
-    if (!span_is(response->tag, current_tag(client, tag)))
+    if (!client->commands || !span_is(response->tag, client->tag))
         return nonsense(client, "a line that answers no command");
     client->last_answer = monotonic_milliseconds();
     return conclude(client, response);
 }
 
-enum answer client_step(struct client *client, const struct command *command)
+enum answer client_step(struct client *client, const struct reader *reader)
 {
     struct arena arena = {0};
     struct response response;
     enum answer answer = ANSWER_LOST;
     if (response_read(&client->channel, &arena, &response))
-        answer = handle(client, command, &response);
-    client->received += response.size;
+        answer = handle(client, reader, &response);
+    if (!response.was_asked_for)
+        client->received += response.size;
     spool_close(&response.mail);
     arena_free(&arena);
     if (client->received > IMAP_MAX_REPLY)
@@ -227,30 +193,54 @@ enum answer client_step(struct client *client, const struct command *command)
     return client->health.trouble.lost ? ANSWER_LOST : answer;
 }
 
-enum answer client_run(struct client *client, const struct command *command)
+/* The line may hold a secret, so it is built in one piece of memory, which is wiped. */
+static enum answer exchange(struct client *client, const struct reader *reader, const char *tag,
+                            const char *text)
 {
-    if (!client_begin(client, command->text))
-        return ANSWER_LOST;
-    for (size_t continued = 0;;) {
-        enum answer answer = client_step(client, command);
-        if (answer == ANSWER_DATA)
-            continue;
-        if (answer != ANSWER_CONTINUE)
-            return answer;
-        if (continued == (command->literal.len ? 1 : command->more.count))
-            return nonsense(client, "a request for more of a complete command");
-        bool sent = command->literal.len ? channel_write(&client->channel, command->literal) &&
-                                               client_continue(client, "")
-                                         : client_continue(client, command->more.items[continued]);
-        if (!sent)
-            return ANSWER_LOST;
-        continued++;
-    }
+    INSIST(!strpbrk(text, "\r\n"));
+    struct arena arena = {0};
+    char *line = arena_printf(&arena, "%s%s%s\r\n", tag, *tag ? " " : "", text);
+    enum answer answer = channel_write(&client->channel, span_of(line)) ? ANSWER_DATA : ANSWER_LOST;
+    secret_wipe(line, strlen(line));
+    arena_free(&arena);
+    while (answer == ANSWER_DATA)
+        answer = client_step(client, reader);
+    return answer;
 }
 
-enum answer client_say(struct client *client, const char *text)
+static const char *start_command(struct client *client)
 {
-    return client_run(client, &(struct command){text});
+    client->received = 0;
+    (void)snprintf(client->tag, sizeof client->tag, "g%u", ++client->commands);
+    return client->tag;
+}
+
+enum answer client_begin(struct client *client, const char *line)
+{
+    return exchange(client, NULL, start_command(client), line);
+}
+
+enum answer client_continue(struct client *client, const char *line)
+{
+    return exchange(client, NULL, "", line);
+}
+
+enum answer client_finish(struct client *client, enum answer answer)
+{
+    return answer == ANSWER_CONTINUE ? nonsense(client, "a request for more of a complete command")
+                                     : answer;
+}
+
+enum answer client_ask(struct client *client, const struct reader *reader, const char *format, ...)
+{
+    struct arena arena = {0};
+    va_list args;
+    va_start(args, format);
+    const char *line = arena_vprintf(&arena, format, args);
+    va_end(args);
+    enum answer answer = exchange(client, reader, start_command(client), line);
+    arena_free(&arena);
+    return client_finish(client, answer);
 }
 
 bool client_fail(struct client *client, enum trouble_kind kind, const char *subject,

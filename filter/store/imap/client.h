@@ -33,13 +33,13 @@ struct view {
 struct client {
     struct health health;
     struct channel channel;
-    struct grammar *grammar;
 
     unsigned capabilities;
     uint32_t message_limit; /* for one command, or 0 */
     struct view view;
 
-    unsigned tag;
+    unsigned commands;   /* so far */
+    char tag[16];        /* of the last one */
     uint64_t received;   /* of the reply, and not asked for */
     int64_t last_answer; /* by monotonic_milliseconds() */
     char reply[400];     /* the text of the last tagged response */
@@ -53,28 +53,29 @@ enum answer {
     ANSWER_LOST,
     ANSWER_REFUSED, /* NO or BAD, not yet reported */
     ANSWER_OK,
-    ANSWER_CONTINUE, /* these two come only from client_step() */
-    ANSWER_DATA,
+    ANSWER_CONTINUE, /* the server wants more of the command */
+    ANSWER_DATA,     /* only from client_step() */
 };
 
-struct command {
-    const char *text;
-    struct names more; /* a line for each request to continue */
-
-    /* Sees each untagged response. True if that is mail which was asked for. May be NULL. */
-    bool (*take)(void *context, struct response *response);
+/* Takes the untagged responses of one name. Where one is passed, it may be NULL. */
+struct reader {
+    const char *name; /* or NULL for all */
+    void (*take)(void *context, struct response *response);
     void *context;
-
-    struct span literal; /* if `text` ends by announcing one */
 };
 
-enum answer client_run(struct client *client, const struct command *command);
-enum answer client_say(struct client *client, const char *text);
+/* Runs a command of one line. */
+enum answer client_ask(struct client *client, const struct reader *reader, const char *format, ...)
+    PRINTF_LIKE(3, 4);
 
-/* The steps of client_run(): send a command, send a further line, handle one response. */
-bool client_begin(struct client *client, const char *text);
-bool client_continue(struct client *client, const char *text);
-enum answer client_step(struct client *client, const struct command *command);
+/* For a command of several. The first two send a line, and await the answer. The third takes the
+ * last such answer, and loses the connection if that asks for still more. */
+enum answer client_begin(struct client *client, const char *line);
+enum answer client_continue(struct client *client, const char *line);
+enum answer client_finish(struct client *client, enum answer answer);
+
+/* Handles one response. */
+enum answer client_step(struct client *client, const struct reader *reader);
 
 bool client_can(const struct client *client, enum capability capability);
 

@@ -66,21 +66,20 @@ static bool is_complete(const struct fetched *fetched, enum depth depth)
            (depth == DEPTH_HEADER || fetched->mail->size || !fetched->size);
 }
 
-static bool take_message(void *context, struct response *response)
+static void take_message(void *context, struct response *response)
 {
     struct trip *trip = context;
     struct client *client = &trip->imap->client;
     const struct errand *errand = trip->errand;
     struct fetched fetched;
-    if (!response_is(response, "FETCH"))
-        return false;
     struct want *want = NULL, *end = trip->wants->items + trip->wants->count;
-    if (grammar_fetch(client->grammar, response, &fetched) && is_complete(&fetched, errand->depth))
+    if (grammar_fetch(response, &fetched) && is_complete(&fetched, errand->depth))
         want = want_for(trip->wants, fetched.uid);
     if (!want || want->result != RESULT_FAILED) {
         client->view.is_stirred = true;
-        return false;
+        return;
     }
+    response->was_asked_for = true;
     for (; want < end && want->uid == fetched.uid; want++) {
         want->result = RESULT_DONE;
         if (errand->depth != DEPTH_LABELS)
@@ -88,7 +87,6 @@ static bool take_message(void *context, struct response *response)
         if (errand->take)
             errand->take(errand->context, want, &fetched);
     }
-    return true;
 }
 
 static struct uids unanswered(struct arena *arena, const struct wants *wants)
@@ -114,7 +112,7 @@ static void ask(struct trip *trip)
         items = arena_printf(&trip->arena, "(" FACTS " BODY.PEEK[]<0.%d>)", IMAP_MAX_MESSAGE);
     for (struct uids rest = unanswered(&trip->arena, trip->wants); rest.count;) {
         const char *text = uids_command(client, &trip->arena, "FETCH", &rest, items);
-        if (client_run(client, &(struct command){text, .take = take_message, .context = trip}) ==
+        if (client_ask(client, &(struct reader){"FETCH", take_message, trip}, "%s", text) ==
             ANSWER_LOST)
             return;
     }

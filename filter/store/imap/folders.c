@@ -122,33 +122,32 @@ static void add_entry(struct directory *directory, struct arena *scratch,
     folder->is_listed = entry->holds_mail && folder->quoted;
 }
 
-static bool take_entry(void *context, struct response *response)
+static void take_entry(void *context, struct response *response)
 {
     struct directory *directory = context;
     struct mailbox_entry entry;
-    if (!response_is(response, "LIST") || response->is_garbled)
-        return false;
+    if (response->is_garbled)
+        return;
     if (directory->all.count >= IMAP_MAX_FOLDERS)
-        return health_lose(&directory->client->health, TROUBLE_PROTOCOL,
-                           "the server lists over %d folders, which is too many to work on",
-                           IMAP_MAX_FOLDERS);
-    if (!grammar_list(directory->client->grammar, response, &entry))
+        health_lose(&directory->client->health, TROUBLE_PROTOCOL,
+                    "the server lists over %d folders, which is too many to work on",
+                    IMAP_MAX_FOLDERS);
+    else if (!grammar_list(response, &entry))
         directory->is_complete = false;
     else if (strlen(entry.name) <= IMAP_MAX_NAME)
         add_entry(directory, response->arena, &entry);
-    return false;
 }
 
 bool directory_refresh(struct directory *directory)
 {
     struct client *client = directory->client;
-    struct command command = {"LIST \"\" \"*\"", .take = take_entry, .context = directory};
-    if (client_can(client, CAN_SPECIAL_USE) && client_can(client, CAN_LIST_EXTENDED))
-        command.text = "LIST \"\" \"*\" RETURN (SPECIAL-USE)";
+    bool asks_for_roles =
+        client_can(client, CAN_SPECIAL_USE) && client_can(client, CAN_LIST_EXTENDED);
     ARRAY_EACH (folder, &directory->all)
         (*folder)->is_listed = false;
     directory->is_complete = directory->is_fresh = true;
-    if (client_run(client, &command) != ANSWER_OK)
+    if (client_ask(client, &(struct reader){"LIST", take_entry, directory}, "LIST \"\" \"*\"%s",
+                   asks_for_roles ? " RETURN (SPECIAL-USE)" : "") != ANSWER_OK)
         return health_lose(&client->health, TROUBLE_PROTOCOL,
                            "the server would not list the folders (%s); check that IMAP is "
                            "enabled for this account",
@@ -157,17 +156,20 @@ bool directory_refresh(struct directory *directory)
     return true;
 }
 
-static bool take_spelling(void *context, struct response *response)
+static void take_separator(void *context, struct response *response)
+{
+    struct mailbox_entry root;
+    if (grammar_list(response, &root))
+        ((struct directory *)context)->spelling.separator = root.separator;
+}
+
+static void take_namespaces(void *context, struct response *response)
 {
     struct directory *directory = context;
-    struct grammar *grammar = directory->client->grammar;
     struct namespaces spaces;
-    struct mailbox_entry root;
-    if (response_is(response, "LIST") && grammar_list(grammar, response, &root))
-        directory->spelling.separator = root.separator;
-    if (!response_is(response, "NAMESPACE") || directory->namespaces.personal.count ||
-        !grammar_namespace(grammar, response, &spaces) || !spaces.personal.count)
-        return false;
+    if (directory->namespaces.personal.count || !grammar_namespace(response, &spaces) ||
+        !spaces.personal.count)
+        return;
     struct arena *arena = &directory->arena;
     ARRAY_EACH (prefix, &spaces.personal)
         names_add(arena, &directory->namespaces.personal, arena_copy(arena, *prefix));
@@ -175,49 +177,33 @@ static bool take_spelling(void *context, struct response *response)
         names_add(arena, &directory->namespaces.foreign, arena_copy(arena, *prefix));
     directory->spelling.prefix = directory->namespaces.personal.items[0];
     directory->spelling.separator = spaces.separator;
-    return false;
 }
 
 bool directory_start(struct directory *directory, struct client *client)
 {
     *directory =
         (struct directory){client, .spelling = {.prefix = ""}, .by_name = {&directory->arena}};
-    struct command command = {"NAMESPACE", .take = take_spelling, .context = directory};
     if (client_can(client, CAN_NAMESPACE))
-        client_run(client, &command);
-    command.text = "LIST \"\" \"\"";
+        client_ask(client, &(struct reader){"NAMESPACE", take_namespaces, directory}, "NAMESPACE");
     if (!directory->spelling.separator)
-        client_run(client, &command);
+        client_ask(client, &(struct reader){"LIST", take_separator, directory}, "LIST \"\" \"\"");
     if (!directory->spelling.separator)
         directory->spelling.separator = '/';
     return directory_refresh(directory);
 }
 
-struct status {
-    struct grammar *grammar;
-    struct watermark mark;
-};
-
-static bool take_status(void *context, struct response *response)
+static void take_status(void *context, struct response *response)
 {
-    struct status *status = context;
-    if (response_is(response, "STATUS"))
-        grammar_status(status->grammar, response, &status->mark.validity, &status->mark.next);
-    return false;
+    struct watermark *mark = context;
+    grammar_status(response, &mark->validity, &mark->next);
 }
 
 bool imap_status(struct client *client, struct imap_folder *folder)
 {
-    if (!folder->quoted)
-        return false;
-    struct arena arena = {0};
-    struct status status = {client->grammar};
-    const char *text = arena_printf(&arena, "STATUS %s (UIDVALIDITY UIDNEXT)", folder->quoted);
-    bool exists = client_run(client, &(struct command){text, .take = take_status,
-                                                       .context = &status}) == ANSWER_OK;
-    arena_free(&arena);
-    folder->seen = status.mark;
-    return exists;
+    folder->seen = (struct watermark){0};
+    return folder->quoted &&
+           client_ask(client, &(struct reader){"STATUS", take_status, &folder->seen},
+                      "STATUS %s (UIDVALIDITY UIDNEXT)", folder->quoted) == ANSWER_OK;
 }
 
 static const struct imap_folder *namesake(const struct directory *directory,
@@ -230,15 +216,16 @@ static const struct imap_folder *namesake(const struct directory *directory,
     return NULL;
 }
 
-static bool create(struct directory *directory, struct arena *arena, struct imap_folder *folder)
+static bool create(struct directory *directory, struct imap_folder *folder)
 {
     struct client *client = directory->client;
-    if (client_say(client, arena_printf(arena, "CREATE %s", folder->quoted)) == ANSWER_OK) {
+    if (client_ask(client, NULL, "CREATE %s", folder->quoted) == ANSWER_OK) {
         folder->seen = (struct watermark){.next = 1};
     } else if (client_is_over_quota(client)) {
         return client_refused(client, "create", folder->name);
     } else {
-        const char *reason = arena_copy(arena, client->reply);
+        char reason[sizeof client->reply];
+        memcpy(reason, client->reply, sizeof reason);
         const struct imap_folder *other = namesake(directory, folder);
         if (other)
             return client_fail(client, TROUBLE_NAME, folder->name,
@@ -252,7 +239,7 @@ static bool create(struct directory *directory, struct arena *arena, struct imap
     folder->is_listed = true;
     directory->is_fresh = false;
     /* Mail is as safe in a folder that some clients do not show, so a refusal is let pass. */
-    return client_say(client, arena_printf(arena, "SUBSCRIBE %s", folder->quoted)) != ANSWER_LOST;
+    return client_ask(client, NULL, "SUBSCRIBE %s", folder->quoted) != ANSWER_LOST;
 }
 
 bool imap_provide(struct directory *directory, struct imap_folder *folder, bool afresh)
@@ -264,8 +251,5 @@ bool imap_provide(struct directory *directory, struct imap_folder *folder, bool 
     if (folder->is_listed &&
         ((folder->seen.next && !afresh) || imap_status(directory->client, folder)))
         return true;
-    struct arena arena = {0};
-    bool created = create(directory, &arena, folder);
-    arena_free(&arena);
-    return created;
+    return create(directory, folder);
 }

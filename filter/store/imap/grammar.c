@@ -2,7 +2,6 @@
  * would allocate whatever size a server names, hold a whole reply, and fail a command for one line
  * that it does not know. */
 #include <libetpan/libetpan.h>
-#include <stdlib.h>
 
 #include "base/text.h"
 #include "store/imap/response.h"
@@ -12,66 +11,45 @@ enum {
     MAX_FETCH_LISTS = 12, /* libetpan recurses into the lists of a body structure without limit */
 };
 
-struct grammar {
-    mailimap *parser;
-    struct span input;
-};
+static struct span input; /* what the parser has yet to read */
 
 /* The end must be an error: after a 0, libetpan can spin. */
-static ssize_t input_read(mailstream_low *low, void *into, size_t room)
+static ssize_t read_input(mailstream_low *low, void *into, size_t room)
 {
-    struct grammar *grammar = low->data;
-    struct span bytes = span_head(grammar->input, room);
+    (void)low;
+    struct span bytes = span_head(input, room);
     if (!bytes.len)
         return -1;
     memcpy(into, bytes.data, bytes.len);
-    grammar->input = span_from(grammar->input, bytes.len);
+    input = span_from(input, bytes.len);
     return (ssize_t)bytes.len;
 }
 
-static int input_close(mailstream_low *low)
+/* It carries nothing from one response to the next, so one serves the whole process. */
+static mailimap *the_parser(void)
 {
-    (void)low;
-    return 0;
-}
-
-static void input_free(mailstream_low *low)
-{
-    free(low);
-}
-
-struct grammar *grammar_new(void)
-{
-    static mailstream_low_driver driver = {.mailstream_read = input_read,
-                                           .mailstream_close = input_close,
-                                           .mailstream_free = input_free};
-    struct grammar *grammar = calloc(1, sizeof *grammar);
-    mailstream_low *low = mailstream_low_new(grammar, &driver);
-    if (!grammar || !low || !(grammar->parser = mailimap_new(0, NULL)) ||
-        !(grammar->parser->imap_stream = mailstream_new(low, STREAM_BUFFER)))
+    static mailstream_low_driver driver = {.mailstream_read = read_input};
+    static mailimap *parser;
+    if (parser)
+        return parser;
+    mailstream_low *low = mailstream_low_new(NULL, &driver);
+    parser = mailimap_new(0, NULL);
+    if (!low || !parser || !(parser->imap_stream = mailstream_new(low, STREAM_BUFFER)))
         out_of_memory();
-    return grammar;
-}
-
-void grammar_free(struct grammar *grammar)
-{
-    mailstream_close(grammar->parser->imap_stream);
-    grammar->parser->imap_stream = NULL;
-    mailimap_free(grammar->parser);
-    free(grammar);
+    return parser;
 }
 
 /* Presents the response as the whole reply to a command. The result lasts until the next call. */
-static struct mailimap_response_info *parse(struct grammar *grammar, struct response *response)
+static struct mailimap_response_info *parse(struct response *response)
 {
     if (response->is_garbled || response->line.len > IMAP_MAX_PARSED_LINE)
         return NULL;
-    mailimap *parser = grammar->parser;
+    mailimap *parser = the_parser();
     struct mailimap_response *parsed;
     struct buf reply = {response->arena};
     buf_add(&reply, span_trim_end(response->line));
     buf_add_string(&reply, "\r\n0 OK done\r\n");
-    grammar->input = buf_span(&reply);
+    input = buf_span(&reply);
     parser->imap_tag = 0;
     parser->imap_stream->read_buffer_len = 0;
     if (!mailimap_read_line(parser) ||
@@ -136,11 +114,11 @@ static void take_attribute(const struct mailimap_msg_att_static *attribute,
     }
 }
 
-bool grammar_fetch(struct grammar *grammar, struct response *response, struct fetched *fetched)
+bool grammar_fetch(struct response *response, struct fetched *fetched)
 {
     if (span_count(response->line, '(') > MAX_FETCH_LISTS)
         return false;
-    const struct mailimap_response_info *info = parse(grammar, response);
+    const struct mailimap_response_info *info = parse(response);
     const struct mailimap_msg_att *message = info ? first(info->rsp_fetch_list) : NULL;
     if (!message)
         return false;
@@ -157,9 +135,9 @@ bool grammar_fetch(struct grammar *grammar, struct response *response, struct fe
     return true;
 }
 
-bool grammar_list(struct grammar *grammar, struct response *response, struct mailbox_entry *entry)
+bool grammar_list(struct response *response, struct mailbox_entry *entry)
 {
-    const struct mailimap_response_info *info = parse(grammar, response);
+    const struct mailimap_response_info *info = parse(response);
     const struct mailimap_mailbox_list *mailbox = info ? first(info->rsp_mailbox_list) : NULL;
     if (!mailbox)
         return false;
@@ -186,10 +164,9 @@ static void add_prefixes(struct arena *arena, struct names *prefixes,
                   arena_copy(arena, ((struct mailimap_namespace_info *)at->data)->ns_prefix));
 }
 
-bool grammar_namespace(struct grammar *grammar, struct response *response,
-                       struct namespaces *namespaces)
+bool grammar_namespace(struct response *response, struct namespaces *namespaces)
 {
-    const struct mailimap_response_info *info = parse(grammar, response);
+    const struct mailimap_response_info *info = parse(response);
     const struct mailimap_extension_data *extension = info ? first(info->rsp_extension_list) : NULL;
     if (!extension || extension->ext_extension->ext_id != MAILIMAP_EXTENSION_NAMESPACE)
         return false;
@@ -205,10 +182,9 @@ bool grammar_namespace(struct grammar *grammar, struct response *response,
     return true;
 }
 
-bool grammar_status(struct grammar *grammar, struct response *response, uint32_t *validity,
-                    uint32_t *next)
+bool grammar_status(struct response *response, uint32_t *validity, uint32_t *next)
 {
-    const struct mailimap_response_info *info = parse(grammar, response);
+    const struct mailimap_response_info *info = parse(response);
     if (!info || !info->rsp_status)
         return false;
     for (clistiter *at = begin(info->rsp_status->st_info_list); at; at = at->next) {

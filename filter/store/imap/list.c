@@ -115,19 +115,13 @@ static bool has_unlisted_mail(struct imap *imap, const struct imap_folder *folde
 /* False if the server refuses to idle. */
 static bool idle(struct client *client, int64_t deadline)
 {
-    const struct command command = {"IDLE"};
-    enum answer answer = client_begin(client, command.text) ? ANSWER_DATA : ANSWER_LOST;
-    while (answer == ANSWER_DATA)
-        answer = client_step(client, &command);
-    if (answer != ANSWER_CONTINUE)
+    if (client_begin(client, "IDLE") != ANSWER_CONTINUE)
         return false;
     while (!client->view.has_grown && monotonic_milliseconds() < deadline &&
            channel_listen(&client->channel, deadline - monotonic_milliseconds()))
-        if (client_step(client, &command) != ANSWER_DATA)
+        if (client_step(client, NULL) != ANSWER_DATA)
             return false;
-    if (client_continue(client, "DONE"))
-        while ((answer = client_step(client, &command)) == ANSWER_DATA || answer == ANSWER_CONTINUE)
-            continue;
+    client_finish(client, client_continue(client, "DONE"));
     return true;
 }
 
@@ -140,7 +134,7 @@ static void poll_folder(struct client *client, int64_t deadline)
            monotonic_milliseconds() < deadline) {
         int64_t left = deadline - monotonic_milliseconds();
         health_await(&client->health, -1, 0, &(int64_t){left < interval ? left : interval});
-        client_say(client, "NOOP");
+        client_ask(client, NULL, "NOOP");
     }
 }
 

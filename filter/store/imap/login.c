@@ -11,14 +11,14 @@ struct credentials {
 
 void login_prepare(struct client *client, const struct imap_account *account)
 {
-    *client = (struct client){health_new(account->host), {&client->health, -1}, grammar_new()};
+    *client = (struct client){health_new(account->host), {&client->health, -1}};
     client_forget(client);
 }
 
 static bool learn_capabilities(struct client *client)
 {
     if (!client_can(client, CAPABILITIES_KNOWN))
-        client_say(client, "CAPABILITY");
+        client_ask(client, NULL, "CAPABILITY");
     return (health_ok(&client->health) && client_can(client, CAPABILITIES_KNOWN)) ||
            health_lose(&client->health, TROUBLE_PROTOCOL,
                        "the server does not say what it can do; tell its administrator");
@@ -26,20 +26,19 @@ static bool learn_capabilities(struct client *client)
 
 enum greeting { GREETING_NONE, GREETING_OK, GREETING_PREAUTH };
 
-static bool take_greeting(void *context, struct response *response)
+static void take_greeting(void *context, struct response *response)
 {
     enum greeting *greeting = context;
     if (response_is(response, "OK"))
         *greeting = GREETING_OK;
     if (response_is(response, "PREAUTH"))
         *greeting = GREETING_PREAUTH;
-    return false;
 }
 
 static bool start_tls(struct client *client, const struct imap_account *account,
                       enum greeting greeting)
 {
-    if (greeting == GREETING_PREAUTH || client_say(client, "STARTTLS") != ANSWER_OK)
+    if (greeting == GREETING_PREAUTH || client_ask(client, NULL, "STARTTLS") != ANSWER_OK)
         return health_lose(&client->health, TROUBLE_CERTIFICATE,
                            "the server does not allow STARTTLS, and nothing is sent in plain "
                            "text; try security = \"tls\"");
@@ -58,8 +57,9 @@ static void add_base64(struct buf *out, const struct buf *bytes)
     gnutls_free(encoded.data);
 }
 
-static struct command sasl_command(const struct client *client, const struct imap_account *account,
-                                   const char *secret, struct credentials *parts)
+/* This and login_command() put the first line in `parts->command`, and return the others. */
+static struct names sasl_command(const struct client *client, const struct imap_account *account,
+                                 const char *secret, struct credentials *parts)
 {
     bool is_token = account->auth == AUTH_XOAUTH2;
     const struct span nul = {"", 1};
@@ -80,7 +80,7 @@ static struct command sasl_command(const struct client *client, const struct ima
         names_add(arena, &more, buf_string(&parts->encoded));
     }
     names_add(arena, &more, ""); /* a refusal can come as a challenge, which wants an empty line */
-    return (struct command){buf_string(&parts->command), more};
+    return more;
 }
 
 static bool is_ascii(const char *text)
@@ -102,7 +102,7 @@ static struct buf *add_argument(struct buf *line, struct buf *next, const char *
     return next;
 }
 
-static struct command login_command(const char *user, const char *secret, struct credentials *parts)
+static struct names login_command(const char *user, const char *secret, struct credentials *parts)
 {
     struct names more = {0};
     buf_add_string(&parts->command, "LOGIN");
@@ -111,7 +111,7 @@ static struct command login_command(const char *user, const char *secret, struct
         names_add(parts->plain.arena, &more, buf_string(&parts->plain));
     if (parts->literal.len)
         names_add(parts->plain.arena, &more, buf_string(&parts->literal));
-    return (struct command){buf_string(&parts->command), more};
+    return more;
 }
 
 static enum answer present(struct client *client, const struct imap_account *account,
@@ -122,19 +122,21 @@ static enum answer present(struct client *client, const struct imap_account *acc
     struct buf *const all[] = {&parts.plain, &parts.encoded, &parts.command, &parts.literal};
     for (size_t i = 0; i < COUNT_OF(all); i++)
         buf_reserve(all[i], 2 * (strlen(account->user) + strlen(secret) + COMMAND_WORDS));
-    struct command command = account->auth == AUTH_XOAUTH2 || client_can(client, CAN_PLAIN)
-                                 ? sasl_command(client, account, secret, &parts)
-                                 : login_command(account->user, secret, &parts);
+    struct names more = account->auth == AUTH_XOAUTH2 || client_can(client, CAN_PLAIN)
+                            ? sasl_command(client, account, secret, &parts)
+                            : login_command(account->user, secret, &parts);
     if (!parts.encoded.len)
         imap_quote(&parts.encoded, span_of(secret));
     client->secrets = (struct names){(const char *[]){secret, buf_string(&parts.encoded)}, 2};
     client->capabilities = 0; /* they change with the login */
-    enum answer answer = client_run(client, &command);
+    enum answer answer = client_begin(client, buf_string(&parts.command));
+    for (size_t i = 0; i < more.count && answer == ANSWER_CONTINUE; i++)
+        answer = client_continue(client, more.items[i]);
     client->secrets = (struct names){0};
     for (size_t i = 0; i < COUNT_OF(all); i++)
         secret_wipe(all[i]->data, all[i]->capacity);
     arena_free(&arena);
-    return answer;
+    return client_finish(client, answer);
 }
 
 static bool refused(struct client *client, const struct imap_account *account)
@@ -178,7 +180,7 @@ bool login_start(struct client *client, const struct imap_account *account)
         return false;
     if (account->security == SECURITY_TLS && !channel_secure(&client->channel, account))
         return false;
-    client_step(client, &(struct command){.take = take_greeting, .context = &greeting});
+    client_step(client, &(struct reader){NULL, take_greeting, &greeting});
     if (greeting == GREETING_NONE)
         return health_lose(&client->health, TROUBLE_PROTOCOL,
                            "this is no IMAP server; check imap.port");
@@ -194,6 +196,5 @@ void login_end(struct client *client)
     if (client->channel.tls && health_ok(&client->health))
         channel_part(&client->channel, span_of("g0 LOGOUT\r\n"), LOGOUT_WAIT_MS);
     channel_close(&client->channel);
-    grammar_free(client->grammar);
     arena_free(&client->round);
 }

@@ -17,11 +17,12 @@ bool imap_put(struct store *store, struct arena *arena, struct parcel *parcel)
         buf_add(&literal, line);
         buf_add_string(&literal, "\r\n");
     }
-    struct command command = {arena_printf(arena, "APPEND %s {%zu}", folder->quoted, literal.len),
-                              .literal = buf_span(&literal)};
-    enum answer answer = client_run(&imap->client, &command);
+    struct client *client = &imap->client;
+    enum answer answer =
+        client_begin(client, arena_printf(arena, "APPEND %s {%zu}", folder->quoted, literal.len));
+    if (answer == ANSWER_CONTINUE && channel_write(&client->channel, buf_span(&literal)))
+        answer = client_continue(client, "");
     parcel->place = (struct place){folder->name, ""};
-    parcel->is_stored = answer == ANSWER_OK;
-    return parcel->is_stored ||
-           (answer == ANSWER_REFUSED && client_refused(&imap->client, "store in", folder->name));
+    parcel->is_stored = client_finish(client, answer) == ANSWER_OK;
+    return parcel->is_stored || client_refused(client, "store in", folder->name);
 }

@@ -120,53 +120,45 @@ static bool announces_mail(const struct response *response, struct span line)
            (span_take_suffix(&line, "] ") || span_take_suffix(&line, "> "));
 }
 
-static bool add_mail(struct channel *channel, struct response *response, int64_t size)
+/* Keeps as much of a literal as is ever asked for. */
+static bool add_literal(struct channel *channel, struct response *response, int64_t size,
+                        struct spool *into)
 {
-    if (size > IMAP_MAX_LITERAL)
-        return past_limit(channel, "a message", IMAP_MAX_LITERAL);
-    response->has_mail = true;
     for (size_t left = (size_t)size; left;) {
         if (!channel_fill(channel))
             return false;
         struct span bytes = take_bytes(channel, response, left);
         left -= bytes.len;
-        bytes = span_head(bytes, (size_t)(IMAP_MAX_MESSAGE - response->mail.size));
-        response->is_garbled = response->is_garbled || !spool_append(&response->mail, bytes);
-    }
-    return true;
-}
-
-static bool add_string(struct channel *channel, struct response *response, int64_t size,
-                       struct buf *string)
-{
-    if (size > IMAP_MAX_STRING)
-        return past_limit(channel, "a string", IMAP_MAX_STRING);
-    while (string->len < (size_t)size) {
-        if (!channel_fill(channel))
-            return false;
-        buf_add(string, take_bytes(channel, response, (size_t)size - string->len));
+        bytes = span_head(bytes, (size_t)(IMAP_MAX_MESSAGE - into->size));
+        response->is_garbled = response->is_garbled || !spool_append(into, bytes);
     }
     return true;
 }
 
 bool response_read(struct channel *channel, struct arena *arena, struct response *response)
 {
-    struct buf line = {arena}, string = {arena};
+    struct buf line = {arena};
     *response = (struct response){arena, .mail = spool_new(arena)};
     while (add_line(channel, response, &line)) {
         int64_t size;
         split(response, buf_span(&line));
         if (!may_have_literals(response) || !take_literal_size(&line, &size))
             return true;
-        string.len = 0;
-        if (announces_mail(response, buf_span(&line))
-                ? !add_mail(channel, response, size)
-                : !add_string(channel, response, size, &string))
-            return false;
-        if (!imap_quote(&line, buf_span(&string))) {
+        bool is_mail = announces_mail(response, buf_span(&line));
+        int limit = is_mail ? IMAP_MAX_LITERAL : IMAP_MAX_STRING;
+        if (size > limit)
+            return past_limit(channel, is_mail ? "a message" : "a string", limit);
+        response->has_mail |= is_mail;
+        struct arena scratch = {0};
+        struct spool string = spool_new(&scratch);
+        bool is_whole = add_literal(channel, response, size, is_mail ? &response->mail : &string);
+        if (!imap_quote(&line, buf_span(&string.head))) {
             response->is_garbled = true;
             buf_add_string(&line, "NIL");
         }
+        arena_free(&scratch);
+        if (!is_whole)
+            return false;
     }
     return false;
 }

@@ -9,6 +9,7 @@
 struct response {
     struct arena *arena; /* lasts as long as the response */
     uint64_t size;       /* as it was sent */
+    bool was_asked_for; /* set by whoever takes it for mail, of which a reply may hold any amount */
 
     /* Without the line end, and without literals: mail is in `mail` and leaves "" behind, and any
      * other has become a quoted string. */
@@ -61,14 +62,9 @@ struct namespaces {
     char separator;                 /* of the first personal one, or 0 */
 };
 
-struct grammar *grammar_new(void);
-void grammar_free(struct grammar *grammar);
-
-bool grammar_fetch(struct grammar *grammar, struct response *response, struct fetched *fetched);
-bool grammar_list(struct grammar *grammar, struct response *response, struct mailbox_entry *entry);
-bool grammar_namespace(struct grammar *grammar, struct response *response,
-                       struct namespaces *namespaces);
-bool grammar_status(struct grammar *grammar, struct response *response, uint32_t *validity,
-                    uint32_t *next);
+bool grammar_fetch(struct response *response, struct fetched *fetched);
+bool grammar_list(struct response *response, struct mailbox_entry *entry);
+bool grammar_namespace(struct response *response, struct namespaces *namespaces);
+bool grammar_status(struct response *response, uint32_t *validity, uint32_t *next);
 
 #endif

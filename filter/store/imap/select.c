@@ -5,19 +5,17 @@
 
 enum { STALE_MS = 5000 }; /* after so long without a command, ask what has changed */
 
-static bool take_permanent_flags(void *context, struct response *response)
+static void take_permanent_flags(void *context, struct response *response)
 {
     struct selection *selection = context;
     struct span flags;
-    if (!response_is(response, "OK") || !response_code(response->rest, "PERMANENTFLAGS", &flags) ||
-        !span_take(&flags, "("))
-        return false;
+    if (!response_code(response->rest, "PERMANENTFLAGS", &flags) || !span_take(&flags, "("))
+        return;
     struct arena *arena = &selection->arena;
     arena_free(arena);
     flags = span_head(span_take_until(&flags, ')'), IMAP_MAX_PARSED_LINE);
     selection->permanent = names_split(arena, arena_string(arena, flags), ' ');
     selection->keeps_all = false;
-    return false;
 }
 
 static enum result refused(struct imap *imap, struct imap_folder *folder)
@@ -44,14 +42,8 @@ enum result imap_reopen(struct imap *imap, struct imap_folder *folder, enum acce
     *selection = (struct selection){.access = access, .keeps_all = true};
     client->view = (struct view){0};
     imap->directory.is_fresh = false;
-
-    struct arena arena = {0};
-    const char *text = arena_printf(&arena, "%s %s", access == ACCESS_WRITE ? "SELECT" : "EXAMINE",
-                                    folder->quoted);
-    enum answer answer = client_run(
-        client, &(struct command){text, .take = take_permanent_flags, .context = selection});
-    arena_free(&arena);
-    if (answer != ANSWER_OK)
+    if (client_ask(client, &(struct reader){"OK", take_permanent_flags, selection}, "%s %s",
+                   access == ACCESS_WRITE ? "SELECT" : "EXAMINE", folder->quoted) != ANSWER_OK)
         return refused(imap, folder);
     if (!client->view.validity) {
         client_fail(client, TROUBLE_PROTOCOL, folder->name,
@@ -75,7 +67,7 @@ enum result imap_select(struct imap *imap, struct imap_folder *folder, enum acce
     if (imap->selection.folder != folder || imap->selection.access < access)
         return imap_reopen(imap, folder, access);
     if (monotonic_milliseconds() - client->last_answer > STALE_MS)
-        client_say(client, "NOOP");
+        client_ask(client, NULL, "NOOP");
     return health_ok(&client->health) ? RESULT_DONE : RESULT_FAILED;
 }
 

@@ -68,10 +68,10 @@ enum answer uids_run(struct client *client, const char *verb, struct uids *rest,
     while (answer == ANSWER_OK && rest->count) {
         struct uids after = *rest;
         const char *command = uids_command(client, &arena, verb, &after, tail);
-        answer = client_say(client, command);
+        answer = client_ask(client, NULL, "%s", command);
         /* One of them had vanished. Now that we have been told, the server will pass over it. */
         if (answer == ANSWER_REFUSED && client_replied(client, "EXPUNGEISSUED"))
-            answer = client_say(client, command);
+            answer = client_ask(client, NULL, "%s", command);
         if (answer == ANSWER_OK)
             *rest = after;
     }
@@ -81,21 +81,18 @@ enum answer uids_run(struct client *client, const char *verb, struct uids *rest,
 
 struct hits {
     struct arena *arena;
-    struct uids uids;
+    struct uids *uids;
     bool is_garbled;
 };
 
-static bool take_hits(void *context, struct response *response)
+static void take_hits(void *context, struct response *response)
 {
     struct hits *hits = context;
-    if (!response_is(response, "SEARCH"))
-        return false;
     struct span rest = span_trim(response->rest);
     for (uint32_t uid; response_take_number(&rest, &uid);)
         if (uid)
-            *ARRAY_PUSH(hits->arena, &hits->uids) = uid;
+            *ARRAY_PUSH(hits->arena, hits->uids) = uid;
     hits->is_garbled |= rest.len && !span_starts(rest, "(");
-    return false;
 }
 
 /* The lowest UID that was looked at, if the last reply says that lower ones were not; else 0. */
@@ -112,22 +109,19 @@ static uint32_t stopped_at(const struct client *client)
 enum answer uids_search(struct client *client, struct arena *arena, const char *criteria,
                         struct uids *found)
 {
-    struct hits hits = {arena};
-    struct command command = {arena_printf(arena, "UID SEARCH %s", criteria), .take = take_hits,
-                              .context = &hits};
-    enum answer answer = client_run(client, &command);
+    struct hits hits = {arena, found};
+    const struct reader reader = {"SEARCH", take_hits, &hits};
+    enum answer answer = client_ask(client, &reader, "UID SEARCH %s", criteria);
     uint32_t bound = UINT32_MAX;
     for (uint64_t looked_at = 0; answer == ANSWER_OK && stopped_at(client) > 1;) {
         looked_at += client->message_limit ? client->message_limit : 1;
         if (stopped_at(client) >= bound || looked_at > client->view.exists ||
-            hits.uids.count > IMAP_MAX_REPLY / sizeof(uint32_t))
+            found->count > IMAP_MAX_REPLY / sizeof(uint32_t))
             return ANSWER_REFUSED;
         bound = stopped_at(client);
-        command.text = arena_printf(arena, "UID SEARCH UID 1:%" PRIu32 " %s", bound - 1, criteria);
-        answer = client_run(client, &command);
+        answer =
+            client_ask(client, &reader, "UID SEARCH UID 1:%" PRIu32 " %s", bound - 1, criteria);
     }
-    ARRAY_EACH (uid, &hits.uids)
-        *ARRAY_PUSH(arena, found) = *uid;
     return answer == ANSWER_OK && hits.is_garbled ? ANSWER_REFUSED : answer;
 }
 

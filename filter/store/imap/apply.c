@@ -6,40 +6,36 @@
 #include "base/digest.h"
 #include "store/imap/ticket.h"
 
-static struct imap_folder *folder_on(const struct ticket *ticket, enum side side)
-{
-    return side == SIDE_SOURCE ? ticket->source : ticket->target;
-}
-
 void tickets_step(const struct job *job, const struct tickets *tickets, enum stage stage,
                   enum side side, step_function *step)
 {
-    struct imap_folders visits = {0};
+    struct arena arena = {0};
+    struct visits visits = {0};
     ARRAY_EACH (ticket, tickets)
         if ((*ticket)->stage == stage)
-            imap_plan_visit(job->imap, job->arena, &visits, folder_on(*ticket, side));
-    ARRAY_EACH (folder, &visits) {
+            imap_plan_visit(job->imap, &arena, &visits,
+                            side == SIDE_SOURCE ? (*ticket)->source : (*ticket)->target,
+                            (struct want){.owner = *ticket});
+    ARRAY_EACH (visit, &visits) {
         struct tickets group = {0};
-        ARRAY_EACH (ticket, tickets)
-            if ((*ticket)->stage == stage && folder_on(*ticket, side) == *folder)
-                *ARRAY_PUSH(job->arena, &group) = *ticket;
-        step(job, *folder, &group);
+        ARRAY_EACH (want, &visit->wants)
+            *ARRAY_PUSH(&arena, &group) = want->owner;
+        step(job, visit->folder, &group);
     }
+    arena_free(&arena);
 }
 
 struct wants tickets_identify(const struct job *job, struct imap_folder *folder,
                               const struct tickets *tickets, enum side side)
 {
-    struct wants wants = {0};
-    enum result opened = imap_select(job->imap, folder, ACCESS_WRITE);
+    struct visit visit = {folder};
     ARRAY_EACH (ticket, tickets) {
         const char *key = side == SIDE_SOURCE ? (*ticket)->order->change.from.key : (*ticket)->key;
-        *ARRAY_PUSH(job->arena, &wants) =
-            (struct want){imap_key_uid(key, job->imap->client.view.validity), opened, *ticket};
+        *ARRAY_PUSH(job->arena, &visit.wants) = (struct want){.owner = *ticket, .key = key};
     }
-    if (opened == RESULT_DONE)
-        imap_identify(job->imap, &wants);
-    return wants;
+    if (imap_visit(job->imap, &visit, ACCESS_WRITE) == RESULT_DONE)
+        imap_identify(job->imap, &visit.wants);
+    return visit.wants;
 }
 
 bool ticket_has_labels(const struct ticket *ticket)
@@ -101,6 +97,7 @@ static void admit(const struct job *job, struct ticket *ticket)
                     "mail cannot be moved safely on this server; use rules that only label");
         ticket_close(job, ticket, RESULT_FAILED);
     } else if (job_claim(job, ticket->target, ticket->identity.print)) {
+        ticket->cache_key = imap_cache_key(job->imap, ticket->uid);
         ticket->stage = STAGE_CHECKED;
     }
 }

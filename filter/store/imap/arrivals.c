@@ -45,7 +45,7 @@ static bool survey(const struct job *job, struct imap_folder *folder, const stru
         if (*uid >= folder->seen.next)
             folder->seen.next = *uid + 1;
     }
-    return imap_fetch(job->imap, arrivals, &(struct errand){DEPTH_HEADER});
+    return imap_identify(job->imap, arrivals);
 }
 
 static struct tally *tally_for(struct table *tallies, const struct identity *identity, bool exactly)
@@ -87,6 +87,9 @@ static struct table pair(const struct job *job, const struct tickets *tickets,
         if (tally->tickets != 1 || tally->arrivals != 1)
             continue;
         tally->arrival->owner = *ticket;
+        if (exactly) /* what has been read of it need not be fetched again */
+            cache_link(&job->imap->cache, (*ticket)->cache_key,
+                       imap_cache_key(job->imap, tally->arrival->uid));
         settle(job, *ticket,
                imap_key(job->arena, job->imap->client.view.validity, tally->arrival->uid));
     }
@@ -118,7 +121,7 @@ static bool pair_in_order(const struct job *job, const struct tickets *tickets)
             !*ticket->order->message_id)
             *ARRAY_PUSH(job->arena, &sample) = (struct want){first + i, .owner = ticket};
     }
-    imap_fetch(job->imap, &sample, &(struct errand){DEPTH_HEADER});
+    imap_identify(job->imap, &sample);
     ARRAY_EACH (want, &sample)
         if (want->result != RESULT_DONE ||
             want->identity.print != ((struct ticket *)want->owner)->identity.print)

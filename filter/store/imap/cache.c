@@ -1,95 +1,44 @@
 #include "store/imap/cache.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
-#include <unistd.h>
-
-#include "base/complain.h"
-#include "base/file.h"
 #include "store/imap/bounds.h"
-
-enum {
-    SLAB = 256, /* entries are allocated together, which halves their cost */
-    CHUNK = 16384,
-};
 
 void cache_start(struct cache *cache)
 {
-    *cache = (struct cache){.by_token = {&cache->arena}, .fd = -1};
+    *cache = (struct cache){.spool = spool_new(&cache->arena), .offsets = {&cache->arena}};
 }
 
 void cache_end(struct cache *cache)
 {
-    if (cache->fd >= 0)
-        close(cache->fd);
+    spool_close(&cache->spool);
     arena_free(&cache->arena);
 }
 
-struct cached *cache_find(const struct cache *cache, uint64_t token)
+void cache_put(struct cache *cache, uint64_t key, const struct cached *entry, struct spool *body)
 {
-    return table_get(&cache->by_token, token);
+    uintptr_t end = (uintptr_t)cache->spool.size + sizeof *entry;
+    if (cache->is_broken || end + entry->length > IMAP_MAX_CACHE)
+        return;
+    cache->is_broken =
+        !spool_append(&cache->spool, (struct span){(const char *)entry, sizeof *entry}) ||
+        !spool_copy(&cache->spool, body, 0, entry->length);
+    table_set(&cache->offsets, key, (void *)end); /* NOLINT(performance-no-int-to-ptr) */
 }
 
-struct cached *cache_enter(struct cache *cache, uint64_t token)
+bool cache_get(struct cache *cache, uint64_t key, struct cached *entry, struct spool *body)
 {
-    struct cached *entry = cache_find(cache, token);
-    if (entry)
-        return entry;
-    if (!cache->spare_count) {
-        cache->spare = arena_alloc(&cache->arena, SLAB * sizeof *cache->spare);
-        cache->spare_count = SLAB;
-    }
-    entry = &cache->spare[--cache->spare_count];
-    table_set(&cache->by_token, token, entry);
-    return entry;
-}
-
-static bool open_file(struct cache *cache)
-{
-    const char *directory = getenv("TMPDIR");
-    char *path = path_join(&cache->arena, directory && *directory ? directory : "/tmp",
-                           "gitbox-filter.XXXXXX");
-    cache->fd = mkstemp(path);
-    return cache->fd >= 0 && unlink(path) == 0 && fcntl(cache->fd, F_SETFD, FD_CLOEXEC) == 0;
-}
-
-static bool append(struct cache *cache, struct spool *body)
-{
+    uintptr_t end = (uintptr_t)table_get(&cache->offsets, key);
     struct span view;
-    for (uint64_t offset = 0; offset < body->size; offset += view.len)
-        if (!spool_view(body, offset, &view) || !file_write(cache->fd, view))
-            return false;
-    return true;
+    if (cache->is_broken || !end)
+        return false;
+    cache->is_broken = !spool_view(&cache->spool, end - sizeof *entry, &view);
+    if (cache->is_broken)
+        return false;
+    memcpy(entry, view.data, sizeof *entry);
+    cache->is_broken = body && !spool_copy(body, &cache->spool, end, entry->length);
+    return !cache->is_broken;
 }
 
-void cache_keep_body(struct cache *cache, struct cached *entry, struct spool *body)
+void cache_link(struct cache *cache, uint64_t key, uint64_t new_key)
 {
-    if (entry->length || cache->end + body->size > IMAP_MAX_CACHE)
-        return;
-    if ((cache->fd < 0 && !open_file(cache)) || !append(cache, body)) {
-        cache->end = IMAP_MAX_CACHE;
-        return;
-    }
-    entry->offset = cache->end;
-    entry->length = (uint32_t)body->size;
-    cache->end += entry->length;
-}
-
-bool cache_load_body(const struct cache *cache, const struct cached *entry, struct spool *into)
-{
-    char chunk[CHUNK];
-    for (size_t done = 0; done < entry->length;) {
-        size_t left = entry->length - done;
-        ssize_t got =
-            pread(cache->fd, chunk, left < CHUNK ? left : CHUNK, (off_t)(entry->offset + done));
-        if (got == 0)
-            errno = EIO;
-        if (got <= 0)
-            return complain_errno("read", "a temporary file");
-        if (!spool_append(into, (struct span){chunk, (size_t)got}))
-            return false;
-        done += (size_t)got;
-    }
-    return true;
+    table_set(&cache->offsets, new_key, table_get(&cache->offsets, key));
 }

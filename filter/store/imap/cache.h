@@ -1,5 +1,5 @@
-/* What has been read on this connection, by token. Bodies lie in an unlinked file. If that cannot
- * be written, they are simply not kept. */
+/* What has been fetched on this connection. It lies in a spool, so that a message costs only a slot
+ * of a table in memory. What cannot be kept is simply fetched again. */
 #ifndef GITBOX_IMAP_CACHE_H
 #define GITBOX_IMAP_CACHE_H
 
@@ -17,30 +17,28 @@ struct identity {
 struct cached {
     struct identity identity;
     time_t arrival;
-    uint32_t size;           /* as the server gives it */
-    uint32_t offset, length; /* of the body; a length of 0 if none is kept */
+    uint32_t size;   /* as the server gives it */
+    uint32_t length; /* of the body that is kept, or 0 */
 };
 
 struct cache {
     struct arena arena;
-    struct table by_token;
-    struct cached *spare;
-    size_t spare_count;
-    int fd; /* or -1 */
-    uint32_t end;
+    struct spool spool;   /* each entry is followed by its body */
+    struct table offsets; /* of the end of each entry, by key */
+    bool is_broken;       /* the spool has failed, and has said so */
 };
 
 /* A cache must not move between these two. */
 void cache_start(struct cache *cache);
 void cache_end(struct cache *cache);
 
-/* NULL if there is no entry; and the entry, which is made if need be. */
-struct cached *cache_find(const struct cache *cache, uint64_t token);
-struct cached *cache_enter(struct cache *cache, uint64_t token);
+/* Keeps an entry, and the first `entry->length` bytes of `body`. */
+void cache_put(struct cache *cache, uint64_t key, const struct cached *entry, struct spool *body);
 
-void cache_keep_body(struct cache *cache, struct cached *entry, struct spool *body);
+/* False if there is no entry. Its body is appended to `body`, unless that is NULL. */
+bool cache_get(struct cache *cache, uint64_t key, struct cached *entry, struct spool *body);
 
-/* Appends a body that is kept. Reports its failure. */
-bool cache_load_body(const struct cache *cache, const struct cached *entry, struct spool *into);
+/* Lets `new_key` stand for whatever `key` does. */
+void cache_link(struct cache *cache, uint64_t key, uint64_t new_key);
 
 #endif

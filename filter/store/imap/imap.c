@@ -124,6 +124,12 @@ static const char *canonical(struct store *store, struct arena *arena, const cha
     return arena_copy(arena, name);
 }
 
+static uint64_t token(struct store *store, const struct place *place)
+{
+    (void)store;
+    return digest_add(digest_add(0, span_of(place->folder)), span_of(place->key));
+}
+
 /* A change lasts once the server has answered for it. */
 static bool sync_changes(struct store *store)
 {
@@ -168,7 +174,7 @@ struct store *imap_open(const struct imap_account *account)
     static const struct store_ops ops = {.folders = imap_folders,
                                          .canonical = canonical,
                                          .list = imap_list,
-                                         .token = imap_token,
+                                         .token = token,
                                          .read = imap_read,
                                          .locate = imap_locate,
                                          .apply = imap_apply,

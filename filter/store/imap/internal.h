@@ -29,17 +29,12 @@ struct imap_folder {
     struct watermark seen, listed;
 };
 
-struct imap_folders {
-    struct imap_folder **items;
-    size_t count;
-};
-
 struct directory {
     struct client *client;
     struct arena arena;
     struct namespaces namespaces;
     struct spelling spelling;
-    struct imap_folders all;
+    ARRAY_OF(struct imap_folder *) all;
     struct table by_name;
     bool is_complete; /* the last LIST was understood */
     bool is_fresh;    /* nothing has happened since */
@@ -104,34 +99,27 @@ enum result imap_reopen(struct imap *imap, struct imap_folder *folder, enum acce
 /* Whether the selected folder, opened for writing, keeps a flag or a keyword. */
 bool imap_keeps(const struct imap *imap, const char *label);
 
-/* Adds a folder that is not yet in a list of those to visit. The selected one comes first. */
-void imap_plan_visit(const struct imap *imap, struct arena *arena, struct imap_folders *visits,
-                     struct imap_folder *folder);
-
 /* list.c. A key is "UIDVALIDITY.UID". Its UID is 0 unless it is of that `validity`. */
 const char *imap_key(struct arena *arena, uint32_t validity, uint32_t uid);
 uint32_t imap_key_uid(const char *key, uint32_t validity);
-uint64_t imap_uid_token(const char *folder, uint32_t validity, uint32_t uid);
 
 /* Rows of the table of operations. */
 bool imap_folders(struct store *store, struct arena *arena, struct listed_folders *folders);
 bool imap_list(struct store *store, struct arena *arena, const char *name, const char **cursor,
                struct places *places);
-uint64_t imap_token(struct store *store, const struct place *place);
 void imap_read(struct store *store, struct fetches *fetches);
 bool imap_locate(struct store *store, struct arena *arena, struct searches *searches);
 bool imap_put(struct store *store, struct arena *arena, struct parcel *parcel);
 void imap_apply(struct store *store, struct arena *arena, struct orders *orders);
 
-/* Asking for messages of the selected folder by UID. */
-
-enum depth { DEPTH_LABELS, DEPTH_HEADER, DEPTH_WHOLE };
+/* fetch.c. Asking for messages, a folder at a time. */
 
 struct want {
     uint32_t uid; /* may occur twice; 0 is gone */
     enum result result;
     void *owner;
-    struct identity identity; /* set when it is done, unless only labels were asked for */
+    const char *key;          /* only for imap_visit() */
+    struct identity identity; /* set when it is done, unless only flags were asked for */
 };
 
 struct wants {
@@ -139,23 +127,42 @@ struct wants {
     size_t count;
 };
 
-struct errand {
-    enum depth depth;
+struct visit {
+    struct imap_folder *folder;
+    struct wants wants;
+};
 
-    /* Called as each message comes, and may be NULL. With DEPTH_LABELS it can be called again for
+struct visits {
+    struct visit *items;
+    size_t count;
+};
+
+/* Adds a want to the visit to its folder. That to the selected folder comes first. */
+void imap_plan_visit(const struct imap *imap, struct arena *arena, struct visits *visits,
+                     struct imap_folder *folder, struct want want);
+
+/* Selects the folder, and gives each want the UID in its key. Failing that, each gets the result.
+ */
+enum result imap_visit(struct imap *imap, struct visit *visit, enum access access);
+
+struct errand {
+    enum extent extent;
+
+    /* Called as each message comes, and may be NULL. With EXTENT_FLAGS it can be called again for
      * the same want, which can even turn out to be gone. */
     void (*take)(void *context, struct want *want, const struct fetched *fetched);
     void *context;
 };
 
-/* Both sort the wants by UID and set each result. They return false if any has failed. */
+/* Both act on the selected folder, sort the wants by UID and set each result. They return false if
+ * any has failed. */
 bool imap_fetch(struct imap *imap, struct wants *wants, const struct errand *errand);
 
-/* Only finds out whether each is there, and its identity. What has been read is not fetched. */
+/* Only finds out whether each is there, and its identity. What is in the cache is not fetched. */
 bool imap_identify(struct imap *imap, struct wants *wants);
 
-/* The cache's entry for a UID, or NULL. */
-struct cached *imap_recall(const struct imap *imap, uint32_t uid);
+/* For a UID of the selected folder. */
+uint64_t imap_cache_key(const struct imap *imap, uint32_t uid);
 
 /* Whether a message has this Message-ID, or that is "". */
 bool identity_fits(const struct identity *identity, const char *message_id);

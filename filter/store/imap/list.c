@@ -1,23 +1,15 @@
 /* Keys, listing them, and waiting for more. A cursor is the key that the next message to arrive
  * could get. */
 #include <inttypes.h>
-#include <stdio.h>
 
-#include "base/digest.h"
 #include "base/patience.h"
 #include "store/imap/internal.h"
 
-enum { KEY_SIZE = sizeof "4294967295.4294967295", POLL_MS = 5000 };
-
-static const char *write_key(char *key, uint32_t validity, uint32_t uid)
-{
-    (void)snprintf(key, KEY_SIZE, "%" PRIu32 ".%" PRIu32, validity, uid);
-    return key;
-}
+enum { POLL_MS = 5000 };
 
 const char *imap_key(struct arena *arena, uint32_t validity, uint32_t uid)
 {
-    return write_key(arena_alloc(arena, KEY_SIZE), validity, uid);
+    return arena_printf(arena, "%" PRIu32 ".%" PRIu32, validity, uid);
 }
 
 uint32_t imap_key_uid(const char *key, uint32_t validity)
@@ -27,18 +19,6 @@ uint32_t imap_key_uid(const char *key, uint32_t validity)
     bool is_key = response_take_number(&rest, &its_validity) && span_take(&rest, ".") &&
                   response_take_number(&rest, &uid) && !rest.len;
     return is_key && its_validity == validity ? uid : 0;
-}
-
-uint64_t imap_token(struct store *store, const struct place *place)
-{
-    (void)store;
-    return digest_add(digest_add(0, span_of(place->folder)), span_of(place->key));
-}
-
-uint64_t imap_uid_token(const char *folder, uint32_t validity, uint32_t uid)
-{
-    char key[KEY_SIZE];
-    return imap_token(NULL, &(struct place){folder, write_key(key, validity, uid)});
 }
 
 static bool is_unchanged(const struct imap_folder *folder, const char *cursor)
@@ -60,10 +40,8 @@ static bool list_since(struct imap *imap, struct arena *arena, const char *name,
     bool listed = first == mark.next || !imap->client.view.exists ||
                   uids_from(&imap->client, &scratch, name, first, &uids);
     if (listed) {
-        char *keys = arena_alloc(arena, uids.count * KEY_SIZE);
-        for (size_t i = 0; i < uids.count; i++)
-            *ARRAY_PUSH(arena, places) =
-                (struct place){name, write_key(keys + i * KEY_SIZE, mark.validity, uids.items[i])};
+        ARRAY_EACH (uid, &uids)
+            *ARRAY_PUSH(arena, places) = (struct place){name, imap_key(arena, mark.validity, *uid)};
         uint32_t past = uids.count ? uids.items[uids.count - 1] + 1 : first;
         folder->listed = (struct watermark){mark.validity, past > mark.next ? past : mark.next};
     }

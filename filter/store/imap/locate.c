@@ -36,23 +36,6 @@ static void add_candidate(const struct hunt *hunt, struct quest *quest, uint32_t
                        imap_key(hunt->results, imap->client.view.validity, uid)};
 }
 
-static bool try_keys(const struct hunt *hunt, struct arena *arena, const struct quests *quests)
-{
-    struct wants wants = {0};
-    uint32_t validity = hunt->imap->client.view.validity;
-    ARRAY_EACH (quest, quests)
-        *ARRAY_PUSH(arena, &wants) =
-            (struct want){imap_key_uid((*quest)->search->place.key, validity), .owner = *quest};
-    bool answered = imap_identify(hunt->imap, &wants);
-    ARRAY_EACH (want, &wants) {
-        struct quest *quest = want->owner;
-        if (want->result == RESULT_DONE &&
-            identity_fits(&want->identity, quest->search->message_id))
-            add_candidate(hunt, quest, want->uid);
-    }
-    return answered;
-}
-
 /* Takes as many Message-IDs as one SEARCH can carry. NULL if the first cannot be sent. */
 static const char *take_criteria(struct arena *arena, struct names *ids)
 {
@@ -128,20 +111,22 @@ static bool try_ids(const struct hunt *hunt, struct arena *arena, const struct q
     return answered;
 }
 
-static bool search_own_folder(const struct hunt *hunt, struct imap_folder *folder)
+static bool search_own_folder(const struct hunt *hunt, struct visit *visit)
 {
-    enum result opened = imap_select(hunt->imap, folder, ACCESS_READ);
+    enum result opened = imap_visit(hunt->imap, visit, ACCESS_READ);
     if (opened != RESULT_DONE)
         return opened == RESULT_GONE;
     struct arena arena = {0};
-    struct quests here = {0}, missing = {0};
-    ARRAY_EACH (quest, &hunt->quests)
-        if (quest->hint == folder)
-            *ARRAY_PUSH(&arena, &here) = quest;
-    bool answered = try_keys(hunt, &arena, &here);
-    ARRAY_EACH (quest, &here)
-        if (!(*quest)->search->candidates.count && *(*quest)->search->message_id)
-            *ARRAY_PUSH(&arena, &missing) = *quest;
+    struct quests missing = {0};
+    bool answered = imap_identify(hunt->imap, &visit->wants);
+    ARRAY_EACH (want, &visit->wants) {
+        struct quest *quest = want->owner;
+        const char *id = quest->search->message_id;
+        if (want->result == RESULT_DONE && identity_fits(&want->identity, id))
+            add_candidate(hunt, quest, want->uid);
+        else if (*id)
+            *ARRAY_PUSH(&arena, &missing) = quest;
+    }
     answered &= try_ids(hunt, &arena, &missing);
     arena_free(&arena);
     return answered;
@@ -191,15 +176,16 @@ bool imap_locate(struct store *store, struct arena *arena, struct searches *sear
         return !searches->count;
     struct arena scratch = {0};
     struct hunt hunt = {imap, arena, searches->for_unread};
-    struct imap_folders visits = {0};
-    ARRAY_EACH (search, searches) {
-        struct imap_folder *hint = directory_folder(&imap->directory, search->place.folder);
-        *ARRAY_PUSH(&scratch, &hunt.quests) = (struct quest){search, hint};
-        imap_plan_visit(imap, &scratch, &visits, hint);
-    }
+    struct visits visits = {0};
+    ARRAY_EACH (search, searches)
+        *ARRAY_PUSH(&scratch, &hunt.quests) =
+            (struct quest){search, directory_folder(&imap->directory, search->place.folder)};
+    ARRAY_EACH (quest, &hunt.quests)
+        imap_plan_visit(imap, &scratch, &visits, quest->hint,
+                        (struct want){.owner = quest, .key = quest->search->place.key});
     bool answered = true;
-    ARRAY_EACH (folder, &visits)
-        answered &= search_own_folder(&hunt, *folder);
+    ARRAY_EACH (visit, &visits)
+        answered &= search_own_folder(&hunt, visit);
     answered &= search_elsewhere(&hunt, &scratch);
     arena_free(&scratch);
     return answered && health_ok(&imap->client.health);

@@ -1,107 +1,97 @@
-/* Reading. A sweep reads each notice twice, so a body comes over the network only once. */
+/* Reading. A sweep reads each notice twice, so a body comes over the network only once; the second
+ * time, only its labels do. */
 #include "store/imap/internal.h"
 
 struct reading {
     struct imap *imap;
-    struct arena *arena;
     const struct fetches *fetches;
     enum role role;
+    struct arena arena;
+    struct labels *labels; /* one for each fetch whose body is in the cache, or is not needed */
 };
 
-/* The owner of a want whose body is in the cache, or is not needed. */
-struct repeat {
-    struct fetch *fetch;
-    const struct cached *entry;
-    struct labels labels;
-};
-
-static void deliver(const struct reading *reading, struct fetch *fetch, const struct cached *entry,
-                    const struct labels *labels, struct spool *message)
+static void deliver(const struct reading *reading, const struct fetch *fetch,
+                    const struct fetched *fetched)
 {
     const struct found found = {.place = fetch->place,
                                 .role = reading->role,
-                                .labels = *labels,
-                                .arrival = entry->arrival,
-                                .size = entry->size,
+                                .labels = fetched->labels,
+                                .arrival = fetched->arrival,
+                                .size = fetched->size ? fetched->size : fetched->mail->size,
                                 .memento = ""};
-    fetch->result = RESULT_DONE;
-    reading->fetches->take(reading->fetches, fetch, &found, message);
+    reading->fetches->take(reading->fetches, fetch, &found, fetched->mail);
 }
 
 static void take_fresh(void *context, struct want *want, const struct fetched *fetched)
 {
-    const struct reading *reading = context;
-    struct imap *imap = reading->imap;
-    struct cached *entry =
-        cache_enter(&imap->cache, imap_uid_token(imap->selection.folder->name,
-                                                 imap->client.view.validity, want->uid));
-    entry->identity = want->identity;
-    entry->arrival = fetched->arrival;
-    entry->size = (uint32_t)(fetched->size ? fetched->size : fetched->mail->size);
-    if (reading->fetches->extent == EXTENT_WHOLE)
-        cache_keep_body(&imap->cache, entry, fetched->mail);
-    deliver(reading, want->owner, entry, &fetched->labels, fetched->mail);
+    deliver(context, want->owner, fetched);
+}
+
+static struct labels *labels_for(const struct reading *reading, const struct fetch *fetch)
+{
+    return &reading->labels[fetch - reading->fetches->items];
 }
 
 static void take_labels(void *context, struct want *want, const struct fetched *fetched)
 {
-    const struct reading *reading = context;
-    struct repeat *repeat = want->owner;
-    repeat->labels = labels_copy(reading->arena, &fetched->labels);
+    struct reading *reading = context;
+    *labels_for(reading, want->owner) = labels_copy(&reading->arena, &fetched->labels);
 }
 
-static void read_again(struct reading *reading, struct wants *wants)
+static bool needs_only_labels(const struct reading *reading, uint32_t uid)
 {
-    imap_fetch(reading->imap, wants, &(struct errand){DEPTH_LABELS, take_labels, reading});
-    ARRAY_EACH (want, wants) {
-        const struct repeat *repeat = want->owner;
-        struct arena arena = {0};
-        struct spool message = spool_new(&arena);
-        if (want->result != RESULT_DONE)
-            repeat->fetch->result = want->result;
-        else if (reading->fetches->extent == EXTENT_FLAGS ||
-                 cache_load_body(&reading->imap->cache, repeat->entry, &message))
-            deliver(reading, repeat->fetch, repeat->entry, &repeat->labels, &message);
-        spool_close(&message);
-        arena_free(&arena);
-    }
+    struct imap *imap = reading->imap;
+    struct cached entry;
+    return reading->fetches->extent == EXTENT_FLAGS ||
+           (cache_get(&imap->cache, imap_cache_key(imap, uid), &entry, NULL) && entry.length);
 }
 
-static void read_folder(struct imap *imap, struct fetches *fetches, struct imap_folder *folder,
-                        struct imap_folder *const *folder_of)
+/* False if the cache has lost it. */
+static bool deliver_again(const struct reading *reading, const struct want *want)
 {
+    struct imap *imap = reading->imap;
     struct arena arena = {0};
-    struct reading reading = {imap, &arena, fetches,
-                              directory_role(&imap->directory, &imap->store.trash, folder)};
-    struct wants fresh = {0}, repeated = {0};
-    enum result opened = imap_select(imap, folder, ACCESS_READ);
-    ARRAY_EACH (fetch, fetches) {
-        if (folder_of[fetch - fetches->items] != folder)
-            continue;
-        if (opened != RESULT_DONE) {
-            fetch->result = opened;
-            continue;
-        }
-        struct want want = {imap_key_uid(fetch->place.key, imap->client.view.validity),
-                            .owner = fetch};
-        static const struct cached no_body;
-        const struct cached *entry =
-            fetches->extent == EXTENT_FLAGS ? &no_body : imap_recall(imap, want.uid);
-        struct wants *group = entry == &no_body || (entry && entry->length) ? &repeated : &fresh;
-        if (group == &repeated) {
-            struct repeat *repeat = want.owner = arena_alloc(&arena, sizeof *repeat);
-            *repeat = (struct repeat){fetch, entry};
-        }
-        *ARRAY_PUSH(&arena, group) = want;
-    }
-    if (repeated.count)
-        read_again(&reading, &repeated);
-    enum depth depth = fetches->extent == EXTENT_WHOLE ? DEPTH_WHOLE : DEPTH_HEADER;
-    if (fresh.count)
-        imap_fetch(imap, &fresh, &(struct errand){depth, take_fresh, &reading});
-    ARRAY_EACH (want, &fresh)
-        ((struct fetch *)want->owner)->result = want->result;
+    struct spool message = spool_new(&arena);
+    struct cached entry = {0};
+    bool is_there = reading->fetches->extent == EXTENT_FLAGS ||
+                    cache_get(&imap->cache, imap_cache_key(imap, want->uid), &entry, &message);
+    if (is_there)
+        deliver(reading, want->owner,
+                &(struct fetched){.labels = *labels_for(reading, want->owner),
+                                  .arrival = entry.arrival,
+                                  .size = entry.size,
+                                  .mail = &message});
+    spool_close(&message);
     arena_free(&arena);
+    return is_there;
+}
+
+static void report(const struct wants *wants)
+{
+    ARRAY_EACH (want, wants)
+        ((struct fetch *)want->owner)->result = want->result;
+}
+
+static void read_folder(struct reading *reading, struct visit *visit)
+{
+    struct imap *imap = reading->imap;
+    if (imap_visit(imap, visit, ACCESS_READ) != RESULT_DONE) {
+        report(&visit->wants);
+        return;
+    }
+    reading->role = directory_role(&imap->directory, &imap->store.trash, visit->folder);
+    struct wants fresh = {0}, again = {0};
+    ARRAY_EACH (want, &visit->wants) {
+        struct wants *group = needs_only_labels(reading, want->uid) ? &again : &fresh;
+        *ARRAY_PUSH(&reading->arena, group) = *want;
+    }
+    imap_fetch(imap, &again, &(struct errand){EXTENT_FLAGS, take_labels, reading});
+    ARRAY_EACH (want, &again)
+        if (want->result == RESULT_DONE && !deliver_again(reading, want))
+            *ARRAY_PUSH(&reading->arena, &fresh) = *want;
+    report(&again);
+    imap_fetch(imap, &fresh, &(struct errand){reading->fetches->extent, take_fresh, reading});
+    report(&fresh);
 }
 
 void imap_read(struct store *store, struct fetches *fetches)
@@ -111,14 +101,14 @@ void imap_read(struct store *store, struct fetches *fetches)
         fetch->result = RESULT_FAILED;
     if (!fetches->count || !imap_connect(store))
         return;
-    struct arena arena = {0};
-    struct imap_folders visits = {0};
-    struct imap_folder **folder_of = arena_alloc(&arena, fetches->count * sizeof *folder_of);
-    for (size_t i = 0; i < fetches->count; i++) {
-        folder_of[i] = directory_folder(&imap->directory, fetches->items[i].place.folder);
-        imap_plan_visit(imap, &arena, &visits, folder_of[i]);
-    }
-    ARRAY_EACH (folder, &visits)
-        read_folder(imap, fetches, *folder, folder_of);
-    arena_free(&arena);
+    struct reading reading = {imap, fetches};
+    struct visits visits = {0};
+    reading.labels = arena_alloc(&reading.arena, fetches->count * sizeof *reading.labels);
+    ARRAY_EACH (fetch, fetches)
+        imap_plan_visit(imap, &reading.arena, &visits,
+                        directory_folder(&imap->directory, fetch->place.folder),
+                        (struct want){.owner = fetch, .key = fetch->place.key});
+    ARRAY_EACH (visit, &visits)
+        read_folder(&reading, visit);
+    arena_free(&reading.arena);
 }

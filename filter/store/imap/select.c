@@ -77,17 +77,3 @@ bool imap_keeps(const struct imap *imap, const char *label)
     return selection->keeps_all || names_has(&selection->permanent, label) ||
            (*label != '\\' && names_has(&selection->permanent, "\\*"));
 }
-
-void imap_plan_visit(const struct imap *imap, struct arena *arena, struct imap_folders *visits,
-                     struct imap_folder *folder)
-{
-    ARRAY_EACH (planned, visits)
-        if (*planned == folder)
-            return;
-    struct imap_folder **last = ARRAY_PUSH(arena, visits);
-    *last = folder;
-    if (folder == imap->selection.folder) {
-        *last = visits->items[0];
-        visits->items[0] = folder;
-    }
-}

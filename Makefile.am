@@ -295,6 +295,7 @@ gitbox_filter_imap_SOURCES = \
 	filter/store/imap/select.c \
 	filter/store/imap/ticket.h \
 	filter/store/imap/uids.c \
+	filter/store/imap/wait.c \
 	filter/work/hosted.c \
 	filter/work/hosted.h \
 	filter/work/reload.c \

@@ -116,7 +116,7 @@ static void back_off(struct watch *watch)
     if (trouble.kind == TROUBLE_THROTTLED && trouble.seconds > backoff.least)
         backoff.least = trouble.seconds;
     if (trouble.lost) {
-        hosted_hang_up(&watch->session);
+        imap_disconnect(watch->session.store);
         watch->folders.count = 0;
     }
     int seconds = lengthen_pause(watch, backoff);
@@ -133,7 +133,7 @@ static bool take_turn(struct watch *watch)
     enum round_end end = find_folders(watch)
                              ? round_run(&watch->session, &watch->folders, watch->options)
                              : ROUND_FAILED;
-    if (end == ROUND_FAILED || hosted_is_lost(&watch->session))
+    if (end == ROUND_FAILED || imap_trouble(watch->session.store).lost)
         return false;
     imap_forget(watch->session.store);
     /* What the round could not list would count as news at once, again and again. */

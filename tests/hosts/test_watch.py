@@ -7,7 +7,7 @@ import signal
 import pytest
 
 from support.home import SANITIZED
-from support.imap_proxy import OVER_QUOTA, THROTTLED, Proxy, cut, expire_token, refuse
+from support.imap_proxy import OVER_QUOTA, THROTTLED, Proxy, call, cut, expire_token, refuse
 from support.imap_servers import CyrusServer, DovecotServer
 from support.imap_session import GREETING
 from support.mails import comment, ordinary
@@ -67,6 +67,40 @@ def test_new_mail_is_filed_and_folded(home, make):
     assert lines[0].startswith("Watching INBOX of imap://") and lines[-1] == "Stopped"
     assert lines[1] == f"Run 1: {FILED}: apache/kite#7 Tune it"
     assert (len(lines), watch.err) == (5, "")
+
+
+def test_a_round_asks_nothing_twice(home, proxy):
+    def round_for(mail):
+        """The commands between two IDLEs, without their lists of items."""
+        start, idles = proxy.count, len(proxy.sent("IDLE"))
+        proxy.append(mail)
+        watch.until(lambda: len(proxy.sent("IDLE")) > idles)
+        return [each.text.split(" (")[0] + " whole" * ("[]" in each.text)
+                for each in proxy.commands[start:-1]]
+
+    def opened(commands):
+        return [each for each in commands if re.match("SELECT|EXAMINE", each)]
+
+    with Watch(home) as watch:
+        watch.until(lambda: proxy.sent("IDLE"))
+        assert len(proxy.sent("LIST")) == 1
+        assert round_for(ordinary()) == ['LIST "" "*"', "UID SEARCH UID 1:*", "UID FETCH 1"]
+        assert opened(round_for(FIRST)) == ['SELECT "INBOX"', f'EXAMINE "{KITE}"',
+                                            'EXAMINE "INBOX"']
+        # The edit in the inbox and its first wording, but not the edit again once it is filed.
+        assert [each for each in round_for(EDIT) if each.endswith("whole")] == [
+            "UID FETCH 3 whole", "UID FETCH 1 whole"]
+
+
+@pytest.mark.parametrize("mail, command", [
+    (ordinary(), "LIST"), (ordinary(), "UID SEARCH"), (ordinary(), "UID FETCH"),
+    (FIRST, "UID MOVE"), (FIRST, f'EXAMINE "{KITE}"')], ids=range(5))
+def test_mail_that_comes_during_a_round_does_not_wait_for_more(home, proxy, mail, command):
+    with Watch(home) as watch:
+        watch.until(lambda: proxy.sent("IDLE"))
+        proxy.before(command, call(proxy.append, OTHER))
+        proxy.append(mail)
+        watch.says(f"{FILED}: apache/kite#8")
 
 
 def test_a_mailbox_must_have_been_swept(home, proxy):

@@ -116,7 +116,8 @@ static void note_untagged(struct client *client, const struct response *response
     } else if (response_is(response, "OK") || response_is(response, "PREAUTH")) {
         note_code(client, response->rest);
     } else if (response_is(response, "EXISTS")) {
-        view->has_grown |= response->number != view->exists;
+        if (response->number != view->exists)
+            view->has_grown = view->is_stirred = true;
         view->exists = response->number;
     } else if (response_is(response, "EXPUNGE")) {
         view->is_stirred = true;

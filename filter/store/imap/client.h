@@ -26,8 +26,8 @@ enum capability {
 struct view {
     uint32_t validity, next; /* or 0 */
     uint32_t exists;
-    bool has_grown;
-    bool is_stirred; /* messages have left it or changed */
+    bool has_grown;  /* since it was opened or listed */
+    bool is_stirred; /* messages have come, left or changed; cleared by whoever wants to know */
 };
 
 struct client {

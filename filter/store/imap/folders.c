@@ -237,7 +237,6 @@ static bool create(struct directory *directory, struct imap_folder *folder)
                                folder->name, reason);
     }
     folder->is_listed = true;
-    directory->is_fresh = false;
     /* Mail is as safe in a folder that some clients do not show, so a refusal is let pass. */
     return client_ask(client, NULL, "SUBSCRIBE %s", folder->quoted) != ANSWER_LOST;
 }

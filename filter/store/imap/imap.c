@@ -104,7 +104,6 @@ bool imap_folders(struct store *store, struct arena *arena, struct listed_folder
     struct directory *directory = &imap_of(store)->directory;
     if (!imap_connect(store) || !(directory->is_fresh || directory_refresh(directory)))
         return false;
-    directory->is_fresh = false;
     ARRAY_EACH (folder, &directory->all)
         if ((*folder)->is_listed)
             *ARRAY_PUSH(arena, folders) =

@@ -27,7 +27,8 @@ bool imap_connect(struct store *store);
 /* Forgets the connection, all that was learnt over it, and any trouble. */
 void imap_disconnect(struct store *store);
 
-/* Between rounds of work: drops the messages kept from reading, and any trouble but a loss. */
+/* Between rounds of work: drops the messages kept from reading, the list of folders, and any
+ * trouble but a loss. */
 void imap_forget(struct store *store);
 
 /* The last failure. */

@@ -4,7 +4,7 @@
  *   response.h   response, grammar               bytes to responses, and those to structures
  *   client.h     client, login, uids             commands and replies
  *   internal.h   folders, select, fetch, cache   what commands act on
- *                list, read, locate              the operations that change nothing
+ *                list, read, locate, wait        the operations that change nothing
  *                put                             the digest's upload
  *   ticket.h     apply, move, arrivals, label    changes to mail that is there */
 #ifndef GITBOX_IMAP_INTERNAL_H
@@ -23,10 +23,11 @@ struct watermark {
 /* There is one for each name, whether or not the server has it, until the connection ends. */
 struct imap_folder {
     const char *name;
-    const char *quoted; /* for commands; NULL if no command can carry the name */
-    bool is_listed;     /* the server has it, and it can hold mail */
-    enum role role;     /* by its own attributes */
-    struct watermark seen, listed;
+    const char *quoted;      /* for commands; NULL if no command can carry the name */
+    bool is_listed;          /* the server has it, and it can hold mail */
+    enum role role;          /* by its own attributes */
+    struct watermark seen;   /* lately, so that mail which we send there will lie above it */
+    struct watermark listed; /* by its last list() */
 };
 
 struct directory {
@@ -37,7 +38,7 @@ struct directory {
     ARRAY_OF(struct imap_folder *) all;
     struct table by_name;
     bool is_complete; /* the last LIST was understood */
-    bool is_fresh;    /* nothing has happened since */
+    bool is_fresh;    /* and came in this round of work */
 };
 
 /* Learns the server's spelling and folders. Release the directory by freeing its arena. */
@@ -63,6 +64,7 @@ enum access { ACCESS_READ, ACCESS_WRITE };
 struct selection {
     struct imap_folder *folder; /* or NULL */
     enum access access;
+    struct watermark mark; /* when it was opened, or listed since */
     struct arena arena;
     struct names permanent; /* flags that it keeps */
     bool keeps_all;         /* it did not say */

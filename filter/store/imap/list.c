@@ -1,11 +1,7 @@
-/* Keys, listing them, and waiting for more. A cursor is the key that the next message to arrive
- * could get. */
+/* Keys, and listing them. A cursor is the key that the next message to arrive could get. */
 #include <inttypes.h>
 
-#include "base/patience.h"
 #include "store/imap/internal.h"
-
-enum { POLL_MS = 5000 };
 
 const char *imap_key(struct arena *arena, uint32_t validity, uint32_t uid)
 {
@@ -21,30 +17,45 @@ uint32_t imap_key_uid(const char *key, uint32_t validity)
     return is_key && its_validity == validity ? uid : 0;
 }
 
-static bool is_unchanged(const struct imap_folder *folder, const char *cursor)
+/* STATUS spares the server from opening the folder, but may be stale for the selected one. */
+static bool is_unchanged(struct imap *imap, struct imap_folder *folder, const char *cursor)
 {
-    return folder->seen.next && imap_key_uid(cursor, folder->seen.validity) == folder->seen.next;
+    return *cursor && folder != imap->selection.folder && imap_status(&imap->client, folder) &&
+           folder->seen.next && imap_key_uid(cursor, folder->seen.validity) == folder->seen.next;
 }
 
-/* Lists the selected folder from the cursor on, and sets `folder->listed`. */
+/* Whether the server has told of new mail in the selected folder, so that opening it again would
+ * tell no more. Only a fresh UIDNEXT shows whether a cursor beyond all that we know is sound. */
+static bool is_announced(const struct imap *imap, const struct imap_folder *folder,
+                         const char *cursor)
+{
+    const struct selection *selection = &imap->selection;
+    return folder == selection->folder && imap->client.view.has_grown &&
+           imap_key_uid(cursor, selection->mark.validity) <= selection->mark.next;
+}
+
+/* Lists the selected folder from the cursor on, and raises its mark past its mail. */
 static bool list_since(struct imap *imap, struct arena *arena, const char *name, const char *cursor,
                        struct places *places)
 {
-    struct imap_folder *folder = imap->selection.folder;
-    struct watermark mark = folder->seen;
-    uint32_t first = imap_key_uid(cursor, mark.validity);
-    if (!first || (mark.next && first > mark.next)) /* the server may have been restored */
+    struct view *view = &imap->client.view;
+    struct watermark *mark = &imap->selection.mark;
+    uint32_t first = imap_key_uid(cursor, mark->validity);
+    if (!first || (mark->next && first > mark->next)) /* the server may have been restored */
         first = 1;
+    bool has_none = !view->exists || (first == mark->next && !view->has_grown);
+    view->has_grown = false;
     struct arena scratch = {0};
     struct uids uids = {0};
-    bool listed = first == mark.next || !imap->client.view.exists ||
-                  uids_from(&imap->client, &scratch, name, first, &uids);
+    bool listed = has_none || uids_from(&imap->client, &scratch, name, first, &uids);
     if (listed) {
         ARRAY_EACH (uid, &uids)
-            *ARRAY_PUSH(arena, places) = (struct place){name, imap_key(arena, mark.validity, *uid)};
+            *ARRAY_PUSH(arena, places) =
+                (struct place){name, imap_key(arena, mark->validity, *uid)};
         uint32_t past = uids.count ? uids.items[uids.count - 1] + 1 : first;
-        folder->listed = (struct watermark){mark.validity, past > mark.next ? past : mark.next};
+        mark->next = past > mark->next ? past : mark->next;
     }
+    view->has_grown |= !listed;
     arena_free(&scratch);
     return listed;
 }
@@ -56,82 +67,20 @@ bool imap_list(struct store *store, struct arena *arena, const char *name, const
     if (!imap_connect(store))
         return false;
     struct imap_folder *folder = directory_folder(&imap->directory, name);
-    /* STATUS spares the server from opening the folder, but may be stale for the selected one. */
-    if (**cursor && folder != imap->selection.folder && imap_status(&imap->client, folder) &&
-        is_unchanged(folder, *cursor)) {
-        folder->listed = folder->seen;
-        return true;
+    if (!is_unchanged(imap, folder, *cursor)) {
+        enum result opened = is_announced(imap, folder, *cursor)
+                                 ? RESULT_DONE
+                                 : imap_reopen(imap, folder, ACCESS_READ);
+        if (opened == RESULT_GONE) {
+            folder->listed = (struct watermark){.next = 1};
+            *cursor = "";
+            return true;
+        }
+        if (opened != RESULT_DONE || !list_since(imap, arena, name, *cursor, places))
+            return false;
+        folder->seen = imap->selection.mark;
     }
-    enum result opened = imap_reopen(imap, folder, ACCESS_READ);
-    if (opened == RESULT_GONE) {
-        folder->listed = (struct watermark){.next = 1};
-        *cursor = "";
-        return true;
-    }
-    if (opened != RESULT_DONE || !list_since(imap, arena, name, *cursor, places))
-        return false;
+    folder->listed = folder->seen;
     *cursor = imap_key(arena, folder->listed.validity, folder->listed.next);
     return true;
-}
-
-/* What came since the folder was listed shows in its UIDNEXT. From then on the server owes us an
- * EXISTS for each arrival, and every line is looked at for one. */
-static bool has_unlisted_mail(struct imap *imap, const struct imap_folder *folder)
-{
-    const struct watermark now = folder->seen, then = folder->listed;
-    if (!then.next || !imap->client.view.exists)
-        return false;
-    if (now.validity != then.validity || now.next)
-        return now.validity != then.validity || now.next > then.next;
-    struct arena arena = {0};
-    struct uids uids;
-    bool found = uids_from(&imap->client, &arena, folder->name, then.next, &uids) && uids.count;
-    arena_free(&arena);
-    return found;
-}
-
-/* False if the server refuses to idle. */
-static bool idle(struct client *client, int64_t deadline)
-{
-    if (client_begin(client, "IDLE") != ANSWER_CONTINUE)
-        return false;
-    while (!client->view.has_grown && monotonic_milliseconds() < deadline &&
-           channel_listen(&client->channel, deadline - monotonic_milliseconds()))
-        if (client_step(client, NULL) != ANSWER_DATA)
-            return false;
-    client_finish(client, client_continue(client, "DONE"));
-    return true;
-}
-
-static void poll_folder(struct client *client, int64_t deadline)
-{
-    int64_t interval = health_allowance(&client->health) / 4;
-    if (interval > POLL_MS)
-        interval = POLL_MS;
-    while (health_ok(&client->health) && !client->view.has_grown &&
-           monotonic_milliseconds() < deadline) {
-        int64_t left = deadline - monotonic_milliseconds();
-        health_await(&client->health, -1, 0, &(int64_t){left < interval ? left : interval});
-        client_ask(client, NULL, "NOOP");
-    }
-}
-
-bool imap_wait(struct store *store, const char *name, int seconds)
-{
-    struct imap *imap = imap_of(store);
-    struct client *client = &imap->client;
-    if (!imap_connect(store))
-        return false;
-    struct imap_folder *folder = directory_folder(&imap->directory, name);
-    enum result opened = imap_reopen(imap, folder, ACCESS_READ);
-    if (opened == RESULT_GONE)
-        client_fail(client, TROUBLE_NAME, name, "there is no folder %s; check imap.watch", name);
-    if (opened != RESULT_DONE)
-        return false;
-    client->view.has_grown = false;
-    int64_t deadline = monotonic_milliseconds() + (int64_t)seconds * 1000;
-    if (!has_unlisted_mail(imap, folder) &&
-        !(client_can(client, CAN_IDLE) && idle(client, deadline)))
-        poll_folder(client, deadline);
-    return health_ok(&client->health);
 }

@@ -41,7 +41,6 @@ enum result imap_reopen(struct imap *imap, struct imap_folder *folder, enum acce
     arena_free(&selection->arena);
     *selection = (struct selection){.access = access, .keeps_all = true};
     client->view = (struct view){0};
-    imap->directory.is_fresh = false;
     if (client_ask(client, &(struct reader){"OK", take_permanent_flags, selection}, "%s %s",
                    access == ACCESS_WRITE ? "SELECT" : "EXAMINE", folder->quoted) != ANSWER_OK)
         return refused(imap, folder);
@@ -51,7 +50,8 @@ enum result imap_reopen(struct imap *imap, struct imap_folder *folder, enum acce
         return RESULT_FAILED;
     }
     selection->folder = folder;
-    folder->seen = (struct watermark){client->view.validity, client->view.next};
+    client->view.has_grown = false;
+    folder->seen = selection->mark = (struct watermark){client->view.validity, client->view.next};
     if (access == ACCESS_WRITE && client_replied(client, "READ-ONLY")) {
         selection->access = ACCESS_READ;
         client_fail(client, TROUBLE_PROTOCOL, folder->name,

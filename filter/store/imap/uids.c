@@ -160,9 +160,9 @@ bool uids_present(struct client *client, struct arena *arena, const char *folder
                   const struct uids *asked, struct uids *found)
 {
     /* A server answers from the folder as we last knew it, and tells of changes only then. */
-    client->view.is_stirred = client->view.has_grown = false;
+    client->view.is_stirred = false;
     bool answered = search_among(client, arena, asked, found);
-    if (answered && (client->view.is_stirred || client->view.has_grown))
+    if (answered && client->view.is_stirred)
         answered = search_among(client, arena, asked, found);
     return answered || client_refused(client, "search", folder);
 }

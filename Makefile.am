@@ -88,6 +88,8 @@ libgitbox_a_SOURCES = \
 	filter/mail/place.h \
 	filter/mail/saved.c \
 	filter/mail/saved.h \
+	filter/mail/scan.c \
+	filter/mail/scan.h \
 	filter/mail/separator.c \
 	filter/mail/separator.h \
 	filter/mail/spool.c \

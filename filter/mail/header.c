@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "mail/decode.h"
+#include "mail/scan.h"
 
 enum {
     MAX_FIELD_TEXT = 8192,
@@ -200,8 +201,7 @@ const char *mail_sender(struct arena *arena, const struct mail *mail)
 const char *mail_message_id(struct arena *arena, const struct mail *mail)
 {
     struct span id = mail_field(mail, "Message-ID");
-    if (span_find(id, "<"))
-        span_take_until(&id, '<');
+    scan_past(&id, "<");
     id = span_trim(span_take_until(&id, '>'));
     return id.len > MAX_MESSAGE_ID ? "" : text_token(arena, id);
 }

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <unistr.h>
 
+#include "mail/scan.h"
+
 enum { MAX_ENTITY = 10, NO_BREAK_SPACE = 0xA0 };
 
 /* The character that "&NAME;" stands for, or 0. */
@@ -81,13 +83,6 @@ static void add_words(struct page *page, struct span words)
     add_line(page, words);
 }
 
-static bool is_one_of(struct span name, const char *const *names)
-{
-    while (*names && !span_is_nocase(name, *names))
-        names++;
-    return *names;
-}
-
 /* `tag` is what stands between the angle brackets. */
 static void follow_tag(struct page *page, struct span tag)
 {
@@ -97,15 +92,15 @@ static void follow_tag(struct page *page, struct span tag)
                                              "hr", "h1",  "h2",         "h3",    "h4", NULL};
     bool closes = span_take(&tag, "/");
     struct span name = span_take_while(&tag, isalnum);
-    bool is_paragraph = is_one_of(name, paragraphs);
-    if (is_paragraph || is_one_of(name, lines)) {
+    bool is_paragraph = scan_is_any(name, paragraphs);
+    if (is_paragraph || scan_is_any(name, lines)) {
         if (!is_at_line_start(page))
             buf_add_string(page->text, is_paragraph && !page->is_tight ? "\n\n" : "\n");
         page->is_tight = span_find(tag, "Mso");
         page->starts_block = true;
         page->is_preformatted = !closes && (span_is_nocase(name, "pre") || span_find(tag, "pre-"));
     }
-    if (is_one_of(name, hidden))
+    if (scan_is_any(name, hidden))
         page->is_hidden = !closes;
     if (span_is_nocase(name, "blockquote"))
         page->quotes += closes ? -1 : 1;
@@ -128,10 +123,8 @@ void decode_html(struct buf *text, struct span html)
         struct span words = span_take_until(&html, '<');
         if (!page.is_hidden)
             add_words(&page, words);
-        if (span_starts(html, "!--")) {
-            const char *end = span_find(html, "-->");
-            html = span_between(end ? end : span_end(html), span_end(html));
-        }
+        if (span_starts(html, "!--"))
+            html = span_from(html, scan_before(html, "-->").len);
         follow_tag(&page, span_take_until(&html, '>'));
     }
 }

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "mail/scan.h"
+
 static const struct {
     uint64_t flag;
     const char *field, *letter;
@@ -95,11 +97,11 @@ static bool has_junk_keyword(struct arena *arena, const struct mail *mail, const
 /* Most mail has none, and one look at each line is quicker than a search for each field. */
 static bool may_have_marks(struct span header)
 {
-    static const char *const starts[] = {"Status", "X-Status", "X-Mozilla", "X-Gmail", "X-Keyw"};
+    static const char *const starts[] = {"Status",  "X-Status", "X-Mozilla",
+                                         "X-Gmail", "X-Keyw",   NULL};
     for (struct span line; span_take_line(&header, &line);)
-        for (size_t i = 0; line.len && strchr("SXsx", *line.data) && i < COUNT_OF(starts); i++)
-            if (span_starts_nocase(line, starts[i]))
-                return true;
+        if (scan_starts_any(line, starts))
+            return true;
     return false;
 }
 

@@ -4,6 +4,7 @@
 #include <regex.h>
 
 #include "mail/mail.h"
+#include "mail/scan.h"
 
 enum { MAX_LINE = 1000, MAX_FIELDS = 16, MAX_HEADER = 16384 };
 
@@ -24,11 +25,9 @@ static bool is_mail_field(struct span line)
     static const char *const starts[] = {
         "From:",     "To:",          "Cc:",           "Subject:",      "Date:",     "Message-ID:",
         "Sender:",   "Reply-To:",    "In-Reply-To:",  "References:",   "Status:",   "List-",
-        "Received:", "Return-Path:", "Delivered-To:", "MIME-Version:", "Content-T", "X-"};
-    for (size_t i = 0; i < COUNT_OF(starts); i++)
-        if (span_starts_nocase(line, starts[i]))
-            return mail_begins_field(line);
-    return false;
+        "Received:", "Return-Path:", "Delivered-To:", "MIME-Version:", "Content-T", "X-",
+        NULL};
+    return scan_starts_any(line, starts) && mail_begins_field(line);
 }
 
 /* Some forwarders leave a second envelope, quoted. A link is no field. */

@@ -3,6 +3,8 @@
 
 #include <ctype.h>
 
+#include "mail/scan.h"
+
 enum { MAX_TAGS = 8, MAX_TAG = 60 };
 
 static const char *const shared_fields[] = {"Reply-To", "Cc"};
@@ -74,8 +76,7 @@ static const char *find_author(struct arena *arena, const struct mail *mail, str
 /* Reads USER@DOMAIN.INVALID, USER=DOMAIN@LIST and USER=40DOMAIN@LIST. */
 static const char *disguised_address(struct arena *arena, struct span from)
 {
-    if (span_find(from, "<"))
-        span_take_until(&from, '<');
+    scan_past(&from, "<");
     struct span address = span_trim(span_take_until(&from, '>'));
     struct span suffix = span_from(address, address.len - strlen(".INVALID"));
     if (span_is_nocase(suffix, ".INVALID"))
@@ -105,13 +106,6 @@ const char *gateway_original_from(struct arena *arena, const struct mail *mail, 
     return arena_printf(arena, "%.*s <%s>", (int)name.len, name.data, address);
 }
 
-static bool is_in(const char *const *words, struct span word)
-{
-    while (*words && !span_is_nocase(word, *words))
-        words++;
-    return *words;
-}
-
 static int is_opener(int c)
 {
     return c && strchr("[({<*! ", c);
@@ -139,9 +133,9 @@ bool gateway_take_tag(struct span *text)
     span_take_while(&rest, is_opener);
     for (;; span_take_while(&rest, is_separator)) {
         struct span word = span_take_while(&rest, isalpha), tail = rest;
-        if (!is_in(marks, word) && !is_in(others, word))
+        if (!scan_is_any(word, marks) && !scan_is_any(word, others))
             break;
-        is_marked |= is_in(marks, word);
+        is_marked |= scan_is_any(word, marks);
         span_take_while(&tail, isblank);
         struct span closer = span_take_while(&tail, is_closer);
         /* A hyphen may as well join words, as in "[ext-tools/kite]". */

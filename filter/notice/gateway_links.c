@@ -11,6 +11,7 @@
 #include <ctype.h>
 
 #include "mail/decode.h"
+#include "mail/scan.h"
 
 enum { MAX_NESTING = 4, MAX_LINK = 65536 };
 
@@ -146,7 +147,7 @@ static bool take_wrapped(struct span *text, struct buf *target)
 /* A comment's author could else put white space, and so a marker of the layout, in a link. */
 static bool is_link(struct span target)
 {
-    return span_find(target, ":") && span_take_while(&target, is_link_byte).len && !target.len;
+    return span_find(target, ":") && scan_is_all(target, is_link_byte);
 }
 
 /* Proofpoint can add the target's host, as " [example.org]" or " [example[.]org]". */
@@ -181,10 +182,10 @@ static struct span unwrap(struct arena *arena, struct span text, int depth)
 {
     struct buf out = {arena};
     struct span rest = text;
-    for (const char *link; depth < MAX_NESTING && (link = span_find(rest, scheme));) {
+    while (depth < MAX_NESTING && scan_past_by(&rest, scheme, ':')) {
         struct arena scratch = {0};
         struct buf target = {&scratch};
-        rest = span_between(link + strlen(scheme), span_end(rest));
+        const char *link = rest.data - strlen(scheme);
         struct span taken = span_head(rest, MAX_LINK);
         bool is_wrapped = take_wrapped(&taken, &target) && is_link(buf_span(&target));
         rest = span_between(taken.data, span_end(rest));

@@ -3,6 +3,8 @@
 
 #include <ctype.h>
 
+#include "mail/scan.h"
+
 enum { MAX_WARNING = 4096, MAX_LINE = 1024, WRAPPED_LINE = 55, SHOUT = 5 };
 
 /* A comment may begin with any of these words, so a warning needs a cue of each kind. Its tone
@@ -66,7 +68,7 @@ static unsigned cues_in(struct span line)
 /* A row of dashes, stars or the like. "-- " and "---" begin footers. */
 static bool is_rule(struct span line)
 {
-    return span_take_while(&line, ispunct).len > strlen("---") && !line.len;
+    return line.len > strlen("---") && scan_is_all(line, ispunct);
 }
 
 /* Where a warning was made from HTML, a no-break space holds the line after it open. */

@@ -105,10 +105,9 @@ static struct span actor_name(const struct reading *reading, struct span lead, c
     struct span line;
     while (span_take_line(&lead, &line))
         if (span_find(line, verb) && !span_starts(line, "Attention is "))
-            return span_between(line.data, span_find(line, verb));
+            return scan_before(line, verb);
     struct span from = layout_sender_name(reading);
-    const char *suffix = span_find(from, " (Code Review)");
-    return suffix ? span_between(from.data, suffix) : span_of("");
+    return span_find(from, " (Code Review)") ? scan_before(from, " (Code Review)") : span_of("");
 }
 
 /* Takes a name and the comma after it. One of `people` may have a comma within, as "Stone, Bob". */

@@ -57,13 +57,6 @@ static struct span without_footer(struct span text)
     return span_starts(opener, "--") ? span_between(body.data, opener.data) : body;
 }
 
-/* Until 2019 the closing of a fork's pull request came with its whole diff. */
-static struct span without_fork_diff(struct span body)
-{
-    const char *diff = span_find(body, "\nThis is a PR merged from a forked repository.");
-    return diff ? span_between(body.data, diff) : body;
-}
-
 bool gitbox_begins(const struct reading *reading, struct span text)
 {
     struct lead lead;
@@ -88,8 +81,9 @@ bool gitbox_read(const struct reading *reading, struct span text)
         review_read(reading, body);
         return true;
     }
+    /* Until 2019 the closing of a fork's pull request came with its whole diff. */
     if (!notice_is_writing(notice))
-        body = without_fork_diff(body);
+        body = scan_before(body, "\nThis is a PR merged from a forked repository.");
     notice->text = layout_text(reading->arena, body, INDENT);
     if (notice->event == EVENT_OPENED && span_is(notice->text, "(no comment)"))
         notice->text.len = 0;

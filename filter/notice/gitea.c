@@ -127,8 +127,8 @@ static struct span without_profile_links(struct arena *arena, struct span text)
         struct span before = span_between(text.data, link);
         struct span after = text = span_between(link + strlen(" ( "), span_end(text));
         struct span url = span_take_while(&after, isgraph), login = url;
-        while (span_find(login, "/"))
-            span_take_until(&login, '/');
+        while (scan_past(&login, "/"))
+            ;
         bool is_profile = login.len && before.len > login.len && span_take(&after, " )") &&
                           span_end(before)[-1 - (ptrdiff_t)login.len] == '@' &&
                           strncasecmp(link - login.len, login.data, login.len) == 0;
@@ -145,10 +145,9 @@ static void read_review(const struct reading *reading, struct span text)
     while (text.len && reading->notice->extras.count < MAX_EXTRAS) {
         struct span block = take_until_diff(&text);
         struct span line = span_take_until(&block, '\n');
-        const char *path = span_find(line, " b/"), *gap = span_find(block, "\n\n");
-        struct span hunk = gap ? span_between(block.data, gap) : span_of("");
-        layout_add_comment(reading, path ? span_between(path + 3, span_end(line)) : span_of(""),
-                           hunk, span_from(block, hunk.len));
+        struct span hunk = span_find(block, "\n\n") ? scan_before(block, "\n\n") : span_of("");
+        layout_add_comment(reading, scan_past(&line, " b/") ? line : span_of(""), hunk,
+                           span_from(block, hunk.len));
     }
     layout_end_review(reading, text);
 }

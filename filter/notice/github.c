@@ -196,9 +196,8 @@ static void unescape(const struct reading *reading)
 static void skip_hunk(struct span *text)
 {
     span_skip_blank_lines(text);
-    const char *gap = span_find(*text, "\n\n");
-    if (span_starts(*text, ">") && gap)
-        *text = span_between(gap, span_end(*text));
+    if (span_starts(*text, ">"))
+        scan_past(text, "\n\n");
 }
 
 /* "Re: [OWNER/REPO] TITLE (PR #N)" */

@@ -74,12 +74,9 @@ static bool read_link(const struct reading *reading, const struct kind *kind, in
 /* "NAME (@LOGIN)", to which a list may have added; in old versions only the name. */
 static struct span read_actor(const struct reading *reading)
 {
-    struct span name = layout_sender_name(reading);
-    struct span rest = name, login = name;
-    for (const char *at; (at = span_find(rest, "(@"));) {
-        rest = span_between(at + strlen("(@"), span_end(rest));
+    struct span rest = layout_sender_name(reading), login = rest;
+    while (scan_past(&rest, "(@"))
         login = span_take_until(&rest, ')');
-    }
     return login;
 }
 

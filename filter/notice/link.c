@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "mail/scan.h"
 
 enum { MAX_NAME = 100, MAX_HOST = 253, MAX_PATH = 255 }; /* the first is GitHub's */
 
@@ -15,8 +16,7 @@ static int is_name_byte(int c)
 
 static bool is_name(struct span name)
 {
-    return name.len && name.len <= MAX_NAME && span_take_while(&name, is_name_byte).len &&
-           name.len == 0;
+    return name.len <= MAX_NAME && scan_is_all(name, is_name_byte);
 }
 
 const char *repo_normalise(struct arena *arena, struct span name)
@@ -37,9 +37,8 @@ static int is_host_byte(int c)
 
 bool host_is_valid(struct span name)
 {
-    struct span rest = name;
-    return span_take_while(&rest, isalnum).len && name.len <= MAX_HOST &&
-           (span_take_while(&rest, is_host_byte), rest.len == 0) &&
+    return name.len <= MAX_HOST && scan_is_all(name, is_host_byte) &&
+           isalnum((unsigned char)*name.data) &&
            (span_find(name, ".") || span_is_nocase(name, "localhost"));
 }
 
@@ -54,9 +53,7 @@ bool repo_parse_on(struct arena *arena, struct span host, struct span path, stru
         key->host = DEFAULT_HOST;
         return (key->repo = repo_normalise(arena, path)) != NULL;
     }
-    struct span rest = path;
-    span_take_while(&rest, is_path_byte);
-    if (!host_is_valid(host) || path.len == 0 || path.len > MAX_PATH || rest.len ||
+    if (!host_is_valid(host) || path.len > MAX_PATH || !scan_is_all(path, is_path_byte) ||
         span_starts(path, "/") || span_find(path, "//") || span_end(path)[-1] == '/')
         return false;
     key->host = text_lower(arena, host);

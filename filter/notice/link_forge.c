@@ -4,6 +4,7 @@
 #include <ctype.h>
 
 #include "base/text.h"
+#include "mail/scan.h"
 
 enum { MAX_URL = 1000 };
 
@@ -25,10 +26,8 @@ static const struct form {
 
 static struct span repo_in(struct span path, const struct form *form)
 {
-    if (form->repo == AFTER_C) {
-        const char *start = span_find(path, "/c/");
-        return start ? span_between(start + strlen("/c/"), span_end(path)) : span_of("");
-    }
+    if (form->repo == AFTER_C)
+        return scan_past(&path, "/c/") ? path : span_of("");
     span_take(&path, "/");
     for (size_t levels = span_count(path, '/') + 1; form->repo == TWO_LEVELS && levels > 2;
          levels--)
@@ -67,14 +66,12 @@ static const char *read_path(struct arena *arena, struct span host, struct span 
 /* "/N", "/ROOT/N" or ".../c/N", as Gerrit had it before 2.15. */
 static const char *read_bare_number(struct span path, struct link *link)
 {
-    const char *after = span_find(path, "/c/");
-    struct span rest =
-        after ? span_between(after + strlen("/c/"), span_end(path)) : span_from(path, 1);
-    if (!after && rest.len && !isdigit((unsigned char)rest.data[0]))
-        span_take_until(&rest, '/');
+    if (!scan_past(&path, "/c/") && span_take(&path, "/") && path.len &&
+        !isdigit((unsigned char)*path.data))
+        span_take_until(&path, '/');
     link->type = TYPE_PR;
     link->key.repo = link->key.series = "";
-    return read_number(rest, link);
+    return read_number(path, link);
 }
 
 bool link_parse_forge(struct arena *arena, struct span url, struct link *link)

@@ -29,8 +29,8 @@ static bool take_opening(struct arena *arena, struct span *text, struct lead *le
 
 static struct span without_footer(struct span text)
 {
-    const char *rule = span_find(text, "\n---\n");
-    return rule ? span_between(text.data, rule) : layout_without_list_trailer(text);
+    struct span body = scan_before(text, "\n---\n");
+    return body.len < text.len ? body : layout_without_list_trailer(text);
 }
 
 static void read_description(const struct reading *reading, struct span *body)
@@ -43,18 +43,15 @@ static void read_description(const struct reading *reading, struct span *body)
 
 static void read_diff(const struct reading *reading, struct span *body)
 {
-    /* The first end marker, not the last: a comment can quote one, and a hunk hardly. */
-    static const char end_marker[] = "\n    --- End diff --";
     struct span rest = *body;
     span_take_while(&rest, isspace);
-    const char *end = span_find(rest, end_marker);
-    if (!end || !span_take(&rest, "--- Diff: "))
+    /* The first end marker, not the last: a comment can quote one, and a hunk hardly. */
+    if (!span_take(&rest, "--- Diff: ") || !scan_past(body, "\n    --- End diff --"))
         return;
     struct span path = span_trim_end(span_take_until(&rest, '\n'));
     span_take_suffix(&path, " ---");
     reading->notice->path = layout_text(reading->arena, path, 0);
     layout_add_path(reading, path);
-    *body = span_between(end + sizeof end_marker - 1, span_end(*body));
 }
 
 bool mirror_begins(const struct reading *reading, struct span text)

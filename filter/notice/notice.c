@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "mail/scan.h"
 
 enum { MIN_TOKEN = 16, MIN_KEY = 24, SPARE = 256, MAX_SHOWN_PATH = 1024 };
 
@@ -84,23 +85,23 @@ static void blank_tokens(struct buf *text)
 {
     static const struct {
         const char *marker;
+        char rare;
         size_t least; /* "reply+1" may be a comment's own words */
         const char *end;
     } kinds[] = {
-        {"reply+", MIN_TOKEN, ""},
-        {"unsub+", MIN_TOKEN, ""},
-        {"/notifications/unsubscribe", MIN_TOKEN, ""},
-        {"/notifications/beacon", MIN_TOKEN, ""},
-        {"email_token=", MIN_TOKEN, ""},
-        {"/sent_notifications/", MIN_TOKEN, ""},
-        {"reply-", MIN_KEY, "@"},
-        {"+", MIN_KEY, "@"},   /* each site chooses what comes before */
-        {"%2B", MIN_KEY, "@"}, /* the same in a mailto: link */
+        {"reply+", '+', MIN_TOKEN, ""},
+        {"unsub+", '+', MIN_TOKEN, ""},
+        {"/notifications/unsubscribe", 'b', MIN_TOKEN, ""},
+        {"/notifications/beacon", 'b', MIN_TOKEN, ""},
+        {"email_token=", '=', MIN_TOKEN, ""},
+        {"/sent_notifications/", '_', MIN_TOKEN, ""},
+        {"reply-", 'y', MIN_KEY, "@"},
+        {"+", '+', MIN_KEY, "@"},   /* each site chooses what comes before */
+        {"%2B", '%', MIN_KEY, "@"}, /* the same in a mailto: link */
     };
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         struct span rest = buf_span(text);
-        for (const char *found; (found = span_find(rest, kinds[i].marker));) {
-            rest = span_between(found + strlen(kinds[i].marker), span_end(rest));
+        while (scan_past_by(&rest, kinds[i].marker, kinds[i].rare)) {
             struct span token = span_take_while(&rest, is_token_byte);
             if (token.len >= kinds[i].least && span_starts(rest, kinds[i].end))
                 memset(text->data + (token.data - text->data), '*', token.len);

@@ -2,6 +2,7 @@
 #ifndef GITBOX_SENDER_H
 #define GITBOX_SENDER_H
 
+#include "mail/scan.h"
 #include "notice/notice.h"
 
 enum { MAX_LOGIN = 100, MAX_TITLE = 1024, MAX_EXTRAS = 1000 };

@@ -29,13 +29,6 @@ static bool take_short_tag(struct span *subject, const char *marker)
     return false;
 }
 
-static void skip_through(struct span *subject, const char *marker)
-{
-    const char *found = span_find(*subject, marker);
-    if (found)
-        *subject = span_between(found + span_of(marker).len, span_end(*subject));
-}
-
 /* Drops a final " [REPO]" or " (REPO)", but no other bracket: that is part of the title. */
 static void drop_repo(struct arena *arena, struct span *subject, const char *repo)
 {
@@ -57,7 +50,7 @@ const char *title_from_subject(const struct reading *reading, const struct link 
     if (take_short_tag(&subject, marker))
         drop_repo(reading->arena, &subject, link->key.repo);
     else
-        skip_through(&subject, marker);
+        scan_past(&subject, marker);
     return text_line(reading->arena, span_trim(subject));
 }
 

@@ -4,6 +4,7 @@
 #include "mail/decode.h"
 #include "mail/fingerprint.h"
 #include "mail/mail.h"
+#include "mail/scan.h"
 
 static struct span text_of(const char *message)
 {
@@ -149,6 +150,24 @@ static void fingerprints_ignore_only_what_hosts_change(void **state)
     }
 }
 
+static void both_searches_find_the_same(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *text, *rest; /* NULL if it is not found */
+    } cases[] = {{"a:b", ""}, {"::a:a:b a:b", " a:b"}, {"a:bc", "c"}, {":b a:"}, {"a:"}, {""}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *rest = cases[i].rest;
+        for (const char *rare = "a:b"; *rare; rare++) {
+            struct span one = span_of(cases[i].text), other = one;
+            assert_int_equal(scan_past(&one, "a:b"), rest != NULL);
+            assert_int_equal(scan_past_by(&other, "a:b", *rare), rest != NULL);
+            assert_span(one, rest ? rest : cases[i].text);
+            assert_true(span_equal(one, other));
+        }
+    }
+}
+
 int mail_tests(void)
 {
     const struct CMUnitTest tests[] = {
@@ -159,6 +178,7 @@ int mail_tests(void)
         cmocka_unit_test(dates_are_checked),
         cmocka_unit_test(bad_escapes_stay_as_they_are),
         cmocka_unit_test(base64_ends_at_a_footer),
+        cmocka_unit_test(both_searches_find_the_same),
         cmocka_unit_test(odd_multiparts_are_walked),
         cmocka_unit_test(fingerprints_ignore_only_what_hosts_change),
     };

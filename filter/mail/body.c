@@ -103,8 +103,8 @@ struct walk {
     struct span (*trim)(struct span text);
     int parts;
     size_t converted; /* bytes of all parts so far, as sent */
-    struct buf decoded,
-        rendered; /* serve each part in turn, so that blank ones leave nothing behind */
+    /* These serve each part in turn, so that blank ones leave nothing behind. */
+    struct buf decoded, rendered;
     struct span text;
 };
 

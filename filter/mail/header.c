@@ -193,11 +193,6 @@ const char *mail_address(struct arena *arena, const char *mailbox)
     return sender;
 }
 
-const char *mail_sender(struct arena *arena, const struct mail *mail)
-{
-    return mail_address(arena, mail_field_text(arena, mail, "From"));
-}
-
 const char *mail_message_id(struct arena *arena, const struct mail *mail)
 {
     struct span id = mail_field(mail, "Message-ID");

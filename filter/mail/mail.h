@@ -32,9 +32,8 @@ struct span mail_field(const struct mail *mail, const char *name);
 /* The same as one printable line of UTF-8: unfolded, encoded words decoded, cut at 8 KiB. */
 const char *mail_field_text(struct arena *arena, const struct mail *mail, const char *name);
 
-/* The address in the text of a field, and that in From: in lower case, or "". */
+/* The address in the text of a field, in lower case, or "". */
 const char *mail_address(struct arena *arena, const char *mailbox);
-const char *mail_sender(struct arena *arena, const struct mail *mail);
 
 /* The Message-ID without its angle brackets, as visible ASCII, or "". */
 const char *mail_message_id(struct arena *arena, const struct mail *mail);

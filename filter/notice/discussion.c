@@ -2,8 +2,6 @@
  * imitate any marker: only the last link line counts. */
 #include "notice/sender.h"
 
-#include "base/text.h"
-
 static const char link_label[] = "GitHub link: ";
 
 enum { CREATED, EDITED, DELETED, REOPENED };
@@ -44,7 +42,7 @@ bool discussion_read(const struct reading *reading, struct span text)
 
     struct notice *notice = reading->notice;
     lead_apply(reading, &lead, &link);
-    notice->title = text_line(reading->arena, span_head(span_trim(lead.rest), MAX_TITLE));
+    notice->title = title_from_text(reading, lead.rest);
     notice->text = layout_text(reading->arena, body, 0);
     /* A reopening repeats the opening post too, but is news in itself. */
     if (lead.phrase == &phrases[REOPENED])

@@ -15,8 +15,8 @@ const char *gateway_original_from(struct arena *arena, const struct mail *mail,
 /* The other fields that it reads. */
 #define GATEWAY_FIELDS "X-Original-From X-Original-Sender Reply-To Cc"
 
-/* The mail with `from` as its From, unless that is NULL, and a Subject without gateways' tags. */
-struct mail gateway_restore_header(struct arena *arena, const struct mail *mail, const char *from);
+/* The text of a Subject without gateways' tags. */
+const char *gateway_original_subject(struct arena *arena, const char *present);
 
 /* Takes a tag such as "[EXTERNAL] ". */
 bool gateway_take_tag(struct span *text);

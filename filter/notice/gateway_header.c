@@ -53,7 +53,8 @@ static struct span all_mailboxes(struct arena *arena, const struct mail *mail, c
 
 /* The author's is the mailbox with the same name. Lacking one, it is what the list added last to
  * Reply-To, or all of Cc: a person's reply may well have a robot among others there. */
-static const char *find_author(struct arena *arena, const struct mail *mail, struct span name)
+static const char *find_author(struct arena *arena, const struct mail *mail, const char *from,
+                               struct span name)
 {
     const char *wanted = letters_of(arena, name), *guess = NULL;
     for (size_t i = 0; i < COUNT_OF(shared_fields); i++) {
@@ -67,7 +68,7 @@ static const char *find_author(struct arena *arena, const struct mail *mail, str
                 return mailbox;
         }
         if (!guess && mailbox && (i == 0 || count == 1) &&
-            strcmp(mail_address(arena, mailbox), mail_sender(arena, mail)) != 0)
+            strcmp(mail_address(arena, mailbox), mail_address(arena, from)) != 0)
             guess = mailbox;
     }
     return guess;
@@ -98,7 +99,7 @@ const char *gateway_original_from(struct arena *arena, const struct mail *mail, 
     const char *address = disguised_address(arena, from);
     if (!address && name.data && mail_field(mail, "X-Original-Sender").len)
         address = mail_address(arena, mail_field_text(arena, mail, "X-Original-Sender"));
-    const char *author = !address && name.data ? find_author(arena, mail, name) : NULL;
+    const char *author = !address && name.data ? find_author(arena, mail, present, name) : NULL;
     address = author ? mail_address(arena, author) : address;
     if (!address)
         return NULL;
@@ -150,33 +151,20 @@ bool gateway_take_tag(struct span *text)
 }
 
 /* Gateways put a tag first, after "Re: ", or last. */
-static struct span without_tags(struct arena *arena, struct span subject)
+const char *gateway_original_subject(struct arena *arena, const char *present)
 {
-    struct span rest = subject;
+    struct span subject = span_of(present), rest = subject;
     for (int i = 0; i < MAX_TAGS; i++) {
         if (gateway_take_tag(&rest))
             subject = rest;
         else if (span_starts_nocase(rest, "Re: "))
             rest = span_from(rest, strlen("Re: "));
+        else
+            break;
     }
-    const char *line = arena_string(arena, subject), *bracket = strrchr(line, '[');
+    const char *bracket = strrchr(subject.data, '[');
     rest = span_of(bracket ? bracket : "");
     if (gateway_take_tag(&rest) && !rest.len)
-        subject.len = (size_t)(bracket - line);
-    return subject;
-}
-
-struct mail gateway_restore_header(struct arena *arena, const struct mail *mail, const char *from)
-{
-    struct span tagged = span_of(mail_field_text(arena, mail, "Subject"));
-    struct span subject = without_tags(arena, tagged);
-    if (!from && subject.len == tagged.len)
-        return *mail;
-    /* The topmost field of a name is the one that is read. */
-    struct buf header = {arena};
-    if (from)
-        buf_add_string(&header, arena_printf(arena, "From: %s\n", from));
-    buf_add_string(&header, arena_printf(arena, "Subject: %.*s\n", (int)subject.len, subject.data));
-    buf_add(&header, mail->header);
-    return (struct mail){buf_span(&header), mail->body, mail->has_body};
+        return arena_string(arena, span_trim(span_between(subject.data, bracket)));
+    return subject.data;
 }

@@ -180,9 +180,10 @@ static bool read_people(const struct reading *reading, const struct parts *parts
 static const char *read_title(const struct reading *reading, const struct parts *parts)
 {
     if (parts->title.len)
-        return text_line(reading->arena, span_head(parts->title, MAX_TITLE));
-    const char *subject = mail_field_text(reading->arena, reading->mail, "Subject");
-    return strstr(subject, "]: ") ? strstr(subject, "]: ") + strlen("]: ") : subject;
+        return title_from_text(reading, parts->title);
+    struct span subject = span_of(reading->subject);
+    scan_past(&subject, "]: ");
+    return subject.data;
 }
 
 /* No id of a comment is mailed that rises with time, as `keep` needs. So it gets its date, and a

@@ -10,8 +10,6 @@
  * What people write is always indented, so a marker counts only in column 0. */
 #include "notice/sender.h"
 
-#include "base/text.h"
-
 enum { INDENT = 3 };
 
 /* The first that fits wins, so the comments on code come before "commented on". */
@@ -72,9 +70,8 @@ bool gitbox_read(const struct reading *reading, struct span text)
     if (!take_lead(&text, &lead) || !take_link(reading->arena, &text, &link))
         return false;
     lead_apply(reading, &lead, &link);
-    struct span title = span_head(span_trim(lead.rest), MAX_TITLE);
     notice->title =
-        title.len ? text_line(reading->arena, title) : title_from_subject(reading, &link);
+        lead.rest.len ? title_from_text(reading, lead.rest) : title_from_subject(reading, &link);
 
     struct span body = without_footer(text);
     if (notice->event == EVENT_REVIEW) {

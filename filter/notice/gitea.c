@@ -81,8 +81,8 @@ static void take_mention(const struct reading *reading, struct span *text, struc
         lists_commits(after))
         return;
     *text = after;
-    struct span recipient = mail_field(reading->mail, "X-Gitea-Recipient");
-    if (recipient.len && recipient.len <= MAX_LOGIN)
+    struct span recipient = layout_login(reading, "X-Gitea-Recipient");
+    if (recipient.len)
         names_add(reading->arena, &reading->notice->mentions,
                   text_token(reading->arena, recipient));
 }
@@ -162,9 +162,9 @@ bool gitea_begins(const struct reading *reading, struct span text)
 bool gitea_read(const struct reading *reading, struct span text)
 {
     struct notice *notice = reading->notice;
-    struct span actor = mail_field(reading->mail, "X-Gitea-Sender");
+    struct span actor = layout_login(reading, "X-Gitea-Sender");
     struct link link;
-    if (actor.len == 0 || actor.len > MAX_LOGIN || !read_link(reading, &link))
+    if (actor.len == 0 || !read_link(reading, &link))
         return false;
     struct phrase phrase = *read_message_id(reading, &link);
     /* A relay may have replaced the Message-ID, and then the footer's link names the comment. */
@@ -189,6 +189,6 @@ bool gitea_read(const struct reading *reading, struct span text)
         read_review(reading, text);
     else
         notice->text = layout_text(reading->arena, text, 0);
-    notice->title = title_before_number(reading, "] ", link.key.number);
+    notice->title = title_after_repo(reading, link.key.number);
     return true;
 }

@@ -12,7 +12,7 @@
 #include "mail/decode.h"
 #include "notice/gateway.h"
 
-enum { MAX_SENDER = 100, MAX_FOOTERS = 4 };
+enum { MAX_FOOTERS = 4 };
 
 /* What follows OWNER/REPO/pull/N in the Message-ID. */
 enum kind { KIND_OPENING, KIND_COMMENT, KIND_REVIEW, KIND_EVENT, KIND_OTHER };
@@ -200,26 +200,6 @@ static void skip_hunk(struct span *text)
         scan_past(text, "\n\n");
 }
 
-/* "Re: [OWNER/REPO] TITLE (PR #N)" */
-static const char *read_title(const struct reading *reading, int64_t number)
-{
-    static const char *const kinds[] = {"PR ", "Issue ", ""};
-    struct span title = span_of(mail_field_text(reading->arena, reading->mail, "Subject"));
-    /* Others may have put tags before it. */
-    struct span rest = title;
-    for (bool is_first = true; span_find(rest, "]"); is_first = false) {
-        bool is_repo = span_find(span_take_until(&rest, ']'), "/");
-        title = is_first || is_repo ? rest : title;
-        if (is_repo)
-            break;
-    }
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (span_take_suffix(&title,
-                             arena_printf(reading->arena, "(%s#%" PRId64 ")", kinds[i], number)))
-            break;
-    return arena_string(reading->arena, span_trim(title));
-}
-
 bool github_begins(const struct reading *reading, struct span text)
 {
     (void)text;
@@ -232,11 +212,11 @@ bool github_read(const struct reading *reading, struct span text)
 {
     struct arena *arena = reading->arena;
     const struct span whole = text;
-    struct lead lead = {.actor = mail_field(reading->mail, "X-GitHub-Sender")};
+    struct lead lead = {.actor = layout_login(reading, "X-GitHub-Sender")};
     struct link link;
     enum kind kind;
-    if (lead.actor.len == 0 || lead.actor.len > MAX_SENDER ||
-        !read_message_id(reading, &link, &kind) || !take_footer(reading, &text, &link))
+    if (lead.actor.len == 0 || !read_message_id(reading, &link, &kind) ||
+        !take_footer(reading, &text, &link))
         return false;
     lead.phrase = find_phrase(&text, kind, lead.actor);
     lead_apply(reading, &lead, &link);
@@ -249,11 +229,11 @@ bool github_read(const struct reading *reading, struct span text)
     notice->text = layout_text(arena, text, 0);
     if (kind == KIND_OPENING && !notice->is_unreadable && is_escaped(notice, whole))
         unescape(reading);
-    notice->title = read_title(reading, link.key.number);
+    notice->title = title_after_repo(reading, link.key.number);
     notice->reason = mail_field_text(arena, reading->mail, "X-GitHub-Reason");
     /* GitHub does not mail you your own opening, so this may be the only sign of who wrote it. */
-    struct span recipient = mail_field(reading->mail, "X-GitHub-Recipient");
-    if (strcmp(notice->reason, "author") == 0 && recipient.len && recipient.len <= MAX_SENDER)
+    struct span recipient = layout_login(reading, "X-GitHub-Recipient");
+    if (strcmp(notice->reason, "author") == 0 && recipient.len)
         notice->author = text_token(arena, recipient);
     notice->labels =
         names_split(arena, mail_field_text(arena, reading->mail, "X-GitHub-Labels"), ';');

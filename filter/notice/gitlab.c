@@ -56,8 +56,7 @@ static const struct kind *read_kind(const struct mail *mail, int64_t *number)
     return NULL;
 }
 
-/* The host is that of the thread's first Message-ID, which outlasts a relay's replacing this one.
- */
+/* The host is that of the thread's first Message-ID, which no relay replaces. */
 static bool read_link(const struct reading *reading, const struct kind *kind, int64_t number,
                       struct link *link)
 {
@@ -161,8 +160,7 @@ static void read_review(const struct reading *reading, struct span text)
     add_comment(reading, span_between(start, span_end(text)));
 }
 
-/* Skips the lead and one paragraph of labelled lines. A description may start with such words too.
- */
+/* Skips the lead and one paragraph of labelled lines. A description may start alike. */
 static struct span description_in(struct span text)
 {
     static const char *const labels[] = {"Project:Branches:",
@@ -220,7 +218,9 @@ bool gitlab_read(const struct reading *reading, struct span text)
         phrase.state = phrase_take(&state, state_values)->state;
     lead_apply(reading, &(struct lead){actor, &phrase}, &link);
     notice->actor = text_line(arena, actor);
-    notice->title = title_before_number(reading, " | ", link.key.number);
+    struct span subject = span_of(reading->subject);
+    scan_past(&subject, " | ");
+    notice->title = title_before_number(reading, subject, link.key.number);
     notice->reason = mail_field_text(arena, reading->mail, "X-GitLab-NotificationReason");
 
     if (*link.comment)

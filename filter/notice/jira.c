@@ -81,8 +81,8 @@ bool jira_begins(const struct reading *reading, struct span text)
 bool jira_read(const struct reading *reading, struct span text)
 {
     /* The Subject is the ticket's summary, not the thread's title, so the copy is read without. */
-    const struct mail no_header = {0};
-    const struct reading copy = {reading->arena, &no_header, reading->notice, .maybe_cut = true};
+    struct reading copy = *reading;
+    copy.subject = "";
     struct arena scratch = {0};
     bool is_notice = take_preamble(&text) && drop_summary(&text) &&
                      gitbox_read(&copy, unwrap_lead(&scratch, text));

@@ -118,8 +118,7 @@ static int is_link_byte(int c)
     return isgraph(c) && c != '>' && c != ')';
 }
 
-/* It keeps no memory, because a text can be a million links. A site's root may come before `repo`.
- */
+/* It keeps no memory, as a text can be a million links. A site's root may come before `repo`. */
 static bool is_link_to(struct span url, const struct thread_key *thread)
 {
     struct arena scratch = {0};
@@ -152,12 +151,17 @@ struct link layout_take_footer(struct arena *arena, struct span *text, const str
     return link_parse_forge(arena, found, &link) ? link : *thread;
 }
 
+struct span layout_login(const struct reading *reading, const char *field)
+{
+    struct span login = mail_field(reading->mail, field);
+    return login.len <= MAX_LOGIN ? login : span_of("");
+}
+
 struct span layout_sender_name(const struct reading *reading)
 {
-    const char *from = mail_field_text(reading->arena, reading->mail, "From");
-    const char *angle = strrchr(from, '<');
+    const char *angle = strrchr(reading->from, '<');
     struct buf name = {reading->arena};
-    for (const char *c = from; angle && c < angle; c++)
+    for (const char *c = reading->from; angle && c < angle; c++)
         if (*c != '"')
             buf_add_byte(&name, *(c += *c == '\\'));
     return span_trim(buf_span(&name));

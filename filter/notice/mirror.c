@@ -4,8 +4,6 @@
 
 #include <ctype.h>
 
-#include "base/text.h"
-
 enum { INDENT = 4 };
 
 static const struct phrase phrases[] = {
@@ -37,8 +35,7 @@ static void read_description(const struct reading *reading, struct span *body)
 {
     *body = layout_before_last(*body, "You can merge this pull request into a Git repository");
     span_skip_blank_lines(body);
-    struct span title = span_head(span_trim(span_take_until(body, '\n')), MAX_TITLE);
-    reading->notice->title = text_line(reading->arena, title);
+    reading->notice->title = title_from_text(reading, span_take_until(body, '\n'));
 }
 
 static void read_diff(const struct reading *reading, struct span *body)

@@ -50,8 +50,7 @@ bool verdict_is_repeat(enum verdict verdict);
 /* All that the rest of the program may know of a source. */
 struct source_traits {
     bool by_default;     /* it is recognised without being named in `sources` */
-    bool is_self_hosted; /* it is known by a field of its own, and believed if `forges` has its host
-                          */
+    bool is_self_hosted; /* it is known by a field, and believed if `forges` has its host */
     bool may_be_cut;     /* its text may be only the beginning of what was written */
     bool dates_edits; /* it mails edits as they are made, so its copies tell a comment's history */
     bool shares_opening; /* others than the author edit a thread's opening, under their own names */
@@ -79,8 +78,7 @@ struct notice {
     const char *post;    /* what it is a copy of: the comment, POST_OPENING, or "" */
     bool revisable;      /* another notice of the same post is an edit or a repeat */
     bool is_removal;
-    /* "@READER", if the text has that and a review's comment with it is also mailed alone; or NULL.
-     */
+    /* "@READER" if the text has that, and a review's comment with it also comes alone; or NULL. */
     const char *twice_for;
     bool is_unreadable; /* `text` is only what could be made of HTML, if anything */
     struct span text;

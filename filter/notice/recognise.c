@@ -5,24 +5,40 @@
 
 enum { PREVIEW_SIZE = NOTICE_MAX_HEADER + 65536, LEAD_SIZE = 16384 };
 
+/* What tells a source's mail by its header. */
+struct mark {
+    const char *text;
+    enum source source;
+};
+
+static const struct mark addresses[] = {
+    {"git@apache.org", SOURCE_GITBOX},
+    {"git@git.apache.org", SOURCE_GITBOX},
+    {"notifications@github.com", SOURCE_GITHUB},
+    {"jira@apache.org", SOURCE_JIRA},
+};
+
+/* A self-hosted forge has any address. Gitea comes before GitLab, whose fields it imitates. */
+static const struct mark fields[] = {
+    {"X-Gerrit-MessageType", SOURCE_GERRIT},
+    {"X-Gitea-Issue-Link", SOURCE_GITEA},
+    {"X-GitLab-MergeRequest-IID", SOURCE_GITLAB},
+    {"X-GitLab-Issue-IID", SOURCE_GITLAB},
+};
+
 static const struct sender {
     enum source source;
-    const char *addresses[3]; /* or, if it is self-hosted, fields that only its mail has */
     bool (*begins)(const struct reading *, struct span text);
     bool (*read)(const struct reading *, struct span text);
 } senders[] = {
-    {SOURCE_GITBOX, {"git@apache.org", "git@git.apache.org"}, gitbox_begins, gitbox_read},
-    {SOURCE_GITBOX, {"git@git.apache.org", "git@apache.org"}, mirror_begins, mirror_read},
-    {SOURCE_GITBOX, {"git@apache.org"}, discussion_begins, discussion_read},
-    {SOURCE_GITHUB, {"notifications@github.com"}, github_begins, github_read},
-    {SOURCE_JIRA, {"jira@apache.org"}, jira_begins, jira_read},
-    {SOURCE_GERRIT, {"X-Gerrit-MessageType"}, gerrit_begins, gerrit_read},
-    /* Before GitLab, whose fields it imitates. */
-    {SOURCE_GITEA, {"X-Gitea-Issue-Link"}, gitea_begins, gitea_read},
-    {SOURCE_GITLAB,
-     {"X-GitLab-MergeRequest-IID", "X-GitLab-Issue-IID"},
-     gitlab_begins,
-     gitlab_read},
+    {SOURCE_GITBOX, gitbox_begins, gitbox_read},
+    {SOURCE_GITBOX, mirror_begins, mirror_read},
+    {SOURCE_GITBOX, discussion_begins, discussion_read},
+    {SOURCE_GITHUB, github_begins, github_read},
+    {SOURCE_JIRA, jira_begins, jira_read},
+    {SOURCE_GERRIT, gerrit_begins, gerrit_read},
+    {SOURCE_GITEA, gitea_begins, gitea_read},
+    {SOURCE_GITLAB, gitlab_begins, gitlab_read},
 };
 
 static const char unloadable[] = "it cannot be read";
@@ -37,54 +53,38 @@ static struct recognition past_limit(const char *which)
     return (struct recognition){.why_not = which, .past_limit = true};
 }
 
-static bool sends_from(const struct sender *sender, const char *address)
+static const struct mark *marking_address(struct arena *arena, const char *from)
 {
-    return name_index(sender->addresses, address) >= 0;
+    const char *address = mail_address(arena, from);
+    for (size_t i = 0; i < COUNT_OF(addresses); i++)
+        if (strcmp(address, addresses[i].text) == 0)
+            return &addresses[i];
+    return NULL;
 }
 
-static bool is_self_hosted(const struct sender *sender)
+static const struct mark *marking_field(const struct mail *mail)
 {
-    return source_traits[sender->source].is_self_hosted;
-}
-
-/* The first field in the table that the mail has, or NULL. */
-static const char *marking_field(const struct mail *mail)
-{
-    for (size_t i = 0; i < COUNT_OF(senders); i++)
-        for (const char *const *field = senders[i].addresses; is_self_hosted(&senders[i]) && *field;
-             field++)
-            if (mail_field(mail, *field).len)
-                return *field;
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        if (mail_field(mail, fields[i].text).len)
+            return &fields[i];
     return NULL;
 }
 
 const char *notice_marking_fields(struct arena *arena)
 {
-    struct names fields = {0};
-    names_add(arena, &fields, GATEWAY_FIELDS);
-    for (size_t i = 0; i < COUNT_OF(senders); i++)
-        for (const char *const *field = senders[i].addresses; is_self_hosted(&senders[i]) && *field;
-             field++)
-            names_add(arena, &fields, *field);
-    return names_join(arena, &fields, " ");
-}
-
-/* Why no recogniser needs to see mail from `address`, or NULL if one does. */
-static const char *dismiss_address(const char *address, unsigned sources)
-{
-    for (size_t i = 0; i < COUNT_OF(senders); i++)
-        if (sends_from(&senders[i], address))
-            return sources & (1U << senders[i].source) ? NULL
-                                                       : "its sender is not listed in `sources`";
-    return "it is not from a forge's robot";
+    struct names names = {0};
+    names_add(arena, &names, GATEWAY_FIELDS);
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        names_add(arena, &names, fields[i].text);
+    return names_join(arena, &names, " ");
 }
 
 /* A message that may be a notice, going by its header. */
 struct candidate {
+    struct mail mail; /* as much of it as has been loaded */
     struct spool *message;
-    const char *from;    /* as it was sent, if a list has replaced it; else NULL */
-    const char *address; /* in that From; or the field that marks it */
-    struct mail mail;    /* once it is loaded, with its header restored */
+    enum source source;
+    const char *from, *subject; /* as they were sent */
 };
 
 static bool load(struct arena *arena, struct candidate *candidate, size_t limit)
@@ -92,9 +92,15 @@ static bool load(struct arena *arena, struct candidate *candidate, size_t limit)
     struct span bytes;
     if (!spool_load(arena, candidate->message, limit, &bytes))
         return false;
-    struct mail mail = mail_split(bytes);
-    candidate->mail = gateway_restore_header(arena, &mail, candidate->from);
+    if (bytes.len > candidate->message->head.len)
+        candidate->mail = mail_split(bytes);
     return true;
+}
+
+static struct reading reading_of(struct arena *arena, const struct candidate *candidate,
+                                 struct notice *notice)
+{
+    return (struct reading){arena, &candidate->mail, candidate->from, candidate->subject, notice};
 }
 
 /* Finds the plain text, or returns false with whatever HTML there is in its place. `*refusal` is
@@ -123,10 +129,10 @@ static bool decode_text(struct arena *arena, const struct candidate *candidate, 
 static bool begins(const struct candidate *candidate, struct span text)
 {
     struct arena scratch = {0};
-    const struct reading reading = {&scratch, &candidate->mail};
+    const struct reading reading = reading_of(&scratch, candidate, NULL);
     bool fits = false;
     for (size_t i = 0; i < COUNT_OF(senders) && !fits; i++)
-        fits = sends_from(&senders[i], candidate->address) &&
+        fits = senders[i].source == candidate->source &&
                senders[i].begins(&reading, span_head(text, PREVIEW_SIZE));
     arena_free(&scratch);
     return fits;
@@ -159,21 +165,21 @@ static bool find_start(const struct candidate *candidate, struct span *text)
 }
 
 /* Looks at the start of a large message, so that ordinary mail is never loaded whole. */
-static bool worth_loading(struct candidate *candidate, struct recognition *refusal)
+static bool worth_loading(struct candidate candidate, struct recognition *refusal)
 {
     struct arena scratch = {0};
     struct span text;
     bool fits = false;
     *refusal = ordinary(unloadable);
-    if (load(&scratch, candidate, PREVIEW_SIZE)) {
-        decode_text(&scratch, candidate, &text, refusal);
+    if (load(&scratch, &candidate, PREVIEW_SIZE)) {
+        decode_text(&scratch, &candidate, &text, refusal);
         text = gateway_unwrap_links(&scratch, text);
-        fits = !refusal->past_limit && find_start(candidate, &text);
+        fits = !refusal->past_limit && find_start(&candidate, &text);
     }
     arena_free(&scratch);
     if (fits)
         *refusal = past_limit("its size is over the limit of 32 MiB");
-    return fits && candidate->message->size <= NOTICE_MAX_SIZE;
+    return fits && candidate.message->size <= NOTICE_MAX_SIZE;
 }
 
 static struct notice *offer(struct arena *arena, const struct candidate *candidate,
@@ -182,14 +188,16 @@ static struct notice *offer(struct arena *arena, const struct candidate *candida
     if (!find_start(candidate, &text))
         return NULL;
     struct notice *notice = arena_alloc(arena, sizeof *notice);
-    const struct reading reading = {arena, &candidate->mail, notice};
+    const struct reading reading = reading_of(arena, candidate, notice);
     for (size_t i = 0; i < COUNT_OF(senders); i++) {
+        if (senders[i].source != candidate->source)
+            continue;
         *notice = (struct notice){.source = senders[i].source, .url = "", .reason = ""};
         notice->is_unreadable = is_unreadable;
-        if (!sends_from(&senders[i], candidate->address) || !senders[i].read(&reading, text))
-            continue;
-        complete_identity(arena, &candidate->mail, notice);
-        return notice;
+        if (senders[i].read(&reading, text)) {
+            complete_identity(arena, &candidate->mail, notice);
+            return notice;
+        }
     }
     return NULL;
 }
@@ -209,7 +217,8 @@ static struct notice *read_plain(struct arena *arena, struct arena *scratch,
 {
     struct span unwrapped = gateway_unwrap_links(scratch, text);
     /* People paste wrapped links too. Ledgers know such a notice by its text as it was sent. */
-    bool may_be_known = unwrapped.data != text.data && !marking_field(&candidate->mail);
+    bool may_be_known =
+        unwrapped.data != text.data && !source_traits[candidate->source].is_self_hosted;
     uint64_t id = may_be_known ? identify_text(candidate, text) : 0;
     struct notice *notice = offer(arena, candidate, unwrapped, false);
     if (notice && id)
@@ -229,35 +238,38 @@ static struct recognition read_body(struct arena *arena, struct arena *scratch,
     return result.notice ? (struct recognition){.notice = result.notice} : result;
 }
 
-/* Why a message is ordinary by its header, or NULL. */
-static const char *dismiss_header(struct arena *arena, const struct mail *mail, unsigned sources,
-                                  struct candidate *candidate)
+/* Why a message is ordinary by its header; or NULL, and then it has a `source` and a `from`. */
+static const char *dismiss_header(struct arena *arena, struct candidate *candidate,
+                                  unsigned sources)
 {
+    const struct mail *mail = &candidate->mail;
     /* A first line that begins with a space would continue the last header that we add. */
     if (!mail_begins_field(mail->header) && !span_starts(mail->header, ">From "))
         return "it does not start with a header";
-    const char *from = mail_field_text(arena, mail, "From"), *mark = marking_field(mail);
-    const char *address = mail_address(arena, from);
-    if (dismiss_address(address, ~0U))
-        candidate->from = gateway_original_from(arena, mail, from);
-    candidate->address = mark              ? mark
-                         : candidate->from ? mail_address(arena, candidate->from)
-                                           : address;
-    return dismiss_address(candidate->address, sources);
+    const char *from = mail_field_text(arena, mail, "From");
+    const struct mark *field = marking_field(mail), *address = marking_address(arena, from);
+    const char *original = address ? NULL : gateway_original_from(arena, mail, from);
+    const struct mark *mark = field ? field : original ? marking_address(arena, original) : address;
+    if (!mark)
+        return "it is not from a forge's robot";
+    candidate->source = mark->source;
+    candidate->from = original ? original : from;
+    return sources & (1U << mark->source) ? NULL : "its sender is not listed in `sources`";
 }
 
-/* The result has an identity, but is not complete. */
-static struct recognition read_notice(struct arena *arena, struct spool *message, unsigned sources)
+/* `mail` is the head of the message. The result has an identity, but is not complete. */
+static struct recognition read_notice(struct arena *arena, struct spool *message,
+                                      const struct mail *mail, unsigned sources)
 {
-    struct mail mail = mail_split(buf_span(&message->head));
-    struct candidate candidate = {message};
-    const char *dismissal = dismiss_header(arena, &mail, sources, &candidate);
+    struct candidate candidate = {*mail, message};
+    const char *dismissal = dismiss_header(arena, &candidate, sources);
     if (dismissal)
         return ordinary(dismissal);
-    if (!mail.has_body && message->size > NOTICE_MAX_HEADER)
+    if (!mail->has_body && message->size > NOTICE_MAX_HEADER)
         return past_limit("its header is over the limit of 1 MiB");
+    candidate.subject = gateway_original_subject(arena, mail_field_text(arena, mail, "Subject"));
     struct recognition result;
-    if (message->size > PREVIEW_SIZE && !worth_loading(&candidate, &result))
+    if (message->size > PREVIEW_SIZE && !worth_loading(candidate, &result))
         return result;
 
     struct arena scratch = {0};
@@ -270,18 +282,17 @@ static struct recognition read_notice(struct arena *arena, struct spool *message
 struct recognition notice_recognise(struct arena *arena, struct spool *message, unsigned sources,
                                     time_t now)
 {
-    struct recognition result = read_notice(arena, message, sources);
-    if (result.notice) {
-        struct mail mail = mail_split(buf_span(&message->head));
+    struct mail mail = mail_split(buf_span(&message->head));
+    struct recognition result = read_notice(arena, message, &mail, sources);
+    if (result.notice)
         complete_facts(arena, &mail, result.notice, now);
-    }
     return result;
 }
 
 bool notice_is_possible(const struct mail *mail, unsigned sources)
 {
     struct arena scratch = {0};
-    bool possible = !dismiss_header(&scratch, mail, sources, &(struct candidate){0});
+    bool possible = !dismiss_header(&scratch, &(struct candidate){*mail}, sources);
     arena_free(&scratch);
     return possible;
 }
@@ -289,7 +300,8 @@ bool notice_is_possible(const struct mail *mail, unsigned sources)
 uint64_t notice_identify(struct spool *message)
 {
     struct arena scratch = {0};
-    const struct notice *notice = read_notice(&scratch, message, ~0U).notice;
+    struct mail mail = mail_split(buf_span(&message->head));
+    const struct notice *notice = read_notice(&scratch, message, &mail, ~0U).notice;
     uint64_t id = notice ? notice->id : 0;
     arena_free(&scratch);
     return id;

@@ -14,7 +14,7 @@
 #include <string.h>
 
 enum { INDENT = 3, FIRST_LINE_EXTRA_INDENT = 4, MAX_PATH_LINES = 3 };
-enum { MAX_BLOCKS = 1000, LARGE_BODY = 4 << 20 };
+enum { LARGE_BODY = 4 << 20 };
 
 static bool is_rule(struct span line)
 {
@@ -73,7 +73,7 @@ static struct extra read_block(const struct reading *reading, struct span path, 
 
     struct span hunk, text;
     if (!split_at_marker(block, &hunk, &text)) {
-        text = reading->maybe_cut ? span_of("") : block;
+        text = source_traits[reading->notice->source].may_be_cut ? span_of("") : block;
         hunk = is_large && text.len ? span_of("") : block;
     } else if (labelled && span_starts(text, "       ")) {
         text = span_from(text, FIRST_LINE_EXTRA_INDENT);
@@ -90,7 +90,7 @@ static bool read_blocks(const struct reading *reading, struct span body)
     bool is_large = body.len > LARGE_BODY;
     struct span path;
     size_t count = 0;
-    for (; count < MAX_BLOCKS && take_heading(&body, &path); count++) {
+    for (; count < MAX_EXTRAS && take_heading(&body, &path); count++) {
         struct extra comment = read_block(reading, path, take_block(&body), is_large);
         layout_add_path(reading, comment.path);
         if (count) {
@@ -101,7 +101,7 @@ static bool read_blocks(const struct reading *reading, struct span body)
         }
     }
     /* The rest is one comment, so that a change to it is still seen. */
-    if (count == MAX_BLOCKS && body.len)
+    if (count == MAX_EXTRAS && body.len)
         *ARRAY_PUSH(reading->arena, &notice->extras) =
             (struct extra){span_of(""), span_of(""), layout_text(reading->arena, body, INDENT)};
     return count > 0;

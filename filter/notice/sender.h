@@ -5,18 +5,18 @@
 #include "mail/scan.h"
 #include "notice/notice.h"
 
-enum { MAX_LOGIN = 100, MAX_TITLE = 1024, MAX_EXTRAS = 1000 };
+enum { MAX_LOGIN = 100, MAX_EXTRAS = 1000 };
 
 struct reading {
     struct arena *arena;
     const struct mail *mail;
-    struct notice *notice; /* starts empty; is thrown away if the recogniser returns false */
-    bool maybe_cut;        /* the text may stop anywhere */
+    const char *from, *subject; /* the text of those fields, as they were sent */
+    struct notice *notice;      /* starts empty; is thrown away if the recogniser returns false */
 };
 
 /* Each sender has two functions. `begins` sees only the start of a large mail, and says whether the
  * rest is worth loading; a sender that is known by its header alone accepts even no text. `read`
- * fills in the notice, or returns false for ordinary mail. Both get the mail as it was before any
+ * fills in the notice, or returns false for ordinary mail. Both get the text as it was before any
  * gateway rewrote it. If the notice `is_unreadable`, `read` should do without the layout if it can.
  */
 bool gitbox_begins(const struct reading *reading, struct span text);
@@ -90,6 +90,9 @@ void layout_end_review(const struct reading *reading, struct span rest);
  * that follows. Returns that link, or else `thread`. */
 struct link layout_take_footer(struct arena *arena, struct span *text, const struct link *thread);
 
+/* The login in a field; empty if there is none, or if it is too long to be one. */
+struct span layout_login(const struct reading *reading, const char *field);
+
 /* The display name in From. */
 struct span layout_sender_name(const struct reading *reading);
 
@@ -105,11 +108,16 @@ void gerrit_read_review(const struct reading *reading, struct span content);
 /* Reads the comments on code that follow a GitBox link. */
 void review_read(const struct reading *reading, struct span body);
 
+/* A title that the text of a mail gives. */
+const char *title_from_text(const struct reading *reading, struct span line);
+
 /* The title in the Subject of a GitBox mail about `link`. */
 const char *title_from_subject(const struct reading *reading, const struct link *link);
 
-/* The title in a Subject of "PREFIX SEPARATOR TITLE (#N)", or "(!N)", "(PR #N)" and the like. */
-const char *title_before_number(const struct reading *reading, const char *separator,
-                                int64_t number);
+/* The title in a Subject of "[OWNER/REPO] TITLE (#N)". */
+const char *title_after_repo(const struct reading *reading, int64_t number);
+
+/* What comes before the last "(#N)", "(!N)", "(PR #N)" or "(Issue #N)" in a part of a Subject. */
+const char *title_before_number(const struct reading *reading, struct span title, int64_t number);
 
 #endif

@@ -13,8 +13,7 @@ enum fact_kind {
     FACT_PATH,
     FACT_REVIEW_REQUEST, /* of a person, or of the reader if it is "" */
     FACT_AUTHOR,         /* by a mail that need not be theirs */
-    FACT_ATTENTION, /* the forge says that it is a person's turn; "" comes with every such statement
-                     */
+    FACT_ATTENTION,      /* the forge says whose turn it is; "" comes with every such statement */
 };
 extern const char *const fact_names[];
 

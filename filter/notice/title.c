@@ -5,6 +5,13 @@
 
 #include "base/text.h"
 
+enum { MAX_TITLE = 1024 };
+
+const char *title_from_text(const struct reading *reading, struct span line)
+{
+    return text_line(reading->arena, span_head(span_trim(line), MAX_TITLE));
+}
+
 static void skip_replies(struct span *subject)
 {
     while (span_starts_nocase(*subject, "Re: "))
@@ -44,33 +51,37 @@ static void drop_repo(struct arena *arena, struct span *subject, const char *rep
 
 const char *title_from_subject(const struct reading *reading, const struct link *link)
 {
-    struct span subject = span_of(mail_field_text(reading->arena, reading->mail, "Subject"));
+    struct span subject = span_of(reading->subject);
     skip_replies(&subject);
     const char *marker = arena_printf(reading->arena, "#%" PRId64 ":", link->key.number);
     if (take_short_tag(&subject, marker))
         drop_repo(reading->arena, &subject, link->key.repo);
     else
         scan_past(&subject, marker);
-    return text_line(reading->arena, span_trim(subject));
+    return arena_string(reading->arena, span_trim(subject));
 }
 
-const char *title_before_number(const struct reading *reading, const char *separator,
-                                int64_t number)
+const char *title_after_repo(const struct reading *reading, int64_t number)
 {
-    struct span title = span_of(mail_field_text(reading->arena, reading->mail, "Subject"));
-    /* A list's tag may come first, but has no slash. */
-    const char *start = span_find(title, *separator == ']' ? "/" : separator);
-    start = start ? span_find(span_between(start, span_end(title)), separator) : NULL;
-    if (start)
-        title = span_between(start + strlen(separator), span_end(title));
+    struct span title = span_of(reading->subject), rest = title;
+    /* Others may have put tags before it, but those have no slash. */
+    if (scan_past(&rest, "/") && scan_past(&rest, "]"))
+        title = rest;
+    else
+        scan_past(&title, "]");
+    return title_before_number(reading, title, number);
+}
+
+const char *title_before_number(const struct reading *reading, struct span title, int64_t number)
+{
     /* A site's suffix may come last. */
-    const char *marker = arena_printf(reading->arena, "%" PRId64 ")", number), *end = NULL;
-    for (const char *at = title.data; (at = strchr(at, '(')); at++) {
-        struct span rest = span_of(at + 1);
+    const char *marker = arena_printf(reading->arena, "%" PRId64 ")", number);
+    for (struct span rest = title; scan_past(&rest, "(");) {
+        const char *bracket = rest.data - 1;
         if (!span_take(&rest, "PR "))
             span_take(&rest, "Issue ");
         if ((span_take(&rest, "#") || span_take(&rest, "!")) && span_starts(rest, marker))
-            end = at;
+            title = span_between(title.data, bracket);
     }
-    return arena_string(reading->arena, span_trim(end ? span_between(title.data, end) : title));
+    return arena_string(reading->arena, span_trim(title));
 }

@@ -45,7 +45,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct arena arena = {0};
     struct span bytes = {(const char *)data, size}, text;
     struct mail mail = mail_split(bytes);
-    REQUIRE(text_is_line(span_of(mail_sender(&arena, &mail))) ||
+    REQUIRE(text_is_line(span_of(mail_address(&arena, mail_field_text(&arena, &mail, "From")))) ||
             !text_is_line(mail_field(&mail, "From")));
     REQUIRE(!strpbrk(mail_field_text(&arena, &mail, "Subject"), "\r\n\t\033"));
     REQUIRE(!strpbrk(mail_message_id(&arena, &mail), " >\r\n"));

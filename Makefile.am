@@ -109,10 +109,11 @@ libgitbox_a_SOURCES = \
 	filter/notice/github.c \
 	filter/notice/gitlab.c \
 	filter/notice/jira.c \
+	filter/notice/key.c \
+	filter/notice/key.h \
 	filter/notice/layout.c \
 	filter/notice/link.c \
 	filter/notice/link.h \
-	filter/notice/link_forge.c \
 	filter/notice/mentions.c \
 	filter/notice/mirror.c \
 	filter/notice/notice.c \

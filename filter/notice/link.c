@@ -2,93 +2,11 @@
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <string.h>
 
 #include "base/text.h"
 #include "mail/scan.h"
 
-enum { MAX_NAME = 100, MAX_HOST = 253, MAX_PATH = 255 }; /* the first is GitHub's */
-
-static int is_name_byte(int c)
-{
-    return isalnum(c) || c == '-' || c == '_' || c == '.';
-}
-
-static bool is_name(struct span name)
-{
-    return name.len <= MAX_NAME && scan_is_all(name, is_name_byte);
-}
-
-const char *repo_normalise(struct arena *arena, struct span name)
-{
-    struct span owner = span_find(name, "/") ? span_take_until(&name, '/') : span_of("apache");
-    /* A podling keeps its threads when it graduates and loses the prefix. */
-    if (span_is_nocase(owner, "apache") && span_starts_nocase(name, "incubator-"))
-        name = span_from(name, strlen("incubator-"));
-    if (!is_name(owner) || !is_name(name))
-        return NULL;
-    return arena_printf(arena, "%s/%s", text_lower(arena, owner), text_lower(arena, name));
-}
-
-static int is_host_byte(int c)
-{
-    return isalnum(c) || c == '-' || c == '.';
-}
-
-bool host_is_valid(struct span name)
-{
-    return name.len <= MAX_HOST && scan_is_all(name, is_host_byte) &&
-           isalnum((unsigned char)*name.data) &&
-           (span_find(name, ".") || span_is_nocase(name, "localhost"));
-}
-
-static int is_path_byte(int c)
-{
-    return is_name_byte(c) || c == '/' || c == '+' || c == '~';
-}
-
-bool repo_parse_on(struct arena *arena, struct span host, struct span path, struct thread_key *key)
-{
-    if (span_is_nocase(host, DEFAULT_HOST)) {
-        key->host = DEFAULT_HOST;
-        return (key->repo = repo_normalise(arena, path)) != NULL;
-    }
-    if (!host_is_valid(host) || path.len > MAX_PATH || !scan_is_all(path, is_path_byte) ||
-        span_starts(path, "/") || span_find(path, "//") || span_end(path)[-1] == '/')
-        return false;
-    key->host = text_lower(arena, host);
-    key->repo = text_lower(arena, path);
-    return true;
-}
-
-bool repo_parse(struct arena *arena, struct span name, struct thread_key *key)
-{
-    struct span path = name, host = span_take_until(&path, '/');
-    *key = (struct thread_key){.series = ""};
-    return path.len && host_is_valid(host) ? repo_parse_on(arena, host, path, key)
-                                           : repo_parse_on(arena, span_of(DEFAULT_HOST), name, key);
-}
-
-int thread_key_compare(const struct thread_key *a, const struct thread_key *b)
-{
-    int order = strcmp(a->host, b->host);
-    order = order ? order : strcmp(a->repo, b->repo);
-    order = order ? order : strcmp(a->series, b->series);
-    return order ? order : (a->number > b->number) - (a->number < b->number);
-}
-
-const char *thread_name(struct arena *arena, const struct thread_key *key)
-{
-    bool is_plain = strcmp(key->host, DEFAULT_HOST) == 0;
-    return arena_printf(arena, "%s%s%s%c%" PRId64, is_plain ? "" : key->host, is_plain ? "" : "/",
-                        key->repo, *key->series ? '!' : '#', key->number);
-}
-
-const char *repo_short_name(const char *repo)
-{
-    const char *slash = strrchr(repo, '/');
-    return slash ? slash + 1 : repo;
-}
+enum { MAX_URL = 1000 };
 
 static const struct {
     const char *anchor, *comment;
@@ -156,10 +74,13 @@ static bool take_type(struct span *path, enum thread_type *type)
     return false;
 }
 
-static bool take_last_number(struct span path, int64_t *number)
+/* Returns where the number ends, or NULL. */
+static const char *read_number(struct span rest, struct link *link)
 {
-    return span_take_number(&path, number) &&
-           (path.len == 0 || span_starts(path, "/") || span_starts(path, "?"));
+    return span_take_number(&rest, &link->key.number) &&
+                   (rest.len == 0 || (*rest.data && strchr("/?#", *rest.data)))
+               ? rest.data
+               : NULL;
 }
 
 bool link_parse(struct arena *arena, struct span url, struct link *link)
@@ -170,10 +91,87 @@ bool link_parse(struct arena *arena, struct span url, struct link *link)
     struct span path = span_take_until(&url, '#');
     struct span owner = span_take_until(&path, '/');
     struct span name = span_take_until(&path, '/');
-    *link = (struct link){{.series = ""}, .comment = link_comment(arena, url)};
-    return repo_parse_on(arena, span_of(DEFAULT_HOST), span_between(owner.data, span_end(name)),
-                         &link->key) &&
-           take_type(&path, &link->type) && take_last_number(path, &link->key.number);
+    const char *repo = repo_normalise(arena, span_between(owner.data, span_end(name)));
+    *link = (struct link){{DEFAULT_HOST, repo, ""}, .comment = link_comment(arena, url)};
+    return repo && take_type(&path, &link->type) && read_number(path, link);
+}
+
+/* What stands between the repository and the number, on a self-hosted forge. */
+static const struct form {
+    const char *infix;
+    enum thread_type type;
+    const char *series;
+    enum { ALL_LEVELS, TWO_LEVELS, AFTER_C } repo; /* how much of the path before it names that */
+} forms[] = {
+    {"/+/", TYPE_PR, "", AFTER_C},
+    {"/-/merge_requests/", TYPE_PR, "pr"},
+    {"/-/issues/", TYPE_ISSUE, ""},
+    {"/-/work_items/", TYPE_ISSUE, ""},
+    {"/merge_requests/", TYPE_PR, "pr"},
+    {"/pulls/", TYPE_PR, "", TWO_LEVELS},
+    {"/issues/", TYPE_ISSUE, "", TWO_LEVELS},
+};
+
+static struct span repo_in(struct span path, const struct form *form)
+{
+    if (form->repo == AFTER_C)
+        return scan_past(&path, "/c/") ? path : span_of("");
+    span_take(&path, "/");
+    for (size_t levels = span_count(path, '/') + 1; form->repo == TWO_LEVELS && levels > 2;
+         levels--)
+        span_take_until(&path, '/');
+    return path;
+}
+
+/* A repository may be called "issues" too, so each place where an infix stands is tried. */
+static const char *read_path(struct arena *arena, struct span host, struct span path,
+                             struct link *link)
+{
+    for (const struct form *form = forms; form < forms + COUNT_OF(forms); form++) {
+        const char *at, *end;
+        for (struct span rest = path; (at = span_find(rest, form->infix));
+             rest = span_between(at + 1, span_end(rest))) {
+            end = read_number(span_between(at + strlen(form->infix), span_end(path)), link);
+            link->type = form->type;
+            link->key.series = form->series;
+            if (end &&
+                repo_parse_on(arena, host, repo_in(span_between(path.data, at), form), &link->key))
+                return end;
+        }
+    }
+    return NULL;
+}
+
+/* "/N", "/ROOT/N" or ".../c/N", as Gerrit had it before 2.15. */
+static const char *read_bare_number(struct span path, struct link *link)
+{
+    if (!scan_past(&path, "/c/") && span_take(&path, "/") && path.len &&
+        !isdigit((unsigned char)*path.data))
+        span_take_until(&path, '/');
+    link->type = TYPE_PR;
+    link->key.repo = link->key.series = "";
+    return read_number(path, link);
+}
+
+bool link_parse_forge(struct arena *arena, struct span url, struct link *link)
+{
+    struct span rest = url = span_trim(url);
+    if (url.len > MAX_URL || !text_is_line(url) || span_find(url, " ") ||
+        (!span_take(&rest, "https://") && !span_take(&rest, "http://")) || !span_find(rest, "/"))
+        return false;
+    struct span path = span_between(span_find(rest, "/"), span_end(rest)), anchor = path;
+    struct span port = span_between(rest.data, path.data), host = span_take_until(&port, ':');
+    span_take_while(&port, isdigit);
+    if (port.len || !host_is_valid(host) || span_is_nocase(host, DEFAULT_HOST))
+        return false;
+    *link = (struct link){{text_lower(arena, host)}};
+    const char *end = read_path(arena, host, path, link);
+    if (!end && !(end = read_bare_number(path, link)))
+        return false;
+    span_take_until(&anchor, '#');
+    link->comment = link_comment(arena, anchor);
+    link->url = arena_string(arena, span_between(url.data, end));
+    return true;
 }
 
 bool link_parse_reference(struct arena *arena, struct span text, struct link *link)

@@ -1,29 +1,10 @@
-/* Which thread is meant: its key, and the names and links that spell one. Results belong to the
- * arena. */
+/* Links to threads, and the anchors that name their comments. Results belong to the arena. */
 #ifndef GITBOX_LINK_H
 #define GITBOX_LINK_H
 
-#include "base/names.h"
-
-/* The host of every thread whose name does not start with one. */
-#define DEFAULT_HOST "github.com"
+#include "notice/key.h"
 
 enum thread_type { TYPE_PR, TYPE_ISSUE, TYPE_DISCUSSION };
-
-/* Its strings are borrowed, in lower case, and never NULL. */
-struct thread_key {
-    const char *host;   /* without a port */
-    const char *repo;   /* "apache/tvm", without "incubator-"; elsewhere of any depth */
-    const char *series; /* "pr" where those are numbered by themselves, as "!2"; else "" */
-    int64_t number;
-    struct names aliases; /* other names of `repo`, once config_resolve() has been applied */
-};
-
-/* An order like strcmp()'s. Aliases have no part in it. */
-int thread_key_compare(const struct thread_key *a, const struct thread_key *b);
-
-/* "apache/tvm#9126" or "gitlab.example/group/project!2". */
-const char *thread_name(struct arena *arena, const struct thread_key *key);
 
 struct link {
     struct thread_key key;
@@ -56,20 +37,5 @@ const char *link_to_github(struct arena *arena, const struct thread_key *key,
  * that all such comments share. For any other post: 0 and "". */
 int64_t post_position(const char *post);
 const char *post_series(const char *post);
-
-/* "apache/tvm" for "Apache/incubator-tvm" or "tvm"; NULL if GitHub allows no such name. */
-const char *repo_normalise(struct arena *arena, struct span name);
-
-/* Reads "tvm", "apache/tvm" or "HOST/PATH" into a key with no number. */
-bool repo_parse(struct arena *arena, struct span name, struct thread_key *key);
-
-/* Sets only the `host` and `repo` of a key. */
-bool repo_parse_on(struct arena *arena, struct span host, struct span path, struct thread_key *key);
-
-/* "tvm" for "apache/tvm": the last level. */
-const char *repo_short_name(const char *repo);
-
-/* Whether `name` can be a forge's host. It needs a dot to be told from an owner on GitHub. */
-bool host_is_valid(struct span name);
 
 #endif

@@ -1,0 +1,95 @@
+#include "notice/key.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "mail/scan.h"
+
+enum { MAX_NAME = 100, MAX_HOST = 253, MAX_PATH = 255 }; /* the first is GitHub's */
+
+static int is_name_byte(int c)
+{
+    return isalnum(c) || c == '-' || c == '_' || c == '.';
+}
+
+static bool is_name(struct span name)
+{
+    return name.len <= MAX_NAME && scan_is_all(name, is_name_byte);
+}
+
+const char *repo_normalise(struct arena *arena, struct span name)
+{
+    struct span owner = span_find(name, "/") ? span_take_until(&name, '/') : span_of("apache");
+    /* A podling keeps its threads when it graduates and loses the prefix. */
+    if (span_is_nocase(owner, "apache") && span_starts_nocase(name, "incubator-"))
+        name = span_from(name, strlen("incubator-"));
+    if (!is_name(owner) || !is_name(name))
+        return NULL;
+    struct buf repo = {arena};
+    buf_add(&repo, owner);
+    buf_add_byte(&repo, '/');
+    buf_add(&repo, name);
+    return text_lower(arena, buf_span(&repo));
+}
+
+static int is_host_byte(int c)
+{
+    return isalnum(c) || c == '-' || c == '.';
+}
+
+bool host_is_valid(struct span name)
+{
+    return name.len <= MAX_HOST && scan_is_all(name, is_host_byte) &&
+           isalnum((unsigned char)*name.data) &&
+           (span_find(name, ".") || span_is_nocase(name, "localhost"));
+}
+
+static int is_path_byte(int c)
+{
+    return is_name_byte(c) || c == '/' || c == '+' || c == '~';
+}
+
+bool repo_parse_on(struct arena *arena, struct span host, struct span path, struct thread_key *key)
+{
+    if (span_is_nocase(host, DEFAULT_HOST)) {
+        key->host = DEFAULT_HOST;
+        return (key->repo = repo_normalise(arena, path)) != NULL;
+    }
+    if (!host_is_valid(host) || path.len > MAX_PATH || !scan_is_all(path, is_path_byte) ||
+        span_starts(path, "/") || span_find(path, "//") || span_end(path)[-1] == '/')
+        return false;
+    key->host = text_lower(arena, host);
+    key->repo = text_lower(arena, path);
+    return true;
+}
+
+bool repo_parse(struct arena *arena, struct span name, struct thread_key *key)
+{
+    struct span path = name, host = span_take_until(&path, '/');
+    *key = (struct thread_key){.series = ""};
+    return path.len && host_is_valid(host) ? repo_parse_on(arena, host, path, key)
+                                           : repo_parse_on(arena, span_of(DEFAULT_HOST), name, key);
+}
+
+int thread_key_compare(const struct thread_key *a, const struct thread_key *b)
+{
+    int order = strcmp(a->host, b->host);
+    order = order ? order : strcmp(a->repo, b->repo);
+    order = order ? order : strcmp(a->series, b->series);
+    return order ? order : (a->number > b->number) - (a->number < b->number);
+}
+
+const char *thread_name(struct arena *arena, const struct thread_key *key)
+{
+    bool is_plain = strcmp(key->host, DEFAULT_HOST) == 0;
+    return arena_printf(arena, "%s%s%s%c%" PRId64, is_plain ? "" : key->host, is_plain ? "" : "/",
+                        key->repo, *key->series ? '!' : '#', key->number);
+}
+
+const char *repo_short_name(const char *repo)
+{
+    const char *slash = strrchr(repo, '/');
+    return slash ? slash + 1 : repo;
+}

@@ -76,12 +76,17 @@ time_t mail_claimed_date(const struct mail *mail)
     return stated ? stated : oldest;
 }
 
-time_t mail_date(const struct mail *mail, time_t now)
+time_t mail_limit_date(const struct mail *mail, time_t claimed, time_t now)
 {
-    time_t claimed = mail_claimed_date(mail), newest = 0;
+    time_t newest = 0;
     struct span header = mail->header, value;
     while (!newest && mail_next_field(&header, "Received", &value))
         newest = received_date(value);
     time_t arrival = newest && newest < now ? newest : now;
     return claimed && claimed < arrival ? claimed : arrival;
+}
+
+time_t mail_date(const struct mail *mail, time_t now)
+{
+    return mail_limit_date(mail, mail_claimed_date(mail), now);
 }

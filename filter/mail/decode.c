@@ -47,31 +47,42 @@ static bool take_soft_break(struct span *input)
 
 static int hex_value(char digit)
 {
-    return isdigit((unsigned char)digit) ? digit - '0' : tolower((unsigned char)digit) - 'a' + 10;
+    return digit <= '9' ? digit - '0' : (digit | 0x20) - 'a' + 10;
 }
 
 /* Takes an escape, or else one byte as it is. */
-static char take_byte(struct span *input, char escape)
+static inline char take_byte(struct span *input, char escape)
 {
     const char *at = input->data;
-    bool is_escape = at[0] == escape && input->len >= 3 && isxdigit((unsigned char)at[1]) &&
-                     isxdigit((unsigned char)at[2]);
-    *input = span_from(*input, is_escape ? 3 : 1);
-    return (char)(is_escape ? hex_value(at[1]) * 16 + hex_value(at[2]) : at[0]);
+    if (at[0] != escape || input->len < 3 || !isxdigit((unsigned char)at[1]) ||
+        !isxdigit((unsigned char)at[2])) {
+        *input = (struct span){at + 1, input->len - 1};
+        return at[0];
+    }
+    *input = (struct span){at + 3, input->len - 3};
+    return (char)(hex_value(at[1]) * 16 + hex_value(at[2]));
 }
 
 void decode_replace(struct buf *text, char from, char to)
 {
-    for (size_t i = 0; i < text->len; i++)
-        if (text->data[i] == from)
-            text->data[i] = to;
+    char *bytes = text->data;
+    for (size_t i = 0, len = text->len; i < len; i++)
+        if (bytes[i] == from)
+            bytes[i] = to;
 }
 
 void decode_escapes(struct buf *text, struct span input, char escape)
 {
     buf_reserve(text, input.len);
+    char *out = text->data + text->len;
     while (input.len)
-        text->data[text->len++] = take_byte(&input, escape);
+        *out++ = take_byte(&input, escape);
+    text->len = (size_t)(out - text->data);
+}
+
+static int is_literal(int c)
+{
+    return c > '\r' && c != '=';
 }
 
 /* Not libetpan's decoder, which doubles bare newlines and turns a bad escape into a NUL, so that
@@ -88,6 +99,8 @@ void decode_quoted_printable(struct buf *text, struct span input, struct span li
         after_cr = next == '\r';
         if (next != '\r' && next != '\n')
             buf_add_byte(text, byte);
+        if (!after_cr)
+            buf_add(text, span_take_while(&input, is_literal));
     }
 }
 

@@ -5,6 +5,7 @@
 #include <ctype.h>
 #include <libetpan/libetpan.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/text.h"
 #include "mail/decode.h"
@@ -18,7 +19,7 @@ enum {
 
 static int is_name_byte(int c)
 {
-    return isgraph(c) && c != ':';
+    return c > ' ' && c < 0x7F && c != ':';
 }
 
 bool mail_begins_field(struct span bytes)
@@ -33,6 +34,13 @@ bool mail_has_envelope(struct span bytes)
     return span_starts(bytes, "From ") && !mail_begins_field(bytes);
 }
 
+/* Every header is gone through many times, so a line that is passed over must cost little. */
+static const char *next_line(const char *at, const char *end)
+{
+    const char *newline = memchr(at, '\n', (size_t)(end - at));
+    return newline ? newline + 1 : end;
+}
+
 struct mail mail_split(struct span message)
 {
     span_skip_bom(&message);
@@ -40,38 +48,34 @@ struct mail mail_split(struct span message)
         span_take_until(&message, '\n');
         span_skip_bom(&message);
     }
-    struct span rest = message, line;
-    while (span_take_line(&rest, &line))
-        if (line.len == 0 || span_is(line, "\r"))
-            return (struct mail){span_between(message.data, line.data), rest, true};
-    return (struct mail){message, rest, false};
-}
-
-/* Every mail is searched for several fields, so a line that is passed over must cost little. */
-static void skip_to_initial(struct span *header, char initial)
-{
-    const char *at = header->data, *end = span_end(*header);
-    while (at != end && (*at | 0x20) != (initial | 0x20)) {
-        at = memchr(at, '\n', (size_t)(end - at));
-        at = at ? at + 1 : end;
-    }
-    *header = span_between(at, end);
+    const char *end = span_end(message);
+    for (const char *at = message.data; at != end; at = next_line(at, end))
+        if (*at == '\n' || (*at == '\r' && (at + 1 == end || at[1] == '\n')))
+            return (struct mail){span_between(message.data, at),
+                                 span_between(next_line(at, end), end), true};
+    return (struct mail){message, span_between(end, end), false};
 }
 
 bool mail_next_field(struct span *header, const char *name, struct span *value)
 {
-    for (struct span line; skip_to_initial(header, *name), span_take_line(header, &line);) {
-        if (!span_starts_nocase(line, name))
+    const char *end = span_end(*header);
+    size_t len = strlen(name);
+    for (const char *at = header->data; (size_t)(end - at) > len; at = next_line(at, end)) {
+        if ((*at | 0x20) != (*name | 0x20) || is_name_byte((unsigned char)at[len]) ||
+            strncasecmp(at, name, len) != 0)
             continue;
-        line = span_from(line, strlen(name));
-        span_take_while(&line, isblank);
-        if (!span_take(&line, ":"))
+        struct span rest = span_between(at + len, end);
+        span_take_while(&rest, isblank);
+        if (!span_take(&rest, ":"))
             continue;
-        while (header->len && isblank((unsigned char)header->data[0]))
-            span_take_until(header, '\n');
-        *value = span_trim(span_between(line.data, header->data));
+        do
+            at = next_line(at, end);
+        while (at != end && isblank((unsigned char)*at));
+        *value = span_trim(span_between(rest.data, at));
+        *header = span_between(at, end);
         return true;
     }
+    *header = span_between(end, end);
     return false;
 }
 
@@ -84,7 +88,7 @@ struct span mail_field(const struct mail *mail, const char *name)
 
 static int is_word_byte(int c)
 {
-    return isgraph(c) && c != '?';
+    return c > ' ' && c < 0x7F && c != '?';
 }
 
 static int is_charset_byte(int c)

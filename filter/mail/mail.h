@@ -47,6 +47,9 @@ time_t mail_claimed_date(const struct mail *mail);
 /* The same, but never later than the topmost Received, nor than `now`, which also stands for 0. */
 time_t mail_date(const struct mail *mail, time_t now);
 
+/* That limit alone, for a claimed date that has been read already. */
+time_t mail_limit_date(const struct mail *mail, time_t claimed, time_t now);
+
 /* The most text, as sent, that is converted from a charset other than UTF-8 or ASCII. Converting
  * can make it eight times as long. */
 enum { MAIL_MAX_CONVERTED = 4 << 20 };

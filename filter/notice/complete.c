@@ -62,9 +62,9 @@ void complete_identity(struct arena *arena, const struct mail *mail, struct noti
 void complete_facts(struct arena *arena, const struct mail *mail, struct notice *notice, time_t now)
 {
     notice->list = read_list(arena, mail);
-    notice->date = mail_date(mail, now);
     notice->stated_date = mail_parse_date(mail_field(mail, "Date"));
     notice->claimed = notice->stated_date ? notice->stated_date : mail_claimed_date(mail);
+    notice->date = mail_limit_date(mail, notice->claimed, now);
     if (notice_is_writing(notice))
         mentions_scan(arena, notice->key.host, notice->text, &notice->mentions);
     ARRAY_EACH (extra, &notice->extras)

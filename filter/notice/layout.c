@@ -54,17 +54,19 @@ void lead_apply(const struct reading *reading, const struct lead *lead, const st
 
 struct span layout_text(struct arena *arena, struct span lines, size_t indent)
 {
-    struct buf text = {arena};
-    struct span line;
     span_skip_blank_lines(&lines);
-    buf_reserve(&text, lines.len + 1);
-    while (span_take_line(&lines, &line)) {
-        for (size_t i = 0; i < indent && span_take(&line, " "); i++)
-            ;
-        buf_add(&text, span_trim_end(line));
-        buf_add_byte(&text, '\n');
+    char *text = arena_resize(arena, NULL, lines.len + 2), *end = text;
+    while (lines.len) {
+        struct span line = span_trim_end(span_take_until(&lines, '\n'));
+        size_t spaces = 0;
+        while (spaces < indent && spaces < line.len && line.data[spaces] == ' ')
+            spaces++;
+        memcpy(end, line.data + spaces, line.len - spaces);
+        end += line.len - spaces;
+        *end++ = '\n';
     }
-    return span_trim_end(buf_span(&text));
+    *end = '\0';
+    return span_trim_end(span_between(text, end));
 }
 
 struct span layout_before_last(struct span text, const char *marker)

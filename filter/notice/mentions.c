@@ -66,19 +66,26 @@ static void take_mention(const struct scan *scan, struct span *line)
         names_add(arena, mentions, arena_string(arena, span_between(name.data, line->data)));
 }
 
+static int is_prose_byte(int c)
+{
+    return c != '@' && c != '`';
+}
+
 static void scan_line(const struct scan *scan, struct span line)
 {
     for (char before = ' '; line.len;) {
-        char c = line.data[0];
-        if (c == '`') {
-            skip_code_span(&line);
-        } else {
-            line = span_from(line, 1);
+        struct span prose = span_take_while(&line, is_prose_byte);
+        if (prose.len) {
+            before = span_end(prose)[-1];
+        } else if (span_take(&line, "@")) {
             /* Not in an address or a URL. */
-            if (c == '@' && !isalnum((unsigned char)before) && before != '/')
+            if (!isalnum((unsigned char)before) && before != '/')
                 take_mention(scan, &line);
+            before = '@';
+        } else {
+            skip_code_span(&line);
+            before = '`';
         }
-        before = c;
     }
 }
 
@@ -102,9 +109,9 @@ void mentions_scan(struct arena *arena, const char *host, struct span text, stru
                               strcmp(host, DEFAULT_HOST) == 0 ? is_login_byte : is_address_byte};
     struct span line, open_fence = span_of("");
     bool in_paragraph = false, in_list = false;
-    if (!span_find(text, "@"))
-        return;
-    while (span_take_line(&text, &line)) {
+    for (const char *next = span_find(text, "@"); next && span_take_line(&text, &line);) {
+        bool has_at = next < text.data;
+        next = has_at ? span_find(text, "@") : next;
         struct span content = span_trim(line), fence = fence_of(content);
         bool indented = span_starts(line, "    ") || span_starts(line, "\t");
         if (open_fence.len) {
@@ -117,7 +124,7 @@ void mentions_scan(struct arena *arena, const char *host, struct span text, stru
         } else if (!indented || in_paragraph || in_list) {
             in_list = is_list_item(content) || (in_list && content.data != line.data);
             in_paragraph = true;
-            if (!span_starts(content, ">") && span_find(content, "@"))
+            if (has_at && !span_starts(content, ">"))
                 scan_line(&scan, content);
         }
     }

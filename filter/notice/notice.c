@@ -153,10 +153,16 @@ const char *notice_text_paths(struct arena *arena, const struct notice *notice)
 
 static struct span without_space(struct buf text)
 {
-    size_t len = 0;
-    for (size_t i = 0; i < text.len; i++) {
-        char c = text.data[len] = text.data[i];
-        len += (c != ' ') & (c < '\t' || c > '\r');
+    static const bool is_space[256] = {
+        [' '] = 1, ['\t'] = 1, ['\n'] = 1, ['\v'] = 1, ['\f'] = 1, ['\r'] = 1};
+    char *bytes = text.data;
+    size_t len = 0, size = text.len;
+    /* All text goes through here, and a branch on each byte would often be mispredicted. */
+#pragma GCC unroll 8
+    for (size_t i = 0; i < size; i++) {
+        unsigned char c = (unsigned char)bytes[i];
+        bytes[len] = (char)c;
+        len += 1 - (size_t)is_space[c];
     }
     text.len = len;
     return buf_span(&text);

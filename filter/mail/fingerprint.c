@@ -47,19 +47,24 @@ static void digest_bytes(struct body_digest *body, struct span bytes)
     }
 }
 
+static void digest_text(struct body_digest *body, struct span text)
+{
+    size_t len = text.len;
+    while (len && text.data[len - 1] == '\n')
+        len--;
+    for (; len && body->newlines; body->newlines--)
+        digest_bytes(body, span_of("\n"));
+    digest_bytes(body, span_head(text, len));
+    body->newlines += text.len - len;
+}
+
 static void digest_lines(struct body_digest *body, struct span view, bool to_lf)
 {
-    while (view.len) {
-        size_t before = view.len;
-        struct span line = span_take_until(&view, '\n');
-        bool ended = before > line.len;
-        if (ended && to_lf)
-            span_take_suffix(&line, "\r");
-        for (; line.len && body->newlines; body->newlines--)
-            digest_bytes(body, span_of("\n"));
-        digest_bytes(body, line);
-        body->newlines += ended;
+    for (const char *crlf; to_lf && (crlf = span_find(view, "\r\n"));) {
+        digest_text(body, span_between(view.data, crlf));
+        view = span_between(crlf + 1, span_end(view));
     }
+    digest_text(body, view);
 }
 
 bool fingerprint_body(struct spool *message, struct body_print *print)
@@ -74,8 +79,6 @@ bool fingerprint_body(struct spool *message, struct body_print *print)
     for (; offset < message->size; offset += view.len) {
         if (!spool_view(message, offset, &view))
             return false;
-        if (offset + view.len < message->size)
-            span_take_suffix(&view, "\r"); /* never split a CRLF */
         digest_lines(&body, view, to_lf);
     }
     *print = (struct body_print){digest_add(body.digest, (struct span){body.block, body.len}),

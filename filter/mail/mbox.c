@@ -120,7 +120,7 @@ static const char *binary_kind(struct span start)
         {"\xFE\xFF", utf16},
     };
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (span_starts(start, kinds[i].magic))
+        if (start.len && *start.data == *kinds[i].magic && span_starts(start, kinds[i].magic))
             return kinds[i].what;
     return NULL;
 }
@@ -276,6 +276,24 @@ static bool take_end(struct mbox *mbox)
     return true;
 }
 
+/* Consumes at one go the lines that need no closer look: those before the next "From ", or the
+ * start of a binary file. The last of them is left, since it may be padding. */
+static void pass_plain_lines(struct mbox *mbox, struct spool *message)
+{
+    struct span rest = span_head(mbox->ahead, LOOKAHEAD), passed = span_head(rest, 0);
+    uint64_t count = 0;
+    for (const char *end; (end = memchr(rest.data, '\n', rest.len)); count++) {
+        struct span line = span_between(rest.data, end);
+        if ((memchr(line.data, 'F', line.len) && span_find(line, "From ")) || binary_kind(line))
+            break;
+        passed = span_between(passed.data, line.data);
+        rest = span_between(end + 1, span_end(rest));
+    }
+    keep(mbox, message, passed);
+    mbox->lines += count ? count - 1 : 0;
+    advance_to(mbox, span_from(mbox->ahead, passed.len));
+}
+
 bool mbox_next(struct mbox *mbox, struct spool *message)
 {
     if (!mbox_has_more(mbox))
@@ -285,6 +303,8 @@ bool mbox_next(struct mbox *mbox, struct spool *message)
         if (mbox->is_mbox && separator_quotes(mbox->ahead) > 0 && !is_within_length(mbox))
             advance_to(mbox, span_from(mbox->ahead, 1));
         pass_line(mbox, message);
+        if (!mbox->has_odd_line_ends)
+            pass_plain_lines(mbox, message);
     }
     return !mbox->failed;
 }
@@ -293,8 +313,6 @@ bool mbox_holds_several(struct span bytes)
 {
     struct mbox mbox = {.ahead = bytes, .at_end = true, .doubts = ~0U};
     /* Most mail is settled by this, which is much quicker. */
-    return span_find(span_from(bytes, strlen("\xEF\xBB\xBF"
-                                             "From")),
-                     "From ") &&
-           begin(&mbox) && mbox.is_mbox && mbox_next(&mbox, NULL) && mbox_has_more(&mbox);
+    return span_find(span_from(bytes, strlen("\357\273\277From")), "From ") && begin(&mbox) &&
+           mbox.is_mbox && mbox_next(&mbox, NULL) && mbox_has_more(&mbox);
 }

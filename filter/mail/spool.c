@@ -113,14 +113,16 @@ bool spool_view(struct spool *spool, uint64_t offset, struct span *view)
 {
     if (serves(spool, &spool->head, 0, offset)) {
         *view = span_from(buf_span(&spool->head), (size_t)offset);
-        return true;
+    } else {
+        if (!serves(spool, &spool->window, spool->window_offset, offset)) {
+            spool->window_offset = offset;
+            if (!read_at(spool, offset, WINDOW, &spool->window))
+                return false;
+        }
+        *view = span_from(buf_span(&spool->window), (size_t)(offset - spool->window_offset));
     }
-    if (!serves(spool, &spool->window, spool->window_offset, offset)) {
-        spool->window_offset = offset;
-        if (!read_at(spool, offset, WINDOW, &spool->window))
-            return false;
-    }
-    *view = span_from(buf_span(&spool->window), (size_t)(offset - spool->window_offset));
+    if (offset + view->len < spool->size)
+        span_take_suffix(view, "\r");
     return true;
 }
 

@@ -29,7 +29,8 @@ bool spool_drain(struct spool *spool, int fd);
 /* Makes an empty spool stand for an existing file. A missing file is not reported: see errno. */
 bool spool_open(struct spool *spool, const char *path, int64_t *mtime);
 
-/* The bytes from `offset` on: all of them, or at least 4 KiB. Valid until the next call. */
+/* The bytes from `offset` on: all of them, or at least 4,000 that do not end within a CRLF. Valid
+ * until the next call. */
 bool spool_view(struct spool *spool, uint64_t offset, struct span *view);
 
 /* Appends `size` bytes, which `from` must have at `offset`. */

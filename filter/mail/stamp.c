@@ -29,9 +29,6 @@ static struct span look(struct copier *copier)
     struct span view = span_of("");
     if (!copier->error && !spool_view(copier->message, copier->offset, &view))
         copier->error = errno;
-    /* Never split a CRLF between two views. */
-    if (copier->offset + view.len < copier->message->size)
-        span_take_suffix(&view, "\r");
     return view;
 }
 

@@ -24,7 +24,8 @@ static struct content content_of(struct arena *arena, const struct mail *part)
 {
     struct content content = {CONTENT_TEXT, "", ""};
     struct span field = span_head(mail_field(part, "Content-Type"), MAX_CONTENT_TYPE);
-    if (field.len == 0)
+    /* Nearly every notice says just that, and parsing is slow. */
+    if (field.len == 0 || span_is_nocase(field, "text/plain; charset=utf-8"))
         return content;
     content.kind = span_starts_nocase(field, "text/plain")   ? CONTENT_TEXT
                    : span_starts_nocase(field, "text/html")  ? CONTENT_HTML

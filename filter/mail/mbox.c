@@ -107,7 +107,7 @@ static void pass_line(struct mbox *mbox, struct spool *message)
     }
 }
 
-static const char *binary_kind(struct span start)
+static inline const char *binary_kind(struct span start)
 {
     static const char utf16[] = "it is in UTF-16; save it as UTF-8";
     static const struct {
@@ -119,8 +119,11 @@ static const char *binary_kind(struct span start)
         {"\xFF\xFE", utf16},
         {"\xFE\xFF", utf16},
     };
+    /* It is asked of every line. */
+    if (!start.len || (isprint((unsigned char)*start.data) && *start.data != 'P'))
+        return NULL;
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (start.len && *start.data == *kinds[i].magic && span_starts(start, kinds[i].magic))
+        if (span_starts(start, kinds[i].magic))
             return kinds[i].what;
     return NULL;
 }

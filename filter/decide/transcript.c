@@ -28,11 +28,6 @@ struct bundling {
     bool has_opened, has_ended;
 };
 
-static uint64_t digest_actor(struct arena *arena, const struct copy *copy)
-{
-    return digest_add(0, span_of(text_lower(arena, span_of(copy->actor))));
-}
-
 static struct bundle *begin_bundle(struct bundling *b, const struct copy *copy)
 {
     struct bundle *bundle = arena_alloc(b->arena, sizeof *bundle);
@@ -70,7 +65,7 @@ static void add_copy(struct bundling *b, const struct copy *copy)
     if (copy->covered == CAUSE_OUTRANKED && source_traits[copy->source].is_self_hosted)
         return;
     uint64_t key =
-        digest_add(post_is_shared(copy->source, copy->post) ? 0 : digest_actor(b->arena, copy),
+        digest_add(post_is_shared(copy->source, copy->post) ? 0 : person_digest(0, copy->actor),
                    span_of(copy->post));
     struct bundle *bundle = table_get(&b->by_post, key);
     bool is_reopening = reopens(b, bundle, copy);
@@ -171,7 +166,7 @@ static struct table newest_reports(struct arena *arena, const struct config *con
     ARRAY_EACH (passage, all) {
         if (!is_report(config, passage->first))
             continue;
-        uint64_t robot = digest_actor(arena, passage->first);
+        uint64_t robot = person_digest(0, passage->first->actor);
         struct passage *rival = table_get(&newest, robot);
         bool wins =
             !rival || post_position(passage->first->post) > post_position(rival->first->post);
@@ -204,7 +199,7 @@ struct transcript transcript_of(struct arena *arena, const struct config *config
     struct table newest = newest_reports(arena, config, &all);
     ARRAY_EACH (passage, &all)
         if (!is_report(config, passage->first) ||
-            table_get(&newest, digest_actor(arena, passage->first)) == passage)
+            table_get(&newest, person_digest(0, passage->first->actor)) == passage)
             *ARRAY_PUSH(arena, &kept) = *passage;
     return kept;
 }

@@ -1,7 +1,9 @@
 #include "notice/person.h"
 
+#include <ctype.h>
 #include <strings.h>
 
+#include "base/digest.h"
 #include "base/names.h"
 
 /* Empty if there is none. */
@@ -42,4 +44,14 @@ bool person_matches(const char *pattern, const char *person)
                 name_matches(pattern, arena_string(&scratch, address));
     arena_free(&scratch);
     return fits;
+}
+
+uint64_t person_digest(uint64_t so_far, const char *person)
+{
+    char lower[64];
+    size_t len = 0;
+    for (; person[len] && len < sizeof lower; len++)
+        lower[len] = (char)tolower((unsigned char)person[len]);
+    so_far = digest_add(so_far, (struct span){lower, len});
+    return person[len] ? person_digest(so_far, person + len) : so_far;
 }

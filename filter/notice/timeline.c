@@ -1,24 +1,12 @@
 #include "notice/timeline.h"
 
-#include <ctype.h>
-#include <string.h>
-
 #include "base/digest.h"
-
-static uint64_t digest_login(uint64_t so_far, const char *login)
-{
-    char lower[64];
-    size_t len = 0;
-    for (; login[len] && len < sizeof lower; len++)
-        lower[len] = (char)tolower((unsigned char)login[len]);
-    return digest_add(so_far, (struct span){lower, len});
-}
 
 static uint64_t identity_of(const struct act *act)
 {
     bool is_of_post = *act->post && act->kind != ACT_ATTENTION;
     uint64_t post = digest_add((is_of_post ? 0 : act->copy) + act->kind, span_of(act->post));
-    return digest_login(digest_login(post, act->actor), act->whom);
+    return person_digest(person_digest(post, act->actor), act->whom);
 }
 
 const struct timeline *timeline_of(const struct thread *thread)

@@ -117,10 +117,21 @@ static void every_order_gives_the_same_thread(void **state)
     }
 }
 
+static void a_person_is_digested_whole_and_without_case(void **state)
+{
+    (void)state;
+    const char *one = arena_printf(scratch, "%70s <a@example.org>", "Ann");
+    const char *same = arena_printf(scratch, "%70s <A@example.org>", "ann");
+    const char *other = arena_printf(scratch, "%70s <b@example.org>", "Ann");
+    assert_int_equal(person_digest(0, one), person_digest(0, same));
+    assert_int_not_equal(person_digest(0, one), person_digest(0, other));
+}
+
 int thread_tests(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_order_gives_the_same_thread),
+        cmocka_unit_test(a_person_is_digested_whole_and_without_case),
     };
     return cmocka_run_group_tests_name("thread", tests, NULL, NULL);
 }

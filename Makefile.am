@@ -48,7 +48,6 @@ libgitbox_a_SOURCES = \
 	filter/ledger/attention.h \
 	filter/ledger/backlog.c \
 	filter/ledger/backlog.h \
-	filter/ledger/cache.c \
 	filter/ledger/copies.c \
 	filter/ledger/facts.c \
 	filter/ledger/filing.c \
@@ -57,6 +56,7 @@ libgitbox_a_SOURCES = \
 	filter/ledger/journal.h \
 	filter/ledger/ledger.h \
 	filter/ledger/limit.c \
+	filter/ledger/memo.c \
 	filter/ledger/open.c \
 	filter/ledger/queries.c \
 	filter/ledger/queries.h \

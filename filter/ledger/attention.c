@@ -49,6 +49,6 @@ void ledger_set_done(struct ledger *ledger, const struct thread_key *key, int64_
     ARRAY_EACH (id, &ids)
         EXECUTE(ledger, "UPDATE threads SET done = :serial WHERE id = :id", INT(":serial", serial),
                 INT(":id", *id));
-    ledger->cache.is_stale = true;
+    ledger->memo.is_stale = true;
     arena_free(&arena);
 }

@@ -127,7 +127,7 @@ void backlog_work_off(struct ledger *ledger,
 {
     int64_t last = EXECUTE(ledger, "SELECT value FROM notes WHERE name = 'backlog'", NO_PARAMETERS);
     int64_t left = date_facts(ledger, last);
-    ledger->cache.is_stale = true;
+    ledger->memo.is_stale = true;
     if (left || convert_moves(ledger, key_of, flags_of))
         EXECUTE(ledger, "UPDATE notes SET value = :left WHERE name = 'backlog'",
                 INT(":left", left));

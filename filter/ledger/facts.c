@@ -1,18 +1,18 @@
 /* The facts of threads. */
 #include "ledger/internal.h"
 
-static uint64_t key_in_cache(const struct ledger *ledger, const struct thread_key *key)
+static uint64_t key_in_memo(const struct ledger *ledger, const struct thread_key *key)
 {
-    return cache_key(CACHED_FACTS, key, config_canonical_repo(ledger->config, key));
+    return memo_key(MEMO_FACTS, key, config_canonical_repo(ledger->config, key));
 }
 
 struct known_facts *facts_recall(struct ledger *ledger, struct arena *arena,
                                  const struct thread_key *key, const struct thread_ids *ids)
 {
-    struct known_facts *known = cache_get(ledger, key_in_cache(ledger, key));
+    struct known_facts *known = memo_get(ledger, key_in_memo(ledger, key));
     if (known)
         return known;
-    arena = cache_arena(ledger, arena);
+    arena = memo_arena(ledger, arena);
     known = arena_alloc(arena, sizeof *known);
     known->arena = arena;
     ARRAY_EACH (id, ids) {
@@ -29,7 +29,7 @@ struct known_facts *facts_recall(struct ledger *ledger, struct arena *arena,
             fact->by = sql_text(&rows, "made_by", arena);
         }
     }
-    cache_set(ledger, key_in_cache(ledger, key), known, known->facts.count);
+    memo_set(ledger, key_in_memo(ledger, key), known, known->facts.count);
     return known;
 }
 
@@ -49,8 +49,8 @@ void facts_record(struct ledger *ledger, int64_t thread, const struct notice *no
                   const struct thread *told)
 {
     facts_write(ledger, thread, notice, told);
-    uint64_t key = key_in_cache(ledger, &notice->key);
-    struct known_facts *known = cache_get(ledger, key);
+    uint64_t key = key_in_memo(ledger, &notice->key);
+    struct known_facts *known = memo_get(ledger, key);
     if (!known)
         return;
     if (known->timeline)
@@ -58,5 +58,5 @@ void facts_record(struct ledger *ledger, int64_t thread, const struct notice *no
     ARRAY_EACH (fact, &told->facts)
         *ARRAY_PUSH(known->arena, &known->facts) = (struct fact){
             fact->kind, arena_copy(known->arena, fact->value), arena_copy(known->arena, fact->by)};
-    cache_set(ledger, key, known, told->facts.count);
+    memo_set(ledger, key, known, told->facts.count);
 }

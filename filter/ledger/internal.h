@@ -38,18 +38,18 @@ bool schema_widen_key(struct ledger *ledger);
  * the same to use it. */
 #define SIGNIFICANT_COPY "(revision > 0 OR standing != 'repeat' OR post = '" POST_OPENING "')"
 
-/* cache.c. Where it may not be used, it has nothing and keeps nothing. */
+/* memo.c. Where it may not be used, it has nothing and keeps nothing. */
 
-enum cached { CACHED_ROW, CACHED_FACTS };
-uint64_t cache_key(enum cached kind, const struct thread_key *key, const char *repo);
-void *cache_get(const struct ledger *ledger, uint64_t key);
+enum memo_kind { MEMO_ROW, MEMO_FACTS };
+uint64_t memo_key(enum memo_kind kind, const struct thread_key *key, const char *repo);
+void *memo_get(const struct ledger *ledger, uint64_t key);
 
-/* An entry must belong to cache_arena(). Set it again with the weight that it has gained. */
-struct arena *cache_arena(struct ledger *ledger, struct arena *otherwise);
-void cache_set(struct ledger *ledger, uint64_t key, void *entry, size_t weight);
+/* An entry must belong to memo_arena(). Set it again with the weight that it has gained. */
+struct arena *memo_arena(struct ledger *ledger, struct arena *otherwise);
+void memo_set(struct ledger *ledger, uint64_t key, void *entry, size_t weight);
 
 /* As a transaction begins, empties it if the database may differ from it. */
-void cache_refresh(struct ledger *ledger);
+void memo_refresh(struct ledger *ledger);
 
 /* threads.c */
 

@@ -176,7 +176,7 @@ void ledger_close(struct ledger *ledger)
     close_database(ledger);
     if (ledger->lock >= 0)
         close(ledger->lock);
-    arena_free(&ledger->cache.arena);
+    arena_free(&ledger->memo.arena);
     struct arena arena = ledger->arena;
     arena_free(&arena);
 }

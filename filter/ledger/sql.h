@@ -14,8 +14,8 @@ struct statement {
     struct names columns, parameters;
 };
 
-/* See cache.c. */
-struct cache {
+/* See memo.c. */
+struct memo {
     struct arena arena;
     struct table entries;
     size_t weight;        /* roughly, in facts */
@@ -37,7 +37,7 @@ struct ledger {
     int lock;         /* of writers, or -1 until it is needed */
     bool has_lock, has_written;
     bool keeps_log; /* copying it back has failed */
-    struct cache cache;
+    struct memo memo;
 };
 
 struct parameter {

@@ -28,10 +28,10 @@ enum { ROW_WEIGHT = 5 };
 static struct stored_thread *read_thread(struct ledger *ledger, struct arena *arena,
                                          const struct thread_key *key, const char *repo)
 {
-    struct stored_thread *stored = cache_get(ledger, cache_key(CACHED_ROW, key, repo));
+    struct stored_thread *stored = memo_get(ledger, memo_key(MEMO_ROW, key, repo));
     if (stored)
         return stored;
-    arena = cache_arena(ledger, arena);
+    arena = memo_arena(ledger, arena);
     stored = arena_alloc(arena, sizeof *stored);
     struct thread *thread = &stored->thread;
     *thread = thread_unknown();
@@ -51,7 +51,7 @@ static struct stored_thread *read_thread(struct ledger *ledger, struct arena *ar
         thread->url = sql_text(&rows, "url", arena);
         thread->done = sql_integer(&rows, "done");
     }
-    cache_set(ledger, cache_key(CACHED_ROW, key, repo), stored, ROW_WEIGHT);
+    memo_set(ledger, memo_key(MEMO_ROW, key, repo), stored, ROW_WEIGHT);
     return stored;
 }
 
@@ -136,8 +136,8 @@ static void write_thread(struct ledger *ledger, struct arena *arena, const struc
             INT(":state_date", thread->state_date), INT(":last_date", thread->last_date),
             TEXT(":url", thread->url));
     stored->id = stored->id ? stored->id : sql_last_row(ledger);
-    stored->thread = copy_of_row(cache_arena(ledger, arena), thread);
-    cache_set(ledger, cache_key(CACHED_ROW, key, key->repo), stored, ROW_WEIGHT);
+    stored->thread = copy_of_row(memo_arena(ledger, arena), thread);
+    memo_set(ledger, memo_key(MEMO_ROW, key, key->repo), stored, ROW_WEIGHT);
 }
 
 int64_t threads_record(struct ledger *ledger, const struct notice *notice, bool learn)

@@ -69,7 +69,7 @@ bool ledger_begin(struct ledger *ledger)
         ledger->keeps_log = !copy_log_back(ledger);
     ledger->has_written = true;
     if (sql_script(ledger, "BEGIN IMMEDIATE"))
-        cache_refresh(ledger);
+        memo_refresh(ledger);
     else
         admit_writers(ledger);
     return ledger_ok(ledger);
@@ -78,7 +78,7 @@ bool ledger_begin(struct ledger *ledger)
 bool ledger_look(struct ledger *ledger)
 {
     if (!ledger->is_snapshot && sql_script(ledger, "BEGIN"))
-        cache_refresh(ledger);
+        memo_refresh(ledger);
     return ledger_ok(ledger);
 }
 
@@ -86,7 +86,7 @@ void ledger_roll_back(struct ledger *ledger)
 {
     if (ledger->db && !ledger->is_snapshot && !sqlite3_get_autocommit(ledger->db))
         sqlite3_exec(ledger->db, "ROLLBACK", NULL, NULL, NULL);
-    ledger->cache.is_stale = true;
+    ledger->memo.is_stale = true;
     admit_writers(ledger);
 }
 

@@ -37,7 +37,7 @@ void configure(const char *text)
     /* A command would open the ledger anew, but this one has no file. */
     if (world.session.ledger) {
         world.session.ledger->config = world.session.config;
-        world.session.ledger->cache.is_stale = true;
+        world.session.ledger->memo.is_stale = true;
     }
 }
 

@@ -44,8 +44,6 @@ libgitbox_a_SOURCES = \
 	filter/decide/verdict.c \
 	filter/decide/verdict.h \
 	filter/ledger/agenda.c \
-	filter/ledger/attention.c \
-	filter/ledger/attention.h \
 	filter/ledger/backlog.c \
 	filter/ledger/backlog.h \
 	filter/ledger/copies.c \

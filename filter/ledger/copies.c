@@ -333,3 +333,8 @@ void ledger_confirm(struct ledger *ledger, uint64_t id, struct dating dating)
             " claimed = max(coalesce(claimed, confirmed), :claimed) WHERE id = :id",
             INT(":date", dating.date), INT(":claimed", dating.claimed), INT(":id", id));
 }
+
+int64_t ledger_next_serial(struct ledger *ledger)
+{
+    return EXECUTE(ledger, "SELECT max(seq) FROM copies", NO_PARAMETERS) + 1;
+}

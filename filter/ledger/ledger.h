@@ -91,6 +91,12 @@ void ledger_learn(struct ledger *ledger, const struct notice *notice);
 /* Records a new copy with its text and, unless it is a repeat, learns from it. */
 void ledger_add_copy(struct ledger *ledger, const struct notice *notice, const struct copy *copy);
 
+/* The `serial` that the next copy will get. */
+int64_t ledger_next_serial(struct ledger *ledger);
+
+/* Sets the thread's `done`. */
+void ledger_set_done(struct ledger *ledger, const struct thread_key *key, int64_t serial);
+
 /* These save the parts of a copy that can change. */
 void ledger_file(struct ledger *ledger, uint64_t id, const struct filing *filing);
 void ledger_cover(struct ledger *ledger, uint64_t id, enum cause cause, uint64_t cover);

@@ -22,6 +22,17 @@ struct revisions {
 struct revisions query_revisions(struct ledger *ledger, struct arena *arena,
                                  const struct thread_key *key, const char *post);
 
+struct thread_keys {
+    struct thread_key *items;
+    size_t count;
+};
+
+/* The threads with mail since a time, and the unfinished ones that may wait for the user. Each
+ * comes once for each name of its repository. */
+struct thread_keys query_active_threads(struct ledger *ledger, struct arena *arena, time_t since);
+
+bool query_has_threads(struct ledger *ledger);
+
 /* A thread with its timeline. It has its facts too if it is unfinished and has had mail since a
  * time: of the others nobody asks whom they involve. */
 struct thread query_recent_thread(struct ledger *ledger, struct arena *arena,

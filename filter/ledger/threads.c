@@ -158,3 +158,14 @@ int64_t threads_record(struct ledger *ledger, const struct notice *notice, bool 
     arena_free(&arena);
     return id;
 }
+
+void ledger_set_done(struct ledger *ledger, const struct thread_key *key, int64_t serial)
+{
+    struct arena arena = {0};
+    struct thread_ids ids = threads_find(ledger, &arena, key);
+    ARRAY_EACH (id, &ids)
+        EXECUTE(ledger, "UPDATE threads SET done = :serial WHERE id = :id", INT(":serial", serial),
+                INT(":id", *id));
+    ledger->memo.is_stale = true;
+    arena_free(&arena);
+}

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "decide/transcript.h"
-#include "ledger/attention.h"
+#include "ledger/queries.h"
 #include "report/output.h"
 #include "work/visit.h"
 
@@ -139,8 +139,7 @@ struct board board_make(struct session *session, struct period period, const cha
     const struct config *config = session->config;
     struct board board = {.period = period, time(NULL)};
     ledger_look(session->ledger);
-    struct thread_keys keys =
-        query_active_threads(session->ledger, session->arena, period.since, config);
+    struct thread_keys keys = query_active_threads(session->ledger, session->arena, period.since);
     ARRAY_EACH (key, &keys)
         *key = config_resolve(session->arena, config, key);
     if (keys.count)

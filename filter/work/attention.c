@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "ledger/attention.h"
+#include "ledger/queries.h"
 #include "rules/turn.h"
 #include "work/refile.h"
 

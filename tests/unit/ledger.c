@@ -1,7 +1,6 @@
 /* What the ledger gives back. */
 #include "world.h"
 
-#include "ledger/attention.h"
 #include "ledger/sql.h"
 
 static void a_filing_comes_back_as_it_was_written(void **state)

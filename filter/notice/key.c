@@ -23,7 +23,7 @@ const char *repo_normalise(struct arena *arena, struct span name)
 {
     struct span owner = span_find(name, "/") ? span_take_until(&name, '/') : span_of("apache");
     /* A podling keeps its threads when it graduates and loses the prefix. */
-    if (span_is_nocase(owner, "apache") && span_starts_nocase(name, "incubator-"))
+    while (span_is_nocase(owner, "apache") && span_starts_nocase(name, "incubator-"))
         name = span_from(name, strlen("incubator-"));
     if (!is_name(owner) || !is_name(name))
         return NULL;
@@ -65,12 +65,28 @@ bool repo_parse_on(struct arena *arena, struct span host, struct span path, stru
     return true;
 }
 
+/* GitHub allows an owner "localhost", so a host without a dot needs a second slash after it. */
+static bool starts_with_host(struct span name)
+{
+    struct span first = span_take_until(&name, '/');
+    return name.len && host_is_valid(first) && (span_find(first, ".") || span_find(name, "/"));
+}
+
 bool repo_parse(struct arena *arena, struct span name, struct thread_key *key)
 {
-    struct span path = name, host = span_take_until(&path, '/');
+    struct span host = starts_with_host(name) ? span_take_until(&name, '/') : span_of(DEFAULT_HOST);
+    if (!span_find(host, "."))
+        span_take(&name, "/");
     *key = (struct thread_key){.series = ""};
-    return path.len && host_is_valid(host) ? repo_parse_on(arena, host, path, key)
-                                           : repo_parse_on(arena, span_of(DEFAULT_HOST), name, key);
+    return repo_parse_on(arena, host, name, key);
+}
+
+const char *repo_name(struct arena *arena, const struct thread_key *key)
+{
+    if (strcmp(key->host, DEFAULT_HOST) == 0 && !starts_with_host(span_of(key->repo)))
+        return key->repo;
+    bool looks_like_owner = !strchr(key->host, '.') && !strchr(key->repo, '/');
+    return arena_printf(arena, "%s%s%s", key->host, looks_like_owner ? "//" : "/", key->repo);
 }
 
 int thread_key_compare(const struct thread_key *a, const struct thread_key *b)
@@ -83,9 +99,8 @@ int thread_key_compare(const struct thread_key *a, const struct thread_key *b)
 
 const char *thread_name(struct arena *arena, const struct thread_key *key)
 {
-    bool is_plain = strcmp(key->host, DEFAULT_HOST) == 0;
-    return arena_printf(arena, "%s%s%s%c%" PRId64, is_plain ? "" : key->host, is_plain ? "" : "/",
-                        key->repo, *key->series ? '!' : '#', key->number);
+    return arena_printf(arena, "%s%c%" PRId64, repo_name(arena, key), *key->series ? '!' : '#',
+                        key->number);
 }
 
 const char *repo_short_name(const char *repo)

@@ -28,13 +28,16 @@ const char *repo_normalise(struct arena *arena, struct span name);
 /* Reads "tvm", "apache/tvm" or "HOST/PATH" into a key with no number. */
 bool repo_parse(struct arena *arena, struct span name, struct thread_key *key);
 
+/* The name that repo_parse() reads as this host and repository. It may borrow from `key`. */
+const char *repo_name(struct arena *arena, const struct thread_key *key);
+
 /* Sets only the `host` and `repo` of a key. */
 bool repo_parse_on(struct arena *arena, struct span host, struct span path, struct thread_key *key);
 
 /* "tvm" for "apache/tvm": the last level. */
 const char *repo_short_name(const char *repo);
 
-/* Whether `name` can be a forge's host. It needs a dot to be told from an owner on GitHub. */
+/* Whether `name` can be a forge's host. It has a dot, or is "localhost". */
 bool host_is_valid(struct span name);
 
 #endif

@@ -5,17 +5,10 @@
 
 #include "base/complain.h"
 
-static const char *repo_of(struct arena *arena, const struct thread_key *key)
-{
-    return strcmp(key->host, DEFAULT_HOST) == 0
-               ? key->repo
-               : arena_printf(arena, "%s/%s", key->host, key->repo);
-}
-
 /* As it is typed after the repository: "#9126". */
 static const char *number_of(struct arena *arena, const struct thread_key *key)
 {
-    return thread_name(arena, key) + strlen(repo_of(arena, key));
+    return thread_name(arena, key) + strlen(repo_name(arena, key));
 }
 
 void report_unknown_thread(struct session *session, const struct thread_key *key)
@@ -23,14 +16,14 @@ void report_unknown_thread(struct session *session, const struct thread_key *key
     struct arena *arena = session->arena;
     if (ledger_thread(session->ledger, arena, key, 0).last_date)
         return;
-    const char *repo = repo_of(arena, key), *number = number_of(arena, key);
+    const char *repo = repo_name(arena, key), *number = number_of(arena, key);
     struct thread_list known = threads_after_aliases(session, 0);
     struct names repos = {0}, numbers = {0};
     /* Backwards, so that of two numbers that are equally near the later one is named. */
     for (size_t i = known.count; i-- > 0;) {
         const struct thread_key *other = &known.items[i].key;
-        names_add(arena, &repos, repo_of(arena, other));
-        if (strcmp(repo_of(arena, other), repo) == 0)
+        names_add(arena, &repos, repo_name(arena, other));
+        if (strcmp(repo_name(arena, other), repo) == 0)
             names_add(arena, &numbers, number_of(arena, other));
     }
     if (numbers.count && !names_has(&numbers, number))

@@ -29,7 +29,7 @@ static void check(struct arena *arena, const struct notice *notice)
     struct link link;
     const char *name = thread_name(arena, &notice->key);
     REQUIRE(is_token(arena, name) && link_parse_reference(arena, span_of(name), &link));
-    REQUIRE(strcmp(link.key.host, notice->key.host) == 0 && link.key.number == notice->key.number);
+    REQUIRE(thread_key_compare(&link.key, &notice->key) == 0);
     REQUIRE(is_token(arena, notice->comment) && is_token(arena, notice->message_id));
     REQUIRE(!strpbrk(notice->title, "\r\n\033") && !strpbrk(notice->list, "\r\n\033"));
     REQUIRE(notice->id && notice->key.number >= 0 && (!notice->revisable || *notice->post));

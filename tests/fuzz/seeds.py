@@ -17,6 +17,8 @@ NOTICES = [
     m.github("/review/1", "@a approved this pull request.\n\n> x\n\ny", "discussion_r1"),
     m.github("/issue_event/1", "Merged #7", labels="a; b"), m.jira(m.review("x")),
     m.jira(m.opened(), worklog=True),
+    m.gitbox("a merged PR #7:", "https://github.com/a.b/incubator-c/pull/7", ""),
+    f.gerrit_opened(url="http://localhost:8080/c/kite/+/12"),
     f.gerrit_opened(asks=["Bob Stone"], attention=["Bob Stone"]), f.gerrit_pushed(2),
     f.gerrit_comment("@a@b.c", votes="Code-Review+2", inline=[("a.c", "x"), ("b.c", "y")]),
     f.gerrit_merged(url="http://review.example:8080/12", version="2.14"), f.gitea("", "x"),

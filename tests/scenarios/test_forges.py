@@ -216,6 +216,23 @@ def test_muting_by_name_link_or_mail(home, mail, name, url):
         assert len(home.visible()) == 2
 
 
+@pytest.mark.parametrize("host, on_github, on_gerrit", [
+    ("review.example", "github.com/review.example/kite#12", CHANGE),
+    ("localhost", "localhost/kite#12", "localhost//kite#12")])
+def test_an_owner_that_is_named_like_a_host_is_muted_apart(home, host, on_github, on_gerrit):
+    home.configure(f'sources = ["gitbox", "gerrit"]; forges = "{host}";')
+    pull = f"https://github.com/{host}/kite/pull/12"
+    mails = {on_github: m.gitbox("alice merged PR #12:", pull, ""),
+             on_gerrit: f.gerrit_opened(url=f"https://{host}/c/kite/+/12")}
+    home.deliver(*mails.values())
+    assert set(threads(home)) == set(mails)
+    for name, mail in mails.items():
+        assert home.text("mute", input=mail) == f"{name} is now muted.\n"
+        home.sweep()
+        assert home.visible() == [other for other in mails.values() if other != mail]
+        home.run("unmute", name)
+
+
 def test_a_link_without_a_project_needs_mail(home):
     assert "HOST/PROJECT#N" in home.run("mute", "https://review.example/12", status=64).err
 

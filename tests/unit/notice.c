@@ -24,6 +24,10 @@ static void links_and_references_name_a_thread(void **state)
         {"github.com/apache/kite#7", "apache/kite#7 pr []"},
         {"Forge.Example/a/incubator-b/c!2", "forge.example/a/incubator-b/c!2 pr []"},
         {"review.example/kite#2", "review.example/kite#2 pr []"},
+        {"https://github.com/a.b/kite/pull/7", "github.com/a.b/kite#7 pr []"},
+        {"https://github.com/localhost/kite/pull/7", "localhost/kite#7 pr []"},
+        {"http://localhost:3000/carol/kite/pulls/7", "localhost/carol/kite#7 pr []"},
+        {"http://localhost:8080/c/kite/+/7", "localhost//kite#7 pr []"},
         {"kite!7", "none"},
         {"forge.example/a//b#7", "none"},
         {PULL "x", "none"},
@@ -41,6 +45,36 @@ static void links_and_references_name_a_thread(void **state)
             found = arena_printf(scratch, "%s %s [%s]", thread_name(scratch, &link.key),
                                  type_names[link.type], link.comment);
         assert_string_equal(found, cases[i].expected);
+    }
+}
+
+static bool reads_back(const char *host, const char *path)
+{
+    struct thread_key key = {.series = "", .number = 7};
+    if (!repo_parse_on(scratch, span_of(host), span_of(path), &key))
+        return false;
+    const char *name = thread_name(scratch, &key);
+    struct link link;
+    if (!link_parse_reference(scratch, span_of(name), &link) ||
+        thread_key_compare(&link.key, &key) != 0)
+        fail_msg("%s is not read as %s on %s", name, key.repo, key.host);
+    return true;
+}
+
+/* The threads file holds names, so a name that read as another thread would mute that one. */
+static void every_name_reads_back_as_its_own_thread(void **state)
+{
+    (void)state;
+    static const char *const hosts[] = {DEFAULT_HOST, "a.b", "localhost"};
+    static const char *const levels[] = {"apache",    "a.b",         DEFAULT_HOST,
+                                         "Localhost", "incubator-a", "incubator-incubator-a"};
+    for (size_t h = 0; h < COUNT_OF(hosts); h++) {
+        for (size_t i = 0; i < COUNT_OF(levels); i++) {
+            assert_true(reads_back(hosts[h], levels[i]));
+            for (size_t j = 0; j < COUNT_OF(levels); j++)
+                assert_true(
+                    reads_back(hosts[h], arena_printf(scratch, "%s/%s", levels[i], levels[j])));
+        }
     }
 }
 
@@ -180,6 +214,7 @@ int notice_tests(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(links_and_references_name_a_thread),
+        cmocka_unit_test(every_name_reads_back_as_its_own_thread),
         cmocka_unit_test(titles_come_from_any_subject),
         cmocka_unit_test(mentions_count_outside_code_and_quotations),
         cmocka_unit_test(only_what_the_actor_wrote_mentions),

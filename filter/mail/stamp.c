@@ -96,6 +96,13 @@ static void emit_headers(struct copier *copier, const char *headers, const char 
     }
 }
 
+/* Behind a byte order mark too: it is skipped if dropping others makes this the first line. */
+static bool is_our_field(struct span line)
+{
+    span_skip_bom(&line);
+    return span_starts_nocase(line, "X-GitBox-");
+}
+
 static void copy_header(struct copier *copier)
 {
     bool keep = true;
@@ -103,7 +110,7 @@ static void copy_header(struct copier *copier)
         if (span_starts(view, "\n") || span_starts(view, "\r\n"))
             return;
         if (!isblank((unsigned char)view.data[0]))
-            keep = !span_starts_nocase(view, "X-GitBox-");
+            keep = !is_our_field(view);
         pass_line(copier, keep);
     }
 }

@@ -26,17 +26,29 @@ static struct span pass_through(struct arena *arena, struct span bytes)
     return buf_span(&out);
 }
 
+static struct span without_our_fields(struct arena *arena, struct span bytes)
+{
+    struct span header = mail_split(bytes).header;
+    const char *end = span_end(header);
+    struct buf kept = {arena};
+    buf_add(&kept, span_between(bytes.data, header.data));
+    for (bool is_ours = false; header.len;) {
+        struct span line = span_take_until(&header, '\n'), name = line;
+        span_skip_bom(&name);
+        if (!span_starts(line, " ") && !span_starts(line, "\t"))
+            is_ours = span_starts_nocase(name, "X-GitBox-");
+        if (!is_ours)
+            buf_add(&kept, span_between(line.data, end - header.len));
+    }
+    buf_add(&kept, span_between(end, span_end(bytes)));
+    return buf_span(&kept);
+}
+
 static void check_stamping(struct arena *arena, struct span bytes)
 {
-    struct span out = pass_through(arena, bytes);
-    struct mail before = mail_split(bytes), after = mail_split(out);
-    struct span header = before.header, line;
-    bool has_ours = false;
+    struct span out = pass_through(arena, bytes), header = mail_split(out).header, line;
+    REQUIRE(span_equal(out, without_our_fields(arena, bytes)));
     while (span_take_line(&header, &line))
-        has_ours |= span_starts_nocase(line, "X-GitBox-");
-    REQUIRE(has_ours || span_equal(out, bytes));
-    REQUIRE(span_equal(before.body, after.body));
-    while (span_take_line(&after.header, &line))
         REQUIRE(!span_starts_nocase(line, "X-GitBox-"));
 }
 

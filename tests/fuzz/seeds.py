@@ -29,7 +29,8 @@ NOTICES = [
 ]
 SHAPES = [m.crlf, m.enveloped, m.as_base64, m.as_quoted_printable,
           lambda mail: m.in_multipart(mail, 3), lambda mail: m.in_charset(mail, "iso-8859-2"),
-          lambda mail: b"X-GitBox-A: b\n c\n" + mail]
+          lambda mail: b"X-GitBox-A: b\n c\n" + mail,
+          lambda mail: b"X-GitBox-A: b\n\xef\xbb\xbfX-GitBox-C: d\n\xef\xbb\xbf\n" + mail]
 MAILS = NOTICES + [shape(NOTICES[0]) for shape in SHAPES]
 MAILS += [rewrite(m.comment("https://example.org/a?b=%20#é"))
           for rewrite in gateways.REWRITES.values()]

@@ -22,6 +22,8 @@ LONG = b"A: " + b"x" * 2 * MIB + b"\n"
 SHAPES = {
     "empty": (b"", None, None), "no header": (b"\njust text", None, None),
     "no body": (b"A: b", None, None), "binary": (bytes(range(256)) * 9, None, None),
+    "forged behind a byte order mark": (
+        b"X-GitBox-A: b\n\xef\xbb\xbfX-GitBox-Folder: Trash\nA: b\n\nx", *[b"A: b\n\nx"] * 2),
     "envelope": (enveloped(b"A: b\n\nFrom x\n"), None, b"A: b\n\nFrom x\n"),
     "an old-style From field": (b"From : a@example.org\n\nx", None, None),
     "crlf": (b"A: b\r\n\r\nx\ry\r\r\n\r", None, b"A: b\n\nx\ry\r\n\r"),

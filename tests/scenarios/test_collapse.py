@@ -1,6 +1,5 @@
 import json
 import os
-import pty
 import random
 import re
 import subprocess
@@ -10,6 +9,7 @@ import pytest
 from support.home import ADDED, FOLDED, Home, added_headers
 from support.mails import (comment, crlf, enveloped, github_comment, mbox, opened, ordinary,
                            removal, split)
+from support.terminal import in_terminal
 
 LETTER = ordinary("a\n\nFrom here on\n>From there\n\n", at=5)
 FIRST, EDIT, REPEAT = comment("one"), comment("two", 1), comment("two", 2)
@@ -147,11 +147,8 @@ def test_it_overwrites_no_input(home):
 
 
 def test_progress_goes_to_a_terminal_and_mail_does_not(home):
-    master, slave = pty.openpty()
-    (home.path / "in").write_bytes(MBOX)
-    home.run("collapse", home.path / "in", stdout=slave, status=64)
-    with open(os.devnull, "wb") as nowhere:
-        assert home.start("collapse", home.path / "in", stdout=nowhere, stderr=slave).wait() == 0
-    assert re.search(rb"Judging .*%.*Wrote 2", os.read(master, 4096))
-    os.close(master)
-    os.close(slave)
+    archive = home.path / "in"
+    archive.write_bytes(MBOX)
+    assert "Subject:" not in in_terminal(home, "collapse", archive, status=64)
+    screen = in_terminal(home, "collapse", archive, stdout=subprocess.DEVNULL)
+    assert re.search("Judging .*%.*Wrote 2", screen)

@@ -6,6 +6,7 @@
 #include "base/complain.h"
 #include "base/lock.h"
 #include "work/apply.h"
+#include "work/planner.h"
 
 /* How long a copy that is not found may still be on its way into the mailbox. A delivery that the
  * host tries again later makes its retirement pending anew. */
@@ -17,16 +18,19 @@ enum { GIVE_UP_SECONDS = 24 * 3600 };
 struct retirement {
     struct pending pending; /* its `since` is 0 if it is not in the ledger */
     const struct copy *copy;
-    const struct lookup *own, *of_cover;
+    struct lookup *own;
+    const struct lookup *of_cover;
     struct task *task;
 };
 
 struct round {
     struct applier *applier;
     struct arena *arena;
+    const struct policy *policy;
     struct finder finder;
     ARRAY_OF(struct retirement) retirements;
-    struct table asked; /* the copies among them */
+    struct table asked;   /* the copies among them */
+    struct table keepers; /* the copies and covers that are under `keep` */
 };
 
 static bool is_due(const struct session *session, const struct copy *copy)
@@ -51,11 +55,61 @@ static void ask(struct round *round, struct pending pending, const struct copy *
     finder_cover(&round->finder, round->arena, copy, &retirement->of_cover);
 }
 
+static void note_if_kept(const struct fetches *fetches, const struct fetch *fetch,
+                         const struct found *found, struct spool *message)
+{
+    (void)fetch;
+    struct round *round = fetches->context;
+    struct session *session = round->applier->session;
+    struct arena arena = {0};
+    const struct notice *notice =
+        session_recognise(&arena, session, message, round->policy->now).notice;
+    if (notice) {
+        /* The store is busy, and only the cover's name is needed. */
+        struct finder finder = {session, &arena, round->finder.folding, TRUST_ALWAYS,
+                                .ends = round->finder.ends};
+        struct request request = {notice, rules_search(&arena, session->config, notice),
+                                  OCCASION_REVIEW, *found, .only_rules = true};
+        request.keepers = &round->keepers;
+        struct plan plan;
+        ledger_look(session->ledger);
+        planner_plan(&finder, &arena, round->policy, &request, &plan);
+        if (ledger_commit(session->ledger) && plan.wanted.keeps_latest)
+            table_set(&round->keepers, notice->id, round);
+    }
+    arena_free(&arena);
+}
+
+/* The rules may have changed since `keep` outdated a copy. As in a sweep, they are asked about the
+ * covers first, since `keep` may apply to those alone. */
+static void find_keepers(struct round *round, size_t first, bool among_covers)
+{
+    struct store *store = round->applier->session->store;
+    struct fetches fetches = {.extent = EXTENT_WHOLE, note_if_kept, round};
+    struct table listed = {round->arena};
+    for (size_t i = first; i < round->retirements.count; i++) {
+        const struct retirement *retirement = &round->retirements.items[i];
+        const struct lookup *lookup = among_covers ? retirement->of_cover : retirement->own;
+        if (!lookup || retirement->copy->covered != CAUSE_OUTDATED || !lookup->sightings.count ||
+            table_get(&listed, lookup->id))
+            continue;
+        table_set(&listed, lookup->id, round);
+        *ARRAY_PUSH(round->arena, &fetches) =
+            (struct fetch){lookup->sightings.items[0].found.place, retirement->own};
+    }
+    if (fetches.count)
+        store->ops->read(store, &fetches);
+    ARRAY_EACH (fetch, &fetches)
+        ((struct lookup *)fetch->owner)->failed |= fetch->result == RESULT_FAILED;
+}
+
 /* A host that tried again may have stored it twice, in one folder. */
 static void settle_copy(struct round *round, struct retirement *retirement, struct tasks *tasks)
 {
     const struct copy *copy = retirement->copy;
     struct session *session = round->applier->session;
+    if (copy->covered == CAUSE_OUTDATED && !table_get(&round->keepers, copy->id))
+        return;
     /* Only an opening has namesakes: its reopenings. */
     struct copies others = copy->event == EVENT_OPENED
                                ? ledger_uncovered(session->ledger, round->arena, copy)
@@ -80,6 +134,8 @@ static bool carry_out(struct round *round, size_t first)
     struct session *session = round->applier->session;
     struct tasks tasks = {0};
     finder_search(&round->finder);
+    find_keepers(round, first, true);
+    find_keepers(round, first, false);
     ledger_look(session->ledger);
     for (size_t i = first; i < round->retirements.count; i++)
         if (round->retirements.items[i].own)
@@ -148,8 +204,9 @@ static bool retire_some(struct applier *applier, const struct pending *pendings,
     struct ledger *ledger = applier->session->ledger;
     struct arena arena = {0};
     struct policy policy = session_policy(applier->session, NULL);
-    struct round round = {
-        applier, &arena, {applier->session, &arena, &policy.folding}, .asked = {&arena}};
+    struct table ends = {&arena};
+    struct round round = {applier, &arena, &policy, .asked = {&arena}, .keepers = {&arena}};
+    round.finder = (struct finder){applier->session, &arena, &policy.folding, .ends = &ends};
     ledger_look(ledger);
     for (size_t i = 0; i < count; i++)
         ask(&round, pendings[i], ledger_copy(ledger, &arena, pendings[i].copy));

@@ -45,6 +45,18 @@ def test_after_an_implicit_keep_the_next_retire_catches_up(home):
     assert dovecot.places(*mails) == [("GitBox.Folded", SEEN), ("INBOX", set())]
 
 
+@pytest.mark.parametrize("actor, place", [("alice", ("GitBox.Folded", SEEN)),
+                                          ("another", ("INBOX", set()))])
+def test_retire_asks_whether_keep_still_applies(home, actor, place):
+    rules = 'rules = ({ when = { actor = "%s"; }; keep = "latest"; });'
+    dovecot = Dovecot(home, "filter.sieve", settings=rules % "alice")
+    mails = comment("one", id=1), comment("two", 1, id=2)
+    dovecot.deliver(*mails)
+    home.configure(home.config.read_text().replace("alice", actor))
+    run_as_user(home, "gitbox-filter", "retire")
+    assert dovecot.places(*mails) == [place, ("INBOX", set())]
+
+
 def test_retire_keeps_off_the_statistics_socket(home):
     dovecot = Dovecot(home, "filter.sieve")
     mails = comment("one"), comment("two", 1)

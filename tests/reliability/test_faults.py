@@ -13,10 +13,12 @@ from support.home import FOLDED
 from support.mails import comment, mbox, ordinary
 
 FIRST, EDIT, REPEAT = comment("one"), comment("two", 1), comment("one", 1)
+LATER = comment("later", 1, id=10**10)
 CHATTER = [comment(f"filler {n}", id=n) for n in range(60)]
 # What is there already, what arrives, and what must be visible afterwards.
 DELIVERIES = {"new": ([], FIRST, FIRST), "revised": ([FIRST], EDIT, EDIT),
-              "folded": ([FIRST], REPEAT, FIRST), "ordinary": ([], ordinary(), None)}
+              "folded": ([FIRST], REPEAT, FIRST), "outdating": ([FIRST], LATER, LATER),
+              "ordinary": ([], ordinary(), None)}
 FAULTS = {"ENOSPC": errno.ENOSPC, "EIO": errno.EIO, "EACCES": errno.EACCES, "short": "short",
           "nomem": "nomem", "kill": "kill"}
 
@@ -26,7 +28,8 @@ FAULTS = {"ENOSPC": errno.ENOSPC, "EIO": errno.EIO, "EACCES": errno.EACCES, "sho
 def test_deliver(home, new_home, delivery, name, lasts):
     earlier, mail, latest = DELIVERIES[delivery]
     saved = new_home()
-    saved.rules('tags = "tag";', settings="keywords = true;")
+    saved.rules('tags = "tag";', 'when = { text = "later"; }; keep = "latest";',
+                settings="keywords = true;")
     (saved.folder("") / "subscriptions").touch()
     saved.deliver(*earlier)
     for stored in saved.stored():

@@ -7,6 +7,7 @@ from support.mails import comment, github, mbox, opened
 MAIL, AGAIN, EDIT = comment("one"), comment("one", 1), comment("two", 2)
 REPORTS = [comment(f"report {n}", n, id=n, actor="ci[bot]") for n in (1, 2, 3)]
 KITE = ".GitBox.kite"
+ALIAS = 'aliases = ({from = "apache/old"; to = "apache/kite";});'
 
 
 def where(home, *mails):
@@ -67,6 +68,23 @@ def test_keep_of_only_the_latest_still_holds(home):
     home.rules('when = { text = "report 3"; }; keep = "latest";')
     home.deliver(*REPORTS)
     assert (home.sweep()["moves"], home.visible()) == (0, REPORTS[-1:])
+
+
+@pytest.mark.parametrize("condition, aliases, retired", [
+    ("bot = true;", ALIAS, True), ('text = "early";', ALIAS, True),
+    ('text = "late";', ALIAS, True), ('actor = "another";', ALIAS, False),
+    ("bot = true;", "", False)], ids=["both", "copy", "cover", "neither", "no alias"])
+def test_a_pending_retirement_heeds_the_rules_of_the_moment(home, condition, aliases, retired):
+    mails = (comment("early", id=1, actor="ci[bot]", repo="old"),
+             comment("late", 1, id=2, actor="ci[bot]"))
+    home.rules('keep = "latest";', settings=ALIAS)
+    home.place(home.run("filter", input=mails[0]).stdout)
+    home.sweep("--new")
+    home.place(home.run("filter", input=mails[1]).stdout)
+    home.rules('when = { %s }; keep = "latest";' % condition, settings=aliases)
+    home.sweep("--new")
+    assert [home.find(mail).dir for mail in mails] == [FOLDED if retired else "", ""]
+    assert home.sweep()["moves"] == 0
 
 
 def test_another_wish_keeps_it_folded(home):
@@ -214,8 +232,7 @@ def test_renaming_the_folded_folder_is_not_filing(home):
 
 def test_a_wrong_alias_outdates_only_while_it_lasts(home):
     mails = comment("one", id=1, repo="old"), comment("two", 1, id=2)
-    home.rules('keep = "latest";',
-               settings='aliases = ({from = "apache/old"; to = "apache/kite";});')
+    home.rules('keep = "latest";', settings=ALIAS)
     home.deliver(*mails)
     assert where(home, *mails) == [(FOLDED, "S"), (KITE, "")]
     home.rules('keep = "latest";')

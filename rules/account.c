@@ -1,10 +1,10 @@
 /* The `imap` group of the configuration. */
-#include "rules/schema.h"
+#include "schema.h"
 
 #include <ctype.h>
 #include <string.h>
 
-#include "rules/template.h"
+#include "template.h"
 
 enum { TLS_PORT = 993, STARTTLS_PORT = 143, MAX_PORT = 65535 };
 

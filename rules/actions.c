@@ -1,9 +1,9 @@
 /* The actions. Each is a function of one value, and a row of the table at the end. */
-#include "rules/schema.h"
+#include "schema.h"
 
 #include <strings.h>
 
-#include "rules/template.h"
+#include "template.h"
 
 static struct template_values values_of(const struct situation *situation)
 {

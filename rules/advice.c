@@ -1,5 +1,5 @@
 /* What was meant by a key that does not exist: it is misplaced, misspelt, or another filter's. */
-#include "rules/schema.h"
+#include "schema.h"
 
 #include <string.h>
 

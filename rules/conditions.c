@@ -1,9 +1,9 @@
 /* The conditions. Each is a function of one value, and a row of the table at the end. */
-#include "rules/schema.h"
+#include "schema.h"
 
 #include <string.h>
 
-#include "rules/turn.h"
+#include "gitbox/rules/turn.h"
 
 static enum match match_if(bool holds)
 {

@@ -1,7 +1,7 @@
 /* Tries the rules in order, and adds up the actions of those that match. */
-#include "rules/schema.h"
+#include "schema.h"
 
-#include "base/digest.h"
+#include "gitbox/base/digest.h"
 
 /* With the time for `trust`, these make a second for all patterns on one mail. The second is for
  * those that look at what the ledger knows: its paths, and its title for a notice without one. */
@@ -155,31 +155,6 @@ uint64_t rules_outlook(struct arena *arena, const struct situation *situation)
         add_outlook(&outlook, &acting, group_entry(&rule->group, "unless"));
     }
     return digest_of(buf_span(&outlook));
-}
-
-bool template_names_folder(struct arena *arena, const struct situation *situation,
-                           const char *template, const char *folder)
-{
-    struct thread unknown = thread_unknown();
-    struct situation earlier = *situation;
-    earlier.thread = &unknown;
-    const struct config *config = situation->config;
-    return template && (config_same_folder(arena, config, folder,
-                                           rules_folder(arena, situation, template).name) ||
-                        config_same_folder(arena, config, folder,
-                                           rules_folder(arena, &earlier, template).name));
-}
-
-bool rules_name_folder(struct arena *arena, const struct situation *situation, const char *titles,
-                       const char *folder)
-{
-    const char *list = titles ? arena_printf(arena, ", %s, ", titles) : NULL;
-    ARRAY_EACH (rule, &situation->config->rules->values)
-        if ((!list || strstr(list, arena_printf(arena, ", %s, ", value_title(arena, rule)))) &&
-            template_names_folder(arena, situation, group_text(&rule->group, "folder", NULL),
-                                  folder))
-            return true;
-    return false;
 }
 
 struct names outcome_rules(struct arena *arena, const struct outcome *outcome)

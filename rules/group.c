@@ -1,8 +1,8 @@
-#include "rules/schema.h"
+#include "schema.h"
 
 #include <string.h>
 
-#include "base/file.h"
+#include "gitbox/base/file.h"
 
 const struct entry *group_entry(const struct group *group, const char *name)
 {

@@ -1,5 +1,5 @@
 /* From text to a tree of checked values. The only user of libconfig. */
-#include "rules/schema.h"
+#include "schema.h"
 
 #include <libconfig.h>
 #include <string.h>

@@ -1,15 +1,15 @@
-#include "rules/marks.h"
+#include "gitbox/rules/marks.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "base/complain.h"
-#include "base/file.h"
-#include "base/lock.h"
-#include "base/text.h"
-#include "notice/notice.h"
+#include "gitbox/base/complain.h"
+#include "gitbox/base/file.h"
+#include "gitbox/base/lock.h"
+#include "gitbox/base/text.h"
+#include "gitbox/notice.h"
 
 const char *const mark_names[] = {"", "mute", "follow", NULL};
 

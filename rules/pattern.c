@@ -1,4 +1,4 @@
-#include "rules/pattern.h"
+#include "pattern.h"
 
 #include <ctype.h>
 #define PCRE2_CODE_UNIT_WIDTH 8

@@ -3,7 +3,7 @@
 #ifndef GITBOX_PATTERN_H
 #define GITBOX_PATTERN_H
 
-#include "base/arena.h"
+#include "gitbox/rules.h"
 
 struct pattern;
 
@@ -14,8 +14,6 @@ const struct pattern *pattern_compile(struct arena *arena, const char *source,
 /* `*` stays within a level of a path and `**` crosses levels. Case counts. */
 const struct pattern *pattern_compile_glob(struct arena *arena, const char *glob,
                                            const char **problem);
-
-enum match { MATCH_NO, MATCH_YES, MATCH_GAVE_UP };
 
 /* The processor time that some matches may take together. Start with `{milliseconds}`. */
 struct allowance {

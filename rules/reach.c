@@ -1,6 +1,6 @@
 /* Finds rules, folders and conditions that can never apply. It compares conditions as written, so
  * it may miss one, but never blames a rule wrongly. */
-#include "rules/schema.h"
+#include "schema.h"
 
 #include <ctype.h>
 #include <string.h>

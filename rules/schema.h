@@ -3,8 +3,8 @@
 #ifndef GITBOX_SCHEMA_H
 #define GITBOX_SCHEMA_H
 
-#include "rules/pattern.h"
-#include "rules/rules.h"
+#include "gitbox/rules.h"
+#include "pattern.h"
 
 enum value_type {
     VALUE_TEXT,   /* one line */

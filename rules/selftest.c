@@ -1,10 +1,10 @@
 /* The configuration's own `tests`: a notice in a few fields, and what should become of it. */
-#include "rules/schema.h"
+#include "schema.h"
 
 #include <string.h>
 
-#include "base/text.h"
-#include "notice/timeline.h"
+#include "gitbox/base/text.h"
+#include "gitbox/notice/timeline.h"
 
 static const struct key notice_keys[] = {
     {"host", VALUE_HOST},

@@ -1,12 +1,12 @@
 /* The top level of the configuration. */
-#include "rules/schema.h"
+#include "schema.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <string.h>
 
-#include "base/file.h"
-#include "rules/template.h"
+#include "gitbox/base/file.h"
+#include "template.h"
 
 static const struct key alias_keys[] = {{"from", VALUE_REPO}, {"to", VALUE_REPO}, {NULL}};
 static const struct key trust_keys[] = {{"*", VALUE_PATTERN, ONE_OR_MORE}, {NULL}};
@@ -17,6 +17,7 @@ static const struct key setting_keys[] = {
     {"aliases", VALUE_GROUP, ANY_NUMBER, .members = alias_keys},
     {"sources", VALUE_CHOICE, ONE_OR_MORE, .choices = source_names},
     {"forges", VALUE_HOST, ANY_NUMBER},
+    {"forwarders", VALUE_HOST, ANY_NUMBER},
     {"trust", VALUE_GROUP, ANY_NUMBER, .members = trust_keys},
     {"maildir", VALUE_TEXT},
     {"imap", VALUE_GROUP, .members = imap_keys},
@@ -25,7 +26,9 @@ static const struct key setting_keys[] = {
     {"folder", VALUE_FOLDER},
     {"folded", VALUE_TEXT},
     {"trash", VALUE_TEXT, ANY_NUMBER},
+    {"inboxes", VALUE_TEXT, ANY_NUMBER},
     {"mute_folder", VALUE_TEXT},
+    {"done_folder", VALUE_TEXT},
     {"refile", VALUE_BOOL},
     {"separator", VALUE_TEXT},
     {"prefix", VALUE_TEXT},
@@ -75,36 +78,65 @@ static bool is_in_directory(const struct loader *loader, const char *folder, con
                0;
 }
 
+/* A folder in which the reader's putting a mail means something. */
+static const char *read_marking_folder(struct loader *loader, const struct group *top,
+                                       const char *key, const char *otherwise)
+{
+    const struct config *config = loader->config;
+    const char *name = read_special_folder(loader, top, key, "", "turns it off");
+    if (!name)
+        return NULL;
+    const char *dir = folder_plain_dir(loader->arena, config->spelling.layout, name);
+    bool is_shared = is_in_directory(loader, config->folded, dir) ||
+                     is_in_directory(loader, config->folder, dir) ||
+                     is_in_directory(loader, config->mute_folder, dir);
+    ARRAY_EACH (rule, &group_entry(top, "rules")->values)
+        is_shared |= is_in_directory(loader, group_text(&rule->group, "folder", NULL), dir);
+    if (is_shared)
+        loader_error(loader, group_entry(top, key)->line,
+                     "`%s` must be a folder of its own, or mail would %s", key, otherwise);
+    return name;
+}
+
 static void read_special_folders(struct loader *loader, const struct group *top)
 {
     struct config *config = loader->config;
     config->folded =
         read_special_folder(loader, top, "folded", DEFAULT_FOLDED, "leaves mail in place");
-    config->mute_folder = read_special_folder(loader, top, "mute_folder", "", "turns it off");
-    if (!config->mute_folder)
-        return;
-    const char *dir = folder_plain_dir(loader->arena, config->spelling.layout, config->mute_folder);
-    bool is_shared = is_in_directory(loader, config->folded, dir) ||
-                     is_in_directory(loader, config->folder, dir);
-    ARRAY_EACH (rule, &group_entry(top, "rules")->values)
-        is_shared |= is_in_directory(loader, group_text(&rule->group, "folder", NULL), dir);
-    if (is_shared)
-        loader_error(
-            loader, group_entry(top, "mute_folder")->line,
-            "`mute_folder` must be a folder of its own, or mail would mute its own thread");
+    config->mute_folder = read_marking_folder(loader, top, "mute_folder", "mute its own thread");
+    config->done_folder = read_marking_folder(loader, top, "done_folder", "end its own turn");
 }
 
 /* A name may be copied from a directory, or from a host that has a prefix. */
+static const char *read_folder_name(struct loader *loader, const struct value *value)
+{
+    struct span name = span_of(folder_of_utf7(loader->arena, value->text));
+    span_take(&name, loader->config->spelling.prefix);
+    return name.data;
+}
+
 static void read_trash(struct loader *loader, const struct group *top)
 {
-    struct config *config = loader->config;
     ARRAY_EACH (value, &group_entry(top, "trash")->values) {
-        struct span name = span_of(folder_of_utf7(loader->arena, value->text));
-        span_take(&name, config->spelling.prefix);
-        const char *problem = folder_is_inbox(name.data) ? "is the inbox" : folder_check(name.data);
+        const char *name = read_folder_name(loader, value);
+        const char *problem = folder_is_inbox(name) ? "is the inbox" : folder_check(name);
         if (problem)
             loader_error(loader, value->line, "`trash`: \"%s\" %s", value->text, problem);
-        names_add(loader->arena, &config->trash, name.data);
+        names_add(loader->arena, &loader->config->trash, name);
+    }
+}
+
+static void read_inboxes(struct loader *loader, const struct group *top)
+{
+    ARRAY_EACH (value, &group_entry(top, "inboxes")->values) {
+        const char *name = read_folder_name(loader, value);
+        char *sample = arena_copy(loader->arena, name);
+        for (char *star = sample; (star = strchr(star, '*'));)
+            *star = 'x';
+        if (folder_check(sample))
+            loader_error(loader, value->line, "`inboxes`: \"%s\" %s", value->text,
+                         folder_check(sample));
+        names_add(loader->arena, &loader->config->inboxes, name);
     }
 }
 
@@ -166,6 +198,7 @@ static void read_settings(struct loader *loader, const struct group *top)
         read_alias(loader, value);
     config->sources = read_sources(top);
     config->forges = group_names(loader->arena, top, "forges");
+    config->forwarders = group_names(loader->arena, top, "forwarders");
     if (config->forges.count && config->needs & NEEDS_ATTENTION)
         config->needs |= NEEDS_TIMELINE;
 
@@ -182,6 +215,7 @@ static void read_settings(struct loader *loader, const struct group *top)
         names_add(loader->arena, &config->doveadm, "doveadm");
     read_spelling(loader, top);
     read_trash(loader, top);
+    read_inboxes(loader, top);
     read_special_folders(loader, top);
 
     config->trust = group_entry(top, "trust");

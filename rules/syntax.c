@@ -2,12 +2,12 @@
  * in silence, and calls all others "syntax error". Where its versions differ, the text is put in a
  * form that all of them read alike. That has no comments and few blanks, which are slow to parse
  * for every mail. */
-#include "rules/schema.h"
+#include "schema.h"
 
 #include <ctype.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "gitbox/base/text.h"
 
 enum { MAX_NESTING = 32, MAX_DIGITS = 9 };
 

@@ -1,11 +1,11 @@
-#include "rules/template.h"
+#include "template.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/text.h"
-#include "mail/folder.h"
+#include "gitbox/base/text.h"
+#include "gitbox/mail/folder.h"
 
 enum { MAX_VALUE = 100 };
 

@@ -3,7 +3,7 @@
 #ifndef GITBOX_TEMPLATE_H
 #define GITBOX_TEMPLATE_H
 
-#include "notice/notice.h"
+#include "gitbox/notice.h"
 
 /* Dovecot drops all of a message's keywords if one is longer. */
 enum { TAG_MAX_LENGTH = 50 };

@@ -1,4 +1,4 @@
-#include "rules/turn.h"
+#include "gitbox/rules/turn.h"
 
 const char *const reason_names[] = {"review", "mention", "reply", "answer", NULL};
 

@@ -1,12 +1,12 @@
 /* Checks and compiles the strings of a configuration. Each function returns what is wrong, as the
  * end of a sentence that starts with the string, or NULL. */
-#include "rules/schema.h"
+#include "schema.h"
 
 #include <ctype.h>
 #include <string.h>
 
-#include "base/text.h"
-#include "rules/template.h"
+#include "gitbox/base/text.h"
+#include "template.h"
 
 static const char *compile_login(struct loader *loader, struct value *value)
 {

@@ -3,16 +3,40 @@
 if WITH_TESTS
 check_PROGRAMS = units
 endif
-units_SOURCES = tests/unit/main.c tests/unit/units.h tests/unit/base.c tests/unit/config.c \
-	tests/unit/deliver.c tests/unit/folder.c tests/unit/forges.c \
-	tests/unit/import.c tests/unit/journal.c \
+units_SOURCES = \
+	tests/unit/base.c \
+	tests/unit/config.c \
+	tests/unit/deliver.c \
+	tests/unit/folder.c \
+	tests/unit/forges.c \
 	tests/unit/gateway.c \
-	tests/unit/ledger.c tests/unit/mail.c tests/unit/mails.h tests/unit/marks.c \
-	tests/unit/memory.c tests/unit/memory.h \
-	tests/unit/notice.c tests/unit/ordinary.c tests/unit/plan.c tests/unit/rules.c \
-	tests/unit/senders.c tests/unit/settle.c tests/unit/siblings.c tests/unit/step.c \
-	tests/unit/support.c tests/unit/sweep.c tests/unit/thread.c tests/unit/unfold.c \
-	tests/unit/turn.c tests/unit/verdict.c tests/unit/world.c tests/unit/world.h
+	tests/unit/import.c \
+	tests/unit/journal.c \
+	tests/unit/ledger.c \
+	tests/unit/mail.c \
+	tests/unit/mails.h \
+	tests/unit/main.c \
+	tests/unit/marks.c \
+	tests/unit/memory.c \
+	tests/unit/memory.h \
+	tests/unit/notice.c \
+	tests/unit/ordinary.c \
+	tests/unit/plan.c \
+	tests/unit/rules.c \
+	tests/unit/senders.c \
+	tests/unit/settle.c \
+	tests/unit/siblings.c \
+	tests/unit/step.c \
+	tests/unit/support.c \
+	tests/unit/sweep.c \
+	tests/unit/thread.c \
+	tests/unit/turn.c \
+	tests/unit/unfold.c \
+	tests/unit/units.h \
+	tests/unit/verdict.c \
+	tests/unit/world.c \
+	tests/unit/world.h
+units_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)
 units_LDADD = libgitbox.a -lcmocka
 
 ## Built without the program's flags: it must be a plain shared object, even beside the sanitizers.
@@ -37,7 +61,7 @@ check-local: gitbox-filter$(EXEEXT) gitbox-filter-imap$(EXEEXT) units$(EXEEXT) f
 
 fuzzers: libgitbox.a
 	for target in mail notice template; do \
-	    $(COMPILE) $(LDFLAGS) -fsanitize=fuzzer -o fuzz-$$target \
+	    $(COMPILE) -I$(srcdir) $(LDFLAGS) -fsanitize=fuzzer -o fuzz-$$target \
 	        $(srcdir)/tests/fuzz/$$target.c libgitbox.a $(LIBS) || exit; \
 	done
 

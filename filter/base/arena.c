@@ -1,4 +1,4 @@
-#include "base/arena.h"
+#include "gitbox/base/arena.h"
 
 #include <stdio.h>
 #include <stdlib.h>

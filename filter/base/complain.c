@@ -1,4 +1,4 @@
-#include "base/complain.h"
+#include "gitbox/base/complain.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -6,8 +6,8 @@
 #include <sysexits.h>
 #include <unistd.h>
 
-#include "base/progress.h"
-#include "base/text.h"
+#include "gitbox/base/progress.h"
+#include "gitbox/base/text.h"
 
 bool complain(const char *format, ...)
 {

@@ -1,4 +1,4 @@
-#include "base/digest.h"
+#include "gitbox/base/digest.h"
 
 #include <xxhash.h>
 

@@ -1,4 +1,4 @@
-#include "base/file.h"
+#include "gitbox/base/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/progress.h"
+#include "gitbox/base/progress.h"
 
 enum { READ_SIZE = 2048, MAX_TEXT_FILE = 4 << 20 };
 

@@ -1,4 +1,4 @@
-#include "base/lock.h"
+#include "gitbox/base/lock.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/patience.h"
+#include "gitbox/base/file.h"
+#include "gitbox/base/timeout.h"
 
 enum { STALE_SECONDS = 120 }; /* as Dovecot's */
 
@@ -18,7 +18,7 @@ bool lock_take(int fd)
     while (flock(fd, LOCK_EX | LOCK_NB) != 0) {
         if (errno != EWOULDBLOCK)
             return false;
-        if (!patience_wait()) {
+        if (!timeout_wait()) {
             errno = EWOULDBLOCK;
             return false;
         }
@@ -70,7 +70,7 @@ static bool link_when_free(const char *draft, const char *path, const char *host
             return false;
         if (is_stale(path, host))
             unlink(path);
-        if (!patience_wait()) {
+        if (!timeout_wait()) {
             errno = EWOULDBLOCK;
             return false;
         }

@@ -1,4 +1,4 @@
-#include "base/names.h"
+#include "gitbox/base/names.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,11 +1,11 @@
-#include "base/progress.h"
+#include "gitbox/base/progress.h"
 
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/patience.h"
+#include "gitbox/base/timeout.h"
 
 enum { REDRAW_MS = 100 };
 

@@ -1,4 +1,4 @@
-#include "base/span.h"
+#include "gitbox/base/span.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,6 +1,6 @@
-#include "base/table.h"
+#include "gitbox/base/table.h"
 
-#include "base/complain.h"
+#include "gitbox/base/complain.h"
 
 enum { FIRST_CAPACITY = 16 };
 

@@ -1,4 +1,4 @@
-#include "base/text.h"
+#include "gitbox/base/text.h"
 
 #include <ctype.h>
 #include <unistr.h>

@@ -1,5 +1,5 @@
 /* The commands that only answer a question. */
-#include "cli/cli.h"
+#include "cli.h"
 
 int run_explain(struct invocation *call)
 {

@@ -1,8 +1,8 @@
-#include "cli/cli.h"
+#include "cli.h"
 
-#include "base/file.h"
-#include "base/progress.h"
-#include "work/sweep.h"
+#include "gitbox/base/file.h"
+#include "gitbox/base/progress.h"
+#include "gitbox/work/sweep.h"
 
 struct findings {
     struct names errors, warnings, failures;

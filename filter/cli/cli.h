@@ -5,45 +5,10 @@
 
 #include <sysexits.h>
 
-#include "base/complain.h"
-#include "report/report.h"
-#include "work/sources.h"
-
-enum option_id {
-    OPT_CONFIG,
-    OPT_LEDGER,
-    OPT_MAILDIR,
-    OPT_NOTICES_ONLY,
-    OPT_ME,
-    OPT_PRESET,
-    OPT_SOURCES,
-    OPT_FORGES,
-    OPT_AGENT,
-    OPT_IMAP,
-    OPT_HOST,
-    OPT_PASSWORD_COMMAND,
-    OPT_LEARN,
-    OPT_FOLDED,
-    OPT_REFILE,
-    OPT_DRY_RUN,
-    OPT_YES,
-    OPT_NEW,
-    OPT_UNDO,
-    OPT_REBUILD,
-    OPT_MATCHES,
-    OPT_LIST,
-    OPT_MINE,
-    OPT_IS,
-    OPT_SINCE,
-    OPT_REPO,
-    OPT_OLDER_THAN,
-    OPT_ALL,
-    OPT_STDOUT,
-    OPT_JSON,
-    OPT_HELP,
-    OPTION_COUNT,
-};
-#define OPTION(id) (UINT64_C(1) << (id))
+#include "gitbox/base/complain.h"
+#include "gitbox/report.h"
+#include "gitbox/work/sources.h"
+#include "options.h"
 
 struct invocation {
     struct arena *arena;
@@ -210,12 +175,5 @@ struct pager {
 };
 struct pager pager_begin(void);
 int pager_end(struct pager *pager);
-
-/* Files from the source tree, built in by embed.sh. The table ends with a NULL name. */
-struct embedded {
-    const char *name;
-    const char *const *lines; /* without newlines; NULL-terminated */
-};
-extern const struct embedded embedded_files[];
 
 #endif

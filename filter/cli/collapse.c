@@ -1,4 +1,4 @@
-#include "cli/cli.h"
+#include "cli.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -6,9 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/progress.h"
-#include "work/collapse.h"
+#include "gitbox/base/file.h"
+#include "gitbox/base/progress.h"
+#include "gitbox/work/collapse.h"
 
 static bool is_same_file(const struct stat *a, const struct stat *b)
 {

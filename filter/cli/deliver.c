@@ -1,6 +1,6 @@
-#include "cli/cli.h"
+#include "cli.h"
 
-#include "work/receive.h"
+#include "gitbox/work/receive.h"
 
 static bool deliver(struct invocation *call, struct spool *message)
 {

@@ -4,7 +4,7 @@
 set -eu
 
 echo '/* Made by embed.sh. */'
-echo '#include "cli/cli.h"'
+echo '#include "gitbox/embedded.h"'
 echo 'const struct embedded embedded_files[] = {'
 for file in "$@"; do
     printf '{"%s", (const char *const[]){\n' "${file##*/}"

@@ -1,8 +1,8 @@
-#include "cli/cli.h"
+#include "cli.h"
 
 #include <unistd.h>
 
-#include "work/receive.h"
+#include "gitbox/work/receive.h"
 
 int run_filter(struct invocation *call)
 {

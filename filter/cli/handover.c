@@ -1,6 +1,6 @@
 /* The program that runs for each delivery links no TLS, which would slow every start. For work on a
  * server it hands over to a second one, in which hosted.c takes this file's place. */
-#include "cli/cli.h"
+#include "cli.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "gitbox/base/file.h"
 
 static const char second_program[] = "gitbox-filter-imap";
 

@@ -1,10 +1,10 @@
 /* The second program's side of the commands that work on a server. */
-#include "cli/cli.h"
+#include "cli.h"
 
 #include <signal.h>
 
-#include "base/progress.h"
-#include "work/watch.h"
+#include "gitbox/base/progress.h"
+#include "gitbox/work/watch.h"
 
 static int status(struct session *session)
 {

@@ -1,7 +1,7 @@
-#include "cli/cli.h"
+#include "cli.h"
 
-#include "base/progress.h"
-#include "work/import.h"
+#include "gitbox/base/progress.h"
+#include "gitbox/work/import.h"
 
 int cli_summary_status(struct invocation *call, const struct summary *summary, bool completed)
 {

@@ -1,4 +1,4 @@
-#include "cli/cli.h"
+#include "cli.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -6,7 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "gitbox/base/file.h"
+#include "gitbox/embedded.h"
 
 static const char *const preset_names[] = {"contributor", "reviewer", "maintainer", "archiver",
                                            NULL};

@@ -1,9 +1,9 @@
 /* The part of `init` that sets up a server's mailbox. It connects to nothing. */
-#include "cli/cli.h"
+#include "cli.h"
 
 #include <string.h>
 
-#include "cli/provider.h"
+#include "provider.h"
 
 static const struct provider *provider_for(const struct invocation *call)
 {

@@ -1,5 +1,5 @@
 /* The message or thread that a host or a reader hands to a command. */
-#include "cli/cli.h"
+#include "cli.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -1,9 +1,9 @@
 /* mute, unmute, follow and unfollow. */
-#include "cli/cli.h"
+#include "cli.h"
 
 #include <string.h>
 
-#include "work/mutes.h"
+#include "gitbox/work/mutes.h"
 
 static int mark_thread(struct invocation *call, enum mark mark, bool removes,
                        const struct thread_key *key)

@@ -1,5 +1,5 @@
 /* Output goes to a file first, so that a pager which is left open does not hold the ledger. */
-#include "cli/cli.h"
+#include "cli.h"
 
 #include <stdlib.h>
 #include <unistd.h>

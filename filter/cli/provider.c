@@ -1,9 +1,9 @@
-#include "cli/provider.h"
+#include "provider.h"
 
 #include <string.h>
 #include <strings.h>
 
-#include "base/names.h"
+#include "gitbox/base/names.h"
 
 static const char bridge_host[] = "127.0.0.1";
 

@@ -2,7 +2,7 @@
 #ifndef GITBOX_PROVIDER_H
 #define GITBOX_PROVIDER_H
 
-#include "base/arena.h"
+#include "gitbox/base/arena.h"
 
 struct provider {
     const char *host;

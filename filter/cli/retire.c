@@ -1,10 +1,10 @@
-#include "cli/cli.h"
+#include "cli.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "work/retire.h"
+#include "gitbox/base/file.h"
+#include "gitbox/work/retire.h"
 
 /* Sieve's `pipe` hands over the message, and counts it a failure if that is not read. Any other
  * caller's input may never end, so it is left alone. */

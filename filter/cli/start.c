@@ -1,11 +1,11 @@
 /* From the options and the environment to a session. */
-#include "cli/cli.h"
+#include "cli.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
+#include "gitbox/base/file.h"
 
 static const char *under_home(struct arena *arena, const char *path)
 {

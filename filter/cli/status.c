@@ -1,10 +1,10 @@
 /* status, show, done and digest. */
-#include "cli/cli.h"
+#include "cli.h"
 
-#include "base/file.h"
-#include "report/board.h"
-#include "work/attention.h"
-#include "work/mutes.h"
+#include "gitbox/base/file.h"
+#include "gitbox/report/board.h"
+#include "gitbox/work/attention.h"
+#include "gitbox/work/mutes.h"
 
 enum { USUAL_PERIOD = 14 * 24 * 3600 };
 

@@ -1,11 +1,11 @@
-#include "cli/cli.h"
+#include "cli.h"
 
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/progress.h"
-#include "work/sweep.h"
+#include "gitbox/base/file.h"
+#include "gitbox/base/progress.h"
+#include "gitbox/work/sweep.h"
 
 struct job {
     struct invocation *call;

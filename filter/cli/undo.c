@@ -1,11 +1,11 @@
 /* Which run `sweep --undo` is to reverse, and where. */
-#include "cli/cli.h"
+#include "cli.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/file.h"
-#include "work/sweep.h"
+#include "gitbox/base/file.h"
+#include "gitbox/work/sweep.h"
 
 /* A run is undone where it was made. Only a Maildir can have moved since, or be named anew. */
 static int use_mailbox_of_run(struct invocation *call, int64_t run, const char *mailbox)

@@ -1,4 +1,4 @@
-#include "cli/cli.h"
+#include "cli.h"
 
 int run_watch(struct invocation *call)
 {

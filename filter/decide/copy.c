@@ -1,9 +1,9 @@
-#include "decide/copy.h"
+#include "gitbox/decide/copy.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-const char *const row_names[] = {
+const char *const ground_names[] = {
     "resent",     "removal", "no_id",        "unknown_comment", "same_text",  "no_text", "older",
     "has_extras", "changed", "other_sender", "no_ledger",       "unreadable", NULL};
 
@@ -14,7 +14,7 @@ const char *const custody_names[] = {"", "handed", "arriving", "filed", "moved",
 
 struct filing filing_none(void)
 {
-    return (struct filing){CUSTODY_NONE, place_nowhere(), ""};
+    return (struct filing){PLACED_BY_NOBODY, place_nowhere(), ""};
 }
 
 struct filing filing_copy(struct arena *arena, const struct filing *filing)
@@ -52,21 +52,21 @@ bool copy_shares_name(const struct copy *copy, const struct copies *others)
     return false;
 }
 
-const char *row_explain(enum row row)
+const char *ground_explain(enum ground row)
 {
     static const char *const sentences[] = {
-        [ROW_RESENT] = "this very message has been delivered before",
-        [ROW_REMOVAL] = "it says that the comment was removed",
-        [ROW_NO_ID] = "it has no comment id under which it could repeat",
-        [ROW_UNKNOWN_COMMENT] = "it is the first mail about this comment",
-        [ROW_SAME_TEXT] = "it has the comment's current text",
-        [ROW_NO_TEXT] = "it has no text, and the comment is known",
-        [ROW_OLDER] = "it is older than the comment's current text",
-        [ROW_HAS_EXTRAS] = "it holds further comments, which may be in no other mail",
-        [ROW_CHANGED] = "it differs from the comment's current copy",
-        [ROW_OTHER_SENDER] = "a better sender's mail has the same words",
-        [ROW_NO_LEDGER] = "the ledger cannot be used",
-        [ROW_UNREADABLE] = "it has no plain text to compare, so it is never folded",
+        [GROUND_RESENT] = "this very message has been delivered before",
+        [GROUND_REMOVAL] = "it says that the comment was removed",
+        [GROUND_NO_ID] = "it has no comment id under which it could repeat",
+        [GROUND_UNKNOWN_COMMENT] = "it is the first mail about this comment",
+        [GROUND_SAME_TEXT] = "it has the comment's current text",
+        [GROUND_NO_TEXT] = "it has no text, and the comment is known",
+        [GROUND_OLDER] = "it is older than the comment's current text",
+        [GROUND_HAS_EXTRAS] = "it holds further comments, which may be in no other mail",
+        [GROUND_CHANGED] = "it differs from the comment's current copy",
+        [GROUND_OTHER_SENDER] = "a better sender's mail has the same words",
+        [GROUND_NO_LEDGER] = "the ledger cannot be used",
+        [GROUND_UNREADABLE] = "it has no plain text to compare, so it is never folded",
     };
     return sentences[row];
 }

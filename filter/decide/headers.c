@@ -1,10 +1,10 @@
-#include "decide/headers.h"
+#include "gitbox/decide/headers.h"
 
 #include <ctype.h>
 #include <string.h>
 
-#include "base/text.h"
-#include "mail/stamp.h"
+#include "gitbox/base/text.h"
+#include "gitbox/mail/stamp.h"
 
 static const char *bracketed(struct arena *arena, const char *message_id)
 {
@@ -101,15 +101,15 @@ static bool has_been_moved(const struct folding *folding, const struct filing *f
         return false; /* that folder may have been renamed */
     /* Where the host chose the folder, only the folded one shows the reader's hand. */
     if (!*filing->place.folder)
-        return filing->custody == CUSTODY_HANDED && is_folded_folder(folding, folder);
+        return filing->custody == PLACED_BY_HOST && is_folded_folder(folding, folder);
     return strcmp(filing->place.folder, folder) != 0;
 }
 
 static void note_moving(struct filing *filing, const char *folder)
 {
-    bool was_moved = filing->custody == CUSTODY_MOVED;
+    bool was_moved = filing->custody == PLACED_BY_READER;
     bool is_back = was_moved && strcmp(filing->origin, folder) == 0;
-    filing->custody = is_back ? CUSTODY_FILED : CUSTODY_MOVED;
+    filing->custody = is_back ? PLACED_BY_US : PLACED_BY_READER;
     filing->origin = is_back ? "" : was_moved ? filing->origin : filing->place.folder;
     filing->folded = CAUSE_NONE;
 }
@@ -120,20 +120,20 @@ struct filing filing_on_finding(struct arena *arena, const struct folding *foldi
 {
     struct filing filing = copy->filing;
     const char *folder = found->place.folder;
-    bool is_first_sight = filing.custody == CUSTODY_NONE || filing.custody == CUSTODY_HANDED;
+    bool is_first_sight = filing.custody == PLACED_BY_NOBODY || filing.custody == PLACED_BY_HOST;
     bool looks_folded = folding->folder ? is_folded_folder(folding, folder)
                                         : names_has(&found->labels.keywords, FOLDED_KEYWORD);
     if (has_been_moved(folding, &filing, folder))
         note_moving(&filing, folder);
-    else if (filing.custody != CUSTODY_MOVED)
-        filing.custody = CUSTODY_FILED;
+    else if (filing.custody != PLACED_BY_READER)
+        filing.custody = PLACED_BY_US;
     filing.place = found->place;
 
     if (looks_folded && !filing.folded) {
         filing.folded = CAUSE_FOUND_FOLDED;
         filing.given.flags |= FLAG_SEEN;
     }
-    if (filing.folded == CAUSE_FOUND_FOLDED && filing.custody == CUSTODY_FILED &&
+    if (filing.folded == CAUSE_FOUND_FOLDED && filing.custody == PLACED_BY_US &&
         headers->wished_folded)
         filing.folded = CAUSE_RULE;
     /* Some hosts cannot set labels. Then they are still owed, until the reader has had a say. */

@@ -1,10 +1,10 @@
-#include "decide/plan.h"
+#include "gitbox/decide.h"
 
 #include <string.h>
 
-#include "base/complain.h"
-#include "base/digest.h"
-#include "notice/timeline.h"
+#include "gitbox/base/complain.h"
+#include "gitbox/base/digest.h"
+#include "gitbox/notice/timeline.h"
 
 static struct copy new_copy(const struct notice *notice, const struct judgement *judgement)
 {
@@ -41,7 +41,7 @@ static void take_cover(struct plan *plan)
 static struct situation situation_of(const struct plan *plan, const enum match *answers)
 {
     const struct policy *policy = plan->policy;
-    bool has_ledger = plan->judgement.row != ROW_NO_LEDGER;
+    bool has_ledger = plan->judgement.row != GROUND_NO_LEDGER;
     return (struct situation){
         .config = policy->config,
         .notice = plan->notice,
@@ -86,7 +86,7 @@ struct plan plan_judge(struct arena *arena, const struct policy *policy,
     };
     const struct copy *seen = plan.recall.seen;
     INSIST(seen || !twin);
-    plan.judgement = !recall ? (struct judgement){VERDICT_NEW, ROW_NO_LEDGER}
+    plan.judgement = !recall ? (struct judgement){VERDICT_NEW, GROUND_NO_LEDGER}
                      : twin  ? judge_twin(seen)
                              : judge(arena, notice, recall);
     plan.copy = seen && !twin ? *seen : new_copy(notice, &plan.judgement);
@@ -320,10 +320,10 @@ struct fate plan_foresee(struct arena *arena, const struct situation *situation)
     plan.copy = new_copy(plan.notice, &plan.judgement);
 
     const struct copy earlier = plan.copy;
-    const struct found in_inbox = {{"INBOX", ""}, .memento = ""};
+    const struct found in_inbox = {{"INBOX", ""}, .undo_data = ""};
     const struct cover cover = {&earlier, &in_inbox};
     plan_rules(arena, &plan, situation->answers, &cover, false);
-    plan_settle(arena, &plan, &(struct found){place_nowhere(), .memento = ""}, &cover);
+    plan_settle(arena, &plan, &(struct found){place_nowhere(), .undo_data = ""}, &cover);
     const struct step *step = plan_step(&plan);
     return (struct fate){
         .folder = plan_folder(arena, &plan).name,

@@ -1,8 +1,8 @@
-#include "decide/settle.h"
+#include "gitbox/decide/settle.h"
 
 #include <string.h>
 
-#include "rules/config.h"
+#include "gitbox/rules/config.h"
 
 static bool same(const char *folder, const char *other)
 {
@@ -39,16 +39,16 @@ bool cover_holds(const struct folding *folding, const struct copy *copy, enum ca
         return true;
     /* A wish to hide one mail extends to its repeats, but not to an earlier wording or to another
      * sender's copy, which the user may well want instead. */
-    return covered == CAUSE_REPEAT && copy->row != ROW_OTHER_SENDER && cover->is_wished_away &&
+    return covered == CAUSE_REPEAT && copy->row != GROUND_OTHER_SENDER && cover->is_wished_away &&
            !found_is_discarded(cover->found) && lies_folded(folding, cover->copy, cover->found);
 }
 
 bool is_at_home(const struct copy *copy, const struct found *found, const struct cover *cover)
 {
     const struct filing *filing = &copy->filing;
-    if (filing->custody == CUSTODY_MOVED || (found->labels.flags & FLAG_TRASHED))
+    if (filing->custody == PLACED_BY_READER || (found->labels.flags & FLAG_TRASHED))
         return false;
-    if (*filing->place.folder || filing->custody == CUSTODY_NONE)
+    if (*filing->place.folder || filing->custody == PLACED_BY_NOBODY)
         return same(found->place.folder, filing->place.folder);
     /* The host's own rules filed it: in the inbox, or where they have now filed its cover. */
     bool beside_cover = cover->found && !*cover->copy->filing.place.folder;
@@ -147,7 +147,7 @@ static void hide(const struct matter *m, enum cause cause, struct step *step)
     struct labels marks = fold_marks(m->arena, !folding->folder && folding->keyword);
     if (!step->before.folded) {
         step->action = ACTION_FOLD;
-        bool was_never_shown = folding->folder && (step->before.custody == CUSTODY_NONE ||
+        bool was_never_shown = folding->folder && (step->before.custody == PLACED_BY_NOBODY ||
                                                    is_folded_folder(folding, step->change.to));
         step->after.origin = was_never_shown ? "" : step->change.to;
         step->after.was_read = m->found->labels.flags & FLAG_SEEN;
@@ -224,7 +224,7 @@ struct steps settle(struct arena *arena, const struct folding *folding, const st
     if (!is_at_home(copy, found, cover) || same(found->place.folder, folding->mute_folder))
         return steps;
     struct step own = begin_step(ACTION_LABEL, copy, found);
-    if (copy->filing.custody == CUSTODY_NONE) {
+    if (copy->filing.custody == PLACED_BY_NOBODY) {
         own.change.to = first_folder(wanted, "", "");
         give(arena, &own, &wanted->labels);
     }

@@ -1,4 +1,4 @@
-#include "decide/step.h"
+#include "gitbox/decide/step.h"
 
 #include <string.h>
 
@@ -32,7 +32,7 @@ struct step step_reverse(struct arena *arena, const struct step *step, const str
     struct labels gained = labels_without(arena, &after->given, &before->given);
     struct labels kept = labels_without(arena, &now->given, &gained);
     filing.given = labels_with(arena, &kept, &before->given);
-    filing.custody = change_moves(&step->change) ? CUSTODY_FILED : now->custody;
+    filing.custody = change_moves(&step->change) ? PLACED_BY_US : now->custody;
     filing.place = step->change.from;
     return (struct step){
         ACTION_RESTORE,
@@ -63,7 +63,7 @@ struct filing step_result(struct arena *arena, const struct step *step, const st
     filing.origin = step->after.origin;
     filing.folded = step->after.folded;
     filing.was_read = step->after.was_read;
-    if (*filing.place.key && (change_moves(change) || now->custody == CUSTODY_HANDED))
-        filing.custody = CUSTODY_FILED;
+    if (*filing.place.key && (change_moves(change) || now->custody == PLACED_BY_HOST))
+        filing.custody = PLACED_BY_US;
     return filing;
 }

@@ -1,14 +1,14 @@
 /* A notice is judged twice. First against what its own sender has said of the comment, since only
  * one sender's dates put edits in order; then against other senders' copies, by their words. */
-#include "decide/verdict.h"
+#include "gitbox/decide/verdict.h"
 
 #include <string.h>
 
-#include "base/digest.h"
+#include "gitbox/base/digest.h"
 
 enum { YEAR = 365 * 24 * 3600 };
 
-static struct judgement ruling(enum verdict verdict, enum row row, const struct copy *earlier)
+static struct judgement ruling(enum verdict verdict, enum ground row, const struct copy *earlier)
 {
     struct judgement judgement = {.verdict = verdict, .row = row, .earlier = earlier};
     if (verdict_is_repeat(verdict)) {
@@ -70,7 +70,7 @@ static uint64_t cover_for_repeats(const struct recall *recall, const struct copy
 {
     uint64_t cover = current->id;
     ARRAY_EACH (copy, &recall->siblings)
-        if (stands_in(copy) && copy->row == ROW_SAME_TEXT &&
+        if (stands_in(copy) && copy->row == GROUND_SAME_TEXT &&
             copy->text_digest == current->text_digest &&
             copy->extras_digest == current->extras_digest)
             cover = copy->id;
@@ -83,7 +83,7 @@ static struct judgement compare(const struct notice *notice, const struct copy *
     bool nothing_new = !has_text || notice->text_digest == current->text_digest;
     if (nothing_new && (!has_extras || notice->extras_digest == current->extras_digest)) {
         struct judgement judgement =
-            ruling(VERDICT_DUPLICATE, has_text ? ROW_SAME_TEXT : ROW_NO_TEXT, current);
+            ruling(VERDICT_DUPLICATE, has_text ? GROUND_SAME_TEXT : GROUND_NO_TEXT, current);
         judgement.confirms = has_text && (notice->date > current->confirmed.date ||
                                           notice->claimed > current->confirmed.claimed);
         return judgement;
@@ -92,9 +92,9 @@ static struct judgement compare(const struct notice *notice, const struct copy *
     bool is_older = current->text_digest && notice->claimed && is_credible(current->confirmed) &&
                     is_surely_before(dating_of(notice), current->confirmed);
     if (!has_text || is_older)
-        return has_extras ? ruling(VERDICT_NEW, ROW_HAS_EXTRAS, current)
-                          : ruling(VERDICT_STALE, ROW_OLDER, current);
-    struct judgement judgement = ruling(VERDICT_REVISED, ROW_CHANGED, current);
+        return has_extras ? ruling(VERDICT_NEW, GROUND_HAS_EXTRAS, current)
+                          : ruling(VERDICT_STALE, GROUND_OLDER, current);
+    struct judgement judgement = ruling(VERDICT_REVISED, GROUND_CHANGED, current);
     judgement.revision = current->revision + 1;
     return judgement;
 }
@@ -124,13 +124,13 @@ static struct judgement judge_within_sender(struct arena *arena, const struct no
 {
     const struct copy *current = current_copy(notice, recall);
     if (notice->is_unreadable)
-        return ruling(VERDICT_NEW, ROW_UNREADABLE, NULL);
+        return ruling(VERDICT_NEW, GROUND_UNREADABLE, NULL);
     if (notice->is_removal)
-        return ruling(VERDICT_REMOVED, ROW_REMOVAL, current);
+        return ruling(VERDICT_REMOVED, GROUND_REMOVAL, current);
     if (!notice->revisable)
-        return ruling(VERDICT_NEW, ROW_NO_ID, NULL);
+        return ruling(VERDICT_NEW, GROUND_NO_ID, NULL);
     if (!current)
-        return (struct judgement){VERDICT_NEW, ROW_UNKNOWN_COMMENT, .revision = 1};
+        return (struct judgement){VERDICT_NEW, GROUND_UNKNOWN_COMMENT, .revision = 1};
     struct judgement judgement = compare(notice, current);
     if (judgement.verdict == VERDICT_REVISED)
         supersede_earlier(arena, notice, recall, &judgement);
@@ -224,7 +224,7 @@ static void judge_across_senders(struct arena *arena, const struct notice *notic
     ARRAY_EACH (copy, &recall->siblings) {
         if (!recall->seen && copy->source > notice->source &&
             makes_redundant(arena, copy, notice, judgement->verdict)) {
-            struct judgement duplicate = ruling(VERDICT_DUPLICATE, ROW_OTHER_SENDER, copy);
+            struct judgement duplicate = ruling(VERDICT_DUPLICATE, GROUND_OTHER_SENDER, copy);
             duplicate.revision = judgement->revision;
             duplicate.displaced = judgement->displaced;
             *judgement = duplicate;
@@ -267,7 +267,7 @@ struct judgement judge(struct arena *arena, const struct notice *notice,
 
 struct judgement judge_twin(const struct copy *seen)
 {
-    return ruling(VERDICT_DUPLICATE, ROW_RESENT, seen);
+    return ruling(VERDICT_DUPLICATE, GROUND_RESENT, seen);
 }
 
 void judge_keep_latest(struct arena *arena, const struct notice *notice,

@@ -1,7 +1,7 @@
 /* The small tables: what is due, and how far sweeps have come. */
-#include "ledger/journal.h"
+#include "gitbox/ledger/journal.h"
 
-#include "ledger/internal.h"
+#include "internal.h"
 
 void pending_add(struct ledger *ledger, uint64_t copy, bool for_delivery)
 {

@@ -1,9 +1,9 @@
-#include "ledger/backlog.h"
+#include "gitbox/ledger/backlog.h"
 
 #include <string.h>
 
-#include "ledger/internal.h"
-#include "ledger/journal.h"
+#include "gitbox/ledger/journal.h"
+#include "internal.h"
 
 enum { SLICE_ROWS = 1000, SLICE_BYTES = 4 << 20 };
 
@@ -59,13 +59,13 @@ static struct journal_entry read_move(struct rows *rows, struct arena *arena,
                          key_of(arena, name)};
     *step = (struct step){.id = (uint64_t)sql_integer(rows, "copy"),
                           .message_id = "",
-                          .found = {from, .memento = name}};
+                          .found = {from, .undo_data = name}};
     step->is_twin = step->id == 0;
     step->change = (struct change){from, folder_of_dir(arena, sql_text(rows, "to_dir", arena))};
     step->change.add.flags = (uint64_t)sql_integer(rows, "flags");
     step->change.add.keywords = names_split(arena, sql_text(rows, "keywords", arena), ' ');
     step->action = change_moves(&step->change) ? ACTION_REFILE : ACTION_LABEL;
-    step->before = (struct filing){CUSTODY_FILED, from, ""};
+    step->before = (struct filing){PLACED_BY_US, from, ""};
     step->before.folded = (enum cause)sql_choice(rows, "was_folded", cause_names);
     step->before.given.flags = (uint64_t)sql_integer(rows, "was_letters") & ALL_FLAGS;
     step->after = step->before;
@@ -112,7 +112,7 @@ static bool convert_moves(struct ledger *ledger,
             (enum entry_status)sql_choice(&rows, "status", entry_status_names);
         if (status == ENTRY_PLANNED || status == ENTRY_DONE)
             complete_from_copy(ledger, &arena, &entry.step,
-                               flags_of(entry.step.found.memento) & FLAG_SEEN);
+                               flags_of(entry.step.found.undo_data) & FLAG_SEEN);
         journal_add(ledger, &entry);
         journal_mark(ledger, &entry, status);
         arena_free(&arena);

@@ -1,5 +1,5 @@
 /* Copies and their texts. */
-#include "ledger/internal.h"
+#include "internal.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -37,7 +37,7 @@ static struct copy read_copy(struct rows *rows, struct arena *arena)
     copy.words_digest = (uint64_t)sql_integer(rows, "words_digest");
     copy.words_length = (size_t)sql_integer(rows, "words_length");
     copy.verdict = (enum verdict)sql_choice(rows, "verdict", verdict_names);
-    copy.row = (enum row)sql_choice(rows, "ground", row_names);
+    copy.row = (enum ground)sql_choice(rows, "ground", ground_names);
     copy.revision = (int)sql_integer(rows, "revision");
     copy.supersedes = sql_text(rows, "supersedes", arena);
     copy.covered = (enum cause)sql_choice(rows, "standing", cause_names);
@@ -302,7 +302,7 @@ void ledger_add_copy(struct ledger *ledger, const struct notice *notice, const s
             INT(":date", copy->date), INT(":claimed", copy->confirmed.claimed),
             INT(":text", copy->text_digest), INT(":extras", copy->extras_digest),
             INT(":words", copy->words_digest), INT(":length", copy->words_length),
-            TEXT(":verdict", verdict_names[copy->verdict]), TEXT(":row", row_names[copy->row]),
+            TEXT(":verdict", verdict_names[copy->verdict]), TEXT(":row", ground_names[copy->row]),
             INT(":revision", copy->revision), TEXT(":supersedes", copy->supersedes),
             TEXT(":covered", cause_names[copy->covered]), INT(":cover", copy->cover),
             TEXT(":tags", copy->tags), TEXT(":rules", copy->rules), INT(":now", time(NULL)),

@@ -1,5 +1,5 @@
 /* The facts of threads. */
-#include "ledger/internal.h"
+#include "internal.h"
 
 static uint64_t key_in_memo(const struct ledger *ledger, const struct thread_key *key)
 {

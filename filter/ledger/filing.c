@@ -1,7 +1,7 @@
 /* Where a copy is. */
-#include "ledger/internal.h"
+#include "internal.h"
 
-#include "decide/settle.h"
+#include "gitbox/decide/settle.h"
 
 /* Format 1 had only the spellings of disk and host, and noted the labels as a file's letters. */
 static void read_format_1(struct rows *rows, struct arena *arena, struct filing *filing)
@@ -9,7 +9,7 @@ static void read_format_1(struct rows *rows, struct arena *arena, struct filing 
     const char *host = sql_text(rows, "folder", arena);
     uint64_t letters = (uint64_t)sql_integer(rows, "letters");
     bool has_file = *filing->place.key != '\0';
-    filing->custody = has_file ? CUSTODY_FILED : CUSTODY_HANDED;
+    filing->custody = has_file ? PLACED_BY_US : PLACED_BY_HOST;
     filing->place.folder = has_file ? folder_of_dir(arena, sql_text(rows, "dir", arena))
                                     : folder_of_host(arena, &rows->ledger->config->spelling, host);
     filing->given.flags = letters & ALL_FLAGS;

@@ -2,8 +2,8 @@
 #ifndef GITBOX_LEDGER_INTERNAL_H
 #define GITBOX_LEDGER_INTERNAL_H
 
-#include "ledger/sql.h"
-#include "notice/timeline.h"
+#include "gitbox/notice/timeline.h"
+#include "sql.h"
 
 /* open.c */
 

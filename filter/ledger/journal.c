@@ -1,6 +1,6 @@
-#include "ledger/journal.h"
+#include "gitbox/ledger/journal.h"
 
-#include "ledger/internal.h"
+#include "internal.h"
 
 const char *const entry_status_names[] = {"planned", "done", "undone", "dropped", "missed", NULL};
 
@@ -18,17 +18,17 @@ void journal_add(struct ledger *ledger, struct journal_entry *entry)
     const struct filing *before = &step->before, *after = &step->after;
     EXECUTE(ledger,
             "INSERT INTO steps (run, status, date, reverses, action, copy, is_twin, message_id,"
-            " from_folder, from_key, memento, to_folder, to_key, added, removed, origin_before,"
+            " from_folder, from_key, undo_data, to_folder, to_key, added, removed, origin_before,"
             " folded_before, was_read_before, given_before, origin_after, folded_after,"
             " was_read_after, given_after) VALUES (:run, 'planned', :date, :reverses, :action,"
-            " :copy, :is_twin, :message_id, :from_folder, :from_key, :memento, :to_folder,"
+            " :copy, :is_twin, :message_id, :from_folder, :from_key, :undo_data, :to_folder,"
             " :from_key, :added, :removed, :origin_before, :folded_before, :was_read_before,"
             " :given_before, :origin_after, :folded_after, :was_read_after, :given_after)",
             INT(":run", entry->run), INT(":date", entry->date), INT(":reverses", entry->reverses),
             TEXT(":action", action_names[step->action]), INT(":copy", step->id),
             INT(":is_twin", step->is_twin), TEXT(":message_id", step->message_id),
             TEXT(":from_folder", change->from.folder), TEXT(":from_key", change->from.key),
-            TEXT(":memento", step->found.memento), TEXT(":to_folder", change->to),
+            TEXT(":undo_data", step->found.undo_data), TEXT(":to_folder", change->to),
             TEXT(":added", labels_text(&arena, &change->add)),
             TEXT(":removed", labels_text(&arena, &change->remove)),
             TEXT(":origin_before", before->origin),
@@ -50,11 +50,11 @@ static void set_status(struct ledger *ledger, int64_t seq, enum entry_status sta
             TEXT(":status", entry_status_names[status]), TEXT(":key", key), INT(":seq", seq));
 }
 
-void journal_set_memento(struct ledger *ledger, const struct journal_entry *entry,
-                         const char *memento)
+void journal_set_undo_data(struct ledger *ledger, const struct journal_entry *entry,
+                           const char *undo_data)
 {
-    EXECUTE(ledger, "UPDATE steps SET memento = :memento WHERE seq = :seq AND date = :date",
-            TEXT(":memento", memento), INT(":seq", entry->seq), INT(":date", entry->date));
+    EXECUTE(ledger, "UPDATE steps SET undo_data = :undo_data WHERE seq = :seq AND date = :date",
+            TEXT(":undo_data", undo_data), INT(":seq", entry->seq), INT(":date", entry->date));
 }
 
 void journal_mark(struct ledger *ledger, const struct journal_entry *entry,
@@ -77,10 +77,10 @@ static struct step read_step(struct rows *rows, struct arena *arena)
     step.message_id = sql_text(rows, "message_id", arena);
     step.change.from.folder = sql_text(rows, "from_folder", arena);
     step.change.from.key = sql_text(rows, "from_key", arena);
-    step.found = (struct found){step.change.from, .memento = sql_text(rows, "memento", arena)};
+    step.found = (struct found){step.change.from, .undo_data = sql_text(rows, "undo_data", arena)};
     step.change.to = sql_text(rows, "to_folder", arena);
-    step.before = (struct filing){CUSTODY_FILED, step.change.from};
-    step.after = (struct filing){CUSTODY_FILED, {step.change.to, sql_text(rows, "to_key", arena)}};
+    step.before = (struct filing){PLACED_BY_US, step.change.from};
+    step.after = (struct filing){PLACED_BY_US, {step.change.to, sql_text(rows, "to_key", arena)}};
     step.change.add = labels_from_text(arena, sql_text(rows, "added", arena));
     step.change.remove = labels_from_text(arena, sql_text(rows, "removed", arena));
     step.before.origin = sql_text(rows, "origin_before", arena);
@@ -97,10 +97,11 @@ static struct step read_step(struct rows *rows, struct arena *arena)
 void journal_list(struct ledger *ledger, struct arena *arena, int64_t run, enum entry_status status,
                   int64_t seq, int limit, struct journal_entries *entries)
 {
-#define SELECT_STEPS(which)                                                                       \
-    "SELECT seq, run, date, reverses, action, copy, is_twin, message_id, from_folder, from_key,"  \
-    " memento, to_folder, to_key, added, removed, origin_before, folded_before, was_read_before," \
-    " given_before, origin_after, folded_after, was_read_after, given_after FROM steps"           \
+#define SELECT_STEPS(which)                                                                      \
+    "SELECT seq, run, date, reverses, action, copy, is_twin, message_id, from_folder, from_key," \
+    " undo_data, to_folder, to_key, added, removed, origin_before, folded_before, "              \
+    "was_read_before,"                                                                           \
+    " given_before, origin_after, folded_after, was_read_after, given_after FROM steps"          \
     " WHERE status = :status AND " which " AND seq < :seq ORDER BY seq DESC LIMIT :limit"
     struct rows rows =
         QUERY(ledger, run == ANY_RUN ? SELECT_STEPS("run > :run") : SELECT_STEPS("run = :run"),

@@ -2,15 +2,15 @@
  *
  * Postfix drops what a successful command says. So a process that nears its limit also writes that
  * down beside the ledger, and the commands that the user runs pass the warning on. */
-#include "ledger/internal.h"
+#include "internal.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
-#include "base/complain.h"
-#include "base/file.h"
+#include "gitbox/base/complain.h"
+#include "gitbox/base/file.h"
 
 #define REMEDY                                                                   \
     "raise the limit (Postfix's mailbox_size_limit), or shrink the ledger with " \

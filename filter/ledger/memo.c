@@ -1,8 +1,8 @@
 /* What has been read of threads stays in memory, with what we add, for as long as no other process
  * writes. Reading all of a thread's facts for each of its mails would take quadratic time. */
-#include "ledger/internal.h"
+#include "internal.h"
 
-#include "base/digest.h"
+#include "gitbox/base/digest.h"
 
 enum { MAX_WEIGHT = 30000 };
 

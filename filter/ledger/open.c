@@ -1,31 +1,31 @@
 /* The ledger as a file. It uses SQLite's write-ahead log, in which a commit needs no sync and a
  * power cut cannot damage the file. */
-#include "ledger/internal.h"
+#include "internal.h"
 
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/patience.h"
+#include "gitbox/base/file.h"
+#include "gitbox/base/timeout.h"
 
 int ledger_wait_for_lock(void *unused, int tries)
 {
     (void)unused;
     (void)tries;
-    return patience_wait();
+    return timeout_wait();
 }
 
-static int sleep_patiently(sqlite3_vfs *vfs, int microseconds)
+static int sleep_within_timeout(sqlite3_vfs *vfs, int microseconds)
 {
     (void)vfs;
-    patience_wait();
+    timeout_wait();
     return microseconds;
 }
 
 /* SQLite waits for some of the log's locks by sleeping, for up to ten seconds, without asking the
  * busy handler. This makes those sleeps count against our allowance too. */
-static const char *patient_vfs(void)
+static const char *vfs_with_timeout(void)
 {
     static sqlite3_vfs vfs;
     if (vfs.zName)
@@ -36,7 +36,7 @@ static const char *patient_vfs(void)
     if (standard) {
         vfs = *standard;
         vfs.zName = "gitbox";
-        vfs.xSleep = sleep_patiently;
+        vfs.xSleep = sleep_within_timeout;
         sqlite3_vfs_register(&vfs, false);
     }
     return vfs.zName;
@@ -50,7 +50,7 @@ static void keep_query_plans(sqlite3 *db)
 
 static bool open_database(struct ledger *ledger, const char *name, int flags)
 {
-    int code = sqlite3_open_v2(name, &ledger->db, flags | SQLITE_OPEN_NOMUTEX, patient_vfs());
+    int code = sqlite3_open_v2(name, &ledger->db, flags | SQLITE_OPEN_NOMUTEX, vfs_with_timeout());
     if (code != SQLITE_OK)
         return sql_fail(ledger, code);
     sqlite3_busy_handler(ledger->db, ledger_wait_for_lock, NULL);
@@ -73,7 +73,7 @@ static bool start_logging(struct ledger *ledger)
     do
         code = sqlite3_exec(ledger->db, "PRAGMA page_size = 2048; PRAGMA journal_mode = WAL", NULL,
                             NULL, NULL);
-    while (code == SQLITE_BUSY && patience_wait());
+    while (code == SQLITE_BUSY && timeout_wait());
     return code == SQLITE_OK || sql_fail(ledger, code);
 }
 
@@ -132,7 +132,7 @@ static void open_for_reading(struct ledger *ledger)
 static void move_to_scratch(struct ledger *ledger)
 {
     sqlite3 *scratch = NULL;
-    int code = sqlite3_open_v2("", &scratch, SQLITE_OPEN_READWRITE, patient_vfs());
+    int code = sqlite3_open_v2("", &scratch, SQLITE_OPEN_READWRITE, vfs_with_timeout());
     if (code == SQLITE_OK && ledger->db)
         code = sql_copy_database(scratch, ledger->db);
     if (code != SQLITE_OK)

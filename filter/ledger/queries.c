@@ -1,8 +1,8 @@
-#include "ledger/queries.h"
+#include "gitbox/ledger/queries.h"
 
 #include <stdlib.h>
 
-#include "ledger/internal.h"
+#include "internal.h"
 
 static int by_date(const void *a, const void *b)
 {

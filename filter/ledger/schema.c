@@ -1,6 +1,6 @@
 /* The ledger's formats. Format N is what the first N migrations make, so a released migration is
  * never edited: a change is a new one at the end. docs/ledger.md explains the columns. */
-#include "ledger/internal.h"
+#include "internal.h"
 
 enum { APPLICATION_ID = 0x47424F58 }; /* "GBOX" */
 enum { QUICKLY_INDEXED = 50000 };     /* copies */
@@ -61,7 +61,7 @@ static const char *const migrations[] = {
     "CREATE TABLE runs (run INTEGER PRIMARY KEY, mailbox NOT NULL);"
     "INSERT INTO runs (run, mailbox) SELECT DISTINCT run, '' FROM moves_1;"
     "CREATE TABLE steps (seq INTEGER PRIMARY KEY, run INTEGER NOT NULL, status NOT NULL, date,"
-    " reverses, action, copy INTEGER, is_twin, message_id, from_folder, from_key, memento,"
+    " reverses, action, copy INTEGER, is_twin, message_id, from_folder, from_key, undo_data,"
     " to_folder, to_key, added, removed, origin_before, folded_before, was_read_before,"
     " given_before, origin_after, folded_after, was_read_after, given_after);"
     "CREATE INDEX steps_by_status ON steps (status, run);"

@@ -1,8 +1,8 @@
-#include "ledger/internal.h"
+#include "internal.h"
 
 #include <string.h>
 
-#include "base/complain.h"
+#include "gitbox/base/complain.h"
 
 bool sql_refuse(struct ledger *ledger, const char *what, const char *advice)
 {

@@ -5,8 +5,8 @@
 
 #include <sqlite3.h>
 
-#include "base/table.h"
-#include "ledger/ledger.h"
+#include "gitbox/base/table.h"
+#include "gitbox/ledger.h"
 
 struct statement {
     const char *sql;

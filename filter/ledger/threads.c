@@ -1,5 +1,5 @@
 /* The rows of threads. */
-#include "ledger/internal.h"
+#include "internal.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* A thread's timeline, from its copies, the mail that was only learned from, and its facts. */
-#include "ledger/internal.h"
+#include "internal.h"
 
-#include "ledger/backlog.h"
+#include "gitbox/ledger/backlog.h"
 
 static struct act read_mail(struct rows *rows, struct arena *arena)
 {

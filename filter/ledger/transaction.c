@@ -6,15 +6,15 @@
  *
  * SQLite before 3.51.3 can damage the file if that races another process's commit, and it goes
  * ahead even when it cannot get the write lock. So all writers hold a lock of our own as well. */
-#include "ledger/internal.h"
+#include "internal.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/complain.h"
-#include "base/lock.h"
+#include "gitbox/base/complain.h"
+#include "gitbox/base/lock.h"
 
 /* Each process reads the whole log as it opens the ledger, so it must stay short. One that goes on
  * writing would spend its time on syncs if it were as strict. */

@@ -1,10 +1,10 @@
 /* Work on the ledger as a whole: setting it aside, and pruning it. */
-#include "ledger/internal.h"
+#include "internal.h"
 
 #include <errno.h>
 #include <stdio.h>
 
-#include "base/complain.h"
+#include "gitbox/base/complain.h"
 
 /* A sound ledger is copied and emptied in place, since deliveries may have it open. */
 static bool copy_aside(struct ledger *ledger, const char *aside)

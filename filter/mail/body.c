@@ -1,11 +1,11 @@
 /* Finds and decodes the text. The MIME tree is walked here because libetpan's walker has no depth
  * limit and overflows on odd boundaries. */
-#include "mail/mail.h"
+#include "gitbox/mail/mail.h"
 
 #include <libetpan/libetpan.h>
 #include <string.h>
 
-#include "mail/decode.h"
+#include "gitbox/mail/decode.h"
 
 enum { MAX_CONTENT_TYPE = 1000, MAX_PARTS = 100 };
 

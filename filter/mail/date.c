@@ -1,4 +1,4 @@
-#include "mail/mail.h"
+#include "gitbox/mail/mail.h"
 
 #include <libetpan/libetpan.h>
 #include <stdlib.h>

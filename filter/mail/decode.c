@@ -1,10 +1,10 @@
 /* libetpan's decoders get only input that they read correctly. */
-#include "mail/decode.h"
+#include "gitbox/mail/decode.h"
 
 #include <ctype.h>
 #include <libetpan/libetpan.h>
 
-#include "base/names.h"
+#include "gitbox/base/names.h"
 
 static int is_base64_byte(int c)
 {

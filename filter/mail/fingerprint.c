@@ -1,8 +1,8 @@
-#include "mail/fingerprint.h"
+#include "gitbox/mail/fingerprint.h"
 
 #include <string.h>
 
-#include "base/digest.h"
+#include "gitbox/base/digest.h"
 
 enum { BLOCK_SIZE = 4096 };
 

@@ -1,4 +1,4 @@
-#include "mail/folder.h"
+#include "gitbox/mail/folder.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,15 +1,15 @@
 /* Fields are found here rather than by libetpan, whose parser stops at the first odd line, cuts
  * values at a NUL and allocates for every field of mail that we only pass through. */
-#include "mail/mail.h"
+#include "gitbox/mail/mail.h"
 
 #include <ctype.h>
 #include <libetpan/libetpan.h>
 #include <string.h>
 #include <strings.h>
 
-#include "base/text.h"
-#include "mail/decode.h"
-#include "mail/scan.h"
+#include "gitbox/base/text.h"
+#include "gitbox/mail/decode.h"
+#include "gitbox/mail/scan.h"
 
 enum {
     MAX_FIELD_TEXT = 8192,

@@ -1,11 +1,11 @@
 /* Enough of HTML to find a notice's lead line and link in it, and whom its text mentions. */
-#include "mail/decode.h"
+#include "gitbox/mail/decode.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <unistr.h>
 
-#include "mail/scan.h"
+#include "gitbox/mail/scan.h"
 
 enum { MAX_ENTITY = 10, NO_BREAK_SPACE = 0xA0 };
 

@@ -1,4 +1,4 @@
-#include "mail/labels.h"
+#include "gitbox/mail/labels.h"
 
 static const struct {
     uint64_t letter;

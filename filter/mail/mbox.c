@@ -1,4 +1,4 @@
-#include "mail/mbox.h"
+#include "gitbox/mail/mbox.h"
 
 #include <ctype.h>
 #include <fcntl.h>
@@ -7,10 +7,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/complain.h"
-#include "base/file.h"
-#include "base/progress.h"
-#include "mail/mail.h"
+#include "gitbox/base/complain.h"
+#include "gitbox/base/file.h"
+#include "gitbox/base/progress.h"
+#include "gitbox/mail/mail.h"
+#include "separator.h"
 
 enum { LOOKAHEAD = 1 << 16, MAX_STATED_LENGTH = 16 << 20 };
 

@@ -1,4 +1,4 @@
-#include "mail/place.h"
+#include "gitbox/mail/place.h"
 
 #include <string.h>
 
@@ -22,13 +22,23 @@ struct found found_copy(struct arena *arena, const struct found *found)
     struct found copy = *found;
     copy.place = place_copy(arena, &found->place);
     copy.labels = labels_copy(arena, &found->labels);
-    copy.memento = arena_copy(arena, found->memento);
+    copy.undo_data = arena_copy(arena, found->undo_data);
     return copy;
 }
 
 bool found_is_discarded(const struct found *found)
 {
     return role_discards(found->role) || (found->labels.flags & FLAG_TRASHED);
+}
+
+struct change change_none(struct place at, const char *message_id)
+{
+    return (struct change){.from = at,
+                           .to = at.folder,
+                           .message_id = message_id,
+                           .arrived = "",
+                           .undo_data = "",
+                           .place = place_nowhere()};
 }
 
 bool change_moves(const struct change *change)

@@ -1,8 +1,8 @@
-#include "mail/saved.h"
+#include "gitbox/mail/saved.h"
 
 #include <stdlib.h>
 
-#include "mail/scan.h"
+#include "gitbox/mail/scan.h"
 
 static const struct {
     uint64_t flag;

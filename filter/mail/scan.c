@@ -1,4 +1,4 @@
-#include "mail/scan.h"
+#include "gitbox/mail/scan.h"
 
 struct span scan_before(struct span text, const char *marker)
 {

@@ -1,10 +1,10 @@
-#include "mail/separator.h"
+#include "separator.h"
 
 #include <ctype.h>
 #include <regex.h>
 
-#include "mail/mail.h"
-#include "mail/scan.h"
+#include "gitbox/mail/mail.h"
+#include "gitbox/mail/scan.h"
 
 enum { MAX_LINE = 1000, MAX_FIELDS = 16, MAX_HEADER = 16384 };
 

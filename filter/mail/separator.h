@@ -3,20 +3,13 @@
 #ifndef GITBOX_SEPARATOR_H
 #define GITBOX_SEPARATOR_H
 
-#include "base/span.h"
+#include "gitbox/mail/mbox.h"
 
 /* Takes a line, and its end, which may be LF, CRLF, CR or CR CR LF. Returns it without that. */
 struct span take_any_line(struct span *text);
 
 /* Whether `text` starts with a header that has a field of mail's. */
 bool starts_like_mail(struct span text);
-
-enum separator_form {
-    SEPARATOR_UNKNOWN,
-    SEPARATOR_UNDATED,
-    SEPARATOR_DATED,
-    SEPARATOR_CLASSIC, /* one word, and a date as ctime() writes it */
-};
 
 /* Of the first line of `text`, by itself. */
 enum separator_form separator_form(struct span text);

@@ -1,4 +1,4 @@
-#include "mail/spool.h"
+#include "gitbox/mail/spool.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/complain.h"
-#include "base/file.h"
+#include "gitbox/base/complain.h"
+#include "gitbox/base/file.h"
 
 enum { CHUNK = 16384, WINDOW = 65536, MIN_VIEW = 4096 };
 

@@ -1,13 +1,13 @@
-#include "mail/stamp.h"
+#include "gitbox/mail/stamp.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <string.h>
 
-#include "base/file.h"
-#include "base/text.h"
-#include "mail/mail.h"
-#include "mail/separator.h"
+#include "gitbox/base/file.h"
+#include "gitbox/base/text.h"
+#include "gitbox/mail/mail.h"
+#include "separator.h"
 
 enum { FLUSH_AT = 65536 };
 

@@ -1,10 +1,10 @@
 /* What all senders' notices have in common. */
-#include "notice/sender.h"
+#include "sender.h"
 
 #include <inttypes.h>
 
-#include "base/digest.h"
-#include "base/text.h"
+#include "gitbox/base/digest.h"
+#include "gitbox/base/text.h"
 
 enum { MAX_LIST_ID = 255 };
 
@@ -69,5 +69,7 @@ void complete_facts(struct arena *arena, const struct mail *mail, struct notice 
         mentions_scan(arena, notice->key.host, notice->text, &notice->mentions);
     ARRAY_EACH (extra, &notice->extras)
         mentions_scan(arena, notice->key.host, extra->text, &notice->mentions);
+    if (post_position(notice->post))
+        notice->kind = report_kind_of(notice->actor, notice->text);
     notice->words = notice_own_words(arena, notice);
 }

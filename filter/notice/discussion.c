@@ -1,6 +1,6 @@
 /* GitHub Discussions, through GitBox. The text is not indented and comes before the link, so it can
  * imitate any marker: only the last link line counts. */
-#include "notice/sender.h"
+#include "sender.h"
 
 static const char link_label[] = "GitHub link: ";
 
@@ -8,12 +8,12 @@ enum { CREATED, EDITED, DELETED, REOPENED };
 
 static const struct phrase phrases[] = {
     [CREATED] = {"created a discussion:", EVENT_OPENED, STATE_OPEN},
-    [EDITED] = {"edited a discussion:", EVENT_OPENED},
+    [EDITED] = {"edited a discussion:", EVENT_OPENED, .is_edit = true},
     [DELETED] = {"deleted a discussion:", EVENT_CLOSED, STATE_CLOSED},
     [REOPENED] = {"reopened a discussion:", EVENT_OPENED, STATE_OPEN},
     {"closed a discussion:", EVENT_CLOSED, STATE_CLOSED},
     {"added a comment to the discussion:", EVENT_COMMENT},
-    {"edited a comment on the discussion:", EVENT_COMMENT},
+    {"edited a comment on the discussion:", EVENT_COMMENT, .is_edit = true},
     {"deleted a comment on the discussion:", EVENT_COMMENT, .is_removal = true},
     /* Said of any comment on a closed discussion. */
     {"closed the discussion with a comment:", EVENT_COMMENT, STATE_CLOSED},

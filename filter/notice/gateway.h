@@ -4,7 +4,7 @@
 #ifndef GITBOX_GATEWAY_H
 #define GITBOX_GATEWAY_H
 
-#include "mail/mail.h"
+#include "gitbox/mail/mail.h"
 
 enum { GATEWAY_MAX_LINES = 40 }; /* of a warning that is not known by its wording */
 

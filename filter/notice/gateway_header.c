@@ -1,9 +1,9 @@
 /* The From and Subject that a mail was sent with. */
-#include "notice/gateway.h"
+#include "gateway.h"
 
 #include <ctype.h>
 
-#include "mail/scan.h"
+#include "gitbox/mail/scan.h"
 
 enum { MAX_TAGS = 8, MAX_TAG = 60 };
 

@@ -6,12 +6,12 @@
  *     https://urldefense.com/v3/__TARGET__;BASE64!!...$
  *
  * What follows the target differs from mail to mail. */
-#include "notice/gateway.h"
+#include "gateway.h"
 
 #include <ctype.h>
 
-#include "mail/decode.h"
-#include "mail/scan.h"
+#include "gitbox/mail/decode.h"
+#include "gitbox/mail/scan.h"
 
 enum { MAX_NESTING = 4, MAX_LINK = 65536 };
 

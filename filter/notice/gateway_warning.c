@@ -1,9 +1,9 @@
 /* The warning that a gateway puts above mail from outside. Each company words its own. */
-#include "notice/gateway.h"
+#include "gateway.h"
 
 #include <ctype.h>
 
-#include "mail/scan.h"
+#include "gitbox/mail/scan.h"
 
 enum { MAX_WARNING = 4096, MAX_LINE = 1024, WRAPPED_LINE = 55, SHOUT = 5 };
 

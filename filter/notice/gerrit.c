@@ -9,12 +9,12 @@
  *     Gerrit-KEY: VALUE
  *
  * People have no logins here. The footers give their names and addresses. */
-#include "notice/sender.h"
+#include "sender.h"
 
 #include <inttypes.h>
 
-#include "base/digest.h"
-#include "base/text.h"
+#include "gitbox/base/digest.h"
+#include "gitbox/base/text.h"
 
 enum { MAX_PERSON = 400, MAX_PEOPLE = 1000 };
 

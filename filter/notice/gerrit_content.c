@@ -8,7 +8,7 @@
  *     diff --git ...                       PS1, Line 3: code
  *                                          text
  */
-#include "notice/sender.h"
+#include "sender.h"
 
 #include <ctype.h>
 

@@ -8,7 +8,7 @@
  *     footer
  *
  * What people write is always indented, so a marker counts only in column 0. */
-#include "notice/sender.h"
+#include "sender.h"
 
 enum { INDENT = 3 };
 
@@ -20,7 +20,7 @@ static const struct phrase phrases[] = {
     {"commented on a change in ", EVENT_REVIEW},
     {"commented on code in ", EVENT_REVIEW},
     {"commented on ", EVENT_COMMENT},
-    {"edited a comment on ", EVENT_COMMENT},
+    {"edited a comment on ", EVENT_COMMENT, .is_edit = true},
     {"removed a comment on ", EVENT_COMMENT, .is_removal = true},
     {NULL},
 };

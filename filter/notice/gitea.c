@@ -4,13 +4,13 @@
  *
  * Reviews, pushes and requests are all "comments". Only their lead lines tell them apart, and those
  * are in the recipient's language and can be imitated, so no lead line changes a thread's state. */
-#include "notice/sender.h"
+#include "sender.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <strings.h>
 
-#include "base/text.h"
+#include "gitbox/base/text.h"
 
 static const struct phrase id_phrases[] = {
     {"/comment/", EVENT_COMMENT},

@@ -1,16 +1,16 @@
 /* GitHub's own notifications. The Message-ID says what happened, X-GitHub-Sender who did it, and
  * the text part ends with a footer. Reply-To, List-Post and List-Unsubscribe hold personal tokens,
  * so nothing of them is kept. */
-#include "notice/sender.h"
+#include "sender.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/digest.h"
-#include "base/text.h"
-#include "mail/decode.h"
-#include "notice/gateway.h"
+#include "gateway.h"
+#include "gitbox/base/digest.h"
+#include "gitbox/base/text.h"
+#include "gitbox/mail/decode.h"
 
 enum { MAX_FOOTERS = 4 };
 
@@ -78,7 +78,8 @@ static bool read_message_id(const struct reading *reading, struct link *link, en
     struct span owner = span_take_until(&id, '/');
     struct span name = span_take_until(&id, '/');
     *link = (struct link){{DEFAULT_HOST, .series = ""}, .comment = ""};
-    link->key.repo = repo_normalise(reading->arena, span_between(owner.data, span_end(name)));
+    repo_parse_on(reading->arena, span_of(DEFAULT_HOST), span_between(owner.data, span_end(name)),
+                  &link->key);
     link->type = span_take(&id, "pull/") ? TYPE_PR : TYPE_ISSUE;
     if (link->type == TYPE_ISSUE && !span_take(&id, "issues/") && !span_take(&id, "issue/"))
         return false;

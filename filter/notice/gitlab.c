@@ -1,12 +1,12 @@
 /* GitLab's mail about merge requests and issues. The header says where and who. The Message-ID
  * tells an opening or a comment, whose first line may be anyone's words. In all other mail that
  * line is GitLab's, and says what happened. The header's reply key is never read. */
-#include "notice/sender.h"
+#include "sender.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 
-#include "base/text.h"
+#include "gitbox/base/text.h"
 
 static const struct kind {
     const char *field, *state_field, *segment, *id;

@@ -1,7 +1,7 @@
 /* Jira's mail about a GitBox notice that "ASF GitHub Bot" posted to a ticket, as a comment or as a
  * work log. The notice lies between Jira's preamble and its summary of the ticket. Jira may have
  * wrapped its lines, and GitBox may have cut it short. */
-#include "notice/sender.h"
+#include "sender.h"
 
 #include <ctype.h>
 

@@ -1,11 +1,11 @@
-#include "notice/key.h"
+#include "gitbox/notice/key.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/text.h"
-#include "mail/scan.h"
+#include "gitbox/base/text.h"
+#include "gitbox/mail/scan.h"
 
 enum { MAX_NAME = 100, MAX_HOST = 253, MAX_PATH = 255 }; /* the first is GitHub's */
 
@@ -34,6 +34,11 @@ const char *repo_normalise(struct arena *arena, struct span name)
     return text_lower(arena, buf_span(&repo));
 }
 
+bool repo_is_incubating(struct span name)
+{
+    return span_starts_nocase(name, "incubator-") || span_starts_nocase(name, "apache/incubator-");
+}
+
 static int is_host_byte(int c)
 {
     return isalnum(c) || c == '-' || c == '.';
@@ -55,6 +60,7 @@ bool repo_parse_on(struct arena *arena, struct span host, struct span path, stru
 {
     if (span_is_nocase(host, DEFAULT_HOST)) {
         key->host = DEFAULT_HOST;
+        key->is_incubating = repo_is_incubating(path);
         return (key->repo = repo_normalise(arena, path)) != NULL;
     }
     if (!host_is_valid(host) || path.len > MAX_PATH || !scan_is_all(path, is_path_byte) ||

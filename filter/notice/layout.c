@@ -1,10 +1,10 @@
 /* The pieces of layout that several senders have in common. */
-#include "notice/sender.h"
+#include "sender.h"
 
 #include <ctype.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "gitbox/base/text.h"
 
 enum { MAX_PATH = 4096 };
 
@@ -45,6 +45,7 @@ void lead_apply(const struct reading *reading, const struct lead *lead, const st
     notice->event = lead->phrase->event;
     notice->state = lead->phrase->state;
     notice->is_removal = lead->phrase->is_removal;
+    notice->is_edit = lead->phrase->is_edit;
 
     bool opens = notice->event == EVENT_OPENED;
     notice->comment = notice_is_writing(notice) && !opens ? link->comment : "";

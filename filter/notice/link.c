@@ -1,10 +1,10 @@
-#include "notice/link.h"
+#include "gitbox/notice/link.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 
-#include "base/text.h"
-#include "mail/scan.h"
+#include "gitbox/base/text.h"
+#include "gitbox/mail/scan.h"
 
 enum { MAX_URL = 1000 };
 
@@ -91,9 +91,10 @@ bool link_parse(struct arena *arena, struct span url, struct link *link)
     struct span path = span_take_until(&url, '#');
     struct span owner = span_take_until(&path, '/');
     struct span name = span_take_until(&path, '/');
-    const char *repo = repo_normalise(arena, span_between(owner.data, span_end(name)));
-    *link = (struct link){{DEFAULT_HOST, repo, ""}, .comment = link_comment(arena, url)};
-    return repo && take_type(&path, &link->type) && read_number(path, link);
+    *link = (struct link){.key.series = "", .comment = link_comment(arena, url)};
+    return repo_parse_on(arena, span_of(DEFAULT_HOST), span_between(owner.data, span_end(name)),
+                         &link->key) &&
+           take_type(&path, &link->type) && read_number(path, link);
 }
 
 /* What stands between the repository and the number, on a self-hosted forge. */

@@ -1,6 +1,6 @@
 /* @-mentions in Markdown. Where the syntax is doubtful a mention counts, since a mention can only
  * make mail more visible. */
-#include "notice/notice.h"
+#include "gitbox/notice.h"
 
 #include <ctype.h>
 #include <string.h>

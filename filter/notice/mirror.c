@@ -1,6 +1,6 @@
 /* The mirror bot that came before GitBox, until 2019. Everything after the lead line is indented
  * by four, and conversation comments mostly have no id. */
-#include "notice/sender.h"
+#include "sender.h"
 
 #include <ctype.h>
 

@@ -1,10 +1,10 @@
-#include "notice/notice.h"
+#include "gitbox/notice.h"
 
 #include <ctype.h>
 #include <string.h>
 
-#include "base/text.h"
-#include "mail/scan.h"
+#include "gitbox/base/text.h"
+#include "gitbox/mail/scan.h"
 
 enum { MIN_TOKEN = 16, MIN_KEY = 24, SPARE = 256, MAX_SHOWN_PATH = 1024 };
 

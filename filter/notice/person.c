@@ -1,10 +1,10 @@
-#include "notice/person.h"
+#include "gitbox/notice/person.h"
 
 #include <ctype.h>
 #include <strings.h>
 
-#include "base/digest.h"
-#include "base/names.h"
+#include "gitbox/base/digest.h"
+#include "gitbox/base/names.h"
 
 /* Empty if there is none. */
 static struct span address_of(const char *person)

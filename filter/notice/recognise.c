@@ -1,7 +1,7 @@
 /* Offers a message to each sender's recogniser, as it was before any gateway rewrote it. */
-#include "notice/sender.h"
+#include "sender.h"
 
-#include "notice/gateway.h"
+#include "gateway.h"
 
 enum { PREVIEW_SIZE = NOTICE_MAX_HEADER + 65536, LEAD_SIZE = 16384 };
 
@@ -85,6 +85,7 @@ struct candidate {
     struct spool *message;
     enum source source;
     const char *from, *subject; /* as they were sent */
+    bool has_recovered_from;
 };
 
 static bool load(struct arena *arena, struct candidate *candidate, size_t limit)
@@ -253,6 +254,7 @@ static const char *dismiss_header(struct arena *arena, struct candidate *candida
     if (!mark)
         return "it is not from a forge's robot";
     candidate->source = mark->source;
+    candidate->has_recovered_from = original && !field;
     candidate->from = original ? original : from;
     return sources & (1U << mark->source) ? NULL : "its sender is not listed in `sources`";
 }
@@ -275,6 +277,8 @@ static struct recognition read_notice(struct arena *arena, struct spool *message
     struct arena scratch = {0};
     result = load(&scratch, &candidate, NOTICE_MAX_SIZE) ? read_body(arena, &scratch, &candidate)
                                                          : ordinary(unloadable);
+    if (result.notice)
+        result.notice->has_recovered_from = candidate.has_recovered_from;
     arena_free(&scratch);
     return result;
 }

@@ -9,7 +9,7 @@
  *
  * Before that it had a single block, with the markers indented by one like a hunk's context.
  * A body in neither form counts as text, whole, so that a change to it is never missed. */
-#include "notice/sender.h"
+#include "sender.h"
 
 #include <string.h>
 

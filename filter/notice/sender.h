@@ -2,8 +2,8 @@
 #ifndef GITBOX_SENDER_H
 #define GITBOX_SENDER_H
 
-#include "mail/scan.h"
-#include "notice/notice.h"
+#include "gitbox/mail/scan.h"
+#include "gitbox/notice.h"
 
 enum { MAX_LOGIN = 100, MAX_EXTRAS = 1000 };
 
@@ -46,7 +46,7 @@ struct phrase {
     const char *words;
     enum event event;
     enum state state;
-    bool is_removal;
+    bool is_removal, is_edit;
 };
 
 /* Takes the words of the first that fits. If none does, it returns the NULL entry at the end. */

@@ -1,4 +1,4 @@
-#include "notice/thread.h"
+#include "gitbox/notice/thread.h"
 
 #include <string.h>
 
@@ -77,6 +77,7 @@ void thread_merge(struct arena *arena, struct thread *into, const struct thread 
     }
     into->news = from->news;
     into->done = from->done > into->done ? from->done : into->done;
+    into->done_date = from->done_date > into->done_date ? from->done_date : into->done_date;
     ARRAY_EACH (fact, &from->facts)
         add_fact(arena, into, *fact);
 }

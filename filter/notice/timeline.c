@@ -1,6 +1,6 @@
-#include "notice/timeline.h"
+#include "gitbox/notice/timeline.h"
 
-#include "base/digest.h"
+#include "gitbox/base/digest.h"
 
 static uint64_t identity_of(const struct act *act)
 {

@@ -1,9 +1,9 @@
 /* The title is all that is taken from a Subject, which projects may lay out as they like. */
-#include "notice/sender.h"
+#include "sender.h"
 
 #include <inttypes.h>
 
-#include "base/text.h"
+#include "gitbox/base/text.h"
 
 enum { MAX_TITLE = 1024 };
 

@@ -1,12 +1,12 @@
-#include "report/board.h"
+#include "gitbox/report/board.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "decide/transcript.h"
-#include "ledger/queries.h"
-#include "report/output.h"
-#include "work/visit.h"
+#include "gitbox/ledger/queries.h"
+#include "gitbox/report/output.h"
+#include "gitbox/work/visit.h"
+#include "transcript.h"
 
 const struct list_name list_names[LIST_COUNT] = {
     {"your_turn", "Your turn"},

@@ -1,10 +1,10 @@
 /* The board as a mail, with a part in text and one in HTML. The latter loads nothing. */
-#include "report/board.h"
+#include "gitbox/report/board.h"
 
 #include <string.h>
 #include <unistd.h>
 
-#include "report/output.h"
+#include "gitbox/report/output.h"
 
 enum { MAX_LISTED = 15, MAX_TURNS = 100, TITLE_COLUMNS = 160, ENCODED_LINE = 72 };
 

@@ -1,7 +1,7 @@
-#include "report/explain.h"
+#include "explain.h"
 
-#include "report/report.h"
-#include "work/receive.h"
+#include "gitbox/report.h"
+#include "gitbox/work/receive.h"
 
 const char *explain_folder_of(struct arena *arena, const struct plan *plan, const struct copy *copy)
 {

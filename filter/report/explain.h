@@ -2,7 +2,7 @@
 #ifndef GITBOX_EXPLAIN_H
 #define GITBOX_EXPLAIN_H
 
-#include "report/output.h"
+#include "gitbox/report/output.h"
 
 struct explanation {
     const struct plan *plan;

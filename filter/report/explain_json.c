@@ -1,4 +1,4 @@
-#include "report/explain.h"
+#include "explain.h"
 
 static json_t *notice_json(struct arena *arena, const struct plan *plan, struct span text)
 {
@@ -100,7 +100,7 @@ void explain_as_json(struct arena *arena, const struct explanation *explanation)
         {"notice", notice_json(arena, plan, explanation->text)},
         {"thread", thread_json(plan)},
         {"verdict", json_text(verdict_names[plan->judgement.verdict])},
-        {"reason", json_text(row_explain(plan->judgement.row))},
+        {"reason", json_text(ground_explain(plan->judgement.row))},
         {"revision", plan->copy.revision ? json_integer(plan->copy.revision) : json_null()},
         {"earlier", copy_json(arena, plan, plan->judgement.earlier)},
         {"rules", rules_json(&plan->outcome)},

@@ -1,4 +1,4 @@
-#include "report/explain.h"
+#include "explain.h"
 
 #include <string.h>
 
@@ -81,7 +81,7 @@ static void print_verdict(struct arena *arena, const struct explanation *explana
     if (judgement->revision > 1)
         printf(" (revision %d)", judgement->revision);
     printf("\n");
-    row(arena, "Because", row_explain(judgement->row));
+    row(arena, "Because", ground_explain(judgement->row));
     if (judgement->earlier)
         row(arena, "Earlier", describe_copy(arena, explanation->plan, judgement->earlier));
     else if (*explanation->plan->copy.supersedes)

@@ -1,10 +1,10 @@
 /* What `watch` does, a line at a time. */
-#include "report/report.h"
+#include "gitbox/report.h"
 
 #include <inttypes.h>
 
-#include "base/complain.h"
-#include "base/progress.h"
+#include "gitbox/base/complain.h"
+#include "gitbox/base/progress.h"
 
 void report_event(const char *text)
 {

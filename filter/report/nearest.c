@@ -1,9 +1,9 @@
 /* What the user may have meant by a thread that is not in the ledger. */
-#include "report/report.h"
+#include "gitbox/report.h"
 
 #include <string.h>
 
-#include "base/complain.h"
+#include "gitbox/base/complain.h"
 
 /* As it is typed after the repository: "#9126". */
 static const char *number_of(struct arena *arena, const struct thread_key *key)

@@ -1,5 +1,5 @@
 /* Text for a terminal, and JSON. */
-#include "report/output.h"
+#include "gitbox/report/output.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,13 +1,13 @@
 /* The plan of a dry run: for people by what will happen, and as JSON step by step. */
-#include "report/report.h"
+#include "gitbox/report.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/digest.h"
-#include "base/progress.h"
-#include "store/store.h"
+#include "gitbox/base/digest.h"
+#include "gitbox/base/progress.h"
+#include "gitbox/store.h"
 
 enum { COUNT_WIDTH = 7, THREAD_WIDTH = 26 };
 

@@ -1,5 +1,5 @@
 /* What `check` has found out about a server. */
-#include "report/report.h"
+#include "gitbox/report.h"
 
 /* How work on this server differs from work on one that has everything. */
 static struct names differences(const struct session *session, const struct inspection *server)

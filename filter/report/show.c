@@ -1,10 +1,10 @@
 /* A thread's transcript, as text or JSON. */
-#include "report/report.h"
+#include "gitbox/report.h"
 
 #include <string.h>
 
-#include "decide/transcript.h"
-#include "work/visit.h"
+#include "gitbox/work/visit.h"
+#include "transcript.h"
 
 enum { INDENT = 4, MAX_RECOVERED_TEXT = 1 << 20 };
 

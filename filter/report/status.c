@@ -1,9 +1,9 @@
 /* The board, on one screen or as JSON. */
-#include "report/board.h"
+#include "gitbox/report/board.h"
 
 #include <string.h>
 
-#include "report/output.h"
+#include "gitbox/report/output.h"
 
 enum { AGE_WIDTH = 4, UNREAD_WIDTH = 11, MIN_TITLE_WIDTH = 12, GAPS = 4 };
 

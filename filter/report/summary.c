@@ -1,8 +1,8 @@
-#include "report/report.h"
+#include "gitbox/report.h"
 
 #include <inttypes.h>
 
-#include "base/progress.h"
+#include "gitbox/base/progress.h"
 
 enum { MAX_FOLDERS_SHOWN = 20 };
 

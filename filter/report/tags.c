@@ -1,6 +1,6 @@
 /* Lines for `notmuch tag --batch`. notmuch knows a message by its Message-ID alone, so one leaves
  * the inbox only when every copy with that id is folded. */
-#include "report/report.h"
+#include "gitbox/report.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "report/report.h"
+#include "gitbox/report.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* A diff by words, on the longest common subsequence. */
-#include "report/output.h"
+#include "gitbox/report/output.h"
 
 #include <ctype.h>
 

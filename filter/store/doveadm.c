@@ -1,7 +1,7 @@
 /* Whatever Dovecot stores, through its doveadm, which is run without a shell. It serves `retire`:
  * it finds, reads, labels and moves, but lists nothing and takes no mail. A key is the mailbox's
  * GUID, the UID and the flags, as a search has just shown them. None is worth keeping. */
-#include "store/store.h"
+#include "gitbox/store.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,8 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/complain.h"
-#include "base/file.h"
+#include "gitbox/base/complain.h"
+#include "gitbox/base/file.h"
 
 extern char **environ; /* NOLINT(readability-redundant-declaration): BSD headers lack it */
 
@@ -155,7 +155,7 @@ static const char *canonical(struct store *store, struct arena *arena, const cha
 }
 
 /* In one folder, or in all for "". Mail that we have not stamped is known by its Message-ID. */
-static bool search_in(struct arena *arena, struct doveadm *doveadm, struct search *search,
+static bool search_in(struct arena *arena, struct doveadm *doveadm, struct lookup *search,
                       const char *folder)
 {
     const char *id = arena_printf(arena, "<%s>", search->message_id);
@@ -174,7 +174,7 @@ static bool search_in(struct arena *arena, struct doveadm *doveadm, struct searc
     return output != NULL;
 }
 
-static bool locate(struct store *store, struct arena *arena, struct searches *searches)
+static bool locate(struct store *store, struct arena *arena, struct lookups *searches)
 {
     struct doveadm *doveadm = (struct doveadm *)store;
     bool ok = true;
@@ -197,7 +197,7 @@ static struct key key_of(struct arena *arena, const struct place *place)
     return key;
 }
 
-static void read_messages(struct store *store, struct fetches *fetches)
+static void read_messages(struct store *store, struct lookups *fetches)
 {
     ARRAY_EACH (fetch, fetches) {
         struct arena arena = {0};
@@ -233,19 +233,18 @@ static bool move(struct arena *arena, struct doveadm *doveadm, struct key key, c
            ask(arena, doveadm, WORDS("move"), WORDS(host, MESSAGE(key)));
 }
 
-static void apply(struct store *store, struct arena *arena, struct orders *orders)
+static void apply(struct store *store, struct arena *arena, struct changes *changes)
 {
     struct doveadm *doveadm = (struct doveadm *)store;
-    ARRAY_EACH (order, orders) {
-        const struct change *change = &order->change;
+    ARRAY_EACH (change, changes) {
         struct key key = key_of(arena, &change->from);
         /* Labels come first, since the key does not survive the move. */
         bool ok =
-            *order->arrived || (relabel(arena, doveadm, key, "add", &change->add) &&
-                                relabel(arena, doveadm, key, "remove", &change->remove) &&
-                                (!change_moves(change) || move(arena, doveadm, key, change->to)));
-        order->result = ok ? RESULT_DONE : RESULT_FAILED;
-        order->place = (struct place){change->to, ""};
+            *change->arrived || (relabel(arena, doveadm, key, "add", &change->add) &&
+                                 relabel(arena, doveadm, key, "remove", &change->remove) &&
+                                 (!change_moves(change) || move(arena, doveadm, key, change->to)));
+        change->result = ok ? RESULT_DONE : RESULT_FAILED;
+        change->place = (struct place){change->to, ""};
     }
 }
 

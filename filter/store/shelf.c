@@ -1,6 +1,6 @@
-#include "store/shelf.h"
+#include "gitbox/store/shelf.h"
 
-#include "base/digest.h"
+#include "gitbox/base/digest.h"
 
 /* There is one for each message, so it is small. */
 struct shelf_entry {
@@ -44,19 +44,20 @@ void shelf_change(struct shelf *shelf, size_t position, const struct change *cha
     arena_free(&scratch);
 }
 
-bool shelf_put(struct shelf *shelf, const struct parcel *parcel, const char *folder, bool whole)
+bool shelf_put(struct shelf *shelf, const struct new_message *message, const char *folder,
+               bool whole)
 {
-    struct span headers = span_of(whole ? parcel->headers : "");
+    struct span headers = span_of(whole ? message->headers : "");
     const struct shelf_entry entry = {shelf->file.size + headers.len,
-                                      whole ? parcel->message->size : 0, "", "",
+                                      whole ? message->spool->size : 0, "", "",
                                       (uint32_t)headers.len};
     shelf->failed = shelf->failed || !spool_append(&shelf->file, headers) ||
-                    !spool_copy(&shelf->file, parcel->message, 0, entry.size);
+                    !spool_copy(&shelf->file, message->spool, 0, entry.size);
     if (shelf->failed)
         return false;
     *ARRAY_PUSH(shelf->arena, &shelf->entries) = entry;
     shelf_change(shelf, shelf->entries.count - 1,
-                 &(struct change){.to = folder, .add = parcel->labels});
+                 &(struct change){.to = folder, .add = message->labels});
     return true;
 }
 

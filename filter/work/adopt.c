@@ -1,10 +1,10 @@
 /* Bringing the ledger up to date with the mailbox: judging the notices that it lacks, and tying its
  * copies to messages that a host, a client or mbsync has stored, moved or renamed. */
-#include "work/survey.h"
+#include "survey.h"
 
 #include <string.h>
 
-#include "work/planner.h"
+#include "planner.h"
 
 static void claim(struct sweep *sweep, struct arena *arena, const struct letter *letter,
                   const struct copy *copy)
@@ -78,7 +78,7 @@ static bool has_had_marks(const struct sweep *sweep, const struct letter *letter
 
 /* `recorded` is the question whether the copy is still where the ledger had it. */
 static void place_stray(struct sweep *sweep, struct arena *arena, const struct letter *letter,
-                        const struct lookup *recorded)
+                        const struct question *recorded)
 {
     struct item *item = letter->item;
     struct copy *copy = ledger_copy(sweep->session->ledger, arena, item->id);
@@ -97,7 +97,7 @@ static void place_stray(struct sweep *sweep, struct arena *arena, const struct l
     /* Of two messages that were both just found, the one in sight is the copy. */
     bool first_is_unseen =
         filing->folded ? filing->folded == CAUSE_FOUND_FOLDED : first && first->role == ROLE_ALL;
-    if (is_taken && first_is_unseen && filing->custody == CUSTODY_FILED && !item->is_hidden &&
+    if (is_taken && first_is_unseen && filing->custody == PLACED_BY_US && !item->is_hidden &&
         strcmp(filing->place.folder, item->place.folder) != 0) {
         copy->filing = filing_none();
         is_taken = false;
@@ -125,7 +125,8 @@ static bool place_strays(void *context, struct arena *arena, const struct letter
     struct sweep *sweep = ((struct strays *)context)->sweep;
     struct session *session = sweep->session;
     struct finder finder = {session, arena};
-    const struct lookup **recorded = arena_alloc(arena, letters->count * sizeof(struct lookup *));
+    const struct question **recorded =
+        arena_alloc(arena, letters->count * sizeof(struct question *));
     ledger_look(session->ledger);
     ARRAY_EACH (letter, letters) {
         const struct copy *copy = ledger_copy(session->ledger, arena, letter->item->id);

@@ -1,15 +1,17 @@
-#include "work/apply.h"
+#include "apply.h"
 
 #include <string.h>
 
-#include "base/complain.h"
+#include "gitbox/base/complain.h"
 
 struct task *tasks_add(struct arena *arena, struct tasks *tasks, const struct step *step)
 {
     struct task *task = arena_alloc(arena, sizeof *task);
     task->entry.step = step_copy(arena, step);
-    task->order = (struct order){task->entry.step.change, task->entry.step.message_id, "", "",
-                                 .place = place_nowhere()};
+    task->order = change_none(task->entry.step.change.from, task->entry.step.message_id);
+    task->order.to = task->entry.step.change.to;
+    task->order.add = task->entry.step.change.add;
+    task->order.remove = task->entry.step.change.remove;
     return *ARRAY_PUSH(arena, tasks) = task;
 }
 
@@ -91,7 +93,7 @@ static void take_steps(struct applier *applier, struct arena *arena, const struc
                        bool second)
 {
     struct store *store = applier->session->store;
-    struct orders orders = {0};
+    struct changes orders = {0};
     struct tasks ordered = {0};
     for (size_t i = 0; i < tasks->count; i++) {
         struct task *task = tasks->items[i];
@@ -116,7 +118,7 @@ static void take_steps(struct applier *applier, struct arena *arena, const struc
 static void record(struct applier *applier, struct arena *arena, struct task *task)
 {
     struct session *session = applier->session;
-    const struct order *order = &task->order;
+    const struct change *order = &task->order;
     /* A move that has failed may be half made. It stays planned, for apply_recover(). */
     if (!task->is_due || order->result == RESULT_FAILED)
         return;
@@ -127,10 +129,10 @@ static void record(struct applier *applier, struct arena *arena, struct task *ta
     file_result(session->ledger, arena, task,
                 journal_copy_of(session->ledger, arena, &task->entry.step));
     task->entry.step.after.place.key = order->place.key;
-    if (!order->since && *order->memento)
-        journal_set_memento(session->ledger, &task->entry, order->memento);
+    if (!order->since && *order->undo_data)
+        journal_set_undo_data(session->ledger, &task->entry, order->undo_data);
     journal_mark(session->ledger, &task->entry, ENTRY_DONE);
-    if (applier->is_sweep && change_moves(&order->change) && *order->place.key)
+    if (applier->is_sweep && change_moves(order) && *order->place.key)
         swept_add(session->ledger, session->store->ops->token(session->store, &order->place));
 }
 

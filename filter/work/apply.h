@@ -3,9 +3,9 @@
 #ifndef GITBOX_APPLY_H
 #define GITBOX_APPLY_H
 
-#include "ledger/journal.h"
-#include "work/finder.h"
-#include "work/summary.h"
+#include "finder.h"
+#include "gitbox/ledger/journal.h"
+#include "gitbox/work/summary.h"
 
 /* So many steps are worth taking together, and few enough for one turn at the ledger's lock. */
 enum { APPLY_BATCH = 5000 };
@@ -13,7 +13,7 @@ enum { APPLY_BATCH = 5000 };
 /* A step on its way through the loop. */
 struct task {
     struct journal_entry entry; /* its `seq` is 0 until it is in the journal */
-    struct order order;         /* has the result */
+    struct change order;        /* has the result */
     bool is_due;                /* private */
 };
 

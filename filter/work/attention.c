@@ -1,10 +1,10 @@
-#include "work/attention.h"
+#include "gitbox/work/attention.h"
 
 #include <inttypes.h>
 
-#include "ledger/queries.h"
-#include "rules/turn.h"
-#include "work/refile.h"
+#include "gitbox/ledger/queries.h"
+#include "gitbox/rules/turn.h"
+#include "refile.h"
 
 static const char digest_note[] = "digest";
 
@@ -61,7 +61,7 @@ bool attention_store_digest(struct session *session, const char *mail, struct pe
 {
     struct store *store = session->store;
     struct spool message = spool_new(session->arena);
-    struct parcel parcel = {&message, "", "INBOX", .stamp = ""};
+    struct new_message parcel = {&message, "", "INBOX", .stamp = ""};
     bool is_stored = spool_append(&message, span_of(mail)) &&
                      store->ops->put(store, session->arena, &parcel) && store->ops->sync(store);
     spool_close(&message);

@@ -1,17 +1,17 @@
-#include "work/collapse.h"
+#include "gitbox/work/collapse.h"
 
-#include "base/complain.h"
-#include "base/progress.h"
-#include "mail/stamp.h"
-#include "store/shelf.h"
+#include "gitbox/base/complain.h"
+#include "gitbox/base/progress.h"
+#include "gitbox/mail/stamp.h"
+#include "gitbox/store/shelf.h"
 
 bool collapse_gather(struct session *session, struct sources *sources, struct summary *summary)
 {
-    session_use_store(session, rehearsal_open(NULL));
+    session_use_store(session, dryrun_open(NULL));
     bool ok = session_open_ledger(session, LEDGER_BLANK) &&
               import_mail(session, sources, IMPORT_COLLAPSE, summary);
     summary->filed.count = 0; /* those folders were only a means */
-    return ok && !rehearsal_shelf(session->store)->failed;
+    return ok && !dryrun_shelf(session->store)->failed;
 }
 
 static bool is_left_out(const struct folding *folding, const struct shelved *shelved)
@@ -49,7 +49,7 @@ bool collapse_write(struct session *session, struct outlet shown, struct outlet 
                     struct summary *summary)
 {
     const struct folding folding = session_policy(session, NULL).folding;
-    struct shelf *shelf = rehearsal_shelf(session->store);
+    struct shelf *shelf = dryrun_shelf(session->store);
     const size_t count = shelf->entries.count;
     bool ok = true;
     for (size_t done = 0; ok && done < count && !progress_interrupted(); done++) {

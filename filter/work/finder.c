@@ -1,28 +1,28 @@
-#include "work/finder.h"
+#include "finder.h"
 
-#include "base/digest.h"
+#include "gitbox/base/digest.h"
 
-struct lookup *finder_ask(struct finder *finder, uint64_t id, const struct place *place,
-                          const char *message_id)
+struct question *finder_ask(struct finder *finder, uint64_t id, const struct place *place,
+                            const char *message_id)
 {
     struct arena *arena = finder->arena;
-    struct lookup *lookup = arena_alloc(arena, sizeof *lookup);
+    struct question *lookup = arena_alloc(arena, sizeof *lookup);
     lookup->id = id;
     lookup->search =
-        (struct search){place_copy(arena, place), .message_id = arena_copy(arena, message_id),
+        (struct lookup){place_copy(arena, place), .message_id = arena_copy(arena, message_id),
                         copy_name(arena, id)};
     return *ARRAY_PUSH(arena, &finder->waiting) = lookup;
 }
 
-static void add_sighting(struct finder *finder, struct lookup *lookup, const struct found *found)
+static void add_sighting(struct finder *finder, struct question *lookup, const struct found *found)
 {
     ARRAY_PUSH(finder->arena, &lookup->sightings)->found = found_copy(finder->arena, found);
 }
 
-static struct lookup *answer(struct finder *finder, uint64_t id, const struct found *found)
+static struct question *answer(struct finder *finder, uint64_t id, const struct found *found)
 {
-    struct lookup *lookup = arena_alloc(finder->arena, sizeof *lookup);
-    *lookup = (struct lookup){id, .is_answered = true};
+    struct question *lookup = arena_alloc(finder->arena, sizeof *lookup);
+    *lookup = (struct question){id, .is_answered = true};
     add_sighting(finder, lookup, found);
     finder->copies.arena = finder->arena;
     table_set(&finder->copies, id, lookup);
@@ -36,7 +36,7 @@ void finder_note_stored(struct finder *finder, uint64_t id, const struct found *
 
 void finder_note_step(struct finder *finder, const struct step *step)
 {
-    struct lookup *lookup = table_get(&finder->copies, step->id);
+    struct question *lookup = table_get(&finder->copies, step->id);
     if (!lookup || step->is_twin)
         return;
     struct labels added = labels_copy(finder->arena, &step->change.add);
@@ -45,22 +45,22 @@ void finder_note_step(struct finder *finder, const struct step *step)
             sighting->found.labels = labels_with(finder->arena, &sighting->found.labels, &added);
 }
 
-static struct lookup *take_ledgers_word(struct finder *finder, const struct copy *copy)
+static struct question *take_ledgers_word(struct finder *finder, const struct copy *copy)
 {
     const struct filing *filing = &copy->filing;
     return answer(
         finder, copy->id,
         &(struct found){filing->place,
                         folder_role(&finder->session->config->trash, filing->place.folder),
-                        .labels = {filing->given.flags & FLAG_SEEN}, .memento = ""});
+                        .labels = {filing->given.flags & FLAG_SEEN}, .undo_data = ""});
 }
 
-struct lookup *finder_ask_for_copy(struct finder *finder, const struct copy *copy)
+struct question *finder_ask_for_copy(struct finder *finder, const struct copy *copy)
 {
     const struct filing *filing = &copy->filing;
-    struct lookup *lookup = table_get(&finder->copies, copy->id);
+    struct question *lookup = table_get(&finder->copies, copy->id);
     if (lookup && lookup->is_answered && !lookup->sightings.count &&
-        finder->trust == TRUST_FOR_HOST && filing->custody == CUSTODY_HANDED)
+        finder->trust == TRUST_FOR_HOST && filing->custody == PLACED_BY_HOST)
         return take_ledgers_word(finder, copy);
     if (lookup)
         return lookup;
@@ -70,16 +70,16 @@ struct lookup *finder_ask_for_copy(struct finder *finder, const struct copy *cop
     lookup->search.labels = labels_copy(finder->arena, &filing->given);
     lookup->search.anywhere = true;
     lookup->is_answered = finder->asks_no_more;
-    lookup->wants_body = filing->custody == CUSTODY_ARRIVING;
+    lookup->wants_body = filing->custody == PLACED_BY_DELIVERY;
     finder->copies.arena = finder->arena;
     table_set(&finder->copies, copy->id, lookup);
     return lookup;
 }
 
-static void verify(const struct fetches *fetches, const struct fetch *fetch,
+static void verify(const struct lookups *fetches, const struct lookup *fetch,
                    const struct found *found, struct spool *message)
 {
-    struct lookup *lookup = fetch->owner;
+    struct question *lookup = fetch->owner;
     if (lookup->id && notice_identify(message) != lookup->id)
         return;
     add_sighting(fetches->context, lookup, found);
@@ -95,27 +95,27 @@ void finder_search(struct finder *finder)
         return;
     struct store *store = finder->session->store;
     struct arena arena = {0};
-    struct searches searches = {0};
-    struct fetches fetches = {.extent = EXTENT_WHOLE, verify, finder};
+    struct lookups searches = {0};
+    struct lookups fetches = {.extent = EXTENT_WHOLE, verify, finder};
     ARRAY_EACH (lookup, &finder->waiting)
         *ARRAY_PUSH(&arena, &searches) = (*lookup)->search;
     bool answered = store->ops->locate(store, &arena, &searches);
     for (size_t i = 0; i < searches.count; i++) {
-        struct lookup *lookup = finder->waiting.items[i];
+        struct question *lookup = finder->waiting.items[i];
         lookup->is_answered = true;
         lookup->failed = !answered;
         ARRAY_EACH (candidate, &searches.items[i].candidates)
-            *ARRAY_PUSH(&arena, &fetches) = (struct fetch){*candidate, lookup};
+            *ARRAY_PUSH(&arena, &fetches) = (struct lookup){*candidate, .owner = lookup};
     }
     store->ops->read(store, &fetches);
     ARRAY_EACH (fetch, &fetches)
-        ((struct lookup *)fetch->owner)->failed |= fetch->result == RESULT_FAILED;
+        ((struct question *)fetch->owner)->failed |= fetch->result == RESULT_FAILED;
     finder->waiting.count = 0;
     arena_free(&arena);
 }
 
 struct sighting *finder_best(const struct finder *finder, const struct copy *copy,
-                             const struct lookup *lookup)
+                             const struct question *lookup)
 {
     ARRAY_EACH (sighting, &lookup->sightings)
         if (is_in_sight(finder->folding, copy, &sighting->found))
@@ -164,7 +164,7 @@ static bool is_only_sign_of_its_text(struct finder *finder, struct arena *arena,
 }
 
 struct cover finder_cover(struct finder *finder, struct arena *arena, const struct copy *copy,
-                          const struct lookup **lookup)
+                          const struct question **lookup)
 {
     struct cover cover = {copy->covered && copy->cover ? follow_chain(finder, arena, copy->cover)
                                                        : NULL};

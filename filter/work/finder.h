@@ -6,10 +6,10 @@
 #ifndef GITBOX_FINDER_H
 #define GITBOX_FINDER_H
 
-#include "base/table.h"
-#include "mail/fingerprint.h"
-#include "store/store.h"
-#include "work/session.h"
+#include "gitbox/base/table.h"
+#include "gitbox/mail/fingerprint.h"
+#include "gitbox/store.h"
+#include "gitbox/work/session.h"
 
 struct sighting {
     struct found found;
@@ -17,9 +17,9 @@ struct sighting {
     struct body_print body; /* only if it was asked for */
 };
 
-struct lookup {
+struct question {
     uint64_t id; /* 0 to accept any message */
-    struct search search;
+    struct lookup search;
     bool wants_body;
 
     bool is_answered;
@@ -44,28 +44,28 @@ struct finder {
     struct table *ends; /* if set, where chains of covers have led; it may outlast the finder */
 
     struct table copies; /* private, as is the rest */
-    ARRAY_OF(struct lookup *) waiting;
+    ARRAY_OF(struct question *) waiting;
     struct table own_ends;
 };
 
 /* Asks for a message at or near `place`. */
-struct lookup *finder_ask(struct finder *finder, uint64_t id, const struct place *place,
-                          const char *message_id);
+struct question *finder_ask(struct finder *finder, uint64_t id, const struct place *place,
+                            const char *message_id);
 
 /* Asks for a copy, wherever it is; or finds the earlier question for it. */
-struct lookup *finder_ask_for_copy(struct finder *finder, const struct copy *copy);
+struct question *finder_ask_for_copy(struct finder *finder, const struct copy *copy);
 
 void finder_search(struct finder *finder);
 
 /* Of the messages found for a copy, one that is in sight if there is any; NULL if there is none. */
 struct sighting *finder_best(const struct finder *finder, const struct copy *copy,
-                             const struct lookup *lookup);
+                             const struct question *lookup);
 
 /* Follows a copy's chain of covers, and says where the last one was found. `*lookup` is NULL if
  * there was no need to look; if it is not answered yet, nor is the question. The cover's copy
  * belongs to `arena`. */
 struct cover finder_cover(struct finder *finder, struct arena *arena, const struct copy *copy,
-                          const struct lookup **lookup);
+                          const struct question **lookup);
 
 /* Notes that a copy has just been stored, or that a step is going to label it. */
 void finder_note_stored(struct finder *finder, uint64_t id, const struct found *found);

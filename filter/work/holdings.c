@@ -1,8 +1,8 @@
-#include "work/holdings.h"
+#include "holdings.h"
 
-#include "base/digest.h"
-#include "base/progress.h"
-#include "mail/saved.h"
+#include "gitbox/base/digest.h"
+#include "gitbox/base/progress.h"
+#include "gitbox/mail/saved.h"
 
 enum { HEADERS_AT_ONCE = 1000 };
 
@@ -21,7 +21,7 @@ static uint64_t header_of(struct spool *message)
     return fingerprint_header(&mail);
 }
 
-static void take_header(const struct fetches *fetches, const struct fetch *fetch,
+static void take_header(const struct lookups *fetches, const struct lookup *fetch,
                         const struct found *found, struct spool *message)
 {
     (void)found;
@@ -45,7 +45,7 @@ struct holdings holdings_survey(struct session *session, struct arena *arena)
 {
     struct holdings holdings = {session, {arena}, {arena}};
     struct store *store = session->store;
-    struct listed_folders folders = {0};
+    struct listed_folders folders = {.warns = true};
     struct places places = {0};
     store->ops->folders(store, arena, &folders);
     holdings.trash = folder_with(&folders, ROLE_TRASH, "Trash");
@@ -53,11 +53,11 @@ struct holdings holdings_survey(struct session *session, struct arena *arena)
     ARRAY_EACH (folder, &folders)
         store->ops->list(store, arena, folder->name, &(const char *){""}, &places);
     for (size_t done = 0; done < places.count && !progress_interrupted();) {
-        struct fetch batch[HEADERS_AT_ONCE];
-        struct fetches fetches = {batch, 0, EXTENT_HEADER, take_header, &holdings};
+        struct lookup batch[HEADERS_AT_ONCE];
+        struct lookups fetches = {batch, 0, false, EXTENT_HEADER, take_header, &holdings};
         progress_show("Reading", done, places.count);
         while (fetches.count < HEADERS_AT_ONCE && done < places.count)
-            batch[fetches.count++] = (struct fetch){places.items[done++]};
+            batch[fetches.count++] = (struct lookup){places.items[done++]};
         store->ops->read(store, &fetches);
     }
     return holdings;
@@ -80,7 +80,7 @@ static bool came_discarded(const struct found *found, const struct mail *mail)
            (role_discards(found->role) && (found->labels.flags & FLAG_TRASHED));
 }
 
-static void compare_body(const struct fetches *fetches, const struct fetch *fetch,
+static void compare_body(const struct lookups *fetches, const struct lookup *fetch,
                          const struct found *found, struct spool *message)
 {
     const struct comparison *comparison = fetches->context;
@@ -119,8 +119,9 @@ uint64_t holdings_take(struct holdings *holdings, struct arena *arena, struct ar
     for (struct holding *holding = table_get(&holdings->by_header, header); holding;
          holding = holding->next) {
         if (!holding->body || holding->body == body.digest)
-            store->ops->read(store, &(struct fetches){&(struct fetch){holding->place, holding}, 1,
-                                                      EXTENT_WHOLE, compare_body, &comparison});
+            store->ops->read(store,
+                             &(struct lookups){&(struct lookup){holding->place, .owner = holding},
+                                               1, false, EXTENT_WHOLE, compare_body, &comparison});
         if (arrival->held)
             return 0;
     }

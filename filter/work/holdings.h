@@ -3,7 +3,7 @@
 #ifndef GITBOX_HOLDINGS_H
 #define GITBOX_HOLDINGS_H
 
-#include "work/intake.h"
+#include "intake.h"
 
 /* Its memory belongs to the arena of its tables. */
 struct holdings {

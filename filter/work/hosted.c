@@ -1,7 +1,7 @@
-#include "work/hosted.h"
+#include "gitbox/work/hosted.h"
 
-#include "store/imap/imap.h"
-#include "work/sweep.h"
+#include "gitbox/store/imap.h"
+#include "gitbox/work/sweep.h"
 
 void hosted_open(struct session *session, const struct imap_account *account)
 {
@@ -10,22 +10,22 @@ void hosted_open(struct session *session, const struct imap_account *account)
 
 bool hosted_connect(struct session *session)
 {
-    return imap_connect(session->store);
+    return session->store->ops->connect(session->store);
 }
 
 void hosted_hang_up(struct session *session)
 {
-    imap_disconnect(session->store);
+    session->store->ops->disconnect(session->store);
 }
 
 bool hosted_is_lost(struct session *session)
 {
-    return imap_trouble(session->store).lost;
+    return session->store->ops->trouble(session->store).lost;
 }
 
 enum trouble_kind hosted_trouble(struct session *session)
 {
-    return imap_trouble(session->store).kind;
+    return session->store->ops->trouble(session->store).kind;
 }
 
 bool hosted_find_watched(struct session *session, struct arena *arena, struct names *found,
@@ -46,7 +46,7 @@ const struct inspection *hosted_inspect(struct session *session)
     struct names found = {0}, missing = {0};
     if (!hosted_find_watched(session, session->arena, &found, &missing))
         return NULL;
-    struct inspection *inspection = imap_inspect(session->store, session->arena);
+    struct inspection *inspection = session->store->ops->inspect(session->store, session->arena);
     if (inspection)
         inspection->missing = missing;
     return inspection;

@@ -1,10 +1,10 @@
-#include "work/import.h"
+#include "gitbox/work/import.h"
 
-#include "base/complain.h"
-#include "base/progress.h"
-#include "work/holdings.h"
-#include "work/mutes.h"
-#include "work/refile.h"
+#include "gitbox/base/complain.h"
+#include "gitbox/base/progress.h"
+#include "gitbox/work/mutes.h"
+#include "holdings.h"
+#include "refile.h"
 
 /* A batch is read and parsed whole, before the ledger's lock is taken. */
 enum { BATCH_MESSAGES = 1000, BATCH_BYTES = 2 << 20 };
@@ -212,7 +212,7 @@ bool import_mail(struct session *session, struct sources *sources, enum import_m
 {
     struct store *real = session->store;
     if (mode == IMPORT_REHEARSE)
-        session->store = rehearsal_open(real);
+        session->store = dryrun_open(real);
     bool ok = run(session, sources, mode, summary);
     if (mode == IMPORT_REHEARSE)
         session_use_store(session, real);

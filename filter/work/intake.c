@@ -1,10 +1,10 @@
-#include "work/intake.h"
+#include "intake.h"
 
 #include <string.h>
 
-#include "base/complain.h"
-#include "work/refile.h"
-#include "work/retire.h"
+#include "gitbox/base/complain.h"
+#include "gitbox/work/retire.h"
+#include "refile.h"
 
 /* Several failures in a row are the disk's fault, not the messages'. */
 enum { MAX_FAILURES_IN_A_ROW = 5 };
@@ -30,12 +30,12 @@ struct arrival arrival_of(struct arena *arena, const struct session *session, st
     return (struct arrival){
         message,
         {notice, notice ? rules_search(arena, session->config, notice) : NULL, OCCASION_ARRIVAL,
-         .found = {place_nowhere(), .labels = {flags}, .memento = ""}},
+         .found = {place_nowhere(), .labels = {flags}, .undo_data = ""}},
         .parcel = {.headers = "", "INBOX", .stamp = ""},
     };
 }
 
-static bool put_in(struct intake *intake, struct parcel *parcel, const char *folder)
+static bool put_in(struct intake *intake, struct new_message *parcel, const char *folder)
 {
     struct store *store = intake->session->store;
     parcel->folder = folder;
@@ -43,11 +43,11 @@ static bool put_in(struct intake *intake, struct parcel *parcel, const char *fol
            (!intake->singly || store->ops->sync(store));
 }
 
-static bool put(struct intake *intake, struct arrival *arrival, struct parcel parcel)
+static bool put(struct intake *intake, struct arrival *arrival, struct new_message parcel)
 {
     if (arrival->parcel.is_stored)
         return true; /* by a batch that failed further on */
-    parcel.message = arrival->message;
+    parcel.spool = arrival->message;
     parcel.arrival = arrival->date;
     uint64_t brought = arrival->request.found.labels.flags;
     parcel.labels.flags |= brought;
@@ -68,7 +68,7 @@ static void store_notice(struct intake *intake, struct arena *arena, struct arri
 {
     struct session *session = intake->session;
     const struct step *step = plan_step(plan);
-    const struct parcel parcel = {
+    const struct new_message parcel = {
         .headers = arena_copy(intake->arena, headers_of_plan(arena, plan)),
         .folder = arena_copy(intake->arena, step->change.to),
         .labels = labels_copy(intake->arena, &step->change.add),
@@ -87,21 +87,21 @@ static void store_notice(struct intake *intake, struct arena *arena, struct arri
     }
     /* Until its retirements are done too, a retry is no twin. */
     arrival->is_unfinished =
-        !session->store->in_bulk && plan->is_recordable &&
+        !session->is_long && plan->is_recordable &&
         (plan->judgement.displaced.count || plan->recall.seen || plan->unsettles);
-    filing->custody = arrival->is_unfinished ? CUSTODY_ARRIVING : CUSTODY_FILED;
+    filing->custody = arrival->is_unfinished ? PLACED_BY_DELIVERY : PLACED_BY_US;
     planner_record(session, arena, plan, true, RETIRER_ANY_DELIVERY);
 
     arrival->id = plan->is_recordable ? plan->copy.id : 0;
     arrival->is_folded = filing->folded;
-    if (session->config->log && !session->store->is_pretence)
+    if (session->config->log && !session->store->is_dry_run)
         arrival->log_line = headers_log_line(intake->arena, plan, filing->place.folder);
     if (arrival->id)
         finder_note_stored(
             &intake->finder, arrival->id,
             &(struct found){filing->place,
                             folder_role(&session->config->trash, filing->place.folder),
-                            arrival->parcel.labels, .memento = ""});
+                            arrival->parcel.labels, .undo_data = ""});
     if (plan->steps.count > 1)
         tasks_add(intake->arena, &intake->tasks, plan->steps.items);
 }
@@ -170,8 +170,8 @@ static void search_ahead(struct intake *intake, struct arrival *first, struct ar
 
 static bool can_go_on(const struct intake *intake)
 {
-    return !intake->session->store->in_bulk || (ledger_ok(intake->session->ledger) &&
-                                                intake->failures_in_a_row < MAX_FAILURES_IN_A_ROW);
+    return !intake->session->is_long || (ledger_ok(intake->session->ledger) &&
+                                         intake->failures_in_a_row < MAX_FAILURES_IN_A_ROW);
 }
 
 static void note_stored(const struct intake *intake, struct arrival *first,
@@ -208,7 +208,7 @@ static struct arrival *take_turn(struct intake *intake, struct arrival *first, s
         return first;
     }
     note_stored(intake, first, next);
-    if (next > first && !session->store->in_bulk)
+    if (next > first && !session->is_long)
         ledger_set_mailbox(session->ledger, session_mailbox(session), false);
     intake->has_pending = pending_exists(session->ledger, true);
     session_unlock(session);
@@ -223,8 +223,8 @@ static void finish(struct session *session, struct arena *arena, const struct ar
 {
     session_lock(session);
     struct copy *copy = ledger_copy(session->ledger, arena, arrival->id);
-    if (copy && copy->filing.custody == CUSTODY_ARRIVING) {
-        copy->filing.custody = CUSTODY_FILED;
+    if (copy && copy->filing.custody == PLACED_BY_DELIVERY) {
+        copy->filing.custody = PLACED_BY_US;
         ledger_file(session->ledger, copy->id, &copy->filing);
     }
     session_unlock(session);
@@ -237,14 +237,14 @@ bool intake(struct applier *applier, struct arena *arena, const struct arrivals 
                             arena,
                             session_policy(session, DEFAULT_FOLDER),
                             {session, arena, &intake.policy.folding},
-                            .singly = !session->store->in_bulk};
+                            .singly = !session->is_long};
     intake.policy.refiles = session->config->refile;
     struct arrival *next = arrivals->items, *end = next + arrivals->count;
     while (next < end && can_go_on(&intake))
         next = take_turn(&intake, next, end);
     bool ok = ledger_ok(session->ledger) && apply_tasks(applier, arena, &intake.tasks) &&
               (!intake.has_pending || retire_pending(applier, true));
-    if (ok && intake.policy.refiles && !session->store->in_bulk)
+    if (ok && intake.policy.refiles && !session->is_long)
         ok = refile_threads(applier);
     ARRAY_EACH (arrival, arrivals)
         if (arrival->is_unfinished)

@@ -3,9 +3,9 @@
 #ifndef GITBOX_INTAKE_H
 #define GITBOX_INTAKE_H
 
-#include "decide/headers.h"
-#include "work/apply.h"
-#include "work/planner.h"
+#include "apply.h"
+#include "gitbox/decide/headers.h"
+#include "planner.h"
 
 struct arrival {
     struct spool *message;
@@ -18,7 +18,7 @@ struct arrival {
     struct headers headers; /* of that one */
 
     enum { ARRIVAL_WAITING, ARRIVAL_STORED, ARRIVAL_THERE_ALREADY, ARRIVAL_FAILED } state;
-    struct parcel parcel; /* for ordinary mail, its folder may be set beforehand */
+    struct new_message parcel; /* for ordinary mail, its folder may be set beforehand */
     bool is_folded;
     uint64_t id;        /* under which it has been recorded, or 0 */
     bool is_unfinished; /* its custody is ARRIVING */

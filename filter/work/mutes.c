@@ -1,12 +1,12 @@
-#include "work/mutes.h"
+#include "gitbox/work/mutes.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/digest.h"
-#include "base/table.h"
-#include "ledger/journal.h"
-#include "store/store.h"
+#include "gitbox/base/digest.h"
+#include "gitbox/base/table.h"
+#include "gitbox/ledger/journal.h"
+#include "gitbox/store.h"
 
 /* Each delivery looks into the mute folder, and must not read all of it. So the ledger has a note
  * with a line for each message: its token, and the name of its thread if it is a notice. */
@@ -18,7 +18,7 @@ struct inmate {
     bool is_there;      /* and not marked as deleted */
 };
 
-static void take_inmate(const struct fetches *fetches, const struct fetch *fetch,
+static void take_inmate(const struct lookups *fetches, const struct lookup *fetch,
                         const struct found *found, struct spool *message)
 {
     struct inmate *inmate = fetch->owner;
@@ -48,14 +48,14 @@ static struct inmate *find_inmates(struct store *store, struct arena *arena,
 {
     struct table threads = read_note(arena, note);
     struct inmate *inmates = arena_alloc(arena, places->count * sizeof *inmates);
-    struct fetches known = {.extent = EXTENT_FLAGS, take_inmate, arena};
-    struct fetches unknown = {.extent = EXTENT_WHOLE, take_inmate, arena};
+    struct lookups known = {.extent = EXTENT_FLAGS, take_inmate, arena};
+    struct lookups unknown = {.extent = EXTENT_WHOLE, take_inmate, arena};
     ARRAY_EACH (place, places) {
         struct inmate *inmate = &inmates[place - places->items];
         inmate->token = store->ops->token(store, place);
         inmate->thread = table_get(&threads, inmate->token);
-        struct fetches *fetches = inmate->thread ? &known : &unknown;
-        *ARRAY_PUSH(arena, fetches) = (struct fetch){*place, inmate};
+        struct lookups *fetches = inmate->thread ? &known : &unknown;
+        *ARRAY_PUSH(arena, fetches) = (struct lookup){*place, .owner = inmate};
     }
     store->ops->read(store, &known);
     store->ops->read(store, &unknown);

@@ -1,11 +1,11 @@
-#include "work/planner.h"
+#include "planner.h"
 
 #include <string.h>
 #include <unistd.h>
 
-#include "base/complain.h"
-#include "base/digest.h"
-#include "ledger/journal.h"
+#include "gitbox/base/complain.h"
+#include "gitbox/base/digest.h"
+#include "gitbox/ledger/journal.h"
 
 /* Only its timeline tells an opening from a reopening, and a thread that opens has next to none. */
 static unsigned needs_of(const struct config *config, const struct notice *notice)
@@ -40,15 +40,16 @@ static enum return_visit visit_of(struct finder *finder, const struct request *r
 {
     enum custody custody = seen->filing.custody;
     /* The host may have failed to store it, and be trying again. */
-    if (finder->trust == TRUST_ALWAYS && (custody == CUSTODY_HANDED || custody == CUSTODY_ARRIVING))
+    if (finder->trust == TRUST_ALWAYS &&
+        (custody == PLACED_BY_HOST || custody == PLACED_BY_DELIVERY))
         return VISIT_FIRST;
-    const struct lookup *lookup = finder_ask_for_copy(finder, seen);
+    const struct question *lookup = finder_ask_for_copy(finder, seen);
     const struct sighting *own = finder_best(finder, seen, lookup);
     if (!lookup->is_answered)
         return VISIT_UNKNOWN;
     if (!own || found_is_discarded(&own->found))
         return VISIT_FIRST;
-    return custody == CUSTODY_ARRIVING && request->body &&
+    return custody == PLACED_BY_DELIVERY && request->body &&
                    body_prints_equal(request->body, &own->body)
                ? VISIT_RETRY
                : VISIT_TWIN;
@@ -71,7 +72,7 @@ static enum planning judge_request(struct finder *finder, struct arena *arena,
     if (visit == VISIT_UNKNOWN || visit == VISIT_RETRY)
         return visit == VISIT_RETRY ? PLANNING_RETRIED : PLANNING_WAITS;
     if (request->occasion == OCCASION_TWIN)
-        plan->copy.filing = (struct filing){CUSTODY_FILED, request->found.place, ""};
+        plan->copy.filing = (struct filing){PLACED_BY_US, request->found.place, ""};
     else if (request->occasion != OCCASION_REVIEW)
         plan->copy.filing = filing_none();
     return PLANNING_DONE;
@@ -80,7 +81,7 @@ static enum planning judge_request(struct finder *finder, struct arena *arena,
 static enum planning find_cover(struct finder *finder, struct arena *arena, const struct plan *plan,
                                 struct cover *cover)
 {
-    const struct lookup *lookup;
+    const struct question *lookup;
     *cover = finder_cover(finder, arena, &plan->copy, &lookup);
     if (lookup && !lookup->is_answered)
         return PLANNING_WAITS;

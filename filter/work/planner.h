@@ -3,7 +3,7 @@
 #ifndef GITBOX_PLANNER_H
 #define GITBOX_PLANNER_H
 
-#include "work/finder.h"
+#include "finder.h"
 
 enum occasion {
     OCCASION_ARRIVAL, /* it is to be stored; if it has been before, as a twin */

@@ -1,9 +1,9 @@
-#include "work/receive.h"
+#include "gitbox/work/receive.h"
 
-#include "base/complain.h"
-#include "mail/stamp.h"
-#include "work/intake.h"
-#include "work/mutes.h"
+#include "gitbox/base/complain.h"
+#include "gitbox/mail/stamp.h"
+#include "gitbox/work/mutes.h"
+#include "intake.h"
 
 /* It needs no more of the mailbox than this, and can do without. */
 static void read_mutes_on_disk(struct session *session)
@@ -27,7 +27,7 @@ static const char *record_for_host(struct session *session, const struct request
     session_lock(session);
     planner_plan(&finder, arena, &policy, request, &plan);
     plan.copy.filing = plan_step(&plan)->after;
-    plan.copy.filing.custody = CUSTODY_HANDED;
+    plan.copy.filing.custody = PLACED_BY_HOST;
     planner_record(session, arena, &plan, true, RETIRER_LATER);
     if (!session_unlock(session) && plan.is_recordable)
         planner_plan(&finder, arena, &policy, request, &plan);
@@ -74,8 +74,8 @@ bool receive_one(struct session *session, struct spool *message, const struct no
     struct arena *arena = session->arena;
     struct store *store = session->store;
     if (!notice) {
-        struct parcel parcel = {message, headers_of_unsorted(session, message), "INBOX",
-                                .stamp = ""};
+        struct new_message parcel = {message, headers_of_unsorted(session, message), "INBOX",
+                                     .stamp = ""};
         return store->ops->put(store, arena, &parcel) && store->ops->sync(store);
     }
     struct arrival arrival = arrival_of(arena, session, message, notice, 0);
@@ -108,7 +108,7 @@ const struct foresight *receive_foresee(struct session *session, struct spool *m
     while (planner_plan(&finder, arena, &foresight->policy, &request, &foresight->plan) ==
            PLANNING_WAITS)
         finder_search(&finder);
-    const struct lookup *unused;
+    const struct question *unused;
     if (foresight->plan.recall.seen)
         foresight->cover = finder_cover(&finder, arena, foresight->plan.recall.seen, &unused).copy;
     return foresight;

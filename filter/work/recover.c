@@ -1,11 +1,11 @@
 /* What became of the steps that are in the journal as planned. */
-#include "work/apply.h"
+#include "apply.h"
 
 #include <string.h>
 
 struct inquest {
     const struct journal_entry *entry;
-    struct lookup *source, *target; /* `target` only for a move */
+    struct question *source, *target; /* `target` only for a move */
 };
 
 static struct inquest open_inquest(struct finder *finder, const struct journal_entry *entry)
@@ -25,7 +25,7 @@ static struct inquest open_inquest(struct finder *finder, const struct journal_e
 static const struct found *find_arrival(struct session *session, const struct inquest *inquest)
 {
     struct store *store = session->store;
-    const struct lookup *source = inquest->source;
+    const struct question *source = inquest->source;
     ARRAY_EACH (sighting, &inquest->target->sightings)
         if (!source->sightings.count ||
             (store->ops->token && sighting->head == source->sightings.items->head &&
@@ -57,7 +57,7 @@ static void conclude(struct session *session, struct arena *arena, const struct 
                      struct tasks *tasks)
 {
     const struct journal_entry *entry = inquest->entry;
-    const struct lookup *source = inquest->source, *target = inquest->target;
+    const struct question *source = inquest->source, *target = inquest->target;
     if (source->failed || (target && target->failed))
         return;
     const struct found *left = source->sightings.count ? &source->sightings.items->found : NULL;

@@ -1,8 +1,8 @@
-#include "work/refile.h"
+#include "refile.h"
 
-#include "base/progress.h"
-#include "work/survey.h"
-#include "work/visit.h"
+#include "gitbox/base/progress.h"
+#include "gitbox/work/visit.h"
+#include "survey.h"
 
 /* A delivery leaves the older mail of a longer thread to a sweep, since the host is waiting. */
 enum { MAILS_AT_ONCE = 2000 };
@@ -27,8 +27,7 @@ static void add_thread(struct sweep *sweep, const struct thread_key *key, struct
 {
     struct session *session = sweep->session;
     struct copies copies = ledger_copies(session->ledger, &sweep->arena, key);
-    for (size_t i = copies.count;
-         i-- > 0 && (session->store->in_bulk || due->count < MAILS_AT_ONCE);)
+    for (size_t i = copies.count; i-- > 0 && (session->is_long || due->count < MAILS_AT_ONCE);)
         if (review_has_work_for(&copies.items[i]))
             *ARRAY_PUSH(&sweep->arena, due) = copies.items[i];
 }
@@ -67,7 +66,7 @@ bool refile_threads(struct applier *applier)
     bool ok = !left.count || apply_recover(applier, false);
     while (ok && left.count && !progress_interrupted()) {
         ok = refile_some(applier, &left);
-        left.count = applier->session->store->in_bulk ? left.count : 0;
+        left.count = applier->session->is_long ? left.count : 0;
     }
     arena_free(&arena);
     return ok;

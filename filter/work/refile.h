@@ -4,7 +4,7 @@
 #ifndef GITBOX_REFILE_H
 #define GITBOX_REFILE_H
 
-#include "work/apply.h"
+#include "apply.h"
 
 /* Deals with the threads that the ledger has as unsettled. False if work cannot go on. */
 bool refile_threads(struct applier *applier);

@@ -1,8 +1,8 @@
-#include "work/reload.h"
+#include "reload.h"
 
-#include "base/complain.h"
-#include "base/digest.h"
-#include "base/file.h"
+#include "gitbox/base/complain.h"
+#include "gitbox/base/digest.h"
+#include "gitbox/base/file.h"
 
 /* By its content, since two changes can fall within one tick of a file's clock. */
 static bool has_changed(struct reloaded_file *file, const char *path)

@@ -2,7 +2,7 @@
 #ifndef GITBOX_RELOAD_H
 #define GITBOX_RELOAD_H
 
-#include "work/session.h"
+#include "gitbox/work/session.h"
 
 /* Start with `{0}`. Once it has loaded them, it owns the session's configuration and marks. */
 struct reloader {

@@ -1,12 +1,12 @@
-#include "work/retire.h"
+#include "gitbox/work/retire.h"
 
 #include <errno.h>
 #include <unistd.h>
 
-#include "base/complain.h"
-#include "base/lock.h"
-#include "work/apply.h"
-#include "work/planner.h"
+#include "apply.h"
+#include "gitbox/base/complain.h"
+#include "gitbox/base/lock.h"
+#include "planner.h"
 
 /* How long a copy that is not found may still be on its way into the mailbox. A delivery that the
  * host tries again later makes its retirement pending anew. */
@@ -18,8 +18,8 @@ enum { GIVE_UP_SECONDS = 24 * 3600 };
 struct retirement {
     struct pending pending; /* its `since` is 0 if it is not in the ledger */
     const struct copy *copy;
-    struct lookup *own;
-    const struct lookup *of_cover;
+    struct question *own;
+    const struct question *of_cover;
     struct task *task;
 };
 
@@ -36,7 +36,7 @@ struct round {
 static bool is_due(const struct session *session, const struct copy *copy)
 {
     return copy && copy_is_displaced(copy) && !copy->filing.folded &&
-           copy->filing.custody != CUSTODY_MOVED &&
+           copy->filing.custody != PLACED_BY_READER &&
            (copy->covered != CAUSE_OUTDATED || session->config->has_keep);
 }
 
@@ -47,7 +47,7 @@ static void ask(struct round *round, struct pending pending, const struct copy *
     table_set(&round->asked, pending.copy, round);
     if (!is_due(round->applier->session, copy))
         return;
-    struct lookup *own =
+    struct question *own =
         finder_ask(&round->finder, copy->id, &copy->filing.place, copy->message_id);
     own->search.labels = copy->filing.given;
     own->search.anywhere = !*copy->filing.place.folder;
@@ -55,7 +55,7 @@ static void ask(struct round *round, struct pending pending, const struct copy *
     finder_cover(&round->finder, round->arena, copy, &retirement->of_cover);
 }
 
-static void note_if_kept(const struct fetches *fetches, const struct fetch *fetch,
+static void note_if_kept(const struct lookups *fetches, const struct lookup *fetch,
                          const struct found *found, struct spool *message)
 {
     (void)fetch;
@@ -85,22 +85,22 @@ static void note_if_kept(const struct fetches *fetches, const struct fetch *fetc
 static void find_keepers(struct round *round, size_t first, bool among_covers)
 {
     struct store *store = round->applier->session->store;
-    struct fetches fetches = {.extent = EXTENT_WHOLE, note_if_kept, round};
+    struct lookups fetches = {.extent = EXTENT_WHOLE, note_if_kept, round};
     struct table listed = {round->arena};
     for (size_t i = first; i < round->retirements.count; i++) {
         const struct retirement *retirement = &round->retirements.items[i];
-        const struct lookup *lookup = among_covers ? retirement->of_cover : retirement->own;
+        const struct question *lookup = among_covers ? retirement->of_cover : retirement->own;
         if (!lookup || retirement->copy->covered != CAUSE_OUTDATED || !lookup->sightings.count ||
             table_get(&listed, lookup->id))
             continue;
         table_set(&listed, lookup->id, round);
         *ARRAY_PUSH(round->arena, &fetches) =
-            (struct fetch){lookup->sightings.items[0].found.place, retirement->own};
+            (struct lookup){lookup->sightings.items[0].found.place, .owner = retirement->own};
     }
     if (fetches.count)
         store->ops->read(store, &fetches);
     ARRAY_EACH (fetch, &fetches)
-        ((struct lookup *)fetch->owner)->failed |= fetch->result == RESULT_FAILED;
+        ((struct question *)fetch->owner)->failed |= fetch->result == RESULT_FAILED;
 }
 
 /* A host that tried again may have stored it twice, in one folder. */
@@ -157,7 +157,7 @@ static void ask_for_predecessors(struct round *round)
         const struct copy *copy = round->retirements.items[i].copy;
         if (!copy || is_done(&round->retirements.items[i]))
             continue;
-        const struct lookup *unused;
+        const struct question *unused;
         const struct copy *cover = finder_cover(&round->finder, round->arena, copy, &unused).copy;
         if (!cover || table_get(&posts, cover->id))
             continue;
@@ -171,7 +171,7 @@ static void ask_for_predecessors(struct round *round)
 
 static bool stays_pending(const struct retirement *retirement, time_t now)
 {
-    const struct lookup *own = retirement->own, *cover = retirement->of_cover;
+    const struct question *own = retirement->own, *cover = retirement->of_cover;
     time_t age = now - retirement->pending.since;
     if (!own || !cover || age < 0)
         return false;
@@ -189,7 +189,7 @@ static bool drop_settled(struct round *round, time_t now)
     struct session *session = round->applier->session;
     bool is_locked = false;
     ARRAY_EACH (retirement, &round->retirements) {
-        const struct lookup *own = retirement->own, *cover = retirement->of_cover;
+        const struct question *own = retirement->own, *cover = retirement->of_cover;
         round->applier->summary->failed += (own && own->failed) || (cover && cover->failed);
         if (!retirement->pending.since || is_done(retirement) || stays_pending(retirement, now))
             continue;
@@ -226,7 +226,7 @@ bool retire_pending(struct applier *applier, bool only_for_delivery)
     enum { ROUND = 1000 };
     struct arena arena = {0};
     struct pendings pendings = pending_list(applier->session->ledger, &arena, only_for_delivery);
-    if (only_for_delivery && !applier->session->store->in_bulk && pendings.count > ROUND)
+    if (only_for_delivery && !applier->session->is_long && pendings.count > ROUND)
         pendings.count = ROUND; /* the host is waiting */
     bool ok = !pendings.count || apply_recover(applier, false);
     for (size_t done = 0; ok && done < pendings.count; done += ROUND)
@@ -246,7 +246,7 @@ bool retire_for_host(struct session *session)
     if (lock < 0)
         return errno == EWOULDBLOCK || complain_errno("lock", path);
     struct summary summary = {session->arena};
-    session->store->in_bulk = true;
+    session->is_long = true;
     bool ok = retire_pending(&(struct applier){session, &summary}, false);
     close(lock);
     return ok && !summary.failed;

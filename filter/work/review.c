@@ -1,8 +1,8 @@
 /* Settling each notice of a sweep with all that is now known. */
-#include "work/survey.h"
+#include "survey.h"
 
-#include "base/patience.h"
-#include "work/planner.h"
+#include "gitbox/base/timeout.h"
+#include "planner.h"
 
 /* A copy is settled after its cover, when it is known whether that stays in sight. */
 enum pass { PASS_UNCOVERED, PASS_OUTDATED, PASS_COVERED, PASS_NONE };
@@ -27,7 +27,7 @@ bool review_has_work_for(const struct copy *copy)
     const struct filing *filing = &copy->filing;
     bool stays_folded = filing->folded && !cause_is_wish(filing->folded) &&
                         filing->folded != CAUSE_FOUND_FOLDED && (filing->given.flags & FLAG_SEEN);
-    return !stays_folded && filing->custody != CUSTODY_MOVED;
+    return !stays_folded && filing->custody != PLACED_BY_READER;
 }
 
 static enum pass pass_of(const struct item *item, const struct copy *copy)

@@ -1,13 +1,13 @@
-#include "work/round.h"
+#include "round.h"
 
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "base/complain.h"
-#include "base/progress.h"
-#include "ledger/journal.h"
-#include "work/sweep.h"
+#include "gitbox/base/complain.h"
+#include "gitbox/base/progress.h"
+#include "gitbox/ledger/journal.h"
+#include "gitbox/work/sweep.h"
 
 struct round {
     struct session session;

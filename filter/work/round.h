@@ -4,7 +4,7 @@
 #ifndef GITBOX_ROUND_H
 #define GITBOX_ROUND_H
 
-#include "work/watch.h"
+#include "gitbox/work/watch.h"
 
 enum round_end {
     ROUND_DONE,

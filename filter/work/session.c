@@ -1,15 +1,15 @@
-#include "work/session.h"
+#include "gitbox/work/session.h"
 
 #include <fcntl.h>
 #include <string.h>
 
-#include "base/complain.h"
-#include "base/file.h"
-#include "base/patience.h"
-#include "base/progress.h"
-#include "ledger/backlog.h"
-#include "ledger/journal.h"
-#include "store/store.h"
+#include "gitbox/base/complain.h"
+#include "gitbox/base/file.h"
+#include "gitbox/base/progress.h"
+#include "gitbox/base/timeout.h"
+#include "gitbox/ledger/backlog.h"
+#include "gitbox/ledger/journal.h"
+#include "gitbox/store.h"
 
 /* With the syncs that follow, this keeps a delivery's wait well under a second. */
 enum { TURN_MILLISECONDS = 200 };
@@ -91,7 +91,7 @@ void session_close(struct session *session)
 
 bool session_start_bulk(struct session *session)
 {
-    session->store->in_bulk = true;
+    session->is_long = true;
     session_lock(session);
     for (uint64_t slices = 0; backlog_remains(session->ledger) && !progress_interrupted();) {
         work_off_backlog(session);
@@ -121,13 +121,13 @@ bool session_claim_mailbox(struct session *session)
 
 static bool is_in_bulk(const struct session *session)
 {
-    return session->store && session->store->in_bulk;
+    return session->store && session->is_long;
 }
 
 bool session_lock(struct session *session)
 {
     if (is_in_bulk(session))
-        patience_renew();
+        timeout_renew();
     bool ok = ledger_begin(session->ledger);
     session->lock_deadline = monotonic_milliseconds() + TURN_MILLISECONDS;
     return ok;
@@ -143,7 +143,7 @@ bool session_unlock(struct session *session)
     bool was_long = session_turn_is_over(session) && ledger_is_shared(session->ledger);
     bool ok = ledger_commit(session->ledger);
     if (was_long)
-        patience_yield();
+        timeout_yield();
     return ok;
 }
 

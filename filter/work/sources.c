@@ -1,12 +1,12 @@
-#include "work/sources.h"
+#include "gitbox/work/sources.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "base/complain.h"
-#include "base/progress.h"
-#include "store/store.h"
+#include "gitbox/base/complain.h"
+#include "gitbox/base/progress.h"
+#include "gitbox/store.h"
 
 /* A message of a Maildir. There is one for each, so it is small. */
 struct listed_mail {
@@ -35,7 +35,7 @@ struct listing {
     size_t packed;
 };
 
-static void note_mail(const struct fetches *fetches, const struct fetch *fetch,
+static void note_mail(const struct lookups *fetches, const struct lookup *fetch,
                       const struct found *found, struct spool *message)
 {
     (void)fetch;
@@ -71,9 +71,10 @@ static size_t list_folder(struct source_file *file, struct store *store, const c
     if (places.count)
         qsort(places.items, places.count, sizeof *places.items, by_key);
     for (size_t i = 0; i < places.count && !progress_interrupted(); i++) {
-        struct fetch fetch = {places.items[i]};
+        struct lookup fetch = {places.items[i]};
         progress_show("Reading", i, places.count);
-        store->ops->read(store, &(struct fetches){&fetch, 1, EXTENT_HEADER, note_mail, &listing});
+        store->ops->read(store,
+                         &(struct lookups){&fetch, 1, false, EXTENT_HEADER, note_mail, &listing});
         failed += fetch.result == RESULT_FAILED;
     }
     arena_free(&arena);

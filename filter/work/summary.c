@@ -1,6 +1,6 @@
-#include "work/summary.h"
+#include "gitbox/work/summary.h"
 
-#include "base/digest.h"
+#include "gitbox/base/digest.h"
 
 void summary_file(struct summary *summary, const char *folder, int64_t count)
 {

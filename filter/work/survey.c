@@ -1,10 +1,10 @@
 /* A sweep's list of the mailbox, and reading from it. */
-#include "work/survey.h"
+#include "survey.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/progress.h"
+#include "gitbox/base/progress.h"
 
 enum { HEADERS_AT_ONCE = 10000, LETTERS_AT_ONCE = 1000, BYTES_AT_ONCE = 3 << 20 };
 
@@ -55,7 +55,7 @@ static time_t clock_for(const struct sweep *sweep, const struct mail *mail, time
     return undated && arrival > 0 && arrival < sweep->policy.now ? arrival : sweep->policy.now;
 }
 
-static void take_header(const struct fetches *fetches, const struct fetch *fetch,
+static void take_header(const struct lookups *fetches, const struct lookup *fetch,
                         const struct found *found, struct spool *message)
 {
     struct sweep *sweep = fetches->context;
@@ -76,7 +76,7 @@ static void take_header(const struct fetches *fetches, const struct fetch *fetch
     *ARRAY_PUSH(&sweep->arena, &sweep->notices) = item;
 }
 
-static void fetch_items(struct sweep *sweep, struct fetches *fetches)
+static void fetch_items(struct sweep *sweep, struct lookups *fetches)
 {
     struct store *store = sweep->session->store;
     if (fetches->count)
@@ -111,7 +111,7 @@ void survey_sort(struct sweep *sweep)
 bool survey_mailbox(struct sweep *sweep)
 {
     struct store *store = sweep->session->store;
-    struct listed_folders folders = {0};
+    struct listed_folders folders = {.warns = true};
     bool ok = store->ops->folders(store, &sweep->arena, &folders);
     sweep->summary->failed += !ok;
     sweep->policy = session_policy(sweep->session, DEFAULT_FOLDER);
@@ -121,11 +121,11 @@ bool survey_mailbox(struct sweep *sweep)
 
     for (size_t done = 0; done < sweep->all.count && !progress_interrupted();) {
         struct arena arena = {0};
-        struct fetches fetches = {.extent = EXTENT_HEADER, take_header, sweep};
+        struct lookups fetches = {.extent = EXTENT_HEADER, take_header, sweep};
         progress_show("Reading", done, sweep->all.count);
         for (; fetches.count < HEADERS_AT_ONCE && done < sweep->all.count; done++)
             *ARRAY_PUSH(&arena, &fetches) =
-                (struct fetch){sweep->all.items[done].place, &sweep->all.items[done]};
+                (struct lookup){sweep->all.items[done].place, .owner = &sweep->all.items[done]};
         fetch_items(sweep, &fetches);
         arena_free(&arena);
     }
@@ -139,7 +139,7 @@ struct batch {
     struct letter *letters; /* one for each fetch */
 };
 
-static void take_letter(const struct fetches *fetches, const struct fetch *fetch,
+static void take_letter(const struct lookups *fetches, const struct lookup *fetch,
                         const struct found *found, struct spool *message)
 {
     const struct batch *batch = fetches->context;
@@ -161,7 +161,7 @@ static void take_letter(const struct fetches *fetches, const struct fetch *fetch
 }
 
 static struct letters read_letters(struct sweep *sweep, struct arena *arena,
-                                   struct fetches *fetches)
+                                   struct lookups *fetches)
 {
     struct batch batch = {sweep, arena, arena_alloc(arena, fetches->count * sizeof *batch.letters)};
     struct letters letters = {batch.letters};
@@ -181,15 +181,15 @@ bool survey_read(struct sweep *sweep, const struct phase *phase)
     bool ok = true;
     for (size_t done = 0; ok && done < count && !progress_interrupted();) {
         struct arena arena = {0}, scratch = {0};
-        struct fetches fetches = {.extent = EXTENT_WHOLE, take_letter};
-        if (sweep->session->store->in_bulk)
+        struct lookups fetches = {.extent = EXTENT_WHOLE, take_letter};
+        if (sweep->session->is_long)
             progress_show(phase->label, done, count);
         ledger_look(ledger);
         for (size_t bytes = 0;
              done < count && fetches.count < LETTERS_AT_ONCE && bytes < BYTES_AT_ONCE; done++) {
             struct item *item = sweep->notices.items[phase->newest_first ? count - 1 - done : done];
             if (phase->wants(phase->context, &scratch, item)) {
-                *ARRAY_PUSH(&arena, &fetches) = (struct fetch){item->place, item};
+                *ARRAY_PUSH(&arena, &fetches) = (struct lookup){item->place, .owner = item};
                 bytes += item->size;
             }
             arena_free(&scratch);

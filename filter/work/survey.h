@@ -4,9 +4,9 @@
 #ifndef GITBOX_SURVEY_H
 #define GITBOX_SURVEY_H
 
-#include "decide/headers.h"
-#include "work/apply.h"
-#include "work/sweep.h"
+#include "apply.h"
+#include "gitbox/decide/headers.h"
+#include "gitbox/work/sweep.h"
 
 /* A message of the mailbox. There is one for each, so it is small. */
 struct item {

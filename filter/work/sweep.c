@@ -1,16 +1,16 @@
-#include "work/sweep.h"
+#include "gitbox/work/sweep.h"
 
 #include <errno.h>
 #include <string.h>
 
-#include "base/complain.h"
-#include "base/file.h"
-#include "base/lock.h"
-#include "base/patience.h"
-#include "work/mutes.h"
-#include "work/refile.h"
-#include "work/retire.h"
-#include "work/survey.h"
+#include "gitbox/base/complain.h"
+#include "gitbox/base/file.h"
+#include "gitbox/base/lock.h"
+#include "gitbox/base/timeout.h"
+#include "gitbox/work/mutes.h"
+#include "gitbox/work/retire.h"
+#include "refile.h"
+#include "survey.h"
 
 static bool tidy(struct sweep *sweep)
 {
@@ -35,7 +35,7 @@ bool sweep_run(struct session *session, const struct sweep_options *options,
 {
     struct store *real = session->store;
     if (options->rehearse)
-        session->store = rehearsal_open(real);
+        session->store = dryrun_open(real);
     struct sweep sweep = {session, options, summary,
                           .applier = {session, summary, .is_sweep = !options->rehearse,
                                       options->on_step, options->context}};
@@ -52,7 +52,7 @@ bool sweep_run(struct session *session, const struct sweep_options *options,
 
 struct names sweep_folders(struct session *session, struct arena *arena)
 {
-    struct listed_folders folders = {0};
+    struct listed_folders folders = {.warns = true};
     struct names names = {0};
     session->store->ops->folders(session->store, arena, &folders);
     ARRAY_EACH (folder, &folders)
@@ -82,7 +82,7 @@ int sweep_lock(struct session *session, bool quietly)
 {
     struct arena arena = {0};
     const char *path = arena_printf(&arena, "%s-sweep", session->ledger_path);
-    patience_renew();
+    timeout_renew();
     int lock = file_make_directories(path_parent(&arena, path)) ? lock_file(path) : -1;
     if (lock < 0 && errno != EWOULDBLOCK)
         complain_errno("lock", path);

@@ -1,7 +1,7 @@
 /* Trying the rules on each notice of a sweep, to no effect. */
-#include "work/survey.h"
+#include "survey.h"
 
-#include "work/planner.h"
+#include "planner.h"
 
 static bool is_own(void *context, struct arena *arena, struct item *item)
 {

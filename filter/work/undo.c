@@ -1,15 +1,15 @@
 /* Reversing a run from the journal, last step first. What cannot be found now is only marked as
  * missed, so that it can be tried again. */
-#include "work/survey.h"
+#include "survey.h"
 
 #include <string.h>
 
-#include "base/progress.h"
+#include "gitbox/base/progress.h"
 
 struct reversal {
     const struct journal_entry *entry;
-    const struct lookup *there; /* where the step has put it */
-    const struct lookup *back;  /* where it was before; only if it is not there */
+    const struct question *there; /* where the step has put it */
+    const struct question *back;  /* where it was before; only if it is not there */
 };
 
 struct reversals {
@@ -64,7 +64,7 @@ static void reverse(struct sweep *sweep, struct arena *arena, const struct rever
         step.after.given = labels_with(arena, &step.after.given, &removed);
         struct task *task = tasks_add(arena, tasks, &step);
         task->entry.reverses = entry->seq;
-        task->order.memento = entry->step.found.memento;
+        task->order.undo_data = entry->step.found.undo_data;
         task->order.since = entry->date;
     } else if (reversal->there->failed || (reversal->back && reversal->back->failed)) {
         sweep->summary->failed++;

@@ -1,14 +1,14 @@
 /* When to run a round, and what to do after a failure. */
-#include "work/watch.h"
+#include "gitbox/work/watch.h"
 
 #include <poll.h>
 
-#include "base/complain.h"
-#include "base/patience.h"
-#include "base/progress.h"
-#include "store/imap/imap.h"
-#include "work/reload.h"
-#include "work/round.h"
+#include "gitbox/base/complain.h"
+#include "gitbox/base/progress.h"
+#include "gitbox/base/timeout.h"
+#include "gitbox/store/imap.h"
+#include "reload.h"
+#include "round.h"
 
 enum {
     MINUTE = 60,
@@ -109,14 +109,14 @@ static int lengthen_pause(struct watch *watch, struct backoff backoff)
 
 static void back_off(struct watch *watch)
 {
-    struct imap_trouble trouble = imap_trouble(watch->session.store);
+    struct trouble trouble = watch->session.store->ops->trouble(watch->session.store);
     if (progress_interrupted())
         return;
     struct backoff backoff = backoffs[trouble.kind].most ? backoffs[trouble.kind] : usual_backoff;
     if (trouble.kind == TROUBLE_THROTTLED && trouble.seconds > backoff.least)
         backoff.least = trouble.seconds;
     if (trouble.lost) {
-        imap_disconnect(watch->session.store);
+        watch->session.store->ops->disconnect(watch->session.store);
         watch->folders.count = 0;
     }
     int seconds = lengthen_pause(watch, backoff);
@@ -133,9 +133,9 @@ static bool take_turn(struct watch *watch)
     enum round_end end = find_folders(watch)
                              ? round_run(&watch->session, &watch->folders, watch->options)
                              : ROUND_FAILED;
-    if (end == ROUND_FAILED || imap_trouble(watch->session.store).lost)
+    if (end == ROUND_FAILED || watch->session.store->ops->trouble(watch->session.store).lost)
         return false;
-    imap_forget(watch->session.store);
+    watch->session.store->ops->forget(watch->session.store);
     /* What the round could not list would count as news at once, again and again. */
     if (end != ROUND_DONE)
         pause_for(watch, end == ROUND_BUSY
@@ -145,7 +145,8 @@ static bool take_turn(struct watch *watch)
         return true;
     int seconds = watch->session.config->watched.count > 1 ? POLL_SECONDS : RENEW_SECONDS;
     int64_t start = monotonic_milliseconds();
-    bool ok = imap_wait(watch->session.store, watch->folders.items[0], seconds);
+    bool ok =
+        watch->session.store->ops->wait(watch->session.store, watch->folders.items[0], seconds);
     /* Not sooner, or a server that lets us in and drops each IDLE at once would be hammered. */
     if (end == ROUND_DONE && (ok || monotonic_milliseconds() - start >= STEADY_SECONDS * 1000))
         watch->pause = 0;
@@ -165,7 +166,7 @@ enum watch_end watch_run(struct session *session, const struct watch_options *op
         if (take_turn(&watch))
             continue;
         back_off(&watch);
-        imap_forget(watch.session.store);
+        watch.session.store->ops->forget(watch.session.store);
     }
     session_close(&watch.session);
     say(&watch, "Stopped");

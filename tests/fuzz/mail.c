@@ -4,10 +4,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/text.h"
-#include "mail/mail.h"
-#include "mail/stamp.h"
+#include "gitbox/base/file.h"
+#include "gitbox/base/text.h"
+#include "gitbox/mail/mail.h"
+#include "gitbox/mail/stamp.h"
 
 enum { NOW = 2000000000 };
 

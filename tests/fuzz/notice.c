@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "base/text.h"
-#include "notice/notice.h"
+#include "gitbox/base/text.h"
+#include "gitbox/notice.h"
 
 static const struct notice *recognise(struct arena *arena, struct span bytes, const char *prefix)
 {

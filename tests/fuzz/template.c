@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "base/text.h"
-#include "mail/folder.h"
+#include "gitbox/base/text.h"
+#include "gitbox/mail/folder.h"
 #include "rules/template.h"
 
 static void check_folder(struct arena *arena, const char *template,

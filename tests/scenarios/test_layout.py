@@ -2,22 +2,26 @@
 import re
 from functools import cache
 from graphlib import TopologicalSorter
+from os.path import dirname
 
 import pytest
 
 from support.home import SOURCE
 
 LAYERS = ["base", "mail", "notice", "rules", "decide", "ledger", "store", "work", "report", "cli"]
-FILES = {str(path.relative_to(SOURCE)).removeprefix("filter/"): path
-         for top in ("filter", "rules") for path in (SOURCE / top).rglob("*.[ch]")}
+FILES = {str(path.relative_to(SOURCE)): path
+         for top in ("include", "filter", "rules") for path in (SOURCE / top).rglob("*.[ch]")}
 
 
 def layer(name):
-    return name.split("/")[0]
+    first = name.removeprefix("include/gitbox/").removeprefix("filter/").split("/")[0]
+    return {"embedded.h": "cli"}.get(first, first.removesuffix(".h"))
 
 
 def includes(name):
-    return re.findall(r'(?m)^#include "(.*)"', FILES[name].read_text())
+    """A public header is named from include/, and a private one must lie beside its user."""
+    return [f"include/{header}" if header.startswith("gitbox/") else f"{dirname(name)}/{header}"
+            for header in re.findall(r'(?m)^#include "(.*)"', FILES[name].read_text())]
 
 
 @cache
@@ -39,15 +43,14 @@ def test_includes_point_one_way(own):
     for name in (name for name in FILES if layer(name) == own):
         seen = layers_seen_by(name)
         assert seen <= set(LAYERS[:LAYERS.index(own) + 1]), name
-        assert own in ("work", "report") or not {"ledger", "store"} <= seen, name
+        assert own in ("work", "report", "cli") or not {"ledger", "store"} <= seen, name
 
 
 @pytest.mark.parametrize("pattern, where", [
-    (r"SOURCE_(JIRA|GITHUB|GERRIT|GITEA|GITLAB)|issuecomment", "notice/"),
+    (r"SOURCE_(JIRA|GITHUB|GERRIT|GITEA|GITLAB)|issuecomment", "notice"),
     (r"\bsqlite3", "ledger/"),
-    (r'#include "store/maildir/', "store/maildir/"),
     (r"ops->apply\(", "work/apply.c"),
     (r"\bplace = :", "ledger/filing.c")])
 def test_what_only_one_part_knows(pattern, where):
     knowing = [name for name, path in FILES.items() if re.search(pattern, path.read_text())]
-    assert knowing and all(name.startswith(where) for name in knowing), knowing
+    assert knowing and all(re.match(f"(filter|include/gitbox)/{where}", name) for name in knowing), knowing

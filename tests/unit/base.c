@@ -1,9 +1,9 @@
 #include "units.h"
 
-#include "base/digest.h"
-#include "base/names.h"
-#include "base/table.h"
-#include "base/text.h"
+#include "gitbox/base/digest.h"
+#include "gitbox/base/names.h"
+#include "gitbox/base/table.h"
+#include "gitbox/base/text.h"
 
 static void spans_reach_past_a_nul(void **state)
 {

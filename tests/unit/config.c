@@ -1,7 +1,7 @@
 /* Loading the configuration, and what `check` says of it. */
 #include "units.h"
 
-#include "decide/plan.h"
+#include "gitbox/decide.h"
 #include "rules/schema.h"
 
 #define RULE(body) "rules = ({" body "});"

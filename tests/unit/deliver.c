@@ -1,11 +1,11 @@
 /* Mail that arrives one message at a time. */
 #include "world.h"
 
-#include "base/file.h"
-#include "ledger/journal.h"
-#include "ledger/sql.h"
-#include "work/receive.h"
-#include "work/retire.h"
+#include "filter/ledger/sql.h"
+#include "gitbox/base/file.h"
+#include "gitbox/ledger/journal.h"
+#include "gitbox/work/receive.h"
+#include "gitbox/work/retire.h"
 
 static void repeats_are_folded_and_edits_retire(void **state)
 {
@@ -84,12 +84,12 @@ static void a_retry_finds_what_the_first_try_stored(void **state)
     (void)state;
     deliver(FIRST);
     struct copy *copy = ledger_copy(world.session.ledger, scratch, notice_from(FIRST)->id);
-    copy->filing.custody = CUSTODY_ARRIVING;
+    copy->filing.custody = PLACED_BY_DELIVERY;
     ledger_file(world.session.ledger, copy->id, &copy->filing);
     deliver(FIRST);
     assert_mailbox("first: GitBox/kite");
     assert_int_equal(ledger_copy(world.session.ledger, scratch, copy->id)->filing.custody,
-                     CUSTODY_FILED);
+                     PLACED_BY_US);
 }
 
 static void a_better_sender_takes_over_with_the_read_state(void **state)

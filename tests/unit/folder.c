@@ -1,6 +1,6 @@
 #include "units.h"
 
-#include "store/maildir/maildir.h"
+#include "filter/store/maildir/maildir.h"
 
 static void names_are_in_modified_utf7(void **state)
 {

@@ -1,8 +1,8 @@
 /* What is undone of a gateway's work, and what is left alone. */
 #include "units.h"
 
+#include "filter/notice/gateway.h"
 #include "mails.h"
-#include "notice/gateway.h"
 
 #define SAFE "https://eur01.safelinks.protection.outlook.com/?url="
 #define V2 "https://urldefense.proofpoint.com/v2/url?u="

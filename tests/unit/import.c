@@ -4,8 +4,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "work/collapse.h"
+#include "gitbox/base/file.h"
+#include "gitbox/work/collapse.h"
 
 static struct sources sources_of(const char *const *mails)
 {

@@ -1,7 +1,7 @@
 /* Undoing a sweep, and recovering from one that died. */
 #include "world.h"
 
-#include "ledger/journal.h"
+#include "gitbox/ledger/journal.h"
 
 static const char *undo(void)
 {

@@ -1,15 +1,17 @@
 /* What the ledger gives back. */
 #include "world.h"
 
-#include "ledger/sql.h"
+#include "filter/ledger/sql.h"
 
 static void a_filing_comes_back_as_it_was_written(void **state)
 {
     (void)state;
-    const struct filing filing = {
-        CUSTODY_MOVED, {"Lists/Café", "17"},
-        "INBOX",       CAUSE_MUTED,
-        true,          labels_from_text(scratch, "\\Seen \\Flagged mine")};
+    const struct filing filing = {PLACED_BY_READER,
+                                  {"Lists/Café", "17"},
+                                  "INBOX",
+                                  CAUSE_MUTED,
+                                  true,
+                                  labels_from_text(scratch, "\\Seen \\Flagged mine")};
     uint64_t id = notice_from(FIRST)->id;
     deliver(FIRST);
     ledger_file(world.session.ledger, id, &filing);

@@ -1,10 +1,10 @@
 /* Mostly the input that libetpan gets wrong if it is given it. */
 #include "units.h"
 
-#include "mail/decode.h"
-#include "mail/fingerprint.h"
-#include "mail/mail.h"
-#include "mail/scan.h"
+#include "gitbox/mail/decode.h"
+#include "gitbox/mail/fingerprint.h"
+#include "gitbox/mail/mail.h"
+#include "gitbox/mail/scan.h"
 
 static struct span text_of(const char *message)
 {

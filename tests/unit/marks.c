@@ -1,8 +1,8 @@
 /* The file of muted and followed threads. */
 #include "units.h"
 
-#include "base/file.h"
-#include "rules/marks.h"
+#include "gitbox/base/file.h"
+#include "gitbox/rules/marks.h"
 
 static const struct config *config_beside(const char *threads)
 {

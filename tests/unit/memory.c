@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/complain.h"
-#include "base/digest.h"
-#include "mail/mail.h"
+#include "gitbox/base/complain.h"
+#include "gitbox/base/digest.h"
+#include "gitbox/mail/mail.h"
 
 void memory_move(struct memory *memory, struct memory_message *message, const char *folder)
 {
@@ -77,7 +77,7 @@ static uint64_t token(struct store *store, const struct place *place)
     return digest_add(digest_of(span_of(place->folder)), span_of(place->key));
 }
 
-static void read_messages(struct store *store, struct fetches *fetches)
+static void read_messages(struct store *store, struct lookups *fetches)
 {
     ARRAY_EACH (fetch, fetches) {
         const struct memory_message *message = message_at(store, &fetch->place);
@@ -96,7 +96,7 @@ static void read_messages(struct store *store, struct fetches *fetches)
 }
 
 static void search_by_message_id(const struct memory *memory, struct arena *arena,
-                                 struct search *search, bool anywhere)
+                                 struct lookup *search, bool anywhere)
 {
     ARRAY_EACH (message, &memory->messages) {
         const struct place *place = &(*message)->place;
@@ -107,7 +107,7 @@ static void search_by_message_id(const struct memory *memory, struct arena *aren
     }
 }
 
-static bool locate(struct store *store, struct arena *arena, struct searches *searches)
+static bool locate(struct store *store, struct arena *arena, struct lookups *searches)
 {
     const struct memory *memory = (struct memory *)store;
     if (memory->is_silent)
@@ -123,58 +123,57 @@ static bool locate(struct store *store, struct arena *arena, struct searches *se
     return true;
 }
 
-static void apply(struct store *store, struct arena *arena, struct orders *orders)
+static void apply(struct store *store, struct arena *arena, struct changes *changes)
 {
     struct memory *memory = (struct memory *)store;
-    ARRAY_EACH (order, orders) {
-        const struct change *change = &order->change;
+    ARRAY_EACH (change, changes) {
         struct memory_message *message = message_at(
-            store, *order->arrived ? &(struct place){change->to, order->arrived} : &change->from);
-        order->result = !message                     ? RESULT_GONE
-                        : admits(memory, change->to) ? RESULT_DONE
-                                                     : RESULT_FAILED;
-        if (order->result != RESULT_DONE)
+            store, *change->arrived ? &(struct place){change->to, change->arrived} : &change->from);
+        change->result = !message                     ? RESULT_GONE
+                         : admits(memory, change->to) ? RESULT_DONE
+                                                      : RESULT_FAILED;
+        if (change->result != RESULT_DONE)
             continue;
         struct labels labels = change_labels(arena, change, &message->labels);
         message->labels = labels_copy(memory->arena, &labels);
         if (strcmp(message->place.folder, change->to) != 0)
             memory_move(memory, message, change->to);
-        order->place = message->place;
+        change->place = message->place;
     }
 }
 
-static bool put(struct store *store, struct arena *arena, struct parcel *parcel)
+static bool put(struct store *store, struct arena *arena, struct new_message *message)
 {
     struct memory *memory = (struct memory *)store;
-    parcel->place = (struct place){canonical(store, arena, parcel->folder),
-                                   arena_printf(arena, "%" PRId64, ++memory->last_key)};
-    *ARRAY_PUSH(memory->arena, &memory->parcels) = parcel;
+    message->place = (struct place){canonical(store, arena, message->folder),
+                                    arena_printf(arena, "%" PRId64, ++memory->last_key)};
+    *ARRAY_PUSH(memory->arena, &memory->messages_put) = message;
     return true;
 }
 
-static bool publish(struct memory *memory, const struct parcel *parcel)
+static bool publish(struct memory *memory, const struct new_message *message)
 {
     struct buf bytes = {memory->arena};
     struct span body;
-    if (!admits(memory, parcel->folder) ||
-        !spool_load(memory->arena, parcel->message, SIZE_MAX, &body))
+    if (!admits(memory, message->folder) ||
+        !spool_load(memory->arena, message->spool, SIZE_MAX, &body))
         return false;
-    buf_add_string(&bytes, parcel->headers);
+    buf_add_string(&bytes, message->headers);
     buf_add(&bytes, body);
-    struct memory_message *message = memory_add(memory, "", buf_span(&bytes));
-    message->place = place_copy(memory->arena, &parcel->place);
-    message->labels = labels_copy(memory->arena, &parcel->labels);
-    message->arrival = parcel->arrival;
+    struct memory_message *stored = memory_add(memory, "", buf_span(&bytes));
+    stored->place = place_copy(memory->arena, &message->place);
+    stored->labels = labels_copy(memory->arena, &message->labels);
+    stored->arrival = message->arrival;
     return true;
 }
 
-static bool sync_parcels(struct store *store)
+static bool sync_messages_put(struct store *store)
 {
     struct memory *memory = (struct memory *)store;
     bool ok = true;
-    ARRAY_EACH (parcel, &memory->parcels)
-        ok = (*parcel)->is_stored = ok && publish(memory, *parcel);
-    memory->parcels.count = 0;
+    ARRAY_EACH (message, &memory->messages_put)
+        ok = (*message)->is_stored = ok && publish(memory, *message);
+    memory->messages_put.count = 0;
     return ok;
 }
 
@@ -200,7 +199,7 @@ struct memory *memory_open(struct arena *arena)
         .locate = locate,
         .apply = apply,
         .put = put,
-        .sync = sync_parcels,
+        .sync = sync_messages_put,
         .describe = describe,
         .close = leave_to_arena,
     };

@@ -3,7 +3,7 @@
 #ifndef GITBOX_MEMORY_H
 #define GITBOX_MEMORY_H
 
-#include "store/store.h"
+#include "gitbox/store.h"
 
 /* A test may change its labels, as a reader would. */
 struct memory_message {
@@ -17,7 +17,7 @@ struct memory {
     struct store store;
     struct arena *arena;
     ARRAY_OF(struct memory_message *) messages;
-    ARRAY_OF(struct parcel *) parcels;
+    ARRAY_OF(struct new_message *) messages_put;
     int64_t last_key;
 
     const char *broken_folder; /* nothing gets into this one; or NULL */

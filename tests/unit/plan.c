@@ -1,7 +1,7 @@
 /* From a notice and what is known to a plan, and its headers. */
 #include "units.h"
 
-#include "decide/headers.h"
+#include "gitbox/decide/headers.h"
 #include "mails.h"
 
 #define MAIL(id, minute, text) \

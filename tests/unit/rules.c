@@ -1,7 +1,7 @@
 /* Conditions, actions and templates. */
 #include "units.h"
 
-#include "decide/plan.h"
+#include "gitbox/decide.h"
 #include "mails.h"
 #include "rules/template.h"
 

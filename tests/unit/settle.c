@@ -1,14 +1,14 @@
 /* The rule for hiding and showing, as tables: what is wanted, what is found, and the steps. */
 #include "units.h"
 
-#include "decide/settle.h"
+#include "gitbox/decide/settle.h"
 
 /* A message. Unless it says otherwise, it lies in the inbox, where we filed it. */
 struct side {
     const char *in, *labels, *filed, *origin, *given, *message_id;
     enum cause folded;
     enum role role;
-    enum row row;
+    enum ground row;
     bool was_read, arrives, handed, moved, missing, wished_away;
 };
 
@@ -30,15 +30,15 @@ static struct found found_of(const struct side *side)
     return (struct found){{folder, "1"},
                           side->role ? side->role : folder_role(&(struct names){0}, folder),
                           labels_from_text(scratch, or_else(side->labels, "")),
-                          .memento = ""};
+                          .undo_data = ""};
 }
 
 static struct copy copy_of(const struct side *side, uint64_t id)
 {
-    enum custody custody = side->arrives  ? CUSTODY_NONE
-                           : side->handed ? CUSTODY_HANDED
-                           : side->moved  ? CUSTODY_MOVED
-                                          : CUSTODY_FILED;
+    enum custody custody = side->arrives  ? PLACED_BY_NOBODY
+                           : side->handed ? PLACED_BY_HOST
+                           : side->moved  ? PLACED_BY_READER
+                                          : PLACED_BY_US;
     const char *folder = side->handed ? "" : or_else(side->filed, found_of(side).place.folder);
     return (struct copy){id, .message_id = or_else(side->message_id, ""), .row = side->row,
                          .cover = id + 1,
@@ -121,7 +121,7 @@ static void a_wish_extends_to_repeats_only(void **state)
         {FOLD("repeat"), {CAUSE_REPEAT}, .cover = {"Folded", WISHED_AWAY}},
         {"stay", {CAUSE_REPEAT}, .cover = {"Folded", "\\Deleted", WISHED_AWAY}},
         {"stay", {CAUSE_REPEAT}, .cover = {"Trash", .filed = "Folded", WISHED_AWAY}},
-        {"stay", {CAUSE_REPEAT}, {.row = ROW_OTHER_SENDER}, {"Folded", WISHED_AWAY}},
+        {"stay", {CAUSE_REPEAT}, {.row = GROUND_OTHER_SENDER}, {"Folded", WISHED_AWAY}},
         {"stay", {CAUSE_SUPERSEDED}, .cover = {"Folded", WISHED_AWAY}},
         {"stay", {CAUSE_OUTRANKED}, .cover = {"Folded", WISHED_AWAY}},
     };

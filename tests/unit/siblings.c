@@ -3,8 +3,8 @@
 
 #include <inttypes.h>
 
-#include "base/digest.h"
-#include "decide/verdict.h"
+#include "gitbox/base/digest.h"
+#include "gitbox/decide/verdict.h"
 
 enum { DAY = 24 * 3600, YEAR = 365 * DAY };
 
@@ -85,7 +85,7 @@ static void a_stand_in_takes_the_place_of_its_cover(void **state)
     remember(&recall, SOURCE_GITBOX, "one", 1);
     struct copy *stand_in = remember(&recall, SOURCE_GITBOX, "one", 2);
     stand_in->verdict = VERDICT_DUPLICATE;
-    stand_in->row = ROW_SAME_TEXT;
+    stand_in->row = GROUND_SAME_TEXT;
     stand_in->revision = 0;
     assert_string_equal(judged(&recall, saying(SOURCE_GITBOX, "one", 3)),
                         "duplicate, covered by 2");

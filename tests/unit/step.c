@@ -1,7 +1,7 @@
 /* What becomes of a copy's filing: after a step, after its reverse, and when it turns up. */
 #include "units.h"
 
-#include "decide/headers.h"
+#include "gitbox/decide/headers.h"
 
 static const char *filing_text(struct filing filing)
 {
@@ -16,15 +16,15 @@ static const char *filing_text(struct filing filing)
 static const struct step fold = {
     ACTION_FOLD,
     .change = {{"INBOX", "1"}, "Folded", {FLAG_SEEN}},
-    .before = {CUSTODY_FILED, {"INBOX", "1"}, ""},
-    .after = {CUSTODY_FILED, {"Folded", "1"}, "INBOX", CAUSE_RULE, .given = {FLAG_SEEN}},
+    .before = {PLACED_BY_US, {"INBOX", "1"}, ""},
+    .after = {PLACED_BY_US, {"Folded", "1"}, "INBOX", CAUSE_RULE, .given = {FLAG_SEEN}},
 };
 
 static const struct step flag = {
     ACTION_INHERIT,
     .change = {{"Lists", "5"}, "Lists", {FLAG_FLAGGED}},
-    .before = {CUSTODY_HANDED, {"", ""}, ""},
-    .after = {CUSTODY_HANDED, {"", ""}, "", .given = {FLAG_FLAGGED}},
+    .before = {PLACED_BY_HOST, {"", ""}, ""},
+    .after = {PLACED_BY_HOST, {"", ""}, "", .given = {FLAG_FLAGGED}},
 };
 
 static void a_move_gives_a_new_place(void **state)
@@ -71,26 +71,26 @@ static void a_copy_turns_up(void **state)
         struct headers headers;
         bool untouched;
     } cases[] = {
-        {{CUSTODY_NONE, {"", ""}, ""}, "A", "filed A:2 from '' folded '' given ''"},
-        {{CUSTODY_FILED, {"A", "1"}, ""}, "A", "filed A:2 from '' folded '' given ''"},
-        {{CUSTODY_FILED, {"A", "1"}, ""}, "B", "moved B:2 from 'A' folded '' given ''"},
-        {{CUSTODY_MOVED, {"B", "1"}, "A"}, "C", "moved C:2 from 'A' folded '' given ''"},
-        {{CUSTODY_MOVED, {"B", "1"}, "A"}, "A", "filed A:2 from '' folded '' given ''"},
-        {{CUSTODY_FILED, {"Folded", "1"}, "A", CAUSE_RULE},
+        {{PLACED_BY_NOBODY, {"", ""}, ""}, "A", "filed A:2 from '' folded '' given ''"},
+        {{PLACED_BY_US, {"A", "1"}, ""}, "A", "filed A:2 from '' folded '' given ''"},
+        {{PLACED_BY_US, {"A", "1"}, ""}, "B", "moved B:2 from 'A' folded '' given ''"},
+        {{PLACED_BY_READER, {"B", "1"}, "A"}, "C", "moved C:2 from 'A' folded '' given ''"},
+        {{PLACED_BY_READER, {"B", "1"}, "A"}, "A", "filed A:2 from '' folded '' given ''"},
+        {{PLACED_BY_US, {"Folded", "1"}, "A", CAUSE_RULE},
          "A",
          "moved A:2 from 'Folded' folded '' given ''"},
-        {{CUSTODY_NONE, {"", ""}, ""},
+        {{PLACED_BY_NOBODY, {"", ""}, ""},
          "Folded",
          "filed Folded:2 from '' folded 'found' given '\\Seen'"},
-        {{CUSTODY_NONE, {"", ""}, ""},
+        {{PLACED_BY_NOBODY, {"", ""}, ""},
          "Folded",
          "filed Folded:2 from '' folded 'rule' given '\\Seen'",
          {.wished_folded = true}},
-        {{CUSTODY_NONE, {"", ""}, ""},
+        {{PLACED_BY_NOBODY, {"", ""}, ""},
          "A",
          "filed A:2 from '' folded '' given '\\Flagged'",
          {.labels = {FLAG_FLAGGED}}},
-        {{CUSTODY_HANDED, {"", ""}, "", .given = {FLAG_FLAGGED}},
+        {{PLACED_BY_HOST, {"", ""}, "", .given = {FLAG_FLAGGED}},
          "A",
          "filed A:2 from '' folded '' given ''",
          {.labels = {FLAG_FLAGGED}},
@@ -109,11 +109,11 @@ static void every_row_and_cause_has_a_sentence_of_its_own(void **state)
 {
     (void)state;
     struct names sentences = {0};
-    for (int row = 0; row_names[row]; row++)
-        names_add_once(scratch, &sentences, row_explain((enum row)row));
+    for (int row = 0; ground_names[row]; row++)
+        names_add_once(scratch, &sentences, ground_explain((enum ground)row));
     for (int cause = 0; cause_names[cause]; cause++)
         names_add_once(scratch, &sentences, cause_explain((enum cause)cause));
-    assert_int_equal(sentences.count, names_of(row_names).count + names_of(cause_names).count);
+    assert_int_equal(sentences.count, names_of(ground_names).count + names_of(cause_names).count);
 }
 
 int step_tests(void)

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "gitbox/base/file.h"
 
 struct recognition recognition_from(const char *mail, unsigned sources)
 {

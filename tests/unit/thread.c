@@ -1,8 +1,8 @@
 /* What is known of a thread does not depend on the order in which its notices come. */
 #include "units.h"
 
+#include "gitbox/notice/thread.h"
 #include "mails.h"
-#include "notice/thread.h"
 
 enum { MAX_MAILS = 5, T0 = 1000000000 };
 

@@ -1,10 +1,10 @@
 /* Whose turn it is, the transcript, and refiling, from mail that is delivered to memory. */
 #include "world.h"
 
-#include "decide/transcript.h"
+#include "filter/report/transcript.h"
+#include "gitbox/rules/turn.h"
+#include "gitbox/work/attention.h"
 #include "mails.h"
-#include "rules/turn.h"
-#include "work/attention.h"
 
 #define ME "me = \"me\"; sources = [\"gitbox\", \"github\"];"
 

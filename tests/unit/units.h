@@ -8,9 +8,9 @@
 
 #include <cmocka.h>
 
-#include "base/arena.h"
-#include "notice/notice.h"
-#include "rules/config.h"
+#include "gitbox/base/arena.h"
+#include "gitbox/notice.h"
+#include "gitbox/rules/config.h"
 
 /* For all tests; main() frees it. */
 extern struct arena *const scratch;

@@ -4,10 +4,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/file.h"
-#include "ledger/sql.h"
+#include "filter/ledger/sql.h"
+#include "gitbox/base/file.h"
+#include "gitbox/work/receive.h"
 #include "mails.h"
-#include "work/receive.h"
 
 struct world world;
 
@@ -87,7 +87,7 @@ static const struct notice *recognise(struct spool *message)
 bool try_to_deliver(const char *mail)
 {
     struct spool *message = spool_of(mail);
-    world.memory->store.in_bulk = false;
+    world.session.is_long = false;
     return receive_one(&world.session, message, recognise(message));
 }
 

@@ -5,8 +5,8 @@
 
 #include "units.h"
 
+#include "gitbox/work/sweep.h"
 #include "memory.h"
-#include "work/sweep.h"
 
 extern struct world {
     struct session session;

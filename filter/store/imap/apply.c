@@ -3,8 +3,8 @@
  *
  * Messages that look alike could not be told apart in their target, so they travel in separate
  * rounds. There is nearly always just one. */
-#include "base/digest.h"
-#include "store/imap/ticket.h"
+#include "gitbox/base/digest.h"
+#include "ticket.h"
 
 void tickets_step(const struct job *job, const struct tickets *tickets, enum stage stage,
                   enum side side, step_function *step)
@@ -30,7 +30,7 @@ struct wants tickets_identify(const struct job *job, struct imap_folder *folder,
 {
     struct visit visit = {folder};
     ARRAY_EACH (ticket, tickets) {
-        const char *key = side == SIDE_SOURCE ? (*ticket)->order->change.from.key : (*ticket)->key;
+        const char *key = side == SIDE_SOURCE ? (*ticket)->change->from.key : (*ticket)->key;
         *ARRAY_PUSH(job->arena, &visit.wants) = (struct want){.owner = *ticket, .key = key};
     }
     if (imap_visit(job->imap, &visit, ACCESS_WRITE) == RESULT_DONE)
@@ -40,16 +40,16 @@ struct wants tickets_identify(const struct job *job, struct imap_folder *folder,
 
 bool ticket_has_labels(const struct ticket *ticket)
 {
-    const struct change *change = &ticket->order->change;
+    const struct change *change = ticket->change;
     return !labels_are_empty(&change->add) || !labels_are_empty(&change->remove);
 }
 
 void ticket_close(const struct job *job, struct ticket *ticket, enum result result)
 {
     ticket->stage = STAGE_CLOSED;
-    ticket->order->result = result;
+    ticket->change->result = result;
     if (result == RESULT_DONE)
-        ticket->order->place =
+        ticket->change->place =
             place_copy(job->results, &(struct place){ticket->target->name, ticket->key});
 }
 
@@ -79,7 +79,7 @@ static void step_resume(const struct job *job, struct imap_folder *folder,
         if (want->result == RESULT_FAILED)
             ticket_close(job, ticket, RESULT_FAILED);
         else if (want->result == RESULT_DONE &&
-                 identity_fits(&want->identity, ticket->order->message_id) &&
+                 identity_fits(&want->identity, ticket->change->message_id) &&
                  job_claim(job, folder, digest_of(span_of(ticket->key))))
             ticket->stage = copies ? STAGE_DOUBLED : STAGE_ARRIVED;
         else
@@ -90,7 +90,7 @@ static void step_resume(const struct job *job, struct imap_folder *folder,
 static void admit(const struct job *job, struct ticket *ticket)
 {
     if (ticket->source == ticket->target) {
-        ticket->key = ticket->order->change.from.key;
+        ticket->key = ticket->change->from.key;
         ticket->stage = STAGE_ARRIVED;
     } else if (job->imap->store.cannot_move) {
         client_fail(&job->imap->client, TROUBLE_PROTOCOL, "MOVE",
@@ -114,7 +114,7 @@ static void step_depart(const struct job *job, struct imap_folder *folder,
         ticket->identity = want->identity;
         if (want->result != RESULT_DONE)
             ticket_close(job, ticket, want->result);
-        else if (!identity_fits(&want->identity, ticket->order->message_id))
+        else if (!identity_fits(&want->identity, ticket->change->message_id))
             ticket_close(job, ticket, RESULT_GONE);
         else
             admit(job, ticket);
@@ -152,21 +152,21 @@ static bool any_open(const struct tickets *tickets)
     return false;
 }
 
-void imap_apply(struct store *store, struct arena *arena, struct orders *orders)
+void imap_apply(struct store *store, struct arena *arena, struct changes *changes)
 {
     struct imap *imap = imap_of(store);
-    ARRAY_EACH (order, orders)
-        order->result = RESULT_FAILED;
-    if (!orders->count || !imap_connect(store))
+    ARRAY_EACH (change, changes)
+        change->result = RESULT_FAILED;
+    if (!changes->count || !imap_connect(store))
         return;
     struct arena scratch = {0};
     struct tickets tickets = {0};
-    ARRAY_EACH (order, orders) {
+    ARRAY_EACH (change, changes) {
         struct ticket *ticket = *ARRAY_PUSH(&scratch, &tickets) =
             arena_alloc(&scratch, sizeof *ticket);
-        *ticket = (struct ticket){
-            order, directory_folder(&imap->directory, order->change.from.folder),
-            directory_folder(&imap->directory, order->change.to), .key = order->arrived};
+        *ticket =
+            (struct ticket){change, directory_folder(&imap->directory, change->from.folder),
+                            directory_folder(&imap->directory, change->to), .key = change->arrived};
         ticket->stage =
             *ticket->key && ticket->source != ticket->target ? STAGE_RESUMING : STAGE_WAITING;
     }

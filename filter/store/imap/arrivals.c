@@ -2,7 +2,7 @@
  * COPYUID would say, but it is optional, and Yahoo pairs its numbers wrongly. */
 #include <stdlib.h>
 
-#include "store/imap/ticket.h"
+#include "ticket.h"
 
 enum {
     GUESSED_STRANGERS = 100, /* with more UIDs than this to spare, ask which are in use */
@@ -118,7 +118,7 @@ static bool pair_in_order(const struct job *job, const struct tickets *tickets)
         if (ticket->source != tickets->items[0]->source)
             return false;
         if (i % SAMPLE_INTERVAL == 0 || i + 1 == tickets->count || ticket_has_labels(ticket) ||
-            !*ticket->order->message_id)
+            !*ticket->change->message_id)
             *ARRAY_PUSH(job->arena, &sample) = (struct want){first + i, .owner = ticket};
     }
     imap_identify(job->imap, &sample);
@@ -135,18 +135,18 @@ static bool pair_in_order(const struct job *job, const struct tickets *tickets)
 static bool find_labelled(const struct job *job, const struct tickets *tickets)
 {
     struct tickets lost = {0};
-    struct searches searches = {0};
+    struct lookups searches = {0};
     ARRAY_EACH (ticket, tickets)
         if ((*ticket)->stage == STAGE_SENT) {
             *ARRAY_PUSH(job->arena, &lost) = *ticket;
             *ARRAY_PUSH(job->arena, &searches) =
-                (struct search){{(*ticket)->target->name, ""},
-                                .message_id = (*ticket)->order->message_id,
+                (struct lookup){{(*ticket)->target->name, ""},
+                                .message_id = (*ticket)->change->message_id,
                                 .stamp = ""};
         }
     bool answered = imap_locate(&job->imap->store, job->arena, &searches);
     for (size_t i = 0; i < lost.count; i++) {
-        const struct search *search = &searches.items[i];
+        const struct lookup *search = &searches.items[i];
         if (search->candidates.count == 1)
             settle(job, lost.items[i], search->candidates.items[0].key);
         else if (search->candidates.count || !*search->message_id)

@@ -1,6 +1,6 @@
-#include "store/imap/cache.h"
+#include "cache.h"
 
-#include "store/imap/bounds.h"
+#include "bounds.h"
 
 void cache_start(struct cache *cache)
 {

@@ -5,8 +5,8 @@
 
 #include <time.h>
 
-#include "base/table.h"
-#include "mail/spool.h"
+#include "gitbox/base/table.h"
+#include "gitbox/mail/spool.h"
 
 /* What tells a message from others, and survives a move. */
 struct identity {

@@ -1,5 +1,5 @@
 /* libetpan's own streams verify no certificate and have no overall time limit. */
-#include "store/imap/channel.h"
+#include "channel.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -8,9 +8,9 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "base/complain.h"
-#include "base/patience.h"
-#include "base/progress.h"
+#include "gitbox/base/complain.h"
+#include "gitbox/base/progress.h"
+#include "gitbox/base/timeout.h"
 
 enum {
     MAX_TIMEOUT_SECONDS = 24 * 60 * 60,
@@ -33,7 +33,7 @@ bool health_lose(struct health *health, enum trouble_kind kind, const char *form
 {
     if (!health_ok(health))
         return false;
-    health->trouble = (struct imap_trouble){kind, .lost = true};
+    health->trouble = (struct trouble){kind, .lost = true};
     struct arena arena = {0};
     va_list args;
     va_start(args, format);
@@ -46,7 +46,7 @@ bool health_lose(struct health *health, enum trouble_kind kind, const char *form
 bool health_ok(struct health *health)
 {
     if (!health->trouble.lost && progress_interrupted())
-        health->trouble = (struct imap_trouble){TROUBLE_INTERRUPTED, .lost = true};
+        health->trouble = (struct trouble){TROUBLE_INTERRUPTED, .lost = true};
     return !health->trouble.lost;
 }
 

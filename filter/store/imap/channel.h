@@ -4,15 +4,15 @@
 
 #include <gnutls/gnutls.h>
 
-#include "store/imap/bounds.h"
-#include "store/imap/imap.h"
+#include "bounds.h"
+#include "gitbox/store/imap.h"
 
 /* How a connection fares, and waiting on its behalf. */
 
 struct health {
     const char *host;
     int timeout; /* in seconds */
-    struct imap_trouble trouble;
+    struct trouble trouble;
 };
 
 struct health health_new(const char *host);

@@ -1,11 +1,11 @@
 /* Commands and their replies, and what a server may say in reply to any of them. */
-#include "store/imap/client.h"
+#include "client.h"
 
 #include <stdio.h>
 
-#include "base/complain.h"
-#include "base/digest.h"
-#include "base/patience.h"
+#include "gitbox/base/complain.h"
+#include "gitbox/base/digest.h"
+#include "gitbox/base/timeout.h"
 
 enum { USUAL_BACKOFF_SECONDS = 300, MAX_BACKOFF_SECONDS = 24 * 60 * 60 };
 

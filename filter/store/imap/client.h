@@ -2,8 +2,8 @@
 #ifndef GITBOX_IMAP_CLIENT_H
 #define GITBOX_IMAP_CLIENT_H
 
-#include "base/table.h"
-#include "store/imap/response.h"
+#include "gitbox/base/table.h"
+#include "response.h"
 
 /* Commands and their replies, and what the server says in passing. */
 

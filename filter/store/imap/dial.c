@@ -10,8 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "store/imap/channel.h"
+#include "channel.h"
+#include "gitbox/base/file.h"
 
 enum { MAX_ADDRESSES = 8 };
 

@@ -1,10 +1,10 @@
 /* Fetching, and the identity that it gives a message. */
 #include <stdlib.h>
 
-#include "base/digest.h"
-#include "mail/mail.h"
-#include "notice/notice.h"
-#include "store/imap/internal.h"
+#include "gitbox/base/digest.h"
+#include "gitbox/mail/mail.h"
+#include "gitbox/notice.h"
+#include "internal.h"
 
 #define FACTS "UID FLAGS INTERNALDATE RFC822.SIZE"
 

@@ -1,9 +1,9 @@
 /* The server's folders: naming, listing and making them. */
 #include <strings.h>
 
-#include "base/digest.h"
-#include "base/text.h"
-#include "store/imap/internal.h"
+#include "gitbox/base/digest.h"
+#include "gitbox/base/text.h"
+#include "internal.h"
 
 static const char *server_name(const struct directory *directory, struct arena *arena,
                                const char *name)

@@ -3,8 +3,8 @@
  * that it does not know. */
 #include <libetpan/libetpan.h>
 
-#include "base/text.h"
-#include "store/imap/response.h"
+#include "gitbox/base/text.h"
+#include "response.h"
 
 enum {
     STREAM_BUFFER = 1024,

@@ -1,9 +1,9 @@
 /* The store's life, and its table of operations. */
 #include <stdlib.h>
 
-#include "base/complain.h"
-#include "base/digest.h"
-#include "store/imap/internal.h"
+#include "gitbox/base/complain.h"
+#include "gitbox/base/digest.h"
+#include "internal.h"
 
 void imap_warn(struct imap *imap, const char *subject, const char *format, ...)
 {
@@ -53,13 +53,13 @@ bool imap_connect(struct store *store)
     return true;
 }
 
-void imap_disconnect(struct store *store)
+static void imap_disconnect(struct store *store)
 {
     release(imap_of(store));
     prepare(imap_of(store));
 }
 
-void imap_forget(struct store *store)
+static void imap_forget(struct store *store)
 {
     struct imap *imap = imap_of(store);
     cache_end(&imap->cache);
@@ -70,12 +70,12 @@ void imap_forget(struct store *store)
         (*folder)->seen = (struct watermark){0};
 }
 
-struct imap_trouble imap_trouble(struct store *store)
+static struct trouble imap_trouble(struct store *store)
 {
     return imap_of(store)->client.health.trouble;
 }
 
-struct inspection *imap_inspect(struct store *store, struct arena *arena)
+static struct inspection *imap_inspect(struct store *store, struct arena *arena)
 {
     struct imap *imap = imap_of(store);
     const struct client *client = &imap->client;
@@ -180,6 +180,12 @@ struct store *imap_open(const struct imap_account *account)
                                          .put = imap_put,
                                          .sync = sync_changes,
                                          .describe = describe,
+                                         .connect = imap_connect,
+                                         .disconnect = imap_disconnect,
+                                         .trouble = imap_trouble,
+                                         .inspect = imap_inspect,
+                                         .forget = imap_forget,
+                                         .wait = imap_wait,
                                          .close = close_store};
     struct arena arena = {0};
     struct imap *imap = arena_alloc(&arena, sizeof *imap);

@@ -10,8 +10,8 @@
 #ifndef GITBOX_IMAP_INTERNAL_H
 #define GITBOX_IMAP_INTERNAL_H
 
-#include "store/imap/cache.h"
-#include "store/imap/client.h"
+#include "cache.h"
+#include "client.h"
 
 /* The server's folders, under our names for them. */
 
@@ -109,10 +109,12 @@ uint32_t imap_key_uid(const char *key, uint32_t validity);
 bool imap_folders(struct store *store, struct arena *arena, struct listed_folders *folders);
 bool imap_list(struct store *store, struct arena *arena, const char *name, const char **cursor,
                struct places *places);
-void imap_read(struct store *store, struct fetches *fetches);
-bool imap_locate(struct store *store, struct arena *arena, struct searches *searches);
-bool imap_put(struct store *store, struct arena *arena, struct parcel *parcel);
-void imap_apply(struct store *store, struct arena *arena, struct orders *orders);
+void imap_read(struct store *store, struct lookups *fetches);
+bool imap_locate(struct store *store, struct arena *arena, struct lookups *searches);
+bool imap_put(struct store *store, struct arena *arena, struct new_message *message);
+bool imap_connect(struct store *store);
+bool imap_wait(struct store *store, const char *folder, int seconds);
+void imap_apply(struct store *store, struct arena *arena, struct changes *changes);
 
 /* fetch.c. Asking for messages, a folder at a time. */
 

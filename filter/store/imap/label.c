@@ -2,7 +2,7 @@
  * other with it. */
 #include <ctype.h>
 
-#include "store/imap/ticket.h"
+#include "ticket.h"
 
 static bool is_atom(const char *keyword)
 {
@@ -14,7 +14,7 @@ static bool is_atom(const char *keyword)
 
 static const struct labels *labels_of(const struct ticket *ticket, char sign)
 {
-    return sign == '+' ? &ticket->order->change.add : &ticket->order->change.remove;
+    return sign == '+' ? &ticket->change->add : &ticket->change->remove;
 }
 
 /* Stores one label, called `name`, on the tickets that ask for it. */

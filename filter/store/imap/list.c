@@ -1,7 +1,7 @@
 /* Keys, and listing them. A cursor is the key that the next message to arrive could get. */
 #include <inttypes.h>
 
-#include "store/imap/internal.h"
+#include "internal.h"
 
 const char *imap_key(struct arena *arena, uint32_t validity, uint32_t uid)
 {

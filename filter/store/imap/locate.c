@@ -1,7 +1,7 @@
 /* Finding messages by their keys, or else by Message-ID. The server's SEARCH only narrows the
  * field, since it matches parts of a field and ignores case. */
-#include "base/digest.h"
-#include "store/imap/internal.h"
+#include "gitbox/base/digest.h"
+#include "internal.h"
 
 enum {
     IDS_PER_SEARCH = 50, /* each nests one level deeper, and servers limit that */
@@ -11,7 +11,7 @@ enum {
 };
 
 struct quest {
-    struct search *search;
+    struct lookup *search;
     struct imap_folder *hint;
     struct quest *namesake; /* the next with the same Message-ID */
 };
@@ -167,7 +167,7 @@ static bool search_elsewhere(const struct hunt *hunt, struct arena *arena)
     return answered;
 }
 
-bool imap_locate(struct store *store, struct arena *arena, struct searches *searches)
+bool imap_locate(struct store *store, struct arena *arena, struct lookups *searches)
 {
     struct imap *imap = imap_of(store);
     ARRAY_EACH (search, searches)

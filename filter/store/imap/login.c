@@ -1,5 +1,5 @@
-#include "base/text.h"
-#include "store/imap/client.h"
+#include "client.h"
+#include "gitbox/base/text.h"
 
 enum { LOGOUT_WAIT_MS = 500, COMMAND_WORDS = 64 };
 

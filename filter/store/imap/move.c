@@ -1,15 +1,15 @@
 /* Taking messages out of their source: at once by MOVE, or by COPY and, once the copy has been
  * seen, UID EXPUNGE. Nothing else here can remove mail. */
-#include "base/digest.h"
-#include "store/imap/ticket.h"
+#include "gitbox/base/digest.h"
+#include "ticket.h"
 
-/* The memento of a move on Gmail into a folder whose label the message had already. Its reverse
+/* The undo_data of a move on Gmail into a folder whose label the message had already. Its reverse
  * must leave that label, and so is a copy. */
 static const char had_label[] = "had label";
 
 static bool keeps_source(const struct ticket *ticket)
 {
-    return ticket->order->since && strcmp(ticket->order->memento, had_label) == 0;
+    return ticket->change->since && strcmp(ticket->change->undo_data, had_label) == 0;
 }
 
 static struct uids uids_of(const struct job *job, const struct tickets *tickets)
@@ -67,8 +67,8 @@ static void heed_gmail_labels(const struct job *job, const struct imap_folder *t
     ARRAY_EACH (ticket, tickets)
         if (keeps_source(*ticket))
             *ARRAY_PUSH(job->arena, &copied) = (*ticket)->uid;
-        else if (!(*ticket)->order->since && uids_has(&labelled, (*ticket)->uid))
-            (*ticket)->order->memento = had_label;
+        else if (!(*ticket)->change->since && uids_has(&labelled, (*ticket)->uid))
+            (*ticket)->change->undo_data = had_label;
     uids_sort(&copied);
     if (uids_run(client, "COPY", &copied, target->quoted) == ANSWER_OK)
         return;
@@ -146,8 +146,7 @@ static bool may_remove(const struct job *job, const struct ticket *ticket,
 {
     bool is_alike =
         source->id ? source->id == ticket->identity.id : source->print == ticket->identity.print;
-    return is_alike &&
-           job_claim(job, ticket->source, digest_of(span_of(ticket->order->change.from.key)));
+    return is_alike && job_claim(job, ticket->source, digest_of(span_of(ticket->change->from.key)));
 }
 
 static void expunge(const struct job *job, struct imap_folder *folder,

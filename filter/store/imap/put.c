@@ -1,16 +1,16 @@
 /* The only message that is ever uploaded is the digest, which is small, text and our own. */
-#include "base/complain.h"
-#include "store/imap/internal.h"
+#include "gitbox/base/complain.h"
+#include "internal.h"
 
-bool imap_put(struct store *store, struct arena *arena, struct parcel *parcel)
+bool imap_put(struct store *store, struct arena *arena, struct new_message *message)
 {
     struct imap *imap = imap_of(store);
     if (!imap_connect(store))
         return false;
-    const struct imap_folder *folder = directory_folder(&imap->directory, parcel->folder);
+    const struct imap_folder *folder = directory_folder(&imap->directory, message->folder);
     struct span rest, line;
     INSIST(folder->quoted);
-    if (!spool_load(arena, parcel->message, SIZE_MAX, &rest))
+    if (!spool_load(arena, message->spool, SIZE_MAX, &rest))
         return false;
     struct buf literal = {arena};
     while (span_take_line(&rest, &line)) {
@@ -22,7 +22,7 @@ bool imap_put(struct store *store, struct arena *arena, struct parcel *parcel)
         client_begin(client, arena_printf(arena, "APPEND %s {%zu}", folder->quoted, literal.len));
     if (answer == ANSWER_CONTINUE && channel_write(&client->channel, buf_span(&literal)))
         answer = client_continue(client, "");
-    parcel->place = (struct place){folder->name, ""};
-    parcel->is_stored = client_finish(client, answer) == ANSWER_OK;
-    return parcel->is_stored || client_refused(client, "store in", folder->name);
+    message->place = (struct place){folder->name, ""};
+    message->is_stored = client_finish(client, answer) == ANSWER_OK;
+    return message->is_stored || client_refused(client, "store in", folder->name);
 }

@@ -1,16 +1,16 @@
 /* Reading. A sweep reads each notice twice, so a body comes over the network only once; the second
  * time, only its labels do. */
-#include "store/imap/internal.h"
+#include "internal.h"
 
 struct reading {
     struct imap *imap;
-    const struct fetches *fetches;
+    const struct lookups *fetches;
     enum role role;
     struct arena arena;
     struct labels *labels; /* one for each fetch whose body is in the cache, or is not needed */
 };
 
-static void deliver(const struct reading *reading, const struct fetch *fetch,
+static void deliver(const struct reading *reading, const struct lookup *fetch,
                     const struct fetched *fetched)
 {
     const struct found found = {.place = fetch->place,
@@ -18,7 +18,7 @@ static void deliver(const struct reading *reading, const struct fetch *fetch,
                                 .labels = fetched->labels,
                                 .arrival = fetched->arrival,
                                 .size = fetched->size ? fetched->size : fetched->mail->size,
-                                .memento = ""};
+                                .undo_data = ""};
     reading->fetches->take(reading->fetches, fetch, &found, fetched->mail);
 }
 
@@ -27,7 +27,7 @@ static void take_fresh(void *context, struct want *want, const struct fetched *f
     deliver(context, want->owner, fetched);
 }
 
-static struct labels *labels_for(const struct reading *reading, const struct fetch *fetch)
+static struct labels *labels_for(const struct reading *reading, const struct lookup *fetch)
 {
     return &reading->labels[fetch - reading->fetches->items];
 }
@@ -69,7 +69,7 @@ static bool deliver_again(const struct reading *reading, const struct want *want
 static void report(const struct wants *wants)
 {
     ARRAY_EACH (want, wants)
-        ((struct fetch *)want->owner)->result = want->result;
+        ((struct lookup *)want->owner)->result = want->result;
 }
 
 static void read_folder(struct reading *reading, struct visit *visit)
@@ -94,7 +94,7 @@ static void read_folder(struct reading *reading, struct visit *visit)
     report(&fresh);
 }
 
-void imap_read(struct store *store, struct fetches *fetches)
+void imap_read(struct store *store, struct lookups *fetches)
 {
     struct imap *imap = imap_of(store);
     ARRAY_EACH (fetch, fetches)

@@ -1,4 +1,4 @@
-#include "store/imap/response.h"
+#include "response.h"
 
 #include <ctype.h>
 

@@ -2,7 +2,7 @@
 #ifndef GITBOX_IMAP_RESPONSE_H
 #define GITBOX_IMAP_RESPONSE_H
 
-#include "store/imap/channel.h"
+#include "channel.h"
 
 /* One response from the server, read within the limits of bounds.h. */
 

@@ -6,8 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/patience.h"
-#include "store/imap/channel.h"
+#include "channel.h"
+#include "gitbox/base/timeout.h"
 
 enum { EXIT_CHECK_MS = 5, CANNOT_RUN = 127 };
 

@@ -1,7 +1,7 @@
 /* Which folder is selected. Reading uses EXAMINE, which leaves even \Recent alone. A folder is only
  * ever left by selecting another, since CLOSE would expunge it. */
-#include "base/patience.h"
-#include "store/imap/internal.h"
+#include "gitbox/base/timeout.h"
+#include "internal.h"
 
 enum { STALE_MS = 5000 }; /* after so long without a command, ask what has changed */
 

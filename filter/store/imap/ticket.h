@@ -1,8 +1,8 @@
-/* An order on its way through apply(). */
+/* A change on its way through apply(). */
 #ifndef GITBOX_IMAP_TICKET_H
 #define GITBOX_IMAP_TICKET_H
 
-#include "store/imap/internal.h"
+#include "internal.h"
 
 enum stage {
     STAGE_RESUMING, /* an earlier try is said to have put it in its target */
@@ -12,11 +12,11 @@ enum stage {
     STAGE_UNSEEN,  /* it was copied, but the copy does not show */
     STAGE_DOUBLED, /* it has been seen in its target, and may still be in its source */
     STAGE_ARRIVED, /* it is in its target alone, and lacks only its labels */
-    STAGE_CLOSED,  /* its order has its result */
+    STAGE_CLOSED,  /* its change has its result */
 };
 
 struct ticket {
-    struct order *order;
+    struct change *change;
     struct imap_folder *source, *target;
     enum stage stage;
     struct identity identity;

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "store/imap/client.h"
+#include "client.h"
 
 enum { COMMAND_WORDS = 64 }; /* room for a tag, a verb, spaces and the line end */
 

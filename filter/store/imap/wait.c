@@ -1,6 +1,6 @@
 /* Waiting for new mail. */
-#include "base/patience.h"
-#include "store/imap/internal.h"
+#include "gitbox/base/timeout.h"
+#include "internal.h"
 
 enum { POLL_MS = 5000 };
 

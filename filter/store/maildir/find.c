@@ -1,6 +1,6 @@
 /* Finding a file whose name has changed. The name that it last had is tried first, then those that
  * clients usually give, and only then is its folder read. */
-#include "store/maildir/maildir.h"
+#include "maildir.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,9 +8,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/digest.h"
-#include "base/file.h"
-#include "mail/mail.h"
+#include "gitbox/base/digest.h"
+#include "gitbox/base/file.h"
+#include "gitbox/mail/mail.h"
 
 /* A message whose file has a name that we never knew is looked for among the latest so many. */
 enum { MAX_RECENT = 500, MAX_RECENT_UNREAD = 5000 };
@@ -108,11 +108,10 @@ static void compare_key(const char *name, void *context)
 }
 
 /* For one message no list is kept, so that a delivery's memory does not depend on the mailbox. */
-static const char *scan(struct arena *arena, const struct maildir *maildir,
-                        struct mailfolder *folder, const char *key)
+static const char *scan(struct arena *arena, struct mailfolder *folder, const char *key)
 {
     struct scan scan = {arena, key};
-    if (!maildir->store.in_bulk && folder->scans++ < MAX_SCANS) {
+    if (folder->scans++ < MAX_SCANS) {
         maildir_each_file(folder, compare_key, &scan);
         return scan.name;
     }
@@ -133,13 +132,13 @@ bool maildir_find(struct arena *arena, struct maildir *maildir, const struct pla
     int fd = open(folder->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (fd < 0) {
         /* Then a long run knows all that the folder will hold, and need not guess at names. */
-        folder->is_listed |= errno == ENOENT && maildir->store.in_bulk;
+        folder->is_listed |= errno == ENOENT;
         return false;
     }
     uint64_t letters = name ? mailfile_letters(name) : maildir_known_letters(arena, folder, labels);
     file->name = guess(arena, fd, place->key, maildir->delimiter, letters);
     if (!file->name && effort == EFFORT_SCAN) {
-        file->name = scan(arena, maildir, folder, place->key);
+        file->name = scan(arena, folder, place->key);
         /* A file that is renamed during a scan can slip through it. */
         file->name =
             file->name ? file->name : guess(arena, fd, place->key, maildir->delimiter, letters);
@@ -171,7 +170,7 @@ enum result maildir_open_file(struct arena *arena, struct maildir *maildir,
         .untouched = span_starts(span_of(file.name), "new/") && !mailfile_letters(file.name),
         .arrival = (time_t)mtime,
         .size = message->size,
-        .memento = file.name,
+        .undo_data = file.name,
     };
     return RESULT_DONE;
 }
@@ -184,7 +183,7 @@ enum result maildir_read_flags(struct maildir *maildir, const struct place *plac
     *found = (struct found){{folder->name, place->key},
                             folder->role,
                             {name ? mailfile_letters(name) & ALL_FLAGS : 0},
-                            .memento = ""};
+                            .undo_data = ""};
     return name ? RESULT_DONE : RESULT_GONE;
 }
 
@@ -255,26 +254,26 @@ static void read_recent(struct maildir *maildir, const struct listed_folders *fo
     }
 }
 
-static void propose(struct arena *arena, struct search *search, const struct mailfolder *folder,
+static void propose(struct arena *arena, struct lookup *search, const struct mailfolder *folder,
                     const char *key)
 {
     *ARRAY_PUSH(arena, &search->candidates) = (struct place){folder->name, key};
 }
 
 static void search_other_folders(struct arena *arena, struct maildir *maildir,
-                                 struct search *search, const struct listed_folders *folders)
+                                 struct lookup *search, const struct listed_folders *folders)
 {
     ARRAY_EACH (listed, folders) {
         struct mailfile file = {maildir_folder(maildir, listed->name)};
         if (strcmp(listed->name, search->place.folder) != 0 &&
-            (file.name = scan(arena, maildir, file.folder, search->place.key))) {
+            (file.name = scan(arena, file.folder, search->place.key))) {
             maildir_remember(&file, search->place.key);
             propose(arena, search, file.folder, search->place.key);
         }
     }
 }
 
-static void search_recent(struct arena *arena, struct maildir *maildir, struct search *search)
+static void search_recent(struct arena *arena, struct maildir *maildir, struct lookup *search)
 {
     uint64_t wanted = digest_of(span_of(search->message_id));
     ARRAY_EACH (recent, &maildir->recent) {
@@ -288,7 +287,7 @@ static void search_recent(struct arena *arena, struct maildir *maildir, struct s
     }
 }
 
-bool maildir_locate(struct store *store, struct arena *arena, struct searches *searches)
+bool maildir_locate(struct store *store, struct arena *arena, struct lookups *searches)
 {
     struct maildir *maildir = (struct maildir *)store;
     struct listed_folders folders = {0};

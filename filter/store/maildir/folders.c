@@ -1,5 +1,5 @@
 /* A Maildir's folders: from names to directories and back, and making them. */
-#include "store/maildir/maildir.h"
+#include "maildir.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,9 +7,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/complain.h"
-#include "base/digest.h"
-#include "base/file.h"
+#include "gitbox/base/complain.h"
+#include "gitbox/base/digest.h"
+#include "gitbox/base/file.h"
 
 /* Before a directory that no name leads to, such as ".INBOX". No configured name starts so. */
 static const char verbatim[] = "./";
@@ -111,7 +111,7 @@ bool maildir_list_folders(struct store *store, struct arena *arena, struct liste
     struct maildir *maildir = (struct maildir *)store;
     struct names dirs = {0};
     const char *stray = NULL;
-    bool checks = store->in_bulk && !maildir->has_checked_layout;
+    bool checks = folders->warns && !maildir->has_checked_layout;
     maildir->has_checked_layout |= checks;
     bool ok = maildir_walk(arena, maildir, &dirs, checks ? &stray : NULL);
     if (stray)
@@ -132,6 +132,8 @@ static bool make_subdirectory(struct arena *arena, const struct mailfolder *fold
     return mkdir(path, 0700) == 0 || errno == EEXIST || complain_errno("create", path);
 }
 
+enum { SUBSCRIBED_AT_ONCE = 4 };
+
 /* Without the mark, other agents would look for the quota in the folder. Mail is as safe without
  * that or a subscription, so a failure is only a warning. */
 static void announce(struct arena *arena, struct maildir *maildir, const struct mailfolder *folder)
@@ -143,7 +145,8 @@ static void announce(struct arena *arena, struct maildir *maildir, const struct 
             complain_errno("create", mark);
     }
     names_add(&maildir->batch, &maildir->unsubscribed, folder->dir);
-    if (!maildir->store.in_bulk) /* which may make thousands, and has them added at each sync */
+    /* An import may make thousands, and has the rest added at each sync. */
+    if (++maildir->created <= SUBSCRIBED_AT_ONCE)
         maildir_subscribe(maildir);
 }
 

@@ -1,14 +1,14 @@
 /* Dovecot's keywords: each folder's dovecot-keywords file gives meanings to the letters a to z. */
-#include "store/maildir/maildir.h"
+#include "maildir.h"
 
 #include <errno.h>
 #include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/complain.h"
-#include "base/file.h"
-#include "base/lock.h"
+#include "gitbox/base/complain.h"
+#include "gitbox/base/file.h"
+#include "gitbox/base/lock.h"
 
 enum { SLOTS = 26 };
 

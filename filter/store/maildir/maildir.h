@@ -3,8 +3,8 @@
 #ifndef GITBOX_MAILDIR_H
 #define GITBOX_MAILDIR_H
 
-#include "base/table.h"
-#include "store/store.h"
+#include "gitbox/base/table.h"
+#include "gitbox/store.h"
 
 /* There is one of these for each directory, and it lasts as long as the store. */
 struct mailfolder {
@@ -36,6 +36,8 @@ struct maildir {
     /* What has been learnt of its habits, each when it is first needed. */
     struct span delimiter; /* see maildir_delimiter(); empty until then */
     bool has_checked_names, has_plain_names, has_checked_layout, has_named_packed;
+
+    int created; /* folders */
 
     bool has_read_recent; /* see find.c */
     ARRAY_OF(struct recent_file) recent;
@@ -123,11 +125,11 @@ enum result maildir_open_file(struct arena *arena, struct maildir *maildir,
 enum result maildir_read_flags(struct maildir *maildir, const struct place *place,
                                struct found *found);
 
-bool maildir_locate(struct store *store, struct arena *arena, struct searches *searches);
+bool maildir_locate(struct store *store, struct arena *arena, struct lookups *searches);
 
 /* put.c */
 
-bool maildir_put(struct store *store, struct arena *arena, struct parcel *parcel);
+bool maildir_put(struct store *store, struct arena *arena, struct new_message *message);
 bool maildir_sync(struct store *store);
 
 /* Notes that the directory which holds `path` must be synced. */
@@ -141,7 +143,7 @@ enum result maildir_rename(struct arena *arena, struct maildir *maildir,
 
 const char *maildir_objection(struct store *store, struct arena *arena, const char *from,
                               const char *to);
-void maildir_apply(struct store *store, struct arena *arena, struct orders *orders);
+void maildir_apply(struct store *store, struct arena *arena, struct changes *changes);
 
 /* keywords.c */
 

@@ -1,13 +1,13 @@
 /* The names of message files. */
-#include "store/maildir/maildir.h"
+#include "maildir.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "base/digest.h"
-#include "base/file.h"
+#include "gitbox/base/digest.h"
+#include "gitbox/base/file.h"
 
 enum { SUBDIR_LENGTH = sizeof "new/" - 1 };
 

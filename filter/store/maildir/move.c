@@ -1,12 +1,12 @@
 /* Moving and relabelling messages, by rename() alone. */
-#include "store/maildir/maildir.h"
+#include "maildir.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "base/complain.h"
-#include "base/file.h"
+#include "gitbox/base/complain.h"
+#include "gitbox/base/file.h"
 
 enum { MAX_TRIES = 5 };
 
@@ -99,12 +99,12 @@ static bool uid_has_changed(struct arena *arena, const struct mailfile *file,
 
 /* A file that is restored gets its very name back, unless the reader or mbsync has been at it. */
 static struct mailfile target_of(struct arena *arena, struct maildir *maildir,
-                                 const struct mailfile *file, const struct order *order)
+                                 const struct mailfile *file, const struct change *change)
 {
-    struct mailfile before = {maildir_folder(maildir, order->change.to), order->memento};
+    struct mailfile before = {maildir_folder(maildir, change->to), change->undo_data};
     struct labels now = maildir_labels(arena, file);
-    struct labels labels = change_labels(arena, &order->change, &now);
-    if (*order->memento && !uid_has_changed(arena, file, &before, order->since)) {
+    struct labels labels = change_labels(arena, change, &now);
+    if (*change->undo_data && !uid_has_changed(arena, file, &before, change->since)) {
         struct labels then = maildir_labels(arena, &before);
         if (labels_equal(&then, &labels))
             return before;
@@ -114,14 +114,14 @@ static struct mailfile target_of(struct arena *arena, struct maildir *maildir,
 
 /* Follows the file if a client renames it meanwhile. */
 static enum result change_file(struct arena *arena, struct maildir *maildir,
-                               const struct order *order, struct mailfile *target)
+                               const struct change *change, struct mailfile *target)
 {
-    const struct place *from = &order->change.from;
+    const struct place *from = &change->from;
     struct mailfile file;
     for (int tries = 0; tries < MAX_TRIES; tries++) {
         if (!maildir_find(arena, maildir, from, &(struct labels){0}, EFFORT_SCAN, &file))
             return RESULT_GONE;
-        *target = target_of(arena, maildir, &file, order);
+        *target = target_of(arena, maildir, &file, change);
         enum result result = maildir_rename(arena, maildir, &file, target);
         if (result == RESULT_DONE) {
             maildir_remember(&(struct mailfile){file.folder}, from->key);
@@ -134,23 +134,23 @@ static enum result change_file(struct arena *arena, struct maildir *maildir,
     return RESULT_FAILED;
 }
 
-void maildir_apply(struct store *store, struct arena *arena, struct orders *orders)
+void maildir_apply(struct store *store, struct arena *arena, struct changes *changes)
 {
     struct maildir *maildir = (struct maildir *)store;
-    ARRAY_EACH (order, orders) {
+    ARRAY_EACH (change, changes) {
         struct arena scratch = {0};
         struct mailfile file;
-        if (*order->arrived) {
+        if (*change->arrived) {
             /* A rename is all or nothing: if the file is still there, the other is not its copy. */
-            bool is_left = change_moves(&order->change) &&
-                           maildir_find(&scratch, maildir, &order->change.from, &(struct labels){0},
-                                        EFFORT_SCAN, &file);
-            order->result = is_left ? RESULT_GONE : RESULT_DONE;
-            order->place = (struct place){order->change.to, order->arrived};
+            bool is_left =
+                change_moves(change) && maildir_find(&scratch, maildir, &change->from,
+                                                     &(struct labels){0}, EFFORT_SCAN, &file);
+            change->result = is_left ? RESULT_GONE : RESULT_DONE;
+            change->place = (struct place){change->to, change->arrived};
         } else {
-            order->result = change_file(&scratch, maildir, order, &file);
-            if (order->result == RESULT_DONE)
-                order->place = (struct place){file.folder->name, mailfile_key(arena, file.name)};
+            change->result = change_file(&scratch, maildir, change, &file);
+            if (change->result == RESULT_DONE)
+                change->place = (struct place){file.folder->name, mailfile_key(arena, file.name)};
         }
         arena_free(&scratch);
     }

@@ -1,5 +1,5 @@
 /* Getting new messages safely into folders: written under tmp/, synced, renamed, and synced. */
-#include "store/maildir/maildir.h"
+#include "maildir.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,14 +8,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/complain.h"
-#include "base/file.h"
-#include "mail/fingerprint.h"
-#include "mail/stamp.h"
+#include "gitbox/base/complain.h"
+#include "gitbox/base/file.h"
+#include "gitbox/mail/fingerprint.h"
+#include "gitbox/mail/stamp.h"
 
 /* A message that readers cannot see yet. */
 struct draft {
-    struct parcel *parcel;
+    struct new_message *message;
     struct mailfile file, target; /* `file` has no name if an earlier try has left the target */
 };
 
@@ -29,11 +29,12 @@ void maildir_touched(struct maildir *maildir, const char *path)
 }
 
 #ifdef HAVE_SYNCFS
-/* Whether one syncfs() of the root, later, will cover this file. */
+/* Whether one syncfs() of the root, later, will cover this file. That pays only for a batch, so the
+ * first file is synced by itself. */
 static bool can_sync_later(const struct maildir *maildir, int fd)
 {
     struct stat root, file;
-    return maildir->store.in_bulk && stat(maildir->root, &root) == 0 && fstat(fd, &file) == 0 &&
+    return maildir->drafts.count && stat(maildir->root, &root) == 0 && fstat(fd, &file) == 0 &&
            root.st_dev == file.st_dev;
 }
 
@@ -70,7 +71,7 @@ static bool finish_draft(struct maildir *maildir, int fd, time_t mtime)
 
 static bool write_draft(struct arena *arena, struct maildir *maildir, const struct draft *draft)
 {
-    const struct parcel *parcel = draft->parcel;
+    const struct new_message *message = draft->message;
     const char *path = mailfile_path(arena, &draft->file);
     const int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
     int fd = open(path, flags, 0600);
@@ -81,62 +82,64 @@ static bool write_draft(struct arena *arena, struct maildir *maildir, const stru
     }
     if (fd < 0)
         return complain_errno("create", path);
-    if (file_close(fd, stamp_write(fd, parcel->message, parcel->headers, STAMP_FOR_MAILDIR) &&
-                           finish_draft(maildir, fd, parcel->arrival)))
+    if (file_close(fd, stamp_write(fd, message->spool, message->headers, STAMP_FOR_MAILDIR) &&
+                           finish_draft(maildir, fd, message->arrival)))
         return true;
     complain_errno("write", path);
     unlink(path);
     return false;
 }
 
-static bool holds_parcel(struct arena *arena, struct maildir *maildir, const struct parcel *parcel)
+static bool holds_message(struct arena *arena, struct maildir *maildir,
+                          const struct new_message *message)
 {
     struct spool stored = spool_new(arena);
     struct body_print own, other;
     struct found found;
-    bool same = maildir_open_file(arena, maildir, &parcel->place, &stored, &found) == RESULT_DONE &&
-                !(found.labels.flags & FLAG_TRASHED) && fingerprint_body(&stored, &other) &&
-                fingerprint_body(parcel->message, &own) && body_prints_equal(&own, &other);
+    bool same =
+        maildir_open_file(arena, maildir, &message->place, &stored, &found) == RESULT_DONE &&
+        !(found.labels.flags & FLAG_TRASHED) && fingerprint_body(&stored, &other) &&
+        fingerprint_body(message->spool, &own) && body_prints_equal(&own, &other);
     spool_close(&stored);
     return same;
 }
 
-/* Gives the parcel its key. True if an earlier try has left it in `*file`. */
-static bool find_earlier_try(struct arena *arena, struct maildir *maildir, struct parcel *parcel,
-                             struct mailfile *file)
+/* Gives the message its key. True if an earlier try has left it in `*file`. */
+static bool find_earlier_try(struct arena *arena, struct maildir *maildir,
+                             struct new_message *message, struct mailfile *file)
 {
     /* Dovecot and mbsync order new files by the number in front. */
-    if (*parcel->stamp) {
-        parcel->place.key =
-            arena_printf(arena, "%" PRId64 ".G%s.gitbox", (int64_t)parcel->date, parcel->stamp);
-        if (!maildir_find(arena, maildir, &parcel->place, &parcel->labels, EFFORT_GUESS, file))
+    if (*message->stamp) {
+        message->place.key =
+            arena_printf(arena, "%" PRId64 ".G%s.gitbox", (int64_t)message->date, message->stamp);
+        if (!maildir_find(arena, maildir, &message->place, &message->labels, EFFORT_GUESS, file))
             return false;
-        if (holds_parcel(arena, maildir, parcel))
+        if (holds_message(arena, maildir, message))
             return true;
     }
-    parcel->place.key = mailfile_unique_key(arena);
+    message->place.key = mailfile_unique_key(arena);
     return false;
 }
 
-bool maildir_put(struct store *store, struct arena *arena, struct parcel *parcel)
+bool maildir_put(struct store *store, struct arena *arena, struct new_message *message)
 {
     struct maildir *maildir = (struct maildir *)store;
     struct arena *batch = &maildir->batch, scratch = {0};
-    struct mailfolder *folder = maildir_folder(maildir, parcel->folder);
-    struct draft draft = {parcel, {folder}, {folder}};
+    struct mailfolder *folder = maildir_folder(maildir, message->folder);
+    struct draft draft = {message, {folder}, {folder}};
     bool ok = true;
-    parcel->place.folder = folder->name;
-    if (!labels_are_empty(&parcel->labels))
+    message->place.folder = folder->name;
+    if (!labels_are_empty(&message->labels))
         maildir_delimiter(maildir, folder);
-    if (find_earlier_try(&scratch, maildir, parcel, &draft.target)) {
+    if (find_earlier_try(&scratch, maildir, message, &draft.target)) {
         draft.target.name = arena_copy(batch, draft.target.name);
     } else {
-        uint64_t letters = maildir_letters(&scratch, maildir, folder, &parcel->labels);
-        draft.target.name = mailfile_name(batch, parcel->place.key, maildir->delimiter, letters);
+        uint64_t letters = maildir_letters(&scratch, maildir, folder, &message->labels);
+        draft.target.name = mailfile_name(batch, message->place.key, maildir->delimiter, letters);
         draft.file.name = path_join(batch, "tmp", mailfile_unique_key(&scratch));
         ok = write_draft(&scratch, maildir, &draft);
     }
-    parcel->place.key = arena_copy(arena, parcel->place.key);
+    message->place.key = arena_copy(arena, message->place.key);
     if (ok)
         *ARRAY_PUSH(batch, &maildir->drafts) = draft;
     arena_free(&scratch);
@@ -171,14 +174,14 @@ bool maildir_sync(struct store *store)
     bool ok = !maildir->has_unsynced_files || sync_file_system(maildir->root) ||
               complain_errno("sync", maildir->root);
     ARRAY_EACH (draft, &maildir->drafts)
-        ok = draft->parcel->is_stored = ok && publish(batch, maildir, draft);
+        ok = draft->message->is_stored = ok && publish(batch, maildir, draft);
     maildir_subscribe(maildir);
     bool synced = sync_directories(maildir);
     ARRAY_EACH (draft, &maildir->drafts) {
         /* The host is told of a failure, so it must be one. */
-        bool is_published = draft->parcel->is_stored;
-        draft->parcel->is_stored &= synced;
-        if (!draft->parcel->is_stored && draft->file.name)
+        bool is_published = draft->message->is_stored;
+        draft->message->is_stored &= synced;
+        if (!draft->message->is_stored && draft->file.name)
             unlink(mailfile_path(batch, is_published ? &draft->target : &draft->file));
     }
     arena_free(batch);

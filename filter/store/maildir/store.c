@@ -1,9 +1,9 @@
 /* A Maildir as a store. */
-#include "store/maildir/maildir.h"
+#include "maildir.h"
 
-#include "base/complain.h"
-#include "base/digest.h"
-#include "base/file.h"
+#include "gitbox/base/complain.h"
+#include "gitbox/base/digest.h"
+#include "gitbox/base/file.h"
 
 static const char *canonical(struct store *store, struct arena *arena, const char *folder)
 {
@@ -28,7 +28,7 @@ static uint64_t token(struct store *store, const struct place *place)
 static const char *describe(struct store *store, struct arena *arena, const struct found *found)
 {
     struct mailfolder *folder = maildir_folder((struct maildir *)store, found->place.folder);
-    return mailfile_path(arena, &(struct mailfile){folder, found->memento});
+    return mailfile_path(arena, &(struct mailfile){folder, found->undo_data});
 }
 
 const char *maildir_packing(struct span start)
@@ -62,7 +62,7 @@ static void name_if_packed(struct maildir *maildir, struct arena *arena, const s
     maildir->has_named_packed |= how != NULL;
 }
 
-static void read_files(struct store *store, struct fetches *fetches)
+static void read_files(struct store *store, struct lookups *fetches)
 {
     ARRAY_EACH (fetch, fetches) {
         struct arena arena = {0};

@@ -1,13 +1,13 @@
 /* Many IMAP clients show only the folders that are subscribed to. */
-#include "store/maildir/maildir.h"
+#include "maildir.h"
 
 #include <errno.h>
 #include <unistd.h>
 
-#include "base/complain.h"
-#include "base/digest.h"
-#include "base/file.h"
-#include "base/lock.h"
+#include "gitbox/base/complain.h"
+#include "gitbox/base/digest.h"
+#include "gitbox/base/file.h"
+#include "gitbox/base/lock.h"
 
 static const char version_2[] = "V\t2\n\n";
 

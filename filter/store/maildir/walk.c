@@ -1,5 +1,5 @@
 /* Reading a Maildir's directories: which folders and files it has, and how it names them. */
-#include "store/maildir/maildir.h"
+#include "maildir.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/complain.h"
-#include "base/file.h"
+#include "gitbox/base/complain.h"
+#include "gitbox/base/file.h"
 
 enum { MAX_LEVELS_ASTRAY = 4, SAMPLED_NAMES = 20 };
 

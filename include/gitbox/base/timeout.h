@@ -1,0 +1,20 @@
+/* How long this process may still wait for locks. One timeout covers every kind of lock, because
+ * Sieve ends a filter after ten seconds whatever it was waiting for. */
+#ifndef GITBOX_TIMEOUT_H
+#define GITBOX_TIMEOUT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Sleeps for a moment before another try. False, at once, when the time is spent. */
+bool timeout_wait(void);
+
+/* Renews the timeout. Commands that handle many messages do so for each batch. */
+void timeout_renew(void);
+
+/* Sleeps long enough for another process's timeout_wait() to get a turn. */
+void timeout_yield(void);
+
+int64_t monotonic_milliseconds(void);
+
+#endif

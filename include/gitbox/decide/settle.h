@@ -1,0 +1,57 @@
+/* The one rule for hiding and showing mail: from what is wanted for a copy, and what was found of
+ * it and of its cover, to the changes that are due. No I/O. Results belong to the arena, and borrow
+ * from the arguments. */
+#ifndef GITBOX_SETTLE_H
+#define GITBOX_SETTLE_H
+
+#include "gitbox/decide/step.h"
+
+#define FOLDED_KEYWORD "folded"
+
+/* How this mailbox folds. */
+struct folding {
+    const char *folder;      /* NULL to fold in place */
+    bool keyword;            /* what is folded in place gets FOLDED_KEYWORD */
+    const char *mute_folder; /* whose mail is left alone; or NULL */
+};
+
+/* The copy at the end of a chain of covers. */
+struct cover {
+    const struct copy *copy;   /* NULL if there is none */
+    const struct found *found; /* NULL if it was not found */
+    bool is_wished_away;       /* the user's cause for folding it still holds */
+};
+
+struct wanted {
+    enum cause covered; /* why the cover may stand for it, if it may */
+    bool by_rules;      /* the rest is known; otherwise it is only to be retired */
+
+    enum cause wish;      /* the user's cause to fold it, if there is one */
+    bool keeps_latest;    /* `keep` still applies to it */
+    const char *folder;   /* that the rules name; or NULL */
+    const char *fallback; /* where it goes if it must go somewhere; or NULL */
+    struct labels labels;
+    bool refile;      /* shown mail moves to `folder` too */
+    bool only_note;   /* count `labels` as given, since the reader may have removed them */
+    bool shares_name; /* a shown copy has its Message-ID */
+};
+
+bool is_folded_folder(const struct folding *folding, const char *folder);
+
+/* Whether the reader can see a message, which is the copy or a twin of it. */
+bool is_in_sight(const struct folding *folding, const struct copy *copy, const struct found *found);
+
+/* Whether a copy may be hidden for this cover, now. */
+bool cover_holds(const struct folding *folding, const struct copy *copy, enum cause covered,
+                 const struct cover *cover);
+
+/* Whether a message is where the copy was put, so that it is ours to change. */
+bool is_at_home(const struct copy *copy, const struct found *found, const struct cover *cover);
+
+/* The steps for a copy: what its cover inherits, if anything, and then its own, which is always
+ * the last. There are none if it is not ours to change. A copy in PLACED_BY_NOBODY is arriving:
+ * `found` has no place, and the labels that it brings along. */
+struct steps settle(struct arena *arena, const struct folding *folding, const struct wanted *wanted,
+                    const struct copy *copy, const struct found *found, const struct cover *cover);
+
+#endif

@@ -1,0 +1,106 @@
+/* The ledger: what is remembered of threads, comments and copies.
+ *
+ * Failure is sticky. The first error is reported, with what to do about it; after that every call
+ * does nothing, queries find nothing, and ledger_commit() returns false. So a caller need only ask
+ * ledger_ok() before it trusts what it has read. Results belong to the arena that is passed.
+ *
+ * A thread is looked up under all the names that the configuration's aliases give it, and recorded
+ * under the one in the mail, so that an alias can be added or removed at any time. */
+#ifndef GITBOX_LEDGER_H
+#define GITBOX_LEDGER_H
+
+#include "gitbox/decide/verdict.h"
+#include "gitbox/rules/config.h"
+
+struct ledger;
+
+enum ledger_mode {
+    LEDGER_WRITE,   /* creates or migrates the file if need be */
+    LEDGER_READ,    /* changes nothing; a missing file is an empty ledger */
+    LEDGER_SCRATCH, /* a private copy, to try things on */
+    LEDGER_BLANK,   /* the same, but empty */
+};
+
+/* Never NULL, but it may have failed already. ledger_close() rolls back what is not committed.
+ * `config` is borrowed. */
+struct ledger *ledger_open(const char *path, enum ledger_mode mode, const struct config *config);
+void ledger_close(struct ledger *ledger);
+bool ledger_ok(const struct ledger *ledger);
+
+/* Whether deliveries may be waiting for its lock: it is no private copy. */
+bool ledger_is_shared(const struct ledger *ledger);
+
+/* Takes the write lock, waiting as long as timeout.h allows. */
+bool ledger_begin(struct ledger *ledger);
+
+/* Begins a transaction that only reads, and holds nobody up. */
+bool ledger_look(struct ledger *ledger);
+
+/* Either ends either kind. A commit survives a crash of the process; after ledger_sync() it
+ * survives a power cut too. */
+bool ledger_commit(struct ledger *ledger);
+void ledger_roll_back(struct ledger *ledger);
+bool ledger_sync(struct ledger *ledger);
+
+/* Within a transaction, makes the indexes that keep long threads fast, unless they are there. That
+ * takes about a second for each million copies, so no delivery to a large ledger waits for it. */
+bool ledger_index(struct ledger *ledger);
+
+/* Keeps the ledger at `path` under the name `aside`, and leaves an empty one. */
+bool ledger_set_aside(const char *path, const char *aside);
+
+/* Drops the texts that are no longer current and were mailed before `before`, and compacts the
+ * file. Call it outside a transaction. */
+bool ledger_prune(struct ledger *ledger, time_t before, int64_t *dropped);
+
+/* A thread's facts and timeline are costly, so `needs` has a NEEDS_ bit for each that is wanted.
+ * They last no longer than until the next transaction begins. */
+struct thread ledger_thread(struct ledger *ledger, struct arena *arena,
+                            const struct thread_key *key, unsigned needs);
+struct recall ledger_recall(struct ledger *ledger, struct arena *arena, const struct notice *notice,
+                            unsigned needs);
+
+/* Gives the key from a link the `repo` of the known thread that it fits: see link_parse_forge(). */
+void ledger_complete_key(struct ledger *ledger, struct arena *arena, struct thread_key *key);
+
+/* NULL if there is none. */
+struct copy *ledger_copy(struct ledger *ledger, struct arena *arena, uint64_t id);
+
+/* All of a thread's, in the order of arrival. */
+struct copies ledger_copies(struct ledger *ledger, struct arena *arena,
+                            const struct thread_key *key);
+
+/* Sets the `public_text` and `paths` of each. A copy of format 1 has NULL for the latter. */
+void ledger_read_texts(struct ledger *ledger, struct arena *arena, struct copies *copies);
+
+/* Of the copies in its thread by the actor of `copy`: */
+
+/* the uncovered ones of the same post; */
+struct copies ledger_uncovered(struct ledger *ledger, struct arena *arena, const struct copy *copy);
+
+/* the uncovered ones of earlier posts in the same series, and of the latest; */
+struct copies ledger_conversation(struct ledger *ledger, struct arena *arena,
+                                  const struct copy *copy);
+
+/* some that are displaced, within the post or by `keep`, and yet are shown where we put them. */
+struct copies ledger_unretired(struct ledger *ledger, struct arena *arena, const struct copy *copy);
+
+/* Adds what a notice tells of its thread. */
+void ledger_learn(struct ledger *ledger, const struct notice *notice);
+
+/* Records a new copy with its text and, unless it is a repeat, learns from it. */
+void ledger_add_copy(struct ledger *ledger, const struct notice *notice, const struct copy *copy);
+
+/* The `serial` that the next copy will get. */
+int64_t ledger_next_serial(struct ledger *ledger);
+
+/* Sets the thread's `done`. */
+void ledger_set_done(struct ledger *ledger, const struct thread_key *key, int64_t serial);
+
+/* These save the parts of a copy that can change. */
+void ledger_file(struct ledger *ledger, uint64_t id, const struct filing *filing);
+void ledger_cover(struct ledger *ledger, uint64_t id, enum cause cause, uint64_t cover);
+void ledger_note_rules(struct ledger *ledger, const struct copy *copy);
+void ledger_confirm(struct ledger *ledger, uint64_t id, struct dating dating);
+
+#endif

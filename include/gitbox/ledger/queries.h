@@ -1,0 +1,96 @@
+/* The ledger's answers to the reader's questions. Failure and ownership are as in ledger.h. */
+#ifndef GITBOX_QUERIES_H
+#define GITBOX_QUERIES_H
+
+#include "gitbox/ledger.h"
+
+struct revision {
+    int64_t arrival; /* orders revisions of one date */
+    time_t date;
+    enum source source;
+    const char *actor;
+    bool pruned;
+    struct span text; /* public text, without the extras */
+};
+
+struct revisions {
+    struct revision *items;
+    size_t count;
+};
+
+/* The wordings of one post, from every sender, by date. */
+struct revisions query_revisions(struct ledger *ledger, struct arena *arena,
+                                 const struct thread_key *key, const char *post);
+
+struct thread_keys {
+    struct thread_key *items;
+    size_t count;
+};
+
+/* The threads with mail since a time, and the unfinished ones that may wait for the user. Each
+ * comes once for each name of its repository. */
+struct thread_keys query_active_threads(struct ledger *ledger, struct arena *arena, time_t since);
+
+bool query_has_threads(struct ledger *ledger);
+
+/* A thread with its timeline. It has its facts too if it is unfinished and has had mail since a
+ * time: of the others nobody asks whom they involve. */
+struct thread query_recent_thread(struct ledger *ledger, struct arena *arena,
+                                  const struct thread_key *key, time_t since);
+
+/* A thread under one name of its repository. */
+struct thread_row {
+    struct thread_key key;
+    int64_t mails, folded;
+    time_t last_date;
+};
+
+struct thread_list {
+    struct thread_row *items;
+    size_t count;
+};
+
+/* All threads. Here and below, only mail dated `since` or later is counted. */
+struct thread_list query_threads(struct ledger *ledger, struct arena *arena, time_t since);
+
+struct deed {
+    const char *actor;
+    time_t date;
+};
+
+struct deeds {
+    struct deed *items;
+    size_t count;
+};
+
+/* When each actor was last heard of in a thread, repeats aside. Its aliases add rows. */
+struct deeds query_last_deeds(struct ledger *ledger, struct arena *arena,
+                              const struct thread_key *key);
+
+struct tally {
+    const char *name;
+    int64_t mails, folded;
+};
+
+struct tallies {
+    struct tally *items;
+    size_t count;
+};
+
+/* Mail by actor; and by the verdict or other cause that folded it, "" for none. Largest first. */
+struct tallies query_actors(struct ledger *ledger, struct arena *arena, time_t since);
+struct tallies query_causes(struct ledger *ledger, struct arena *arena, time_t since);
+
+/* All the copies that share a Message-ID. */
+struct tagged {
+    const char *message_id;
+    const char *tags; /* with spaces between, and with repeats */
+    int64_t copies, folded;
+};
+
+/* Calls `each` for every Message-ID of which a copy has changed since `since`. What it is given
+ * lasts for the call. */
+void query_tags(struct ledger *ledger, time_t since, void (*each)(const struct tagged *, void *),
+                void *context);
+
+#endif

@@ -1,0 +1,78 @@
+/* What is known of a pull request, issue or discussion. Knowledge only adds up, and for
+ * notices of distinct dates in any order to the same result. A thread borrows its strings, which
+ * are never NULL. */
+#ifndef GITBOX_THREAD_H
+#define GITBOX_THREAD_H
+
+#include "gitbox/notice.h"
+
+enum fact_kind {
+    FACT_PARTICIPANT,
+    FACT_REVIEWER,
+    FACT_MENTION,
+    FACT_PATH,
+    FACT_REVIEW_REQUEST, /* of a person, or of the reader if it is "" */
+    FACT_AUTHOR,         /* by a mail that need not be theirs */
+    FACT_ATTENTION,      /* the forge says whose turn it is; "" comes with every such statement */
+};
+extern const char *const fact_names[];
+
+struct fact {
+    enum fact_kind kind;
+    const char *value;
+    const char *by; /* who made a mention: whether that is a robot is the configuration's to say */
+};
+
+/* How many of a thread's facts are known not to answer a question. */
+struct bookmark {
+    const void *question;
+    size_t passed;
+};
+
+/* Facts that many notices share. They are only ever appended to, so that each question need look
+ * at each of them once, however long the thread grows. */
+struct known_facts {
+    struct arena *arena; /* which owns the rest */
+    ARRAY_OF(struct fact) facts;
+    ARRAY_OF(struct bookmark) bookmarks;
+    struct timeline *timeline; /* once it has been asked for */
+};
+
+struct thread {
+    enum thread_type type;
+    const char *title, *author, *last_actor;
+    const char *url; /* as in a notice; see thread_url() */
+    enum state state;
+    time_t state_date, last_date;
+    struct known_facts *known;   /* from the ledger; or NULL */
+    ARRAY_OF(struct fact) facts; /* besides those */
+
+    const struct timeline *timeline; /* from the ledger, if it was asked for; or NULL */
+    const struct notice *news;       /* that has told `facts`; or NULL */
+    int64_t done;                    /* the user has dealt with the copies below this serial, */
+    time_t done_date; /* and with all mail from before this date, whenever it comes */
+};
+
+/* A thread of which nothing is known. */
+struct thread thread_unknown(void);
+
+/* What one notice tells. */
+struct thread thread_of_notice(struct arena *arena, const struct notice *notice);
+
+void thread_add_facts(struct arena *arena, struct thread *thread, enum fact_kind kind,
+                      const struct names *values, const char *by);
+void thread_merge(struct arena *arena, struct thread *into, const struct thread *from);
+
+/* Whether `answers` says true of any fact. Once it has said false of one, it must always do so for
+ * the same `question`, which is any address; NULL asks afresh. */
+bool thread_has_fact(const struct thread *thread, const void *question,
+                     bool (*answers)(const struct fact *, void *context), void *context);
+
+/* The link to a post of the thread, or to the thread itself for "". It is "" if none is known. */
+const char *thread_url(struct arena *arena, const struct thread_key *key,
+                       const struct thread *thread, const char *post);
+
+/* Those who commented on the code or gave a review, the author excepted. */
+struct names thread_reviewers(struct arena *arena, const struct thread *thread);
+
+#endif

@@ -1,0 +1,65 @@
+/* What has happened in a thread, and when. Many mails can tell of one act: edits, and other
+ * senders' copies. A timeline has each act once, at the earliest of them, in whatever order they
+ * are added. Everything in it belongs to its arena. */
+#ifndef GITBOX_TIMELINE_H
+#define GITBOX_TIMELINE_H
+
+#include "gitbox/base/table.h"
+#include "gitbox/notice/thread.h"
+
+enum act_kind {
+    ACT_POST,         /* an opening, a comment or a review */
+    ACT_MENTION,      /* of `whom`, in a post or in an edit of it */
+    ACT_REQUEST,      /* for the review of `whom`, or else of the reader */
+    ACT_PAST_REQUEST, /* a mail says only that there has been one, at some time */
+    ACT_ATTENTION,    /* a mail says whose turn it is: one act without `whom`, and one for each */
+    ACT_ENDING,       /* a merge or a closing */
+    ACT_OTHER,
+};
+
+/* The `serial` of a mail that the ledger does not have yet. */
+#define SERIAL_NEW INT64_MAX
+
+struct act {
+    uint64_t copy;
+    int64_t serial; /* rises in the order of arrival; 0 for mail that was only learned from */
+    time_t date;
+    enum source source;
+    enum event event;
+    const char *actor, *post;
+
+    enum act_kind kind;
+    const char *whom; /* or "" */
+};
+
+/* Start with `struct timeline timeline = {arena}`. */
+struct timeline {
+    struct arena *arena;
+    ARRAY_OF(struct act *) acts; /* in no order */
+    bool is_partial;             /* a migration has not yet dated the older mentions */
+    struct table by_identity;    /* private */
+};
+
+/* An empty one if the thread has been recalled without. */
+const struct timeline *timeline_of(const struct thread *thread);
+
+/* Adds what a mail did, or else a fact that it told. `mail` needs no `kind` or `whom`. */
+void timeline_add(struct timeline *timeline, const struct act *mail, const struct fact *fact);
+
+/* Adds both for a notice, with the facts of `told`. */
+void timeline_add_notice(struct timeline *timeline, const struct notice *notice,
+                         const struct thread *told);
+
+/* Whether another mail has told of this act. */
+bool timeline_has(const struct timeline *timeline, const struct act *act);
+
+/* By date, then by the id of a comment, and then by arrival. Any act is after NULL. */
+bool act_is_after(const struct act *act, const struct act *other);
+
+/* The thread's first opening; NULL if only a reopening, or none, has been seen. */
+const struct act *timeline_opening(const struct timeline *timeline);
+
+/* GitBox words a reopening as it does an opening, so only what came before tells them apart. */
+bool timeline_is_reopened_by(const struct timeline *timeline, const struct notice *notice);
+
+#endif

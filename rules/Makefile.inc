@@ -1,0 +1,24 @@
+libgitbox_a_SOURCES += \
+	rules/account.c \
+	rules/actions.c \
+	rules/advice.c \
+	rules/aliases.c \
+	rules/conditions.c \
+	rules/engine.c \
+	rules/folders.c \
+	rules/group.c \
+	rules/identity.c \
+	rules/load.c \
+	rules/marks.c \
+	rules/pattern.c \
+	rules/pattern.h \
+	rules/reach.c \
+	rules/schema.h \
+	rules/selftest.c \
+	rules/settings.c \
+	rules/syntax.c \
+	rules/template.c \
+	rules/template.h \
+	rules/trust.c \
+	rules/turn.c \
+	rules/value.c

@@ -5,10 +5,13 @@ libgitbox_a_SOURCES += \
 	filter/mail/fingerprint.c \
 	filter/mail/folder.c \
 	filter/mail/header.c \
+	filter/mail/hop.c \
+	filter/mail/hop.h \
 	filter/mail/html.c \
 	filter/mail/labels.c \
 	filter/mail/mbox.c \
 	filter/mail/place.c \
+	filter/mail/route.c \
 	filter/mail/saved.c \
 	filter/mail/scan.c \
 	filter/mail/separator.c \

@@ -1,5 +1,7 @@
 #include "gitbox/mail/scan.h"
 
+#include <ctype.h>
+
 struct span scan_before(struct span text, const char *marker)
 {
     const char *found = span_find(text, marker);
@@ -51,4 +53,38 @@ bool scan_starts_any(struct span text, const char *const *prefixes)
     while (*prefixes && !(may_start(text, *prefixes) && span_starts_nocase(text, *prefixes)))
         prefixes++;
     return *prefixes;
+}
+
+bool scan_comment(struct span *field, struct span *inside)
+{
+    span_take_while(field, isspace);
+    if (!span_take(field, "("))
+        return false;
+    size_t len = 0;
+    for (size_t depth = 1; len < field->len; len += field->data[len] == '\\' ? 2 : 1) {
+        depth += field->data[len] == '(';
+        if (field->data[len] == ')' && --depth == 0)
+            break;
+    }
+    *inside = span_head(*field, len);
+    *field = span_from(*field, len + 1);
+    return true;
+}
+
+struct span scan_word(struct span *field)
+{
+    struct span comment;
+    while (scan_comment(field, &comment))
+        continue;
+    size_t len = 0;
+    for (bool is_quoted = false; len < field->len; len++) {
+        int c = (unsigned char)field->data[len];
+        if (!is_quoted && (c == ';' || c == '(' || isspace(c)))
+            break;
+        is_quoted ^= c == '"';
+        len += is_quoted && c == '\\';
+    }
+    struct span word = span_head(*field, len ? len : 1);
+    *field = span_from(*field, word.len);
+    return word;
 }

@@ -7,6 +7,7 @@
 #include "gitbox/base/file.h"
 #include "gitbox/base/text.h"
 #include "gitbox/mail/mail.h"
+#include "gitbox/mail/route.h"
 #include "gitbox/mail/stamp.h"
 
 enum { NOW = 2000000000 };
@@ -52,6 +53,15 @@ static void check_stamping(struct arena *arena, struct span bytes)
         REQUIRE(!span_starts_nocase(line, "X-GitBox-"));
 }
 
+static void check_route(struct arena *arena, const struct mail *mail)
+{
+    struct route route = route_read(arena, mail);
+    for (int sign = 0; sign < SIGN_COUNT; sign++)
+        ARRAY_EACH (domain, &route.signs[sign].domains)
+            REQUIRE(**domain &&
+                    !(*domain)[strspn(*domain, "abcdefghijklmnopqrstuvwxyz0123456789-_.")]);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct arena arena = {0};
@@ -64,6 +74,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     REQUIRE(mail_date(&mail, NOW) > 0 && mail_date(&mail, NOW) <= NOW);
     if (mail_text(&arena, &mail, MAIL_PLAIN, span_trim, &text) == MAIL_TEXT_FOUND)
         REQUIRE(!span_find(text, "\r"));
+    check_route(&arena, &mail);
     check_stamping(&arena, bytes);
     arena_free(&arena);
     return 0;

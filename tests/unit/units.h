@@ -46,6 +46,7 @@ void check_contains(const char *text, const char *part, const char *file, int li
 /* Each runs one file's tests, and returns how many failed. */
 int base_tests(void);
 int mail_tests(void);
+int route_tests(void);
 int folder_tests(void);
 int senders_tests(void);
 int forges_tests(void);

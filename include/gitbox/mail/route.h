@@ -21,6 +21,13 @@ struct route {
 
 struct route route_read(struct arena *arena, const struct mail *mail);
 
+/* The values of the receiver's own Authentication-Results fields, still folded, topmost first. */
+struct route_block {
+    struct span *items;
+    size_t count;
+};
+struct route_block route_block(struct arena *arena, const struct mail *mail);
+
 /* Whether `name` is `domain`, or lies under it. Case does not count. */
 bool route_is_within(const char *name, const char *domain);
 

@@ -21,6 +21,13 @@ bool scan_is_any(struct span word, const char *const *words);
 /* Whether `text` starts with an entry of such a table, without regard to case. */
 bool scan_starts_any(struct span text, const char *const *prefixes);
 
+/* For a structured field. Takes white space and one comment, of which `*inside` is the text. */
+bool scan_comment(struct span *field, struct span *inside);
+
+/* Takes white space, comments, and then a ";" or a word, with any quoted strings in it. The result
+ * is empty only at the end. */
+struct span scan_word(struct span *field);
+
 /* Whether `text` is not empty, and has only bytes that satisfy a predicate such as isalpha(). */
 static inline bool scan_is_all(struct span text, int (*accepts)(int))
 {

@@ -63,9 +63,28 @@ static bool is_stale(const char *path, const char *host)
     return old || orphaned;
 }
 
-static bool link_when_free(const char *draft, const char *path, const char *host)
+/* Android and some file systems have no hard links. There the lock is empty for a moment. */
+static bool place_lock(const char *draft, const char *path, struct span owner)
 {
-    while (link(draft, path) != 0) {
+    if (link(draft, path) == 0)
+        return true;
+    if (errno != EPERM && errno != EACCES && errno != EOPNOTSUPP && errno != ENOSYS)
+        return false;
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (fd < 0)
+        return false;
+    if (file_close(fd, file_write(fd, owner)))
+        return true;
+    int cause = errno;
+    unlink(path);
+    errno = cause;
+    return false;
+}
+
+static bool place_when_free(const char *draft, const char *path, struct span owner,
+                            const char *host)
+{
+    while (!place_lock(draft, path, owner)) {
         if (errno != EEXIST)
             return false;
         if (is_stale(path, host))
@@ -87,7 +106,7 @@ bool lock_dotfile(struct arena *arena, const char *path)
     const char *draft = arena_printf(arena, "%s.%ld.tmp", path, (long)getpid());
     int fd = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     bool ok = fd >= 0 && file_close(fd, file_write(fd, span_of(owner))) &&
-              link_when_free(draft, path, host);
+              place_when_free(draft, path, span_of(owner), host);
     int cause = errno;
     unlink(draft);
     errno = cause;

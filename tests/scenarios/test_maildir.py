@@ -1,10 +1,11 @@
 """Where `deliver` puts files, and how it retires them."""
+import errno
 import os
 import stat
 
 import pytest
 
-from support.home import FOLDED
+from support.home import BUILD, FOLDED
 from support.mails import comment, ordinary
 
 FIRST, EDIT = comment("one"), comment("two", 1)
@@ -137,10 +138,10 @@ def test_everything_is_private(home):
 def test_places_from_options_and_the_environment(home):
     home.run("deliver", "--maildir", home.path / "a/b", input=FIRST,
              env={"XDG_STATE_HOME": str(home.path / "s")})
-    home.run("deliver", "--maildir", "~/c", "--state", home.path / "d/e?%.db", input=FIRST)
+    home.run("deliver", "--maildir", "~/c", "--ledger", home.path / "d/e?%.db", input=FIRST)
     for path in ("a/b/.GitBox.kite/new", "s/gitbox-filter/ledger.db", "c/cur", "d/e?%.db"):
         assert (home.path / path).exists()
-    assert home.json("stats", "--state", home.path / "d/e?%.db")["notices"] == 1
+    assert home.json("stats", "--ledger", home.path / "d/e?%.db")["notices"] == 1
 
 
 def test_ordinary_mail_is_never_a_repeat(home):
@@ -171,3 +172,46 @@ def test_a_later_run_finishes_a_retirement(home):
     (home.maildir / FOLDED).unlink()
     home.deliver(comment("unrelated", number=8))
     assert home.find(FIRST).dir == FOLDED
+
+
+@pytest.mark.parametrize("error", [errno.EPERM, errno.EACCES, errno.EOPNOTSUPP])
+def test_without_hard_links(home, error):
+    trace = home.path / "trace"
+    env = {"LD_PRELOAD": str(BUILD / "faults-without-allocator.so")}
+    home.run("deliver", "--maildir", "~/trial", "--ledger", "~/trial.db/l", input=FIRST,
+             env={**env, "FAULT_TRACE": str(trace)})
+    at = [line.split()[0] for line in trace.read_text().splitlines()].index("link") + 1
+    trace.unlink()
+    result = home.run("deliver", "--ledger", "~/real.db/l", input=FIRST, env={
+        **env, "FAULT": str(error), "FAULT_AT": str(at), "FAULT_TRACE": str(trace)})
+    assert trace.read_text().splitlines()[at - 1].startswith("link ")
+    assert result.err == ""
+    assert "GitBox" in (home.maildir / "subscriptions").read_text()
+    assert not list(home.maildir.glob("*.lock*"))
+
+
+@pytest.mark.parametrize("named", [[], ["Lists"], ["Second"]])
+def test_a_folder_that_is_a_link(home, named):
+    home.folder("")
+    home.place(FIRST, EDIT, dir=".Lists")
+    elsewhere = (home.maildir / ".Lists").rename(home.path / "elsewhere")
+    for name in ".Lists", ".Second":
+        (home.maildir / name).symlink_to(elsewhere)
+    home.sweep(*named)
+    assert [path.read_bytes() for path in elsewhere.glob("*/*")] == [EDIT]
+    assert home.find(FIRST).dir == FOLDED
+    assert home.json("stats")["notices"] == 2
+
+
+@pytest.mark.parametrize("layout, real, alias", [("maildir++", ".Lists", ".Alias"),
+                                                 ("fs", "Lists", "Alias")])
+@pytest.mark.parametrize("named", [[], ["Alias"]])
+def test_an_alias_does_not_count_twice(home, layout, real, alias, named):
+    home.configure(f'layout = "{layout}";')
+    home.folder("")
+    home.place(FIRST, dir=real)
+    for name, target in (alias, real), (real + "/loop", ".."), (alias + "Up", ".."), (".No", "no"):
+        (home.maildir / name).symlink_to(target)
+    assert home.run("sweep", "--yes", *named).err == ""
+    assert len(list((home.maildir / real).glob("[cn]*/*"))) == 1
+    assert home.json("stats")["notices"] == 1

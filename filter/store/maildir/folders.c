@@ -68,9 +68,12 @@ static struct mailfolder *add_folder(struct maildir *maildir, const char *name, 
 {
     struct arena *arena = &maildir->arena;
     struct mailfolder *folder = arena_alloc(arena, sizeof *folder);
-    *folder = (struct mailfolder){
-        arena_copy(arena, name), arena_copy(arena, dir), path_join(arena, maildir->root, dir),
-        folder_role(&maildir->store.trash, folder_of_dir(arena, dir)), .names = {&folder->arena}};
+    *folder =
+        (struct mailfolder){.name = arena_copy(arena, name),
+                            .dir = arena_copy(arena, dir),
+                            .path = path_join(arena, maildir->root, dir),
+                            .role = folder_role(&maildir->store.trash, folder_of_dir(arena, dir)),
+                            .names = {.arena = &folder->arena}};
     table_set(&maildir->folders_by_name, digest_add(0, span_of(name)), folder);
     return *ARRAY_PUSH(arena, &maildir->folders) = folder;
 }
@@ -81,9 +84,10 @@ struct mailfolder *maildir_folder(struct maildir *maildir, const char *name)
     struct mailfolder *folder = table_get(&maildir->folders_by_name, key);
     if (folder)
         return folder;
-    /* Several names can lead to one directory, as "a.b" and "a/b" do in Maildir++. */
+    /* Several names can lead to one directory, as "a.b" and "a/b" do in Maildir++, or a link. */
     struct arena scratch = {0};
-    const char *dir = dir_of(&scratch, maildir, name), *listed = name_of(&scratch, maildir, dir);
+    const char *dir = maildir_listed_dir(&scratch, maildir, dir_of(&scratch, maildir, name));
+    const char *listed = name_of(&scratch, maildir, dir);
     folder = table_get(&maildir->folders_by_name, digest_add(0, span_of(listed)));
     folder = folder ? folder : add_folder(maildir, listed, dir);
     table_set(&maildir->folders_by_name, key, folder);
@@ -118,7 +122,8 @@ bool maildir_list_folders(struct store *store, struct arena *arena, struct liste
         name_stray(maildir, stray);
     ARRAY_EACH (dir, &dirs) {
         const struct mailfolder *folder = maildir_folder(maildir, name_of(arena, maildir, *dir));
-        *ARRAY_PUSH(arena, folders) = (struct listed_folder){folder->name, folder->role};
+        *ARRAY_PUSH(arena, folders) =
+            (struct listed_folder){.name = folder->name, .role = folder->role};
     }
     if (folders->count)
         qsort(folders->items, folders->count, sizeof *folders->items, by_name);

@@ -66,6 +66,9 @@ bool maildir_was_synchronised(struct arena *arena, const char *path, int64_t sin
 bool maildir_walk(struct arena *arena, const struct maildir *maildir, struct names *dirs,
                   const char **stray);
 
+/* The name by which maildir_walk() knows a directory: `dir`, unless that is a link to a folder. */
+const char *maildir_listed_dir(struct arena *arena, const struct maildir *maildir, const char *dir);
+
 /* What this Maildir's files have before their letters, going by a few of them. */
 struct span maildir_delimiter(struct maildir *maildir, const struct mailfolder *nearest);
 

@@ -3,11 +3,14 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "gitbox/base/complain.h"
+#include "gitbox/base/digest.h"
 #include "gitbox/base/file.h"
 
 enum { MAX_LEVELS_ASTRAY = 4, SAMPLED_NAMES = 20 };
@@ -61,6 +64,8 @@ struct walk {
     struct arena *arena;
     const struct maildir *maildir;
     struct names *dirs;
+    struct names *links; /* to directories, put off until the others are known */
+    struct table *known; /* the directories of the layout, by identity_of() */
     const char **stray;
     const char *dir;
     int levels_astray; /* since the layout was left */
@@ -80,17 +85,31 @@ static void walk_child(const char *name, void *context)
         return;
     child.dir = path_join(walk->arena, walk->dir, name);
     const char *path = path_join(walk->arena, walk->maildir->root, child.dir);
-    /* A link is passed over: it is another name for a folder, whose mail would count twice. */
     struct stat status;
-    if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode) &&
-        (!child.levels_astray || access(path, R_OK) == 0))
+    if (lstat(path, &status) != 0)
+        return;
+    if (S_ISLNK(status.st_mode) && !child.levels_astray)
+        names_add(walk->arena, walk->links, child.dir);
+    if (S_ISDIR(status.st_mode) && (!child.levels_astray || access(path, R_OK) == 0))
         walk->ok = walk_directory(child) && walk->ok;
+}
+
+static uint64_t identity_of(const char *path)
+{
+    char resolved[PATH_MAX];
+    return digest_add(0, span_of(realpath(path, resolved) ? resolved : path));
 }
 
 static bool walk_directory(struct walk walk)
 {
     struct arena *arena = walk.arena;
     const char *path = path_join(arena, walk.maildir->root, walk.dir);
+    if (!walk.levels_astray) {
+        uint64_t identity = identity_of(path);
+        if (table_get(walk.known, identity))
+            return true; /* its mail would count twice */
+        table_set(walk.known, identity, walk.known);
+    }
     if (file_exists(path_join(arena, path, "cur")) || file_exists(path_join(arena, path, "new"))) {
         if (walk.levels_astray)
             *walk.stray = walk.dir;
@@ -102,10 +121,55 @@ static bool walk_directory(struct walk walk)
     return each_entry(path, "", walk_child, &walk) && walk.ok;
 }
 
+/* A link to what is no folder may lead to any number of directories. */
+static bool is_link_followed(const struct walk *walk)
+{
+    const char *link = path_join(walk->arena, walk->maildir->root, walk->dir);
+    const char *cur = path_join(walk->arena, link, "cur");
+    struct stat root, target;
+    if (access(cur, R_OK) != 0 || stat(cur, &target) != 0 || stat(walk->maildir->root, &root) != 0)
+        return false;
+    if (root.st_dev != target.st_dev && walk->stray)
+        complain("%s is left out: it is a link to another file system, so its mail cannot be moved",
+                 link);
+    return root.st_dev == target.st_dev;
+}
+
 bool maildir_walk(struct arena *arena, const struct maildir *maildir, struct names *dirs,
                   const char **stray)
 {
-    return walk_directory((struct walk){arena, maildir, dirs, stray, "", 0, true});
+    struct names links = {0};
+    struct table known = {.arena = arena};
+    struct walk walk = {.arena = arena,
+                        .maildir = maildir,
+                        .dirs = dirs,
+                        .links = &links,
+                        .known = &known,
+                        .stray = stray,
+                        .dir = "",
+                        .ok = true};
+    bool ok = walk_directory(walk);
+    /* Of two links to one directory, the same must win each time. */
+    names_sort(&links);
+    for (size_t i = 0; i < links.count; i++) {
+        walk.dir = links.items[i];
+        if (is_link_followed(&walk))
+            ok = walk_directory(walk) && ok;
+    }
+    return ok;
+}
+
+const char *maildir_listed_dir(struct arena *arena, const struct maildir *maildir, const char *dir)
+{
+    const char *path = path_join(arena, maildir->root, dir);
+    struct names dirs = {0};
+    struct stat status;
+    if (*dir && lstat(path, &status) == 0 && S_ISLNK(status.st_mode))
+        maildir_walk(arena, maildir, &dirs, NULL);
+    ARRAY_EACH (listed, &dirs)
+        if (identity_of(path_join(arena, maildir->root, *listed)) == identity_of(path))
+            return *listed;
+    return dir;
 }
 
 /* Among others the colon wins: those may be files that were copied in from elsewhere. */

@@ -21,6 +21,11 @@ def write_mbox(home: Home, mails: list[bytes], count: int) -> Path:
     return home.path / "mbox"
 
 
+def fill_inbox(home: Home, mails: list[bytes], count: int) -> None:
+    for n, mail in enumerate(traffic.multiply(mails, count)):
+        (home.maildir / f"cur/{n}.old.host:2,S").write_bytes(mail)
+
+
 def start_afresh(home: Home, keep_mail: bool) -> None:
     # Not deleted: ext4 is then slow to create files for minutes, as it avoids their inodes.
     for used in (home.ledger.parent, home.maildir / (".notmuch" if keep_mail else "")):
@@ -80,8 +85,7 @@ def mailboxes(mails: list[bytes], peers: Path) -> None:
 
         for home, count in zip(homes, counts):
             start_afresh(home, keep_mail=False)
-            for n, mail in enumerate(traffic.multiply(mails, count)):
-                (home.maildir / f"cur/{n}.old.host:2,S").write_bytes(mail)
+            fill_inbox(home, mails, count)
         (homes[2].path / ".notmuch-config").write_text(f"[database]\npath={homes[2].maildir}\n")
         sweepers = [Contender("sweep --dry-run", home, [PROGRAM, "sweep", "--dry-run"])
                     for home in homes[:2]]

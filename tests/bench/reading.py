@@ -8,6 +8,7 @@ from email.utils import parsedate_to_datetime
 from pathlib import Path
 
 from bench import traffic
+from bench.bulk import fill_inbox
 from bench.timing import Contender, compare, race, scratch_homes
 from support import mails as m
 from support.home import PROGRAM, Home
@@ -60,6 +61,19 @@ def reports(mails: list[bytes], peers: Path) -> None:
             compare(large, small, "2")
             print(f"{command[0]}, 100,000 mails: {statistics.median(small.seconds):.3f} s,",
                   "target 0.1")
+
+
+def nothing_new(size: int, mails: list[bytes], peers: Path) -> None:
+    """`status` must look at the mailbox too. The first run after the sweep does not count."""
+    with scratch_homes(1) as (home,):
+        fill_inbox(home, mails, size)
+        home.run("init", "--me", "alice", "--preset", "maintainer")
+        home.run("sweep", "--refile", "--yes")
+        time.sleep(2)  # a directory that has only just changed may have to be read again
+        status = Contender("status", home, [PROGRAM, "status"])
+        race([status], [b""] * 22)
+        print(f"status, nothing new in a Maildir of {size:,}:",
+              f"{statistics.median(status.seconds[1:]):.3f} s, target 0.1", flush=True)
 
 
 def refiling(mails: list[bytes], peers: Path) -> None:

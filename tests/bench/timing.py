@@ -30,6 +30,7 @@ class Contender:
     home: Home
     command: Sequence[object]
     seconds: list[float] = field(default_factory=list)
+    processor_seconds: list[float] = field(default_factory=list)
 
     def run(self, input: Path = Path(os.devnull)) -> float:
         argv = [str(word) for word in self.command]
@@ -38,8 +39,9 @@ class Contender:
         files = [(os.POSIX_SPAWN_OPEN, 0, str(input), os.O_RDONLY, 0),
                  (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
         start = time.perf_counter()
-        _, status = os.waitpid(os.posix_spawn(program, argv, env, file_actions=files), 0)
+        _, status, usage = os.wait4(os.posix_spawn(program, argv, env, file_actions=files), 0)
         self.seconds.append(time.perf_counter() - start)
+        self.processor_seconds.append(usage.ru_utime + usage.ru_stime)
         if status:
             raise SystemExit(f"{self.name} failed")
         return self.seconds[-1]

@@ -7,12 +7,15 @@ cli_sources = \
 	filter/cli/filter.c \
 	filter/cli/import.c \
 	filter/cli/init.c \
+	filter/cli/init.h \
 	filter/cli/init_imap.c \
 	filter/cli/input.c \
 	filter/cli/main.c \
 	filter/cli/mark.c \
 	filter/cli/options.c \
 	filter/cli/options.h \
+	filter/cli/owner.c \
+	filter/cli/owner.h \
 	filter/cli/pager.c \
 	filter/cli/provider.c \
 	filter/cli/provider.h \

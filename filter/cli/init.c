@@ -8,6 +8,7 @@
 
 #include "gitbox/base/file.h"
 #include "gitbox/embedded.h"
+#include "init.h"
 
 static const char *const preset_names[] = {"contributor", "reviewer", "maintainer", "archiver",
                                            NULL};
@@ -35,12 +36,6 @@ static const char *const *embedded_lines(const char *name)
     return file->lines;
 }
 
-static const char *quoted_list(struct arena *arena, const char *with_commas)
-{
-    struct names items = names_split(arena, with_commas, ',');
-    return arena_printf(arena, "[\"%s\"]", names_join(arena, &items, "\", \""));
-}
-
 const char *init_quoted(struct arena *arena, const char *text)
 {
     struct buf out = {arena};
@@ -53,7 +48,21 @@ const char *init_quoted(struct arena *arena, const char *text)
     return buf_string(&out);
 }
 
-static const char *path_setting(struct arena *arena, const char *name, const char *path)
+const char *init_list(struct arena *arena, const struct names *items)
+{
+    struct names quoted = {0};
+    ARRAY_EACH (item, items)
+        names_add(arena, &quoted, init_quoted(arena, *item));
+    return arena_printf(arena, "[%s]", names_join(arena, &quoted, ", "));
+}
+
+static const char *quoted_list(struct arena *arena, const char *with_commas)
+{
+    struct names items = names_split(arena, with_commas, ',');
+    return init_list(arena, &items);
+}
+
+const char *init_path_setting(struct arena *arena, const char *name, const char *path)
 {
     if (!path)
         return "";
@@ -70,12 +79,20 @@ static const char *mailbox_settings(const struct invocation *call)
     struct arena *arena = call->arena;
     bool is_hosted = call->option[OPT_IMAP];
     const char *ledger = cli_option_path(call, OPT_LEDGER);
-    const char *mailbox = is_hosted
-                              ? init_imap_settings(call)
-                              : path_setting(arena, "maildir", cli_option_path(call, OPT_MAILDIR));
+    const char *listed = call->option[OPT_INBOX];
+    struct names named = names_split(arena, listed ? listed : "", ','), watched = {0},
+                 inboxes = {0};
+    names_add(arena, &watched, "INBOX");
+    ARRAY_EACH (name, &named) /* `imap.watch` takes no patterns */
+        names_add_once(arena, is_hosted && !strchr(*name, '*') ? &watched : &inboxes, *name);
+    const char *mailbox =
+        is_hosted ? init_imap_group(call, &watched)
+                  : init_path_setting(arena, "maildir", cli_option_path(call, OPT_MAILDIR));
+    if (inboxes.count)
+        mailbox = arena_printf(arena, "%sinboxes = %s;\n", mailbox, init_list(arena, &inboxes));
     if (is_hosted && !ledger)
         ledger = init_imap_ledger(call);
-    return arena_printf(arena, "%s%s", mailbox, path_setting(arena, "ledger", ledger));
+    return arena_printf(arena, "%s%s", mailbox, init_path_setting(arena, "ledger", ledger));
 }
 
 /* A preset is a whole configuration; its `me`, `sources` and `forges` lines are filled in, and the
@@ -185,6 +202,10 @@ static bool has_valid_options(const struct invocation *call, const char *preset)
     if (forges && strpbrk(forges, "\"\\")) {
         cli_usage_error(call,
                         "give the forges' hosts, as in --forges review.example,forge.example");
+        return false;
+    }
+    if (call->option[OPT_INBOX] && !text_is_line(span_of(call->option[OPT_INBOX]))) {
+        cli_usage_error(call, "give the folders' names, as in --inbox Lists/Hadoop,Lists/Ant");
         return false;
     }
     struct names listed = names_split(call->arena, sources ? sources : "", ',');

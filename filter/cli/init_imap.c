@@ -1,8 +1,11 @@
 /* The part of `init` that sets up a server's mailbox. It connects to nothing. */
 #include "cli.h"
 
+#include <ctype.h>
 #include <string.h>
 
+#include "gitbox/mail/scan.h"
+#include "init.h"
 #include "provider.h"
 
 static const struct provider *provider_for(const struct invocation *call)
@@ -12,17 +15,21 @@ static const struct provider *provider_for(const struct invocation *call)
 
 static const char *problem_with_options(const struct invocation *call)
 {
-    static const enum option_id written[] = {OPT_IMAP, OPT_HOST, OPT_PASSWORD_COMMAND};
+    static const enum option_id written[] = {OPT_IMAP, OPT_HOST, OPT_CA_FILE, OPT_PASSWORD_COMMAND};
     const char *const *option = call->option;
     if (!option[OPT_IMAP])
-        return option[OPT_HOST] || option[OPT_PASSWORD_COMMAND]
+        return option[OPT_HOST] || option[OPT_PORT] || option[OPT_CA_FILE] ||
+                       option[OPT_PASSWORD_COMMAND]
                    ? "give your address too, as in --imap you@example.org"
                    : NULL;
     if (option[OPT_AGENT] || option[OPT_MAILDIR])
         return "--imap works on the server, so it takes neither --agent nor --maildir";
     for (size_t i = 0; i < COUNT_OF(written); i++)
         if (option[written[i]] && !text_is_line(span_of(option[written[i]])))
-            return "--imap, --host and --password-command each take one line of text";
+            return "--imap, --host, --ca-file and --password-command each take one line of text";
+    if (option[OPT_PORT] && (!scan_is_all(span_of(option[OPT_PORT]), isdigit) ||
+                             strlen(option[OPT_PORT]) > strlen("65535")))
+        return "--port takes a number from 1 to 65535";
     if (!provider_for(call))
         return "this address does not tell its server; add --host, as in --host imap.example.org";
     if (!option[OPT_PASSWORD_COMMAND])
@@ -58,23 +65,37 @@ const char *init_imap_ledger(const struct invocation *call)
     return cli_default_ledger(call, name);
 }
 
-const char *init_imap_settings(const struct invocation *call)
+/* The lines that say how to connect: the provider's, unless an option overrules them. */
+static void add_connection(const struct invocation *call, struct buf *text)
 {
     static const char *const hints[] = {
         "# port = 993;  security = \"tls\";  # or 143 and \"starttls\"",
         "# ca_file = \"~/authority.pem\";    # instead of the system's authorities", NULL};
     struct arena *arena = call->arena;
     const struct provider *provider = provider_for(call);
-    struct buf text = {arena};
+    const char *port = call->option[OPT_PORT], *ca_file = cli_option_path(call, OPT_CA_FILE);
+    for (const char *const *line = provider->host ? provider->settings : hints; *line; line++)
+        if (!(port && strstr(*line, "port = ")) && !(ca_file && strstr(*line, "ca_file = ")))
+            buf_add_string(text, arena_printf(arena, "  %s\n", *line));
+    if (port)
+        buf_add_string(text, arena_printf(arena, "  port = %s;\n", port));
+    if (port && strcmp(port, "143") == 0 && !strstr(buf_string(text), "\n  security = "))
+        buf_add_string(text, "  security = \"starttls\";\n");
+    buf_add_string(text, init_path_setting(arena, "  ca_file", ca_file));
+}
+
+const char *init_imap_group(const struct invocation *call, const struct names *watched)
+{
+    struct arena *arena = call->arena;
+    struct buf text = {.arena = arena};
     buf_add_string(
         &text,
         arena_printf(arena, "imap = {\n  host = %s;\n  user = %s;\n  password_command = %s;\n",
                      init_quoted(arena, host_for(call)), init_quoted(arena, call->option[OPT_IMAP]),
                      init_quoted(arena, call->option[OPT_PASSWORD_COMMAND])));
-    for (const char *const *line = provider->host ? provider->settings : hints; *line; line++)
-        buf_add_string(&text, arena_printf(arena, "  %s\n", *line));
-    buf_add_string(&text, "  watch = [\"INBOX\"]; # where new mail arrives\n};\n");
-    return buf_string(&text);
+    add_connection(call, &text);
+    return arena_printf(arena, "%s  watch = %s; # where new mail arrives\n};\n", buf_string(&text),
+                        init_list(arena, watched));
 }
 
 const char *init_imap_adapt(const struct invocation *call, const char *line)

@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "owner.h"
+
 #define JSON OPTION(OPT_JSON)
 #define ANY SIZE_MAX
 
@@ -15,7 +17,8 @@ static const struct command commands[] = {
     {.summary = "Set up"},
     {"init", run_init, "", 0,
      OPTION(OPT_ME) | OPTION(OPT_PRESET) | OPTION(OPT_SOURCES) | OPTION(OPT_FORGES) |
-         OPTION(OPT_AGENT) | OPTION(OPT_IMAP) | OPTION(OPT_HOST) | OPTION(OPT_PASSWORD_COMMAND),
+         OPTION(OPT_AGENT) | OPTION(OPT_INBOX) | OPTION(OPT_IMAP) | OPTION(OPT_HOST) |
+         OPTION(OPT_PORT) | OPTION(OPT_CA_FILE) | OPTION(OPT_PASSWORD_COMMAND),
      "write a first configuration"},
     {"check", run_check, "", 0, OPTION(OPT_MATCHES) | JSON,
      "validate the configuration, run its tests, and try its server"},
@@ -137,22 +140,31 @@ static void guard_exit_status(void)
     mail_in_hand = atexit(defer_mail_in_hand) == 0;
 }
 
+/* A host may count it as another failure if the message is not read. */
+static int refuse(const struct invocation *call, int status)
+{
+    if (!call->command->in_mail_path)
+        return status;
+    struct spool unread = spool_new(call->arena);
+    if (!isatty(STDIN_FILENO))
+        spool_drain(&unread, STDIN_FILENO);
+    spool_close(&unread);
+    return EX_TEMPFAIL;
+}
+
 static int run_command(struct arena *arena, const struct command *command, int argc, char **argv)
 {
-    struct invocation call = {arena, command, .argv = argv - 1};
+    struct invocation call = {.arena = arena, .command = command, .argv = argv - 1};
     if (command->in_mail_path)
         guard_exit_status();
-    if (!options_parse(&call, argc, argv)) {
-        struct spool unread = spool_new(arena);
-        if (command->in_mail_path && !isatty(STDIN_FILENO))
-            spool_drain(&unread, STDIN_FILENO);
-        spool_close(&unread);
-        return command->in_mail_path ? EX_TEMPFAIL : EX_USAGE;
-    }
+    if (!options_parse(&call, argc, argv))
+        return refuse(&call, EX_USAGE);
     if (call.option[OPT_HELP]) {
         options_print_help(command);
         return EX_OK;
     }
+    if (!owner_assume(&call))
+        return refuse(&call, EX_NOPERM);
     int status = command->start ? command->start(&call) : EX_OK;
     if (status == EX_OK)
         status = command->run(&call);

@@ -9,50 +9,79 @@ enum { HELP_COLUMN = 19 };
 static const uint64_t common_options =
     OPTION(OPT_CONFIG) | OPTION(OPT_LEDGER) | OPTION(OPT_MAILDIR) | OPTION(OPT_HELP);
 
-/* Those of the first release. They are tried first, so that a later option cannot spoil an
- * abbreviation in someone's recipe. */
-static const uint64_t first_options =
-    OPTION(OPT_CONFIG) | OPTION(OPT_LEDGER) | OPTION(OPT_MAILDIR) | OPTION(OPT_NOTICES_ONLY) |
-    OPTION(OPT_ME) | OPTION(OPT_PRESET) | OPTION(OPT_SOURCES) | OPTION(OPT_FORGES) |
-    OPTION(OPT_AGENT) | OPTION(OPT_LEARN) | OPTION(OPT_REFILE) | OPTION(OPT_DRY_RUN) |
-    OPTION(OPT_YES) | OPTION(OPT_NEW) | OPTION(OPT_UNDO) | OPTION(OPT_REBUILD) | OPTION(OPT_MINE) |
-    OPTION(OPT_SINCE) | OPTION(OPT_REPO) | OPTION(OPT_OLDER_THAN) | OPTION(OPT_JSON) |
-    OPTION(OPT_HELP);
-
 static const struct {
     const char *name, *value, *help;
 } options[OPTION_COUNT] = {
-    [OPT_CONFIG] = {"config", "FILE", "or -c; default ~/.config/gitbox-filter/config"},
-    [OPT_LEDGER] = {"ledger", "FILE", "default: the setting `ledger`, or under ~/.local/state"},
-    [OPT_MAILDIR] = {"maildir", "DIR", "default: the setting `maildir`, or ~/Maildir"},
-    [OPT_NOTICES_ONLY] = {"notices-only", NULL, "hand ordinary mail back, by exiting 75"},
-    [OPT_ME] = {"me", "LOGIN", "your GitHub login, or several with commas between"},
-    [OPT_PRESET] = {"preset", "NAME", "contributor (default), reviewer, maintainer or archiver"},
-    [OPT_SOURCES] = {"sources", "LIST", "the senders to recognise, as gitbox,github,gerrit"},
-    [OPT_FORGES] = {"forges", "LIST", "the hosts of the self-hosted ones"},
-    [OPT_AGENT] = {"agent", "NAME", "print the recipe for procmail, sieve or maildrop"},
-    [OPT_IMAP] = {"imap", "ADDRESS", "work on this account's server, not on a Maildir"},
-    [OPT_HOST] = {"host", "HOST", "its IMAP server, if the address does not tell"},
-    [OPT_PASSWORD_COMMAND] = {"password-command", "CMD", "prints its password or token"},
-    [OPT_LEARN] = {"learn", NULL, "store nothing; only learn about the threads"},
-    [OPT_FOLDED] = {"folded", "FILE", "write what is left out to this mbox"},
-    [OPT_REFILE] = {"refile", NULL, "also move mail to the folders that the rules name"},
-    [OPT_DRY_RUN] = {"dry-run", NULL, "say what would happen, and change nothing"},
-    [OPT_YES] = {"yes", NULL, "do not ask first"},
-    [OPT_NEW] = {"new", NULL, "look only at mail that no sweep has seen"},
-    [OPT_UNDO] = {"undo", NULL, "take it back (a sweep: the last, or the run named)"},
-    [OPT_REBUILD] = {"rebuild", NULL, "set the ledger aside and make a new one from the mail"},
-    [OPT_MATCHES] = {"matches", NULL, "count what each rule matches in your mail"},
-    [OPT_LIST] = {"list", NULL, "list those threads instead"},
-    [OPT_MINE] = {"mine", NULL, "only threads that involve you"},
-    [OPT_IS] = {"is", "STATE", "only threads that are open, merged or closed"},
-    [OPT_SINCE] = {"since", "WHEN", "only what has changed in, say, 7d, or since 2025-10-31"},
-    [OPT_REPO] = {"repo", "NAME", "only this repository"},
-    [OPT_OLDER_THAN] = {"older-than", "AGE", "how old a text must be, as 180d"},
-    [OPT_ALL] = {"all", NULL, "list every thread, not just a screenful"},
-    [OPT_STDOUT] = {"stdout", NULL, "print it instead; the next digest tells the same again"},
-    [OPT_JSON] = {"json", NULL, "report as JSON"},
-    [OPT_HELP] = {"help", NULL, "show this text"},
+    [OPT_CONFIG] = {.name = "config",
+                    .value = "FILE",
+                    .help = "or -c; default ~/.config/gitbox-filter/config"},
+    [OPT_LEDGER] = {.name = "ledger",
+                    .value = "FILE",
+                    .help = "default: the setting `ledger`, or under ~/.local/state"},
+    [OPT_MAILDIR] = {.name = "maildir",
+                     .value = "DIR",
+                     .help = "default: the setting `maildir`, or ~/Maildir"},
+    [OPT_NOTICES_ONLY] = {.name = "notices-only", .help = "hand ordinary mail back, by exiting 75"},
+    [OPT_ME] = {.name = "me",
+                .value = "LOGIN",
+                .help = "your GitHub login, or several with commas between"},
+    [OPT_PRESET] = {.name = "preset",
+                    .value = "NAME",
+                    .help = "contributor (default), reviewer, maintainer or archiver"},
+    [OPT_SOURCES] = {.name = "sources",
+                     .value = "LIST",
+                     .help = "the senders to recognise, as gitbox,github,gerrit"},
+    [OPT_FORGES] = {.name = "forges", .value = "LIST", .help = "the hosts of the self-hosted ones"},
+    [OPT_AGENT] = {.name = "agent",
+                   .value = "NAME",
+                   .help = "print the recipe for procmail, sieve or maildrop"},
+    [OPT_INBOX] = {.name = "inbox",
+                   .value = "LIST",
+                   .help = "the folders besides INBOX where new mail arrives"},
+    [OPT_IMAP] = {.name = "imap",
+                  .value = "ADDRESS",
+                  .help = "work on this account's server, not on a Maildir"},
+    [OPT_HOST] = {.name = "host",
+                  .value = "HOST",
+                  .help = "its IMAP server, if the address does not tell"},
+    [OPT_PORT] = {.name = "port",
+                  .value = "NUMBER",
+                  .help = "its port, if not 993; 143 means STARTTLS"},
+    [OPT_CA_FILE] = {.name = "ca-file",
+                     .value = "FILE",
+                     .help = "the authority that signed its certificate"},
+    [OPT_PASSWORD_COMMAND] = {.name = "password-command",
+                              .value = "CMD",
+                              .help = "prints its password or token"},
+    [OPT_LEARN] = {.name = "learn", .help = "store nothing; only learn about the threads"},
+    [OPT_FOLDED] = {.name = "folded",
+                    .value = "FILE",
+                    .help = "write what is left out to this mbox"},
+    [OPT_REFILE] = {.name = "refile", .help = "also move mail to the folders that the rules name"},
+    [OPT_DRY_RUN] = {.name = "dry-run", .help = "say what would happen, and change nothing"},
+    [OPT_YES] = {.name = "yes", .help = "do not ask first"},
+    [OPT_NEW] = {.name = "new", .help = "look only at mail that no sweep has seen"},
+    [OPT_UNDO] = {.name = "undo", .help = "take it back (a sweep: the last, or the run named)"},
+    [OPT_REBUILD] = {.name = "rebuild",
+                     .help = "set the ledger aside and make a new one from the mail"},
+    [OPT_MATCHES] = {.name = "matches", .help = "count what each rule matches in your mail"},
+    [OPT_LIST] = {.name = "list", .help = "list those threads instead"},
+    [OPT_MINE] = {.name = "mine", .help = "only threads that involve you"},
+    [OPT_IS] = {.name = "is",
+                .value = "STATE",
+                .help = "only threads that are open, merged or closed"},
+    [OPT_SINCE] = {.name = "since",
+                   .value = "WHEN",
+                   .help = "only what has changed in, say, 7d, or since 2025-10-31"},
+    [OPT_REPO] = {.name = "repo", .value = "NAME", .help = "only this repository"},
+    [OPT_OLDER_THAN] = {.name = "older-than",
+                        .value = "AGE",
+                        .help = "how old a text must be, as 180d"},
+    [OPT_ALL] = {.name = "all", .help = "list every thread, not just a screenful"},
+    [OPT_STDOUT] = {.name = "stdout",
+                    .help = "print it instead; the next digest tells the same again"},
+    [OPT_JSON] = {.name = "json", .help = "report as JSON"},
+    [OPT_HELP] = {.name = "help", .help = "show this text"},
 };
 
 _Static_assert(OPTION_COUNT <= 64, "a set of options is a uint64_t");
@@ -77,43 +106,33 @@ void options_print_help(const struct command *command)
 
 static void report_unknown(const struct invocation *call, const char *word)
 {
-    struct names known = {0};
-    for (int id = 0; id < OPTION_COUNT; id++)
+    struct names known = {0}, begun = {0};
+    struct span name = span_of(word + strspn(word, "-"));
+    const char *typed = arena_string(call->arena, span_take_until(&name, '='));
+    for (int id = 0; id < OPTION_COUNT; id++) {
         if (takes(call->command, id))
             names_add(call->arena, &known, options[id].name);
-    struct span name = span_of(word + strspn(word, "-"));
-    const char *near = name_near(&known, arena_string(call->arena, span_take_until(&name, '=')));
-    if (near)
+        if (takes(call->command, id) && span_starts(span_of(options[id].name), typed))
+            names_add(call->arena, &begun, options[id].name);
+    }
+    const char *near = name_near(&known, typed);
+    if (begun.count > 1)
+        cli_usage_error(call, "%s could be --%s", word, names_join(call->arena, &begun, " or --"));
+    else if (near)
         cli_usage_error(call, "unknown option %s; did you mean --%s?", word, near);
     else
         cli_usage_error(call, "unknown option %s", word);
 }
 
-static void list_options(const struct command *command, bool as_at_first, struct option *list)
+static void list_options(const struct command *command, struct option *list)
 {
-    for (int id = 0; id < OPTION_COUNT; id++) {
-        bool is_later =
-            !(first_options & OPTION(id)) || (id == OPT_SINCE && command->run == run_stats);
-        if (takes(command, id) && !(as_at_first && is_later))
-            *list++ = (struct option){as_at_first && id == OPT_LEDGER ? "state" : options[id].name,
-                                      options[id].value ? required_argument : no_argument, NULL,
-                                      FIRST_CODE + id};
-    }
+    for (int id = 0; id < OPTION_COUNT; id++)
+        if (takes(command, id))
+            *list++ =
+                (struct option){.name = options[id].name,
+                                .has_arg = options[id].value ? required_argument : no_argument,
+                                .val = FIRST_CODE + id};
     *list = (struct option){0};
-}
-
-static int next_option(const struct command *command, int argc, char **argv)
-{
-    static const char letters[] = "-:c:h"; /* "-" keeps the words in order, for a second try */
-    struct option accepted[OPTION_COUNT + 1];
-    int start = optind;
-    list_options(command, true, accepted);
-    int code = getopt_long(argc, argv, letters, accepted, NULL);
-    if (code != '?' || !span_starts(span_of(argv[start]), "--"))
-        return code;
-    optind = start;
-    list_options(command, false, accepted);
-    return getopt_long(argc, argv, letters, accepted, NULL);
 }
 
 static bool read_when(struct invocation *call)
@@ -134,7 +153,10 @@ static bool read_when(struct invocation *call)
 
 bool options_parse(struct invocation *call, int argc, char **argv)
 {
-    for (int code; (code = next_option(call->command, argc, argv)) != -1;) {
+    static const char letters[] = "-:c:h"; /* "-" lets options follow arguments everywhere */
+    struct option accepted[OPTION_COUNT + 1];
+    list_options(call->command, accepted);
+    for (int code; (code = getopt_long(argc, argv, letters, accepted, NULL)) != -1;) {
         if (code == ARGUMENT) {
             names_add(call->arena, &call->arguments, optarg);
             continue;
@@ -149,7 +171,10 @@ bool options_parse(struct invocation *call, int argc, char **argv)
                             code == ':' ? argv[optind - 1] : options[id].name);
             return false;
         }
-        call->option[id] = options[id].value ? optarg : "";
+        if (id == OPT_INBOX && call->option[id])
+            call->option[id] = arena_printf(call->arena, "%s,%s", call->option[id], optarg);
+        else
+            call->option[id] = options[id].value ? optarg : "";
     }
     for (int i = optind; i < argc; i++)
         names_add(call->arena, &call->arguments, argv[i]);

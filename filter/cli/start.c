@@ -89,6 +89,8 @@ static void use_maildir(struct session *session)
 
 void cli_load_config(struct invocation *call)
 {
+    if (call->session.config)
+        return;
     /* Only the default may be missing: a name that was typed and is not there is a mistake. */
     use_config(call, config_load(call->arena, cli_config_path(call), call->option[OPT_CONFIG]));
 }
@@ -153,12 +155,9 @@ void cli_warn_of_server(const struct invocation *call)
 
 void cli_warn_of_missing_ledger(const struct invocation *call)
 {
-    const char *named = call->option[OPT_LEDGER];
-    if ((!named && !call->session.config->ledger) || file_exists(call->session.ledger_path))
-        return;
-    complain("there is no ledger at %s", call->session.ledger_path);
-    if (named && call->command->options & OPTION(OPT_IS) && name_index(state_names, named) >= 0)
-        complain("for the threads that are %s, use --is %s", named, named);
+    bool is_named = call->option[OPT_LEDGER] || call->session.config->ledger;
+    if (is_named && !file_exists(call->session.ledger_path))
+        complain("there is no ledger at %s", call->session.ledger_path);
 }
 
 int cli_start_on_maildir(struct invocation *call)

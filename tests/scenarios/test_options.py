@@ -8,21 +8,45 @@ from support.mails import comment, ended, opened
 DAY = 86400
 
 
-@pytest.mark.parametrize("line", [
-    "import --l", "import --le", "stats --s x", "stats --state=x", "threads --st x", "check --m x",
-    "check --ma x", "init --p reviewer", "init --h", "mute kite#7 --s x", "deliver --n",
-    "threads --led x", "stats --si 1d"])
-def test_a_later_option_spoils_no_abbreviation(home, line):
-    assert home.text(*line.split(), "--help").startswith("usage:")
-
-
-def test_abbreviations_keep_their_meaning(home):
-    home.run("import", "--l", "--state", home.path / "l.db", input=opened())
+def test_an_abbreviation_has_one_meaning(home):
+    home.run("import", "--lea", "--led", home.path / "l.db", input=opened())
     assert not home.paths()
-    for option in "--ledger", "--state", "--st":
-        assert len(home.json("threads", option, home.path / "l.db")) == 1
-    assert "no ledger at 7d" in home.run("stats", "--s", "7d").err
-    home.run("sweep", "--re", status=64)
+    assert len(home.json("threads", "--l", home.path / "l.db")) == 1
+    assert home.json("stats", "--l", home.path / "l.db", "--s", "7d")["notices"] == 0
+    assert home.run("stats", "--s", "7d").err == ""
+    assert "--re could be --refile or --rebuild" in home.run("sweep", "--re", status=64).err
+
+
+def test_the_ledgers_option_has_one_name(home):
+    assert "unknown option --state" in home.run("threads", "--state", "merged", status=64).err
+    home.run("deliver", "--state", home.path / "l.db", input=opened(), status=75)
+    assert not home.paths()
+
+
+def test_init_names_the_inboxes(home):
+    home.run("init", "--me", "me", "--inbox", "Lists/A, Lists/B*", "--inbox", "Work")
+    assert 'inboxes = ["Lists/A", "Lists/B*", "Work"];\n' in home.config.read_text()
+
+
+@pytest.mark.parametrize("options, lines, absent", [
+    ("a@example.org --host h --port 1993 --ca-file ~/ca.pem --inbox Lists/A,inbox --inbox B",
+     ["port = 1993;", 'ca_file = "~/ca.pem";', 'watch = ["INBOX", "Lists/A", "B"];'], "security"),
+    ("a@example.org --host h --port 143", ["port = 143;", 'security = "starttls";'], "993"),
+    ("a@pm.me --port 143 --ca-file /ca.pem", ["port = 143;", 'ca_file = "/ca.pem";'], "bridge")])
+def test_init_says_how_to_connect(home, options, lines, absent):
+    home.run("init", "--me", "me", "--password-command", "true", "--imap", *options.split())
+    group = home.config.read_text().split("imap = {")[1].split("};")[0]
+    assert [line for line in lines if f"\n  {line}" not in group] == []
+    assert absent not in group
+
+
+@pytest.mark.parametrize("options", [
+    "--port 993", "--ca-file x", "--inbox a\nb", "--imap a@me.com --password-command x --port 0",
+    "--imap a@me.com --password-command x --port 1;", "--inbox a/../b",
+    "--imap a@me.com --password-command x --port 4294968289"])
+def test_init_writes_nothing_for_a_wrong_option(home, options):
+    home.run("init", "--me", "me", *options.split(" "), status=64)
+    assert not home.config.exists()
 
 
 @pytest.mark.parametrize("since, zone, notices", [
@@ -45,7 +69,6 @@ def test_what_is_no_date(home, since):
 
 def test_a_report_on_a_ledger_that_is_not_there(home):
     assert home.run("threads").err == ""
-    assert "use --is merged" in home.run("threads", "--state", "merged", cwd=home.path).err
     home.configure('ledger = "~/lost.db";')
     for command in "threads", "stats", "tags", "explain":
         assert f"no ledger at {home.path}/lost.db" in home.run(command, input=opened()).err

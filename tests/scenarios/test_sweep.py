@@ -169,7 +169,7 @@ def test_the_undo_hint_works_as_printed(home):
     home.maildir = home.path / "Bob's mail"
     home.place(FIRST, EDIT)
     (home.path / "conf").touch()
-    text = home.text("sweep", "--maildir", "./Bob's mail/", "--state", "l.db", "-c", "conf",
+    text = home.text("sweep", "--maildir", "./Bob's mail/", "--ledger", "l.db", "-c", "conf",
                      cwd=home.path)
     home.run(*shlex.split(text.split("gitbox-filter ")[1]))
     assert len(home.visible()) == 2

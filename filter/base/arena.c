@@ -103,7 +103,7 @@ void arena_free(struct arena *arena)
 
 char *arena_string(struct arena *arena, struct span bytes)
 {
-    struct buf copy = {arena};
+    struct buf copy = {.arena = arena};
     buf_add(&copy, bytes);
     return buf_string(&copy);
 }
@@ -185,5 +185,5 @@ char *buf_string(struct buf *buf)
 
 struct span buf_span(struct buf *buf)
 {
-    return (struct span){buf_string(buf), buf->len};
+    return (struct span){.data = buf_string(buf), .len = buf->len};
 }

@@ -49,7 +49,7 @@ bool file_read_rest(int fd, struct buf *into, size_t limit)
 
 bool file_read_text(struct arena *arena, const char *path, struct span *text)
 {
-    struct buf content = {arena};
+    struct buf content = {.arena = arena};
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0 || !file_close(fd, file_read_rest(fd, &content, MAX_TEXT_FILE)))
         return false;
@@ -121,7 +121,7 @@ bool file_make_directories(const char *path)
 
 char *path_join(struct arena *arena, const char *directory, const char *name)
 {
-    struct buf path = {arena};
+    struct buf path = {.arena = arena};
     buf_reserve(&path, strlen(directory) + 1 + strlen(name));
     buf_add_string(&path, directory);
     buf_add_string(&path, *directory && *name ? "/" : "");

@@ -45,7 +45,7 @@ void names_sort(struct names *names)
 
 char *names_join(struct arena *arena, const struct names *names, const char *separator)
 {
-    struct buf joined = {arena};
+    struct buf joined = {.arena = arena};
     for (size_t i = 0; i < names->count; i++) {
         buf_add_string(&joined, i ? separator : "");
         buf_add_string(&joined, names->items[i]);
@@ -66,7 +66,7 @@ struct names names_split(struct arena *arena, const char *text, char separator)
 
 struct names names_of(const char *const *table)
 {
-    struct names names = {(const char **)table, 0};
+    struct names names = {.items = (const char **)table, .count = 0};
     while (table[names.count])
         names.count++;
     return names;

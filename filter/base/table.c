@@ -41,5 +41,5 @@ void table_set(struct table *table, uint64_t key, void *value)
         grow(table);
     struct table_slot *slot = slot_for(table, key);
     table->count += !slot->key;
-    *slot = (struct table_slot){key, value};
+    *slot = (struct table_slot){.key = key, .value = value};
 }

@@ -28,7 +28,7 @@ static int is_plain_ascii(int c)
 
 static char *printable(struct arena *arena, struct span bytes, bool keep_layout)
 {
-    struct buf clean = {arena};
+    struct buf clean = {.arena = arena};
     buf_reserve(&clean, bytes.len);
     buf_add(&clean, span_take_while(&bytes, is_plain_ascii));
     while (bytes.len) {
@@ -100,7 +100,7 @@ char *text_fit(struct arena *arena, const char *line, size_t columns)
 {
     struct span rest = span_of(line);
     const char *ellipsis = columns_of(rest) > columns && columns > 3 ? "..." : "";
-    struct buf fitted = {arena};
+    struct buf fitted = {.arena = arena};
     size_t used = span_of(ellipsis).len;
     while (rest.len) {
         ucs4_t c;
@@ -117,7 +117,8 @@ static char *format_time(struct arena *arena, const char *format, const struct t
 {
     char text[64];
     return arena_string(
-        arena, (struct span){text, parts ? strftime(text, sizeof text, format, parts) : 0});
+        arena,
+        (struct span){.data = text, .len = parts ? strftime(text, sizeof text, format, parts) : 0});
 }
 
 char *text_time(struct arena *arena, const char *format, time_t when)

@@ -20,12 +20,16 @@ static const struct agent {
     const char *where, *recipe;
     bool is_dovecot;
 } agents[] = {
-    {".procmailrc", "With procmail, put this above your list rules in ~/.procmailrc",
-     "deliver.procmailrc"},
-    {".dovecot.sieve", "With Dovecot, put this above your list rules in your Sieve script",
-     "filter.sieve", true},
-    {".mailfilter", "With maildrop, put this above your list rules in ~/.mailfilter",
-     "deliver.mailfilter"},
+    {.sign = ".procmailrc",
+     .where = "With procmail, put this above your list rules in ~/.procmailrc",
+     .recipe = "deliver.procmailrc"},
+    {.sign = ".dovecot.sieve",
+     .where = "With Dovecot, put this above your list rules in your Sieve script",
+     .recipe = "filter.sieve",
+     .is_dovecot = true},
+    {.sign = ".mailfilter",
+     .where = "With maildrop, put this above your list rules in ~/.mailfilter",
+     .recipe = "deliver.mailfilter"},
 };
 
 static const char *const *embedded_lines(const char *name)
@@ -38,7 +42,7 @@ static const char *const *embedded_lines(const char *name)
 
 const char *init_quoted(struct arena *arena, const char *text)
 {
-    struct buf out = {arena};
+    struct buf out = {.arena = arena};
     buf_add_byte(&out, '"');
     for (; *text; text++) {
         buf_add_string(&out, *text == '"' || *text == '\\' ? "\\" : "");
@@ -101,7 +105,7 @@ static struct span fill_in(const struct invocation *call, const char *preset)
 {
     struct arena *arena = call->arena;
     const char *me = call->option[OPT_ME], *sources = call->option[OPT_SOURCES];
-    struct buf text = {arena};
+    struct buf text = {.arena = arena};
     const char *const *lines = embedded_lines(arena_printf(arena, "%s.conf", preset));
     const char *mailbox = mailbox_settings(call);
     for (; *lines; lines++) {

@@ -106,7 +106,7 @@ const char *init_imap_adapt(const struct invocation *call, const char *line)
     if (span_starts(rest, "keywords = "))
         return provider->drops_keywords ? "keywords = false;         # this server keeps no tags"
                                         : "keywords = true;          # show tags in mail clients";
-    struct buf out = {call->arena};
+    struct buf out = {.arena = call->arena};
     for (const char *at; provider->parent && (at = span_find(rest, folder));) {
         buf_add(&out, span_between(rest.data, at + 1));
         buf_add_string(&out, provider->parent);

@@ -94,7 +94,8 @@ static bool takes(const struct command *command, int id)
 void options_print_help(const struct command *command)
 {
     printf("usage: gitbox-filter %s [OPTION...]%s%s\n\n%s: %s\n\n", command->name,
-           *command->arguments ? " " : "", command->arguments, command->name, command->summary);
+           command->arguments ? " " : "", command->arguments ? command->arguments : "",
+           command->name, command->summary);
     for (int id = 0; id < OPTION_COUNT; id++) {
         if (!takes(command, id))
             continue;
@@ -151,6 +152,12 @@ static bool read_when(struct invocation *call)
     return true;
 }
 
+static void set_option(struct invocation *call, int id, const char *value)
+{
+    bool adds = id == OPT_INBOX && call->option[id];
+    call->option[id] = adds ? arena_printf(call->arena, "%s,%s", call->option[id], value) : value;
+}
+
 bool options_parse(struct invocation *call, int argc, char **argv)
 {
     static const char letters[] = "-:c:h"; /* "-" lets options follow arguments everywhere */
@@ -171,10 +178,7 @@ bool options_parse(struct invocation *call, int argc, char **argv)
                             code == ':' ? argv[optind - 1] : options[id].name);
             return false;
         }
-        if (id == OPT_INBOX && call->option[id])
-            call->option[id] = arena_printf(call->arena, "%s,%s", call->option[id], optarg);
-        else
-            call->option[id] = options[id].value ? optarg : "";
+        set_option(call, id, options[id].value ? optarg : "");
     }
     for (int i = optind; i < argc; i++)
         names_add(call->arena, &call->arguments, argv[i]);

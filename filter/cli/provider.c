@@ -8,36 +8,40 @@
 static const char bridge_host[] = "127.0.0.1";
 
 static const struct provider providers[] = {
-    {"imap.gmail.com",
-     {"gmail.com", "googlemail.com"},
-     "Gmail wants an app password, not the account's own. You can make one once 2-Step "
-     "Verification is on. For OAuth instead, set auth = \"xoauth2\"."},
-    {"outlook.office365.com",
-     {"outlook.com", "hotmail.com", "hotmail.co.uk", "live.com", "msn.com", "*.onmicrosoft.com"},
-     "Microsoft takes no password, only an OAuth token. `oama access ADDRESS` and mutt_oauth2.py "
-     "each print one, and renew it.",
-     {"auth = \"xoauth2\";"},
+    {.host = "imap.gmail.com",
+     .domains = {"gmail.com", "googlemail.com"},
+     .secret = "Gmail wants an app password, not the account's own. You can make one once 2-Step "
+               "Verification is on. For OAuth instead, set auth = \"xoauth2\"."},
+    {.host = "outlook.office365.com",
+     .domains = {"outlook.com", "hotmail.com", "hotmail.co.uk", "live.com", "msn.com",
+                 "*.onmicrosoft.com"},
+     .secret = "Microsoft takes no password, only an OAuth token. `oama access ADDRESS` and "
+               "mutt_oauth2.py "
+               "each print one, and renew it.",
+     .settings = {"auth = \"xoauth2\";"},
      .drops_keywords = true},
-    {"imap.mail.me.com",
-     {"icloud.com", "me.com", "mac.com"},
-     "iCloud wants an app-specific password, not the account's own."},
-    {"imap.mail.yahoo.com",
-     {"yahoo.com", "yahoo.co.uk", "yahoo.de", "yahoo.fr", "ymail.com", "rocketmail.com"},
-     "Yahoo wants an app password, not the account's own."},
-    {"imap.fastmail.com",
-     {"fastmail.com", "fastmail.fm"},
-     "Fastmail wants an app password with access to IMAP, not the account's own."},
-    {"imap.mailbox.org",
-     {"mailbox.org"},
-     "mailbox.org takes the account's password or, with a second factor, an app password."},
-    {bridge_host,
-     {"proton.me", "protonmail.com", "protonmail.ch", "pm.me"},
-     "Proton needs its Bridge running, and wants the password that Bridge shows, not the "
-     "account's own. Export Bridge's TLS certificate to ~/.config/gitbox-filter/bridge.pem.",
-     {"port = 1143;", "security = \"starttls\";",
-      "ca_file = \"~/.config/gitbox-filter/bridge.pem\";"},
-     "Folders/",
-     true},
+    {.host = "imap.mail.me.com",
+     .domains = {"icloud.com", "me.com", "mac.com"},
+     .secret = "iCloud wants an app-specific password, not the account's own."},
+    {.host = "imap.mail.yahoo.com",
+     .domains = {"yahoo.com", "yahoo.co.uk", "yahoo.de", "yahoo.fr", "ymail.com", "rocketmail.com"},
+     .secret = "Yahoo wants an app password, not the account's own."},
+    {.host = "imap.fastmail.com",
+     .domains = {"fastmail.com", "fastmail.fm"},
+     .secret = "Fastmail wants an app password with access to IMAP, not the account's own."},
+    {.host = "imap.mailbox.org",
+     .domains = {"mailbox.org"},
+     .secret =
+         "mailbox.org takes the account's password or, with a second factor, an app password."},
+    {.host = bridge_host,
+     .domains = {"proton.me", "protonmail.com", "protonmail.ch", "pm.me"},
+     .secret =
+         "Proton needs its Bridge running, and wants the password that Bridge shows, not the "
+         "account's own. Export Bridge's TLS certificate to ~/.config/gitbox-filter/bridge.pem.",
+     .settings = {"port = 1143;", "security = \"starttls\";",
+                  "ca_file = \"~/.config/gitbox-filter/bridge.pem\";"},
+     .parent = "Folders/",
+     .drops_keywords = true},
 };
 
 static const struct provider plain = {

@@ -42,12 +42,12 @@ const char *cli_default_ledger(const struct invocation *call, const char *name)
 
 const char *cli_quoted(struct arena *arena, const char *word)
 {
-    struct buf quoted = {arena};
+    struct buf quoted = {.arena = arena};
     bool is_plain = true;
     for (const char *c = word; *c; c++) {
         is_plain = is_plain && (isalnum((unsigned char)*c) || strchr("/._-+,:@", *c) ||
                                 (*c == '#' && c > word));
-        buf_add(&quoted, *c == '\'' ? span_of("'\\''") : (struct span){c, 1});
+        buf_add(&quoted, *c == '\'' ? span_of("'\\''") : (struct span){.data = c, .len = 1});
     }
     return is_plain ? word : arena_printf(arena, "'%s'", buf_string(&quoted));
 }

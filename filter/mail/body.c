@@ -22,7 +22,7 @@ static const char *parameter(struct arena *arena, struct mailmime_content *conte
 
 static struct content content_of(struct arena *arena, const struct mail *part)
 {
-    struct content content = {CONTENT_TEXT, "", ""};
+    struct content content = {.kind = CONTENT_TEXT, .charset = "", .boundary = ""};
     struct span field = span_head(mail_field(part, "Content-Type"), MAX_CONTENT_TYPE);
     /* Nearly every notice says just that, and parsing is slow. */
     if (field.len == 0 || span_is_nocase(field, "text/plain; charset=utf-8"))
@@ -149,8 +149,11 @@ static enum mail_text_result find_text(struct walk *walk, const struct mail *par
 enum mail_text_result mail_text(struct arena *arena, const struct mail *mail, enum mail_form form,
                                 struct span (*trim)(struct span text), struct span *text)
 {
-    struct walk walk = {arena, form == MAIL_HTML ? CONTENT_HTML : CONTENT_TEXT, trim,
-                        .decoded = {arena}, .rendered = {arena}};
+    struct walk walk = {.arena = arena,
+                        .wanted = form == MAIL_HTML ? CONTENT_HTML : CONTENT_TEXT,
+                        .trim = trim,
+                        .decoded = {.arena = arena},
+                        .rendered = {.arena = arena}};
     enum mail_text_result result = find_text(&walk, mail, 0);
     *text = result == MAIL_TEXT_FOUND ? walk.text : span_of("");
     return result;

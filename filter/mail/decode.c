@@ -29,7 +29,7 @@ void decode_base64(struct buf *text, struct span input)
     if (!input.len || mailmime_part_parse(input.data, input.len, &index, MAILMIME_MECHANISM_BASE64,
                                           &decoded, &len) != MAILIMF_NO_ERROR)
         return;
-    buf_add(text, (struct span){decoded, len});
+    buf_add(text, (struct span){.data = decoded, .len = len});
     mailmime_decoded_part_free(decoded);
 }
 
@@ -56,10 +56,10 @@ static inline char take_byte(struct span *input, char escape)
     const char *at = input->data;
     if (at[0] != escape || input->len < 3 || !isxdigit((unsigned char)at[1]) ||
         !isxdigit((unsigned char)at[2])) {
-        *input = (struct span){at + 1, input->len - 1};
+        *input = (struct span){.data = at + 1, .len = input->len - 1};
         return at[0];
     }
-    *input = (struct span){at + 3, input->len - 3};
+    *input = (struct span){.data = at + 3, .len = input->len - 3};
     return (char)(hex_value(at[1]) * 16 + hex_value(at[2]));
 }
 
@@ -119,7 +119,7 @@ void charset_convert(struct buf *text, const char *charset)
     size_t len;
     if (charconv_buffer("utf-8", charset, input.data, input.len, &converted, &len) != 0)
         return;
-    struct span result = {converted, len};
+    struct span result = {.data = converted, .len = len};
     if (span_count(result, '?') <= span_count(input, '?')) {
         text->len = 0;
         buf_add(text, result);

@@ -41,7 +41,8 @@ static void digest_bytes(struct body_digest *body, struct span bytes)
         body->len += fitting.len;
         bytes = span_from(bytes, fitting.len);
         if (body->len == BLOCK_SIZE) {
-            body->digest = digest_add(body->digest, (struct span){body->block, BLOCK_SIZE});
+            body->digest =
+                digest_add(body->digest, (struct span){.data = body->block, .len = BLOCK_SIZE});
             body->len = 0;
         }
     }
@@ -81,8 +82,9 @@ bool fingerprint_body(struct spool *message, struct body_print *print)
             return false;
         digest_lines(&body, view, to_lf);
     }
-    *print = (struct body_print){digest_add(body.digest, (struct span){body.block, body.len}),
-                                 body.newlines};
+    *print = (struct body_print){
+        .digest = digest_add(body.digest, (struct span){.data = body.block, .len = body.len}),
+        .newlines = body.newlines};
     return true;
 }
 

@@ -171,7 +171,7 @@ static void add_bits(struct sextets *sextets, uint32_t bits, int count)
 /* Takes a run of characters outside ASCII and adds it as base64 of UTF-16. */
 static void add_shifted(struct buf *out, struct span *text)
 {
-    struct sextets sextets = {out};
+    struct sextets sextets = {.out = out};
     buf_add_byte(out, '&');
     while (text->len && (unsigned char)text->data[0] >= 0x80) {
         ucs4_t character;
@@ -188,7 +188,7 @@ static void add_shifted(struct buf *out, struct span *text)
 
 const char *folder_utf7(struct arena *arena, const char *utf8)
 {
-    struct buf out = {arena};
+    struct buf out = {.arena = arena};
     buf_reserve(&out, strlen(utf8));
     for (struct span rest = span_of(utf8); rest.len;) {
         if ((unsigned char)rest.data[0] >= 0x80) {
@@ -216,13 +216,13 @@ static void add_unshifted(struct buf *out, struct span run)
         uint8_t bytes[4];
         i += (size_t)u16_mbtouc(&character, units.items + i, units.count - i);
         int len = u8_uctomb(bytes, character, sizeof bytes);
-        buf_add(out, (struct span){(const char *)bytes, len > 0 ? (size_t)len : 0});
+        buf_add(out, (struct span){.data = (const char *)bytes, .len = len > 0 ? (size_t)len : 0});
     }
 }
 
 const char *folder_of_utf7(struct arena *arena, const char *utf7)
 {
-    struct buf out = {arena};
+    struct buf out = {.arena = arena};
     for (struct span rest = span_of(utf7); rest.len;) {
         buf_add(&out, span_take_until(&rest, '&'));
         if (span_take(&rest, "-"))

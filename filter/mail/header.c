@@ -51,9 +51,10 @@ struct mail mail_split(struct span message)
     const char *end = span_end(message);
     for (const char *at = message.data; at != end; at = next_line(at, end))
         if (*at == '\n' || (*at == '\r' && (at + 1 == end || at[1] == '\n')))
-            return (struct mail){span_between(message.data, at),
-                                 span_between(next_line(at, end), end), true};
-    return (struct mail){message, span_between(end, end), false};
+            return (struct mail){.header = span_between(message.data, at),
+                                 .body = span_between(next_line(at, end), end),
+                                 .has_body = true};
+    return (struct mail){.header = message, .body = span_between(end, end), .has_body = false};
 }
 
 bool mail_next_field(struct span *header, const char *name, struct span *value)
@@ -140,7 +141,7 @@ static void add_payload(struct buf *bytes, struct buf *pending, const struct wor
  * straddle two. */
 static bool take_encoded_run(struct span *text, struct buf *out)
 {
-    struct buf bytes = {out->arena}, pending = {out->arena};
+    struct buf bytes = {.arena = out->arena}, pending = {.arena = out->arena};
     struct word word;
     struct span rest = *text;
     if (!take_encoded_word(&rest, &word))
@@ -166,7 +167,7 @@ const char *mail_field_text(struct arena *arena, const struct mail *mail, const 
 {
     /* Not libetpan's decoder, which stops at a literal "=?" and breaks a straddling character. */
     struct span rest = span_head(mail_field(mail, name), MAX_FIELD_TEXT);
-    struct buf text = {arena};
+    struct buf text = {.arena = arena};
     buf_reserve(&text, rest.len);
     while (rest.len) {
         if (rest.data[0] == '=' && take_encoded_run(&rest, &text))

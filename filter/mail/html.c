@@ -39,7 +39,8 @@ void decode_entities(struct buf *text, struct span input)
         ucs4_t value = end ? entity_value(span_between(input.data, end)) : 0;
         uint8_t bytes[4];
         int len = value ? u8_uctomb(bytes, value, sizeof bytes) : 0;
-        buf_add(text, len > 0 ? (struct span){(char *)bytes, (size_t)len} : span_of("&"));
+        buf_add(text,
+                len > 0 ? (struct span){.data = (char *)bytes, .len = (size_t)len} : span_of("&"));
         if (len > 0)
             input = span_between(end + 1, span_end(input));
     }
@@ -118,7 +119,7 @@ void decode_html(struct buf *text, struct span html)
     /* Some gateways only put tags around plain text, and leave its line ends as they are. */
     bool is_only_framed =
         span_find(html, "</") && !span_find(html, "<br") && !span_find(html, "<BR");
-    struct page page = {text, !is_only_framed, .starts_block = true};
+    struct page page = {.text = text, .flows = !is_only_framed, .starts_block = true};
     while (html.len) {
         struct span words = span_take_until(&html, '<');
         if (!page.is_hidden)

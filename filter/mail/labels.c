@@ -12,7 +12,7 @@ static const struct {
 
 struct labels labels_copy(struct arena *arena, const struct labels *labels)
 {
-    struct labels copy = {labels->flags};
+    struct labels copy = {.flags = labels->flags};
     ARRAY_EACH (keyword, &labels->keywords)
         names_add(arena, &copy.keywords, arena_copy(arena, *keyword));
     return copy;
@@ -20,7 +20,7 @@ struct labels labels_copy(struct arena *arena, const struct labels *labels)
 
 struct labels labels_with(struct arena *arena, const struct labels *some, const struct labels *more)
 {
-    struct labels both = {some->flags | more->flags};
+    struct labels both = {.flags = some->flags | more->flags};
     names_add_all(arena, &both.keywords, &some->keywords);
     names_add_all(arena, &both.keywords, &more->keywords);
     return both;
@@ -29,7 +29,7 @@ struct labels labels_with(struct arena *arena, const struct labels *some, const 
 struct labels labels_without(struct arena *arena, const struct labels *all,
                              const struct labels *some)
 {
-    struct labels rest = {all->flags & ~some->flags};
+    struct labels rest = {.flags = all->flags & ~some->flags};
     ARRAY_EACH (keyword, &all->keywords)
         if (!names_has(&some->keywords, *keyword))
             names_add(arena, &rest.keywords, *keyword);

@@ -150,7 +150,7 @@ static bool begin(struct mbox *mbox)
 enum mbox_status mbox_open(struct arena *arena, const char *path, struct mbox *mbox)
 {
     bool is_stdin = strcmp(path, "-") == 0;
-    *mbox = (struct mbox){is_stdin ? "standard input" : path, .buffer = {arena}};
+    *mbox = (struct mbox){.name = is_stdin ? "standard input" : path, .buffer = {.arena = arena}};
     mbox->fd = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     struct stat status;
     if (mbox->fd < 0 || fstat(mbox->fd, &status) != 0) {

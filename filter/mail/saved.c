@@ -110,7 +110,7 @@ struct saved_marks saved_marks_read(const struct mail *mail)
     if (!may_have_marks(mail->header))
         return (struct saved_marks){0};
     struct arena arena = {0};
-    struct saved_marks marks = {flags_of(&arena, mail)};
+    struct saved_marks marks = {.flags = flags_of(&arena, mail)};
     if (has_junk_keyword(&arena, mail, "X-Mozilla-Keys") ||
         has_junk_keyword(&arena, mail, "X-Keywords"))
         marks.role = ROLE_JUNK;
@@ -129,7 +129,7 @@ bool saved_marks_discard(const struct saved_marks *marks)
 const char *saved_marks_lines(struct arena *arena, const struct mail *mail, uint64_t flags)
 {
     uint64_t had = flags ? saved_marks_read(mail).flags : 0, lacking = flags & ~had;
-    struct buf letters = {arena};
+    struct buf letters = {.arena = arena};
     bool lacks_any = false;
     for (size_t i = 1; i < COUNT_OF(spellings); i++) {
         lacks_any = lacks_any || (lacking & spellings[i].flag);

@@ -13,7 +13,10 @@ enum { CHUNK = 16384, WINDOW = 65536, MIN_VIEW = 4096 };
 
 struct spool spool_new(struct arena *arena)
 {
-    return (struct spool){.head = {arena}, .fd = -1, .window = {arena}, .unwritten = {arena}};
+    return (struct spool){.head = {.arena = arena},
+                          .fd = -1,
+                          .window = {.arena = arena},
+                          .unwritten = {.arena = arena}};
 }
 
 void spool_close(struct spool *spool)
@@ -37,7 +40,7 @@ static bool overflow_to_file(struct spool *spool)
 
 static bool flush(struct spool *spool)
 {
-    struct span bytes = {spool->unwritten.data, spool->unwritten.len};
+    struct span bytes = {.data = spool->unwritten.data, .len = spool->unwritten.len};
     spool->unwritten.len = 0;
     return file_write(spool->fd, bytes) || complain_errno("write", "a temporary file");
 }
@@ -61,7 +64,7 @@ bool spool_drain(struct spool *spool, int fd)
     bool kept = true;
     ssize_t got;
     while ((got = file_read_some(fd, chunk, sizeof chunk)) > 0)
-        kept = kept && spool_append(spool, (struct span){chunk, (size_t)got});
+        kept = kept && spool_append(spool, (struct span){.data = chunk, .len = (size_t)got});
     if (got < 0)
         return complain_errno("read", "the message");
     return kept && flush(spool);
@@ -144,7 +147,7 @@ bool spool_load(struct arena *arena, struct spool *spool, size_t limit, struct s
         *bytes = span_head(buf_span(&spool->head), limit);
         return true;
     }
-    struct buf loaded = {arena};
+    struct buf loaded = {.arena = arena};
     if (!read_at(spool, 0, limit, &loaded))
         return false;
     *bytes = buf_span(&loaded);

@@ -148,7 +148,7 @@ static const char *begin_in_mbox(struct arena *arena, struct copier *copier)
 bool stamp_write(int fd, struct spool *message, const char *headers, enum stamp_target target)
 {
     struct arena arena = {0};
-    struct copier copier = {.message = message, .fd = fd, .pending = {&arena}};
+    struct copier copier = {.message = message, .fd = fd, .pending = {.arena = &arena}};
     /* Below our headers, a byte order mark would spoil the field that follows it. */
     bool keeps_bom = target == STAMP_FOR_HOST && !*headers;
     const char *padding = NULL;
@@ -182,7 +182,7 @@ const char *stamp_encode(struct arena *arena, const char *text)
     span_take_while(&unprintable, isprint);
     if (unprintable.len == 0)
         return text;
-    struct buf word = {arena};
+    struct buf word = {.arena = arena};
     for (const unsigned char *c = (const unsigned char *)text; *c; c++)
         buf_add_string(&word, arena_printf(arena, isalnum(*c) ? "%c" : "=%02X", *c));
     return arena_printf(arena, "=?utf-8?q?%s?=", buf_string(&word));

@@ -1,5 +1,5 @@
 """The fields that receivers put on top of a message. Each receiver is a function of a Sender, and
-returns whole lines: `gmail(LIST)` is real list mail at Gmail, and `gmail(STRANGER)` a stranger's."""
+returns whole lines: `gmail(LIST)` is real list mail at Gmail; `gmail(STRANGER)` is a stranger's."""
 from typing import NamedTuple
 
 DATE = "Wed, 19 Feb 2025 21:21:00 +0000"

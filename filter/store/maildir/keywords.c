@@ -26,7 +26,8 @@ static uint64_t letter_of(int slot)
 
 static struct keyword_map read_map(struct arena *arena, const struct mailfolder *folder)
 {
-    struct keyword_map map = {path_join(arena, folder->path, "dovecot-keywords"), span_of("")};
+    struct keyword_map map = {.path = path_join(arena, folder->path, "dovecot-keywords"),
+                              .text = span_of("")};
     map.unreadable = !file_read_text(arena, map.path, &map.text) && errno != ENOENT;
     struct span rest = map.text, line;
     int64_t slot;
@@ -55,7 +56,7 @@ static bool can_grow_for(const struct keyword_map *map, const struct names *keyw
 
 static void append_to_map(struct arena *arena, struct keyword_map map, const struct names *keywords)
 {
-    struct buf text = {arena};
+    struct buf text = {.arena = arena};
     buf_add(&text, span_trim_end(map.text));
     buf_add_string(&text, text.len ? "\n" : "");
     ARRAY_EACH (keyword, keywords) {
@@ -131,7 +132,7 @@ uint64_t maildir_known_letters(struct arena *arena, const struct mailfolder *fol
 struct labels maildir_labels(struct arena *arena, const struct mailfile *file)
 {
     uint64_t letters = mailfile_letters(file->name);
-    struct labels labels = {letters & ALL_FLAGS};
+    struct labels labels = {.flags = letters & ALL_FLAGS};
     if (letters == labels.flags)
         return labels;
     struct keyword_map map = read_map(arena, file->folder);

@@ -22,9 +22,9 @@ struct span mailfile_delimiter(const char *name)
 {
     const char *start = name + SUBDIR_LENGTH, *colon = strchr(start, ':');
     if (colon)
-        return (struct span){colon, 1};
+        return (struct span){.data = colon, .len = 1};
     const char *comma = strrchr(start, ',');
-    struct span none = {start + strlen(start), 0};
+    struct span none = {.data = start + strlen(start), .len = 0};
     if (!comma || comma - start < 3 || comma[-1] != '2' || comma[1 + strspn(comma + 1, alphabet)])
         return none;
     const char *first = comma - 2;
@@ -72,7 +72,7 @@ static void add_info(struct buf *name, struct span delimiter, uint64_t letters)
 const char *mailfile_compose(struct arena *arena, const char *subdir, struct span stem,
                              struct span delimiter, uint64_t letters)
 {
-    struct buf name = {arena};
+    struct buf name = {.arena = arena};
     buf_reserve(&name, stem.len + 16);
     buf_add_string(&name, subdir);
     buf_add_byte(&name, '/');

@@ -83,7 +83,8 @@ static struct mailfile changed(struct arena *arena, struct maildir *maildir,
     struct span own = mailfile_delimiter(file->name);
     struct span delimiter = own.len ? own : maildir_delimiter(maildir, file->folder);
     return (struct mailfile){
-        to, mailfile_compose(arena, in_cur ? "cur" : "new", stem, delimiter, letters)};
+        .folder = to,
+        .name = mailfile_compose(arena, in_cur ? "cur" : "new", stem, delimiter, letters)};
 }
 
 /* Once mbsync has seen a move, the old UID stands for a deleted message and must not come back. */
@@ -101,7 +102,8 @@ static bool uid_has_changed(struct arena *arena, const struct mailfile *file,
 static struct mailfile target_of(struct arena *arena, struct maildir *maildir,
                                  const struct mailfile *file, const struct change *change)
 {
-    struct mailfile before = {maildir_folder(maildir, change->to), change->undo_data};
+    struct mailfile before = {.folder = maildir_folder(maildir, change->to),
+                              .name = change->undo_data};
     struct labels now = maildir_labels(arena, file);
     struct labels labels = change_labels(arena, change, &now);
     if (*change->undo_data && !uid_has_changed(arena, file, &before, change->since)) {
@@ -124,7 +126,7 @@ static enum result change_file(struct arena *arena, struct maildir *maildir,
         *target = target_of(arena, maildir, &file, change);
         enum result result = maildir_rename(arena, maildir, &file, target);
         if (result == RESULT_DONE) {
-            maildir_remember(&(struct mailfile){file.folder}, from->key);
+            maildir_remember(&(struct mailfile){.folder = file.folder}, from->key);
             maildir_remember(target, mailfile_key(arena, target->name));
         }
         if (result != RESULT_GONE)
@@ -146,11 +148,12 @@ void maildir_apply(struct store *store, struct arena *arena, struct changes *cha
                 change_moves(change) && maildir_find(&scratch, maildir, &change->from,
                                                      &(struct labels){0}, EFFORT_SCAN, &file);
             change->result = is_left ? RESULT_GONE : RESULT_DONE;
-            change->place = (struct place){change->to, change->arrived};
+            change->place = (struct place){.folder = change->to, .key = change->arrived};
         } else {
             change->result = change_file(&scratch, maildir, change, &file);
             if (change->result == RESULT_DONE)
-                change->place = (struct place){file.folder->name, mailfile_key(arena, file.name)};
+                change->place = (struct place){.folder = file.folder->name,
+                                               .key = mailfile_key(arena, file.name)};
         }
         arena_free(&scratch);
     }

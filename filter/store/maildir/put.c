@@ -126,7 +126,8 @@ bool maildir_put(struct store *store, struct arena *arena, struct new_message *m
     struct maildir *maildir = (struct maildir *)store;
     struct arena *batch = &maildir->batch, scratch = {0};
     struct mailfolder *folder = maildir_folder(maildir, message->folder);
-    struct draft draft = {message, {folder}, {folder}};
+    struct draft draft = {
+        .message = message, .file = {.folder = folder}, .target = {.folder = folder}};
     bool ok = true;
     message->place.folder = folder->name;
     if (!labels_are_empty(&message->labels))

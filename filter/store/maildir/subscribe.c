@@ -18,10 +18,10 @@ static bool add_subscriptions(struct arena *arena, const struct maildir *maildir
         return false;
     if (text.len == 0)
         text = span_of(version_2);
-    struct table listed = {arena};
+    struct table listed = {.arena = arena};
     for (struct span rest = text, line; span_take_line(&rest, &line);)
         table_set(&listed, digest_add(0, line), &listed);
-    struct buf grown = {arena};
+    struct buf grown = {.arena = arena};
     buf_add(&grown, text);
     buf_add_string(&grown, text.data[text.len - 1] == '\n' ? "" : "\n");
     size_t before = grown.len;

@@ -22,7 +22,7 @@ static bool each_entry(const char *path, const char *subdir, void (*visit)(const
 {
     struct arena arena = {0};
     const char *directory = path_join(&arena, path, subdir);
-    struct buf name = {&arena};
+    struct buf name = {.arena = &arena};
     buf_add_string(&name, *subdir ? path_join(&arena, subdir, "x") : "x");
     size_t start = name.len - 1;
     DIR *listing = opendir(directory);
@@ -55,7 +55,7 @@ static void visit_unless_hidden(const char *name, void *context)
 bool maildir_each_file(const struct mailfolder *folder, void (*visit)(const char *name, void *),
                        void *context)
 {
-    struct visitor visitor = {visit, context};
+    struct visitor visitor = {.visit = visit, .context = context};
     return each_entry(folder->path, "new", visit_unless_hidden, &visitor) &&
            each_entry(folder->path, "cur", visit_unless_hidden, &visitor);
 }

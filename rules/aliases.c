@@ -45,6 +45,10 @@ const char *config_thread_name(struct arena *arena, const struct config *config,
 static bool repo_fits(const char *pattern, const char *host, const char *repo)
 {
     struct span rest = span_of(pattern);
+    /* A podling's thread keeps this where another has its number. */
+    if (span_starts(span_of(repo), "apache/incubator-") &&
+        name_matches(repo_short_name(pattern), repo + strlen("apache/incubator-")))
+        return !span_find(rest, "/") || span_starts_nocase(rest, "apache/");
     if (!span_find(rest, "/"))
         return name_matches(pattern, repo_short_name(repo));
     return name_matches(pattern, repo) ||

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "gitbox/base/complain.h"
+#include "gitbox/base/digest.h"
 #include "gitbox/base/file.h"
 #include "gitbox/base/lock.h"
 #include "gitbox/base/text.h"
@@ -31,7 +32,7 @@ static const char *read_marks(struct arena *arena, const char *path, struct span
 static bool parse_line(struct arena *arena, const struct config *config, struct span line,
                        struct marked_thread *thread)
 {
-    *thread = (struct marked_thread){MARK_NONE};
+    *thread = (struct marked_thread){.mark = MARK_NONE};
     line = span_trim(line);
     if (line.len == 0 || span_starts(line, "#"))
         return true;
@@ -43,7 +44,7 @@ static bool parse_line(struct arena *arena, const struct config *config, struct 
     if (mark <= MARK_NONE || !link_parse_reference(arena, reference, &link) || !*link.key.repo ||
         (line.len && !span_starts(line, "#")))
         return false;
-    *thread = (struct marked_thread){(enum mark)mark, link.key};
+    *thread = (struct marked_thread){.key = link.key, .mark = (enum mark)mark};
     thread->key.repo = config_canonical_repo(config, &link.key);
     return true;
 }
@@ -56,6 +57,25 @@ static const char *unseen_cause(struct span line)
         if (span_find(line, unseen[i]))
             return "; it holds a no-break or zero-width space, so type it again";
     return "";
+}
+
+static uint64_t digest_key(const struct thread_key *key, const char *repo)
+{
+    uint64_t digest = digest_add((uint64_t)key->number, span_of(repo));
+    return digest_add(digest_add(digest, span_of(key->host)), span_of(key->series));
+}
+
+struct marked_thread *marks_add(struct arena *arena, struct marks *marks,
+                                const struct thread_key *key)
+{
+    struct marked_thread *thread = table_get(&marks->by_key, digest_key(key, key->repo));
+    if (thread)
+        return thread;
+    thread = *ARRAY_PUSH(arena, &marks->threads) = arena_alloc(arena, sizeof *thread);
+    thread->key = *key;
+    marks->by_key.arena = arena;
+    table_set(&marks->by_key, digest_key(key, key->repo), thread);
+    return thread;
 }
 
 struct marks marks_load(struct arena *arena, const struct config *config)
@@ -73,24 +93,38 @@ struct marks marks_load(struct arena *arena, const struct config *config)
                       arena_printf(arena, "%s:%d: expected \"mute REPO#N\" or \"follow REPO#N\"%s",
                                    path, number, unseen_cause(line)));
         else if (thread.mark != MARK_NONE)
-            *ARRAY_PUSH(arena, &marks.threads) = thread;
+            marks_add(arena, &marks, &thread.key)->mark = thread.mark;
     }
     return marks;
+}
+
+const struct marked_thread *marks_get(const struct marks *marks, const struct config *config,
+                                      const struct thread_key *key)
+{
+    return marks->threads.count
+               ? table_get(&marks->by_key, digest_key(key, config_canonical_repo(config, key)))
+               : NULL;
 }
 
 enum mark marks_find(const struct marks *marks, const struct config *config,
                      const struct thread_key *key)
 {
-    enum mark mark = MARK_NONE;
-    struct thread_key wanted = *key;
-    wanted.repo = config_canonical_repo(config, key);
-    ARRAY_EACH (thread, &marks->threads)
-        if (thread_key_compare(&thread->key, &wanted) == 0)
-            mark = thread->mark;
-    ARRAY_EACH (thread, &marks->by_folder)
-        if (thread_key_compare(&thread->key, &wanted) == 0)
-            return MARK_MUTE;
-    return mark;
+    const struct marked_thread *thread = marks_get(marks, config, key);
+    return !thread ? MARK_NONE : thread->has_mail_in_mute_folder ? MARK_MUTE : thread->mark;
+}
+
+time_t marks_find_done(const struct marks *marks, const struct config *config,
+                       const struct thread_key *key)
+{
+    const struct marked_thread *thread = marks_get(marks, config, key);
+    return thread ? thread->done_date : 0;
+}
+
+static bool names_thread(struct arena *arena, const struct thread_key *listed,
+                         const struct thread_key *key)
+{
+    struct thread_key podling = listed->is_incubating ? thread_key_incubating(arena, listed) : *listed;
+    return thread_key_compare(listed, key) == 0 || thread_key_compare(&podling, key) == 0;
 }
 
 static bool rewrite(struct arena *arena, const struct config *config, const char *path,
@@ -101,11 +135,11 @@ static bool rewrite(struct arena *arena, const struct config *config, const char
     if (problem)
         return complain("%s: %s", path, problem);
     struct thread_key key = config_resolve(arena, config, &thread->key);
-    struct buf out = {arena};
+    struct buf out = {.arena = arena};
     while (span_take_line(&text, &line)) {
         struct marked_thread listed;
         if (parse_line(arena, config, line, &listed) && listed.mark != MARK_NONE &&
-            thread_key_compare(&listed.key, &key) == 0)
+            names_thread(arena, &listed.key, &key))
             continue;
         buf_add(&out, line);
         buf_add_byte(&out, '\n');

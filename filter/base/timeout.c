@@ -39,6 +39,11 @@ void timeout_renew(void)
     waited_us = 0;
 }
 
+void timeout_shorten(void)
+{
+    waited_us = TIMEOUT_US - TIMEOUT_US / 10;
+}
+
 void timeout_yield(void)
 {
     sleep_microseconds(YIELD_US);

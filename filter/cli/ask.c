@@ -5,12 +5,12 @@ int run_explain(struct invocation *call)
 {
     /* It stays off the network, and so takes the ledger's word for what is on a server. */
     if (cli_is_for_server(call))
-        session_use_store(&call->session, NULL);
+        session_use_store(call->session, NULL);
     struct spool message = spool_new(call->arena);
     int status =
         cli_read_message(call, call->arguments.count ? call->arguments.items[0] : "-", &message);
     if (status == EX_OK)
-        report_explanation(&call->session, &message, call->option[OPT_JSON]);
+        report_explanation(call->session, &message, call->option[OPT_JSON]);
     spool_close(&message);
     return status;
 }
@@ -22,10 +22,10 @@ int run_history(struct invocation *call)
     if (status != EX_OK)
         return status;
     const struct target *target = targets.items;
-    if (cli_read_ledger(call) &&
-        report_history(&call->session, &target->link, target->post, call->option[OPT_JSON]))
+    if (session_read_ledger(call->session) &&
+        report_history(call->session, &target->link, target->post, call->option[OPT_JSON]))
         return EX_OK;
-    if (!ledger_ok(call->session.ledger))
+    if (!session_read_ledger(call->session))
         return EX_TEMPFAIL;
     complain("the ledger has no text of %s %s", thread_name(call->arena, &target->link.key),
              *target->post ? target->post : "for a notice without a comment id");
@@ -38,22 +38,24 @@ int run_threads(struct invocation *call)
     int state = wanted ? name_index(state_names, wanted) : STATE_UNKNOWN;
     if (wanted && state <= STATE_UNKNOWN)
         return cli_usage_error(call, "--is takes open, merged or closed");
-    const struct thread_choice choice = {call->when, call->option[OPT_REPO], call->option[OPT_MINE],
-                                         (enum state)state};
-    if (choice.only_mine && call->session.config->me.count == 0)
+    const struct thread_choice choice = {.since = call->when,
+                                         .repo = call->option[OPT_REPO],
+                                         .only_mine = call->option[OPT_MINE],
+                                         .state = (enum state)state};
+    if (choice.only_mine && call->config->me.count == 0)
         complain("the configuration does not set `me`, so few threads can be yours");
-    report_threads(&call->session, &choice, call->option[OPT_JSON]);
+    report_threads(call->session, &choice, call->option[OPT_JSON]);
     return cli_ledger_status(call);
 }
 
 int run_stats(struct invocation *call)
 {
-    report_stats(&call->session, call->when, call->option[OPT_JSON]);
+    report_stats(call->session, call->when, call->option[OPT_JSON]);
     return cli_ledger_status(call);
 }
 
 int run_tags(struct invocation *call)
 {
-    report_tags(&call->session, call->when, call->option[OPT_JSON]);
+    report_tags(call->session, call->when, call->option[OPT_JSON]);
     return cli_ledger_status(call);
 }

@@ -2,18 +2,18 @@
 
 #include "gitbox/base/file.h"
 #include "gitbox/base/progress.h"
-#include "gitbox/work/sweep.h"
 
 struct findings {
     struct names errors, warnings, failures;
     size_t rules, tests;
     const struct inspection *server; /* or NULL */
     const struct matches *matches;   /* or NULL */
+    struct summary mailbox;
 };
 
 static struct findings examine(struct arena *arena, const struct config *config)
 {
-    struct findings findings = {.rules = rules_count(config)};
+    struct findings findings = {.rules = rules_count(config), .mailbox.arena = arena};
     struct marks marks = marks_load(arena, config);
     names_add_all(arena, &findings.errors, &config->errors);
     names_add_all(arena, &findings.errors, &marks.errors);
@@ -46,31 +46,32 @@ static void print_findings(struct arena *arena, const char *path, const struct f
                path);
 }
 
-static void print_as_json(const struct session *session, const struct findings *findings, bool ok)
+static void print_as_json(const struct invocation *call, const struct findings *findings, bool ok)
 {
     const struct field fields[] = {
         {"ok", json_boolean(ok)},
-        {"file", json_text(session->config->path)},
+        {"file", json_text(call->config->path)},
         {"rules", json_count(findings->rules)},
         {"tests", json_count(findings->tests)},
         {"errors", json_names(&findings->errors)},
         {"warnings", json_names(&findings->warnings)},
         {"failures", json_names(&findings->failures)},
-        {"server", findings->server ? server_json(session, findings->server) : json_null()},
+        {"server", findings->server ? server_json(call->session, findings->server) : json_null()},
+        {"spared", summary_folders_json(call->arena, &findings->mailbox.spared)},
         {"matches", findings->matches ? matches_json(findings->matches) : json_null()},
         {NULL},
     };
     print_json(json_fields(fields), "\n");
 }
 
-/* A rehearsed sweep, on a private copy of the ledger. */
+/* A dry run of a sweep, on a private copy of the ledger. */
 static int count_matches(struct invocation *call, struct findings *findings)
 {
-    struct session *session = &call->session;
-    struct matches *matches = matches_begin(call->arena, session->config);
+    struct session *session = call->session;
+    struct matches *matches = matches_begin(call->arena, call->config);
     const struct sweep_options options = {
-        .rehearse = true, .on_trial = matches_add, .context = matches};
-    struct summary summary = {call->arena};
+        .is_dry_run = true, .on_trial = matches_add, .context = matches};
+    struct summary summary = {.arena = call->arena};
     int status = cli_list_folders(call, &(struct names){0});
     if (status != EX_OK)
         return status;
@@ -86,18 +87,19 @@ static int count_matches(struct invocation *call, struct findings *findings)
 static int examine_mailbox(struct invocation *call, struct findings *findings)
 {
     int status = cli_use_mailbox(call);
-    if (call->server) {
-        findings->server = call->server->inspect(&call->session);
-        status = cli_server_status(call);
-    }
+    if (session_is_on_server(call->session))
+        findings->server = session_inspect(call->session);
+    if (status == EX_OK && (findings->server || file_exists(session_mailbox(call->session))))
+        sweep_find_spared(call->session, &findings->mailbox);
+    status = status == EX_OK ? cli_server_status(call) : status;
     return status == EX_OK && call->option[OPT_MATCHES] ? count_matches(call, findings) : status;
 }
 
 int run_check(struct invocation *call)
 {
-    struct session *session = &call->session;
     cli_load_config(call);
-    struct findings findings = examine(call->arena, session->config);
+    struct session *session = call->session;
+    struct findings findings = examine(call->arena, call->config);
     int status = findings.errors.count || findings.failures.count ? EX_CONFIG : EX_OK;
     /* The counts may show why a test fails. */
     if (status == EX_OK || (call->option[OPT_MATCHES] && !findings.errors.count)) {
@@ -105,12 +107,13 @@ int run_check(struct invocation *call)
         status = status == EX_OK ? of_mailbox : status;
     }
     if (call->option[OPT_JSON]) {
-        print_as_json(session, &findings, status == EX_OK);
+        print_as_json(call, &findings, status == EX_OK);
         return status;
     }
-    print_findings(call->arena, session->config->path, &findings);
+    print_findings(call->arena, call->config->path, &findings);
     if (findings.server)
         server_print(session, findings.server);
+    summary_print_spared(&findings.mailbox, SWEEP_SAMPLE);
     if (findings.matches)
         matches_print(findings.matches, session_mailbox(session));
     return status;

@@ -7,7 +7,6 @@
 
 #include "gitbox/base/complain.h"
 #include "gitbox/report.h"
-#include "gitbox/work/sources.h"
 #include "options.h"
 
 struct invocation {
@@ -16,19 +15,14 @@ struct invocation {
     const char *option[OPTION_COUNT]; /* NULL if not given; "" for a switch */
     time_t when;                      /* that --since or --older-than means; or 0 */
     struct names arguments;
-    char **argv;                      /* the whole command line */
-    struct session session;           /* see start.c */
-    const struct server_side *server; /* NULL unless the session's store is a server */
-};
+    char **argv; /* the whole command line */
+    /* start.c sets these. */
+    const struct config *config;
+    const char *ledger_path;
+    struct session *session;
 
-/* What only the second program can do. */
-struct server_side {
-    bool (*connect)(struct session *);
-    void (*hang_up)(struct session *);
-    bool (*is_lost)(struct session *);
-    int (*status)(struct session *);
-    const struct inspection *(*inspect)(struct session *);
-    int (*watch)(struct invocation *);
+    /* Set by cli_hand_over(), for `watch`. */
+    struct store *(*open_server)(struct store *present, const struct imap_account *);
 };
 
 struct command {
@@ -92,6 +86,9 @@ void cli_load_config(struct invocation *call);
 /* The same, but if there are errors it reports them, leaves the defaults, and returns false. */
 bool cli_configure(struct invocation *call);
 
+/* Makes this Maildir the store. */
+void cli_use_maildir(struct invocation *call, const char *root);
+
 /* As cli_configure(), with the Maildir as the store. */
 bool cli_start(struct invocation *call);
 
@@ -102,9 +99,6 @@ int cli_use_mailbox(struct invocation *call);
 int cli_start_on_maildir(struct invocation *call);
 int cli_start_on_mailbox(struct invocation *call); /* without connecting yet */
 int cli_start_on_ledger(struct invocation *call);  /* on the Maildir, and cli_read_ledger() */
-
-/* Opens the ledger for reading, unless it is open. Returns ledger_ok(). */
-bool cli_read_ledger(struct invocation *call);
 
 /* EX_OK, unless the ledger has failed, which has then been reported. */
 int cli_ledger_status(const struct invocation *call);
@@ -121,7 +115,7 @@ void cli_warn_of_server(const struct invocation *call);
 /* A mistyped name would pass for a ledger with nothing in it. */
 void cli_warn_of_missing_ledger(const struct invocation *call);
 
-/* handover.c, or hosted.c. Sets `call->server`, and makes the configuration's server the session's
+/* handover.c, or hosted.c. Makes the configuration's server the session's
  * store, without connecting. Returns a status. In the first program the command starts again
  * instead, so nothing may have been printed or changed yet. */
 int cli_hand_over(struct invocation *call);
@@ -131,13 +125,16 @@ const char *init_quoted(struct arena *arena, const char *text);
 
 /* init_imap.c. All but the first are only for a valid call that has --imap. */
 bool init_imap_is_valid(const struct invocation *call); /* reports its own failure */
-const char *init_imap_settings(const struct invocation *call);
 const char *init_imap_ledger(const struct invocation *call);
 const char *init_imap_adapt(const struct invocation *call, const char *line); /* of a preset */
 void init_imap_advise(const struct invocation *call);
 
 /* sweep.c. Connects if need be, and lists the folders that can be swept. Returns a status. */
 int cli_list_folders(struct invocation *call, struct names *folders);
+
+/* status.c. Connects, or looks whether the Maildir is there. If not, it says so, and leaves the
+ * session without a store. */
+bool cli_reach_mailbox(struct invocation *call);
 
 /* undo.c. Sets `*run`, and gives the session that run's mailbox. Returns a status. */
 int cli_choose_run(struct invocation *call, int64_t *run);

@@ -8,7 +8,6 @@
 
 #include "gitbox/base/file.h"
 #include "gitbox/base/progress.h"
-#include "gitbox/work/collapse.h"
 
 static bool is_same_file(const struct stat *a, const struct stat *b)
 {
@@ -52,7 +51,8 @@ static bool finish(struct outlet outlet)
 
 static int collapse(struct invocation *call, struct sources *sources, const char *folded)
 {
-    struct outlet shown = {dup(STDOUT_FILENO), "standard output"}, rest = {-1, folded};
+    struct outlet shown = {.fd = dup(STDOUT_FILENO), .name = "standard output"};
+    struct outlet rest = {.fd = -1, .name = folded};
     /* From here on, whatever is printed goes with the warnings. */
     if (shown.fd < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0) {
         complain_errno("write", shown.name);
@@ -62,11 +62,11 @@ static int collapse(struct invocation *call, struct sources *sources, const char
         complain_errno("create", folded);
         return EX_CANTCREAT;
     }
-    struct summary summary = {call->arena};
+    struct summary summary = {.arena = call->arena};
     (void)signal(SIGPIPE, SIG_IGN);
     progress_catch_signals();
-    bool gathered = collapse_gather(&call->session, sources, &summary) && !progress_interrupted();
-    bool written = gathered && collapse_write(&call->session, shown, rest, &summary) &&
+    bool gathered = collapse_gather(call->session, sources, &summary) && !progress_interrupted();
+    bool written = gathered && collapse_write(call->session, shown, rest, &summary) &&
                    finish(shown) && finish(rest);
     progress_erase();
     if (!written || progress_interrupted()) {

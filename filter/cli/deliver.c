@@ -1,21 +1,16 @@
 #include "cli.h"
 
-#include "gitbox/work/receive.h"
-
 static bool deliver(struct invocation *call, struct spool *message)
 {
-    const struct notice *notice = NULL;
-    if (cli_start(call))
-        notice = session_recognise(call->arena, &call->session, message, time(NULL)).notice;
-    else if (!call->option[OPT_MAILDIR] || call->option[OPT_NOTICES_ONLY])
-        return complain("handing the message back until the configuration is mended");
-    else
+    if (!cli_start(call)) {
+        if (!call->option[OPT_MAILDIR] || call->option[OPT_NOTICES_ONLY])
+            return complain("handing the message back until the configuration is mended");
         complain("storing the message as ordinary mail");
-    if (!notice && call->option[OPT_NOTICES_ONLY])
-        return false;
-    if (notice)
+    }
+    struct mail mail = mail_split(buf_span(&message->head));
+    if (call->config->imap && notice_is_possible(&mail, call->config->sources))
         cli_warn_of_server(call);
-    return receive_one(&call->session, message, notice);
+    return receive_for_store(call->session, message, call->option[OPT_NOTICES_ONLY]);
 }
 
 int run_deliver(struct invocation *call)

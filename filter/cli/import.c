@@ -1,7 +1,6 @@
 #include "cli.h"
 
 #include "gitbox/base/progress.h"
-#include "gitbox/work/import.h"
 
 int cli_summary_status(struct invocation *call, const struct summary *summary, bool completed)
 {
@@ -28,12 +27,12 @@ static int import(struct invocation *call, struct sources *sources)
     bool learns = call->option[OPT_LEARN], is_dry = call->option[OPT_DRY_RUN];
     if (!learns)
         cli_warn_of_server(call);
-    if (!session_open_ledger(&call->session, is_dry ? LEDGER_SCRATCH : LEDGER_WRITE))
+    if (!session_open_ledger(call->session, is_dry ? LEDGER_SCRATCH : LEDGER_WRITE))
         return EX_TEMPFAIL;
-    struct summary summary = {call->arena};
-    enum import_mode mode = learns ? IMPORT_LEARN : is_dry ? IMPORT_REHEARSE : IMPORT_STORE;
+    struct summary summary = {.arena = call->arena};
+    enum import_mode mode = learns ? IMPORT_LEARN : is_dry ? IMPORT_DRY_RUN : IMPORT_STORE;
     progress_catch_signals();
-    bool completed = import_mail(&call->session, sources, mode, &summary);
+    bool completed = import_mail(call->session, sources, mode, &summary);
     progress_erase();
     report_summary(&summary, learns ? SUMMARY_LEARN : SUMMARY_IMPORT, is_dry,
                    call->option[OPT_JSON]);

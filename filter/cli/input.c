@@ -44,8 +44,7 @@ int cli_open_sources(struct invocation *call, struct sources *sources)
         return cli_usage_error(call, "name the files to %s, or pipe mail in", call->command->name);
     if (call->arguments.count == 0)
         names_add(call->arena, &call->arguments, "-");
-    return status_of(
-        sources_open(call->arena, &call->arguments, &call->session.config->trash, sources));
+    return status_of(sources_open(call->arena, &call->arguments, &call->config->trash, sources));
 }
 
 static int read_piped_target(struct invocation *call, struct target *target)
@@ -63,17 +62,11 @@ static int read_piped_target(struct invocation *call, struct target *target)
     }
     if (found.notice) {
         const struct notice *notice = found.notice;
-        *target = (struct target){{notice->key, notice->type, notice->comment}, notice->post};
+        *target = (struct target){
+            .link = {.key = notice->key, .type = notice->type, .comment = notice->comment},
+            .post = notice->post};
     }
     return status;
-}
-
-/* Only its mail may tell which repository a link to a self-hosted forge means. */
-static bool complete_key(struct invocation *call, struct thread_key *key)
-{
-    if (cli_read_ledger(call))
-        ledger_complete_key(call->session.ledger, call->arena, key);
-    return *key->repo;
 }
 
 static int read_target(struct invocation *call, const char *text, struct target *target)
@@ -82,9 +75,6 @@ static int read_target(struct invocation *call, const char *text, struct target 
         return read_piped_target(call, target);
     if (!link_parse_reference(call->arena, span_of(text), &target->link))
         return cli_usage_error(call, "%s is neither a link to a thread nor a name like tvm#9126",
-                               text);
-    if (target->link.url && !complete_key(call, &target->link.key))
-        return cli_usage_error(call, "no mail has come about %s, so name it as HOST/PROJECT#N",
                                text);
     target->post = *target->link.comment ? target->link.comment : POST_OPENING;
     return EX_OK;
@@ -99,7 +89,10 @@ int cli_read_targets(struct invocation *call, struct targets *targets)
         int status = read_target(call, *argument, target);
         if (status != EX_OK)
             return status;
-        target->link.key = config_resolve(call->arena, call->session.config, &target->link.key);
+        target->link.key = session_resolve(call->session, &target->link);
+        if (!*target->link.key.repo)
+            return cli_usage_error(call, "no mail has come about %s, so name it as HOST/PROJECT#N",
+                                   *argument);
     }
     return EX_OK;
 }

@@ -239,7 +239,8 @@ static int run_command(struct arena *arena, const struct command *command, int a
     int status = command->start ? command->start(&call) : EX_OK;
     if (status == EX_OK)
         status = command->run(&call);
-    session_close(&call.session);
+    if (call.session)
+        session_close(call.session);
     return status;
 }
 

@@ -2,24 +2,24 @@
 #include "cli.h"
 
 #include <string.h>
+#include <unistd.h>
 
-#include "gitbox/work/mutes.h"
+#include "gitbox/base/file.h"
 
 static int mark_thread(struct invocation *call, enum mark mark, bool removes,
                        const struct thread_key *key)
 {
     struct arena *arena = call->arena;
-    const struct config *config = call->session.config;
+    const struct config *config = call->config;
     const char *state = mark == MARK_MUTE ? "muted" : "followed";
     const char *thread = thread_name(arena, key);
 
     struct marks marks = marks_load(arena, config);
     bool is_idle = removes && marks_find(&marks, config, key) != mark;
-    struct marked_thread line = {removes ? MARK_NONE : mark, *key};
+    struct marked_thread line = {.key = *key, .mark = removes ? MARK_NONE : mark};
     if (!is_idle && !marks_store(arena, config, &line))
         return EX_CANTCREAT;
-    marks = (struct marks){.by_folder = call->session.marks.by_folder};
-    if (marks_find(&marks, config, key))
+    if (removes && mark == MARK_MUTE && marking_is_muted_by_folder(call->session, key))
         printf("%s stays muted while a mail of it lies in %s.\n", thread, config->mute_folder);
     else
         printf("%s %s %s.\n", thread,
@@ -33,11 +33,9 @@ static int mark_thread(struct invocation *call, enum mark mark, bool removes,
 /* For the commands that must know what is muted. Returns a status. */
 static int look_in_mute_folder(struct invocation *call)
 {
-    if (!call->session.config->mute_folder)
-        return EX_OK;
-    int status = cli_use_mailbox(call);
-    if (status == EX_OK && cli_read_ledger(call))
-        mutes_read_folder(&call->session);
+    int status = call->config->mute_folder ? cli_use_mailbox(call) : EX_OK;
+    if (status == EX_OK && session_read_ledger(call->session))
+        marking_read(call->session);
     return status;
 }
 
@@ -48,7 +46,7 @@ static int list_marked(struct invocation *call, enum mark mark)
     int status = cli_start_on_ledger(call);
     if (status != EX_OK || (mark == MARK_MUTE && (status = look_in_mute_folder(call)) != EX_OK))
         return status;
-    report_threads(&call->session, &(struct thread_choice){.mark = mark}, call->option[OPT_JSON]);
+    report_threads(call->session, &(struct thread_choice){.mark = mark}, call->option[OPT_JSON]);
     return cli_ledger_status(call);
 }
 
@@ -56,9 +54,24 @@ static int list_marked(struct invocation *call, enum mark mark)
 static void warn_of_unknown(struct invocation *call, const struct target *targets)
 {
     ARRAY_EACH (argument, &call->arguments)
-        if (strcmp(*argument, "-") != 0 && cli_read_ledger(call))
-            report_unknown_thread(&call->session,
+        if (strcmp(*argument, "-") != 0 && session_read_ledger(call->session))
+            report_unknown_thread(call->session,
                                   &targets[argument - call->arguments.items].link.key);
+}
+
+/* Under `refile`, a mark reaches the thread's earlier mail: at once if the mailbox can be had, and
+ * otherwise with the next that comes. */
+static void refile(struct invocation *call)
+{
+    if (!call->config->refile || !file_exists(call->ledger_path))
+        return;
+    int lock = sweep_lock(call->session, true);
+    if (lock < 0)
+        return;
+    if (cli_reach_mailbox(call) && session_open_ledger(call->session, LEDGER_WRITE) &&
+        !marking_refile(call->session))
+        complain("not all mail was refiled; `gitbox-filter sweep --refile` will do the rest");
+    close(lock);
 }
 
 int run_mark(struct invocation *call)
@@ -73,7 +86,9 @@ int run_mark(struct invocation *call)
     if (!cli_start(call))
         return EX_CONFIG;
     struct targets targets = {0};
-    int status = removes && mark == MARK_MUTE ? look_in_mute_folder(call) : EX_OK;
+    int status = call->config->refile ? cli_use_mailbox(call) : EX_OK;
+    if (status == EX_OK && removes && mark == MARK_MUTE)
+        status = look_in_mute_folder(call);
     if (status == EX_OK)
         status = cli_read_targets(call, &targets);
     ARRAY_EACH (target, &targets)
@@ -81,5 +96,7 @@ int run_mark(struct invocation *call)
             status = mark_thread(call, mark, removes, &target->link.key);
     if (status == EX_OK && !removes)
         warn_of_unknown(call, targets.items);
+    if (status == EX_OK)
+        refile(call);
     return status;
 }

@@ -75,8 +75,8 @@ bool owner_assume(struct invocation *call)
     cli_load_config(call);
 
     const char *named = cli_option_path(call, OPT_MAILDIR);
-    struct owner ledger = owner_of(arena, call->session.ledger_path);
-    struct owner maildir = owner_of(arena, named ? named : call->session.config->maildir);
+    struct owner ledger = owner_of(arena, call->ledger_path);
+    struct owner maildir = owner_of(arena, named ? named : call->config->maildir);
     if (chosen.uid == 0)
         chosen = ledger.uid ? ledger : maildir;
     if (ledger.uid != chosen.uid && !ledger.is_anyones)

@@ -8,8 +8,7 @@ int run_prune(struct invocation *call)
     int status = cli_start_on_maildir(call);
     if (status != EX_OK)
         return status;
-    if (!session_open_ledger(&call->session, LEDGER_WRITE) ||
-        !ledger_prune(call->session.ledger, call->when, &dropped))
+    if (!session_prune(call->session, call->when, &dropped))
         return EX_TEMPFAIL;
     if (call->option[OPT_JSON])
         print_json(JSON_OBJECT({"dropped", json_integer(dropped)}), "\n");

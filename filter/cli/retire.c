@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "gitbox/base/file.h"
-#include "gitbox/work/retire.h"
 
 /* Sieve's `pipe` hands over the message, and counts it a failure if that is not read. Any other
  * caller's input may never end, so it is left alone. */
@@ -24,9 +23,9 @@ int run_retire(struct invocation *call)
         out_of_memory();
     if (!cli_configure(call))
         return EX_CONFIG;
-    if (!file_exists(call->session.ledger_path))
+    if (!file_exists(call->ledger_path))
         return EX_OK;
-    session_use_doveadm(&call->session);
-    bool ok = session_open_ledger(&call->session, LEDGER_WRITE) && retire_for_host(&call->session);
+    session_use_store(call->session, doveadm_open(&call->config->doveadm, &call->config->spelling));
+    bool ok = session_open_ledger(call->session, LEDGER_WRITE) && due_for_host(call->session);
     return ok ? EX_OK : EX_TEMPFAIL;
 }

@@ -69,95 +69,109 @@ const char *cli_places(const struct invocation *call)
     return text;
 }
 
-static void use_config(struct invocation *call, const struct config *config)
+/* NULL if the mailbox is on a server. */
+static const char *maildir_of(const struct invocation *call)
 {
-    const char *ledger = cli_option_path(call, OPT_LEDGER);
-    const char *maildir = cli_option_path(call, OPT_MAILDIR);
-    ledger = ledger ? ledger : config->ledger;
-    call->session = (struct session){
-        .arena = call->arena,
-        .config = config,
-        .ledger_path = ledger ? ledger : cli_default_ledger(call, "ledger.db"),
-        .maildir = maildir || config->imap ? maildir : config->maildir,
-    };
+    const char *named = cli_option_path(call, OPT_MAILDIR);
+    return named || call->config->imap ? named : call->config->maildir;
 }
 
-static void use_maildir(struct session *session)
+static void use_config(struct invocation *call, const struct config *config,
+                       const struct config *broken)
 {
-    session_use_maildir(session, session->maildir ? session->maildir : session->config->maildir);
+    const char *ledger = cli_option_path(call, OPT_LEDGER);
+    ledger = ledger ? ledger : config->ledger;
+    call->config = config;
+    call->ledger_path = ledger ? ledger : cli_default_ledger(call, "ledger.db");
+    call->session = session_open(call->arena, config, broken, call->ledger_path, maildir_of(call));
+}
+
+void cli_use_maildir(struct invocation *call, const char *root)
+{
+    session_use_store(call->session, maildir_open(root, call->config->spelling.layout));
+}
+
+static void use_maildir(struct invocation *call)
+{
+    cli_use_maildir(call, maildir_of(call) ? maildir_of(call) : call->config->maildir);
 }
 
 void cli_load_config(struct invocation *call)
 {
-    if (call->session.config)
-        return;
     /* Only the default may be missing: a name that was typed and is not there is a mistake. */
-    use_config(call, config_load(call->arena, cli_config_path(call), call->option[OPT_CONFIG]));
+    if (!call->config)
+        use_config(call, config_load(call->arena, cli_config_path(call), call->option[OPT_CONFIG]),
+                   NULL);
 }
 
 bool cli_configure(struct invocation *call)
 {
     cli_load_config(call);
-    const struct config *config = call->session.config;
+    const struct config *config = call->config;
     if (config->errors.count == 0)
         return true;
     ARRAY_EACH (error, &config->errors)
         complain("%s", *error);
-    use_config(call, config_parse(call->arena, config->path, span_of("")));
-    call->session.broken = config;
+    use_config(call, config_parse(call->arena, config->path, span_of("")), config);
     return false;
 }
 
 bool cli_start(struct invocation *call)
 {
     bool ok = cli_configure(call);
-    use_maildir(&call->session);
+    use_maildir(call);
     return ok;
 }
 
 bool cli_is_for_server(const struct invocation *call)
 {
-    return call->session.config->imap && !call->option[OPT_MAILDIR];
+    return call->config->imap && !call->option[OPT_MAILDIR];
 }
 
 int cli_use_mailbox(struct invocation *call)
 {
     if (cli_is_for_server(call))
         return cli_hand_over(call);
-    use_maildir(&call->session);
+    use_maildir(call);
     return EX_OK;
-}
-
-bool cli_read_ledger(struct invocation *call)
-{
-    struct session *session = &call->session;
-    return session->ledger ? ledger_ok(session->ledger) : session_open_ledger(session, LEDGER_READ);
 }
 
 int cli_ledger_status(const struct invocation *call)
 {
-    return ledger_ok(call->session.ledger) ? EX_OK : EX_TEMPFAIL;
+    return session_read_ledger(call->session) ? EX_OK : EX_TEMPFAIL;
 }
 
 int cli_server_status(struct invocation *call)
 {
-    return call->server ? call->server->status(&call->session) : EX_OK;
+    static const int statuses[] = {
+        [TROUBLE_NONE] = EX_OK,
+        [TROUBLE_SECRET] = EX_CONFIG,
+        [TROUBLE_LOGIN] = EX_NOPERM,
+        [TROUBLE_CERTIFICATE] = EX_UNAVAILABLE,
+        [TROUBLE_UNREACHABLE] = EX_TEMPFAIL,
+        [TROUBLE_THROTTLED] = EX_TEMPFAIL,
+        [TROUBLE_QUOTA] = EX_CANTCREAT,
+        [TROUBLE_NAME] = EX_CONFIG,
+        [TROUBLE_PROTOCOL] = EX_PROTOCOL,
+        [TROUBLE_INTERRUPTED] = EX_OK,
+    };
+    return statuses[session_trouble(call->session).kind];
 }
 
 void cli_warn_of_server(const struct invocation *call)
 {
-    const struct imap_account *account = call->session.config->imap;
+    const struct imap_account *account = call->config->imap;
     if (account && !call->option[OPT_LEDGER])
         complain("`%s` stores in %s, but this configuration's ledger is for %s; give the Maildir "
                  "its own with --ledger",
-                 call->command->name, session_mailbox(&call->session), account->host);
+                 call->command->name, session_mailbox(call->session), account->host);
 }
 
 void cli_warn_of_missing_ledger(const struct invocation *call)
 {
-    bool is_named = call->option[OPT_LEDGER] || call->session.config->ledger;
-    if (is_named && !file_exists(call->session.ledger_path))
-        complain("there is no ledger at %s", call->session.ledger_path);
+    bool is_named = call->option[OPT_LEDGER] || call->config->ledger;
+    if (is_named && !file_exists(call->ledger_path))
+        complain("there is no ledger at %s", call->ledger_path);
 }
 
 int cli_start_on_maildir(struct invocation *call)
@@ -179,5 +193,5 @@ int cli_start_on_mailbox(struct invocation *call)
 int cli_start_on_ledger(struct invocation *call)
 {
     int status = cli_start_on_maildir(call);
-    return status == EX_OK && !cli_read_ledger(call) ? EX_TEMPFAIL : status;
+    return status == EX_OK && !session_read_ledger(call->session) ? EX_TEMPFAIL : status;
 }

@@ -1,47 +1,72 @@
 /* status, show, done and digest. */
 #include "cli.h"
 
+#include <unistd.h>
+
 #include "gitbox/base/file.h"
 #include "gitbox/report/board.h"
-#include "gitbox/work/attention.h"
-#include "gitbox/work/mutes.h"
 
 enum { USUAL_PERIOD = 14 * 24 * 3600 };
 
 static void warn_without_me(const struct invocation *call)
 {
-    if (call->session.config->me.count == 0)
+    if (call->config->me.count == 0)
         complain("to see which threads wait for you, put me = [\"YOUR-LOGIN\"]; in %s",
                  cli_config_path(call));
 }
 
-/* If it cannot be reached, that has been said, and the session is left without a store. */
-static bool reach_mailbox(struct invocation *call)
+bool cli_reach_mailbox(struct invocation *call)
 {
-    struct session *session = &call->session;
-    bool is_there = call->server ? call->server->connect(session)
-                                 : file_exists(session_mailbox(session)) ||
-                                       complain_errno("open", session_mailbox(session));
-    if (is_there)
-        mutes_read_folder(session);
-    else
+    struct session *session = call->session;
+    bool is_there = session_is_on_server(session)
+                        ? session_connect(session)
+                        : file_exists(session_mailbox(session)) ||
+                              complain_errno("open", session_mailbox(session));
+    if (!is_there)
         session_use_store(session, NULL);
+    return is_there;
+}
+
+static void warn_of_age(struct invocation *call)
+{
+    time_t last = sweep_last_look(call->session);
+    if (last)
+        complain("this is from the ledger, which last saw all of the mailbox %s ago",
+                 age_in_brief(call->arena, time(NULL) - last));
+    else
+        complain("this is from the ledger, which may lack mail");
+}
+
+/* Learns what is new, and opens the ledger. Returns whether the mailbox could be reached. */
+static bool catch_up(struct invocation *call)
+{
+    struct session *session = call->session;
+    bool is_there = cli_reach_mailbox(call);
+    bool has_all = is_there && sweep_catch_up(session);
+    if (session_trouble(session).lost)
+        session_use_store(session, NULL);
+    if (!session_read_ledger(session))
+        return is_there;
+    if (!has_all && session_has_threads(session))
+        warn_of_age(call);
+    marking_read(session);
     return is_there;
 }
 
 int run_status(struct invocation *call)
 {
-    struct session *session = &call->session;
-    struct period period = {call->option[OPT_SINCE] ? call->when : time(NULL) - USUAL_PERIOD};
-    if (!session_open_dated_ledger(session))
-        return EX_TEMPFAIL;
+    struct session *session = call->session;
+    struct period period = {.since =
+                                call->option[OPT_SINCE] ? call->when : time(NULL) - USUAL_PERIOD};
     warn_without_me(call);
-    if (attention_is_blank(session))
+    catch_up(call);
+    if (!session_read_ledger(session))
+        return EX_TEMPFAIL;
+    if (!session_has_threads(session))
         complain(
             "the ledger knows no mail yet; `sweep` reads your mailbox, and `import` an archive");
-    reach_mailbox(call);
     struct board board = board_make(session, period, call->option[OPT_REPO]);
-    if (!ledger_ok(session->ledger))
+    if (!session_read_ledger(session))
         return EX_TEMPFAIL;
     if (!report_status(session, &board, call->option[OPT_ALL], call->option[OPT_JSON]))
         complain("the mailbox cannot be read, so unread mail is not counted");
@@ -50,7 +75,7 @@ int run_status(struct invocation *call)
 
 static int unknown_thread(struct invocation *call, const struct thread_key *key)
 {
-    if (!ledger_ok(call->session.ledger))
+    if (!session_read_ledger(call->session))
         return EX_TEMPFAIL;
     complain("the ledger has no mail of %s", thread_name(call->arena, key));
     return EX_NOINPUT;
@@ -58,13 +83,13 @@ static int unknown_thread(struct invocation *call, const struct thread_key *key)
 
 int run_show(struct invocation *call)
 {
-    struct session *session = &call->session;
+    struct session *session = call->session;
     struct targets targets = {0};
     int status = cli_read_targets(call, &targets);
     if (status != EX_OK)
         return status;
     const struct thread_key *key = &targets.items->link.key;
-    cli_read_ledger(call);
+    session_read_ledger(call->session);
     struct pager pager = call->option[OPT_JSON] ? (struct pager){.terminal = -1} : pager_begin();
     if (!report_thread(session, key, call->option[OPT_JSON]))
         return unknown_thread(call, key);
@@ -74,7 +99,7 @@ int run_show(struct invocation *call)
 
 static int mark_done(struct invocation *call, const struct thread_key *key)
 {
-    enum done_result result = attention_done(&call->session, key, !call->option[OPT_UNDO]);
+    enum done_result result = done_mark(call->session, key, !call->option[OPT_UNDO]);
     if (result == DONE_UNKNOWN)
         return unknown_thread(call, key);
     const char *name = thread_name(call->arena, key);
@@ -87,51 +112,68 @@ static int mark_done(struct invocation *call, const struct thread_key *key)
     return EX_OK;
 }
 
+static int mark_all_done(struct invocation *call, const struct targets *targets)
+{
+    struct session *session = call->session;
+    int status = EX_OK;
+    if (!session_open_ledger(session, LEDGER_WRITE))
+        return EX_TEMPFAIL;
+    marking_read(session);
+    ARRAY_EACH (target, targets) {
+        int own = mark_done(call, &target->link.key);
+        status = status == EX_OK ? own : status;
+    }
+    if (!marking_refile(session))
+        complain("not all mail was refiled; `gitbox-filter sweep --refile` will do the rest");
+    return status;
+}
+
 int run_done(struct invocation *call)
 {
-    struct session *session = &call->session;
     struct targets targets = {0};
     int status = cli_read_targets(call, &targets);
     if (status != EX_OK)
         return status;
-    if (!file_exists(session->ledger_path)) {
+    const struct config *config = call->config;
+    if (config->done_folder || (config->refile && (config->needs & NEEDS_TIMELINE)))
+        catch_up(call);
+    else
+        session_use_store(call->session, NULL);
+    if (!file_exists(call->ledger_path)) {
         complain("there is no ledger yet, so no thread waits for you");
         return EX_NOINPUT;
     }
-    if (!session_open_ledger(session, LEDGER_WRITE) || !session_start_bulk(session))
+    int lock = sweep_lock(call->session, false);
+    if (lock < 0)
         return EX_TEMPFAIL;
-    ARRAY_EACH (target, &targets) {
-        int own = mark_done(call, &target->link.key);
-        status = status == EX_OK ? own : status;
-    }
-    if (attention_moves_mail(session) && reach_mailbox(call) && !attention_refile(session))
-        complain("not all mail was refiled; `gitbox-filter sweep --refile` will do the rest");
+    status = mark_all_done(call, &targets);
+    close(lock);
     return status;
 }
 
 int run_digest(struct invocation *call)
 {
-    struct session *session = &call->session;
+    struct session *session = call->session;
     bool prints = call->option[OPT_STDOUT];
-    if (!file_exists(session->ledger_path))
+    bool is_on_server = session_is_on_server(session);
+    if (!is_on_server && !file_exists(call->ledger_path) && !file_exists(session_mailbox(session)))
         return EX_OK;
-    if (prints ? !session_open_dated_ledger(session)
-               : !session_open_ledger(session, LEDGER_WRITE) || !session_start_bulk(session))
-        return EX_TEMPFAIL;
     warn_without_me(call);
-    if (!reach_mailbox(call) && !prints)
-        return call->server ? EX_TEMPFAIL : EX_CANTCREAT;
+    if (!catch_up(call) && !prints)
+        return is_on_server ? EX_TEMPFAIL : EX_CANTCREAT;
 
-    struct period next = attention_next_period(session);
-    struct period period = call->option[OPT_SINCE] ? (struct period){call->when}
-                                                   : attention_digest_period(session, USUAL_PERIOD);
+    struct period next = period_from_now(session);
+    struct period period = call->option[OPT_SINCE] ? (struct period){.since = call->when}
+                                                   : period_since_digest(session, USUAL_PERIOD);
     struct board board = board_make(session, period, NULL);
     const char *mail = digest_compose(session, &board);
-    if (!ledger_ok(session->ledger))
+    if (!session_read_ledger(session))
         return EX_TEMPFAIL;
     if (mail && prints)
         printf("%s", mail);
-    if (!mail || prints || attention_store_digest(session, mail, next))
+    if (mail && !prints && (!session_open_ledger(session, LEDGER_WRITE)))
+        return EX_TEMPFAIL;
+    if (!mail || prints || period_store_digest(session, mail, next))
         return EX_OK;
     int status = cli_server_status(call);
     return status == EX_OK ? EX_TEMPFAIL : status;

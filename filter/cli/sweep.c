@@ -5,9 +5,8 @@
 
 #include "gitbox/base/file.h"
 #include "gitbox/base/progress.h"
-#include "gitbox/work/sweep.h"
 
-struct job {
+struct sweeping {
     struct invocation *call;
     struct sweep_options options;
     enum summary_kind kind;
@@ -15,28 +14,28 @@ struct job {
 
 static bool is_cut_off(struct invocation *call)
 {
-    return call->server && call->server->is_lost(&call->session);
+    return session_trouble(call->session).lost;
 }
 
 static int reach_mailbox(struct invocation *call)
 {
-    if (!call->server || call->server->connect(&call->session))
+    if (session_connect(call->session))
         return EX_OK;
     return progress_interrupted() ? EX_TEMPFAIL : cli_server_status(call);
 }
 
 int cli_list_folders(struct invocation *call, struct names *folders)
 {
-    struct session *session = &call->session;
+    struct session *session = call->session;
     int status = reach_mailbox(call);
     if (status != EX_OK)
         return status;
     *folders = sweep_folders(session, call->arena);
-    if (folders->count == 0 && call->server)
+    if (folders->count == 0 && session_is_on_server(session))
         return cli_server_status(call);
     if (folders->count == 0) {
         complain("%s is not a Maildir with the layout \"%s\"; see --maildir and `layout`",
-                 session_mailbox(session), layout_names[session->config->spelling.layout]);
+                 session_mailbox(session), layout_names[call->config->spelling.layout]);
         complain("for mbox files there is `import`, and for a server `init --imap`");
         return EX_NOINPUT;
     }
@@ -46,7 +45,7 @@ int cli_list_folders(struct invocation *call, struct names *folders)
 /* A slip here would let mail in the trash stand for other mail. */
 static void check_trash(struct invocation *call, const struct names *folders)
 {
-    ARRAY_EACH (trash, &call->session.config->trash) {
+    ARRAY_EACH (trash, &call->config->trash) {
         bool exists = false;
         ARRAY_EACH (folder, folders)
             exists = exists || folder_is_within(*folder, *trash);
@@ -56,19 +55,19 @@ static void check_trash(struct invocation *call, const struct names *folders)
     }
 }
 
-static int choose_folders(struct job *job)
+static int choose_folders(struct sweeping *sweeping)
 {
-    struct invocation *call = job->call;
-    struct session *session = &call->session;
+    struct invocation *call = sweeping->call;
+    struct session *session = call->session;
     struct names folders;
     int status = cli_list_folders(call, &folders);
     if (status != EX_OK)
         return status;
     check_trash(call, &folders);
-    for (size_t i = 0; i < call->arguments.count && !job->options.undo; i++) {
+    for (size_t i = 0; i < call->arguments.count && !sweeping->options.undo; i++) {
         const char *name =
             sweep_find_folder(session, call->arena, &folders, call->arguments.items[i]);
-        if (!name && folder_role(&session->config->trash, call->arguments.items[i]) == ROLE_ALL) {
+        if (!name && folder_role(&call->config->trash, call->arguments.items[i]) == ROLE_ALL) {
             complain("%s shows the mail of other folders; sweep those", call->arguments.items[i]);
             return EX_NOINPUT;
         }
@@ -77,7 +76,7 @@ static int choose_folders(struct job *job)
                      call->arguments.items[i], name_nearest(&folders, call->arguments.items[i]));
             return EX_NOINPUT;
         }
-        names_add(call->arena, &job->options.folders, name);
+        names_add(call->arena, &sweeping->options.folders, name);
     }
     return EX_OK;
 }
@@ -87,118 +86,122 @@ static void print_undo_command(const struct invocation *call, const char *purpos
     printf("To %s: gitbox-filter sweep --undo %" PRId64 "%s\n", purpose, run, cli_places(call));
 }
 
-static bool perform(struct job *job, bool rehearse, struct summary *summary)
+static bool perform(struct sweeping *sweeping, bool is_dry_run, struct summary *summary)
 {
-    struct session *session = &job->call->session;
-    enum ledger_mode scratch = job->options.rebuilds ? LEDGER_BLANK : LEDGER_SCRATCH;
-    *summary = (struct summary){job->call->arena};
-    job->options.rehearse = rehearse;
-    bool completed = session_open_ledger(session, rehearse ? scratch : LEDGER_WRITE) &&
-                     sweep_run(session, &job->options, summary);
+    struct session *session = sweeping->call->session;
+    enum ledger_mode scratch = sweeping->options.rebuilds ? LEDGER_BLANK : LEDGER_SCRATCH;
+    *summary = (struct summary){.arena = sweeping->call->arena};
+    sweeping->options.is_dry_run = is_dry_run;
+    bool completed = session_open_ledger(session, is_dry_run ? scratch : LEDGER_WRITE) &&
+                     sweep_run(session, &sweeping->options, summary);
     progress_erase();
     return completed;
 }
 
-static int dry_run(struct job *job)
+static int dry_run(struct sweeping *sweeping)
 {
     struct summary summary;
-    struct preview *preview = preview_begin(&job->call->session, job->call->option[OPT_JSON]);
-    job->options.on_step = preview_add;
-    job->options.context = preview;
-    bool completed = perform(job, true, &summary);
+    struct preview *preview =
+        preview_begin(sweeping->call->session, sweeping->call->option[OPT_JSON]);
+    sweeping->options.on_step = preview_add;
+    sweeping->options.context = preview;
+    bool completed = perform(sweeping, true, &summary);
     /* Half a plan would mislead, but JSON that has been begun must be ended. */
-    if (!is_cut_off(job->call) || job->call->option[OPT_JSON])
-        preview_end(preview, &summary, job->kind);
-    return cli_summary_status(job->call, &summary, completed);
+    if (!is_cut_off(sweeping->call) || sweeping->call->option[OPT_JSON])
+        preview_end(preview, &summary, sweeping->kind);
+    return cli_summary_status(sweeping->call, &summary, completed);
 }
 
-static bool user_agrees(const struct job *job, const struct summary *summary)
+static bool user_agrees(const struct sweeping *sweeping, const struct summary *summary)
 {
     char answer[16] = "";
-    if (!job->call->option[OPT_JSON])
-        report_summary(summary, job->kind, true, false);
+    if (!sweeping->call->option[OPT_JSON])
+        report_summary(summary, sweeping->kind, true, false);
     (void)fflush(stdout);
     /* The answer may take longer than a server or a router keeps a silent connection. */
-    if (job->call->server)
-        job->call->server->hang_up(&job->call->session);
+    session_disconnect(sweeping->call->session);
     (void)fprintf(stderr, "Make %s? [y/N] ", summary_changes(summary));
     return fgets(answer, sizeof answer, stdin) && (answer[0] == 'y' || answer[0] == 'Y');
 }
 
 /* On a terminal, tries the sweep on a scratch ledger, and asks whether to `*go_on`. */
-static int rehearse(struct job *job, bool *go_on)
+static int ask_first(struct sweeping *sweeping, bool *go_on)
 {
     struct summary summary;
-    *go_on = job->call->option[OPT_YES] || !isatty(STDIN_FILENO);
+    *go_on = sweeping->call->option[OPT_YES] || !isatty(STDIN_FILENO);
     if (*go_on)
         return EX_OK;
-    bool completed = perform(job, true, &summary);
-    if (!completed || is_cut_off(job->call))
-        return cli_summary_status(job->call, &summary, completed);
-    *go_on = summary.changes == 0 || user_agrees(job, &summary);
+    bool completed = perform(sweeping, true, &summary);
+    if (!completed || is_cut_off(sweeping->call))
+        return cli_summary_status(sweeping->call, &summary, completed);
+    *go_on = summary.changes == 0 || user_agrees(sweeping, &summary);
     if (!*go_on)
         complain("nothing was changed");
     return EX_OK;
 }
 
-static bool set_ledger_aside(const struct job *job)
+static bool set_ledger_aside(const struct sweeping *sweeping)
 {
-    struct arena *arena = job->call->arena;
-    const char *path = job->call->session.ledger_path;
-    if (!job->options.rebuilds || !file_exists(path))
+    struct arena *arena = sweeping->call->arena;
+    const char *path = sweeping->call->ledger_path;
+    if (!sweeping->options.rebuilds || !file_exists(path))
         return true;
     const char *aside;
     int number = 0;
     do
         aside = arena_printf(arena, "%s.old%d", path, ++number);
     while (file_exists(aside));
-    return ledger_set_aside(path, aside) && !complain("the old ledger is kept as %s", aside);
+    if (!ledger_set_aside(path, aside))
+        return false;
+    complain("the old ledger is kept as %s", aside);
+    return true;
 }
 
-static int sweep_alone(struct job *job)
+static int sweep_alone(struct sweeping *sweeping)
 {
-    const struct invocation *call = job->call;
+    const struct invocation *call = sweeping->call;
     struct summary summary;
-    if (!set_ledger_aside(job))
+    if (!set_ledger_aside(sweeping))
         return EX_TEMPFAIL;
-    bool completed = perform(job, false, &summary);
-    if (!is_cut_off(job->call) || summary.changes || call->option[OPT_JSON])
-        report_summary(&summary, job->kind, false, call->option[OPT_JSON]);
-    if (!call->option[OPT_JSON] && job->options.undo && summary.skipped)
+    bool completed = perform(sweeping, false, &summary);
+    if (!is_cut_off(sweeping->call) || summary.changes || call->option[OPT_JSON])
+        report_summary(&summary, sweeping->kind, false, call->option[OPT_JSON]);
+    if (!call->option[OPT_JSON] && sweeping->options.undo && summary.skipped)
         print_undo_command(call, "try those again", summary.run);
-    if (!call->option[OPT_JSON] && !job->options.undo && summary.changes)
+    if (!call->option[OPT_JSON] && !sweeping->options.undo && summary.changes)
         print_undo_command(call, "reverse this", summary.run);
-    return cli_summary_status(job->call, &summary, completed);
+    return cli_summary_status(sweeping->call, &summary, completed);
 }
 
-static int sweep_for_real(struct job *job)
+static int sweep_for_real(struct sweeping *sweeping)
 {
-    int status = reach_mailbox(job->call);
+    int status = reach_mailbox(sweeping->call);
     if (status != EX_OK)
         return status;
-    int lock = sweep_lock(&job->call->session, false);
+    int lock = sweep_lock(sweeping->call->session, false);
     if (lock < 0)
         return EX_TEMPFAIL;
-    status = sweep_alone(job);
+    status = sweep_alone(sweeping);
     close(lock);
     return status;
 }
 
 int run_sweep(struct invocation *call)
 {
-    struct job job = {
-        call,
-        {.refile = call->option[OPT_REFILE], call->option[OPT_NEW], call->option[OPT_REBUILD]},
-        call->option[OPT_UNDO] ? SUMMARY_UNDO : SUMMARY_SWEEP};
+    struct sweeping sweeping = {.call = call,
+                                .options = {.refile = call->option[OPT_REFILE],
+                                            .only_new = call->option[OPT_NEW],
+                                            .rebuilds = call->option[OPT_REBUILD]},
+                                .kind = call->option[OPT_UNDO] ? SUMMARY_UNDO : SUMMARY_SWEEP};
     int status = cli_configure(call) ? cli_use_mailbox(call) : EX_CONFIG;
     if (status == EX_OK && call->option[OPT_UNDO])
-        status = cli_choose_run(call, &job.options.undo);
-    if (status != EX_OK || (status = choose_folders(&job)) != EX_OK)
+        status = cli_choose_run(call, &sweeping.options.undo);
+    if (status != EX_OK || (status = choose_folders(&sweeping)) != EX_OK)
         return status;
     progress_catch_signals();
     if (call->option[OPT_DRY_RUN])
-        return dry_run(&job);
+        return dry_run(&sweeping);
     bool go_on;
-    status = rehearse(&job, &go_on);
-    return go_on ? sweep_for_real(&job) : status;
+    status = ask_first(&sweeping, &go_on);
+    return go_on ? sweep_for_real(&sweeping) : status;
 }

@@ -10,11 +10,11 @@ const char *const ground_names[] = {
 const char *const cause_names[] = {"",     "repeat", "superseded", "outranked", "outdated",
                                    "rule", "muted",  "found",      NULL};
 
-const char *const custody_names[] = {"", "handed", "arriving", "filed", "moved", NULL};
+const char *const placed_by_names[] = {"", "host", "delivery", "us", "reader", "unknown", NULL};
 
 struct filing filing_none(void)
 {
-    return (struct filing){PLACED_BY_NOBODY, place_nowhere(), ""};
+    return (struct filing){.place = place_nowhere(), .origin = ""};
 }
 
 struct filing filing_copy(struct arena *arena, const struct filing *filing)
@@ -28,9 +28,10 @@ struct filing filing_copy(struct arena *arena, const struct filing *filing)
 
 bool filing_equal(const struct filing *a, const struct filing *b)
 {
-    return a->custody == b->custody && place_equal(&a->place, &b->place) &&
+    return a->placed_by == b->placed_by && place_equal(&a->place, &b->place) &&
            strcmp(a->origin, b->origin) == 0 && a->folded == b->folded &&
-           a->was_read == b->was_read && labels_equal(&a->given, &b->given);
+           a->was_read == b->was_read && labels_equal(&a->given, &b->given) &&
+ a->by_rule == b->by_rule && a->is_undone == b->is_undone;
 }
 
 bool cause_is_wish(enum cause cause)
@@ -41,6 +42,26 @@ bool cause_is_wish(enum cause cause)
 bool copy_is_displaced(const struct copy *copy)
 {
     return copy->covered != CAUSE_NONE && copy->covered != CAUSE_REPEAT;
+}
+
+bool copy_stands_in(const struct copy *copy)
+{
+    return verdict_is_repeat(copy->verdict) && !copy->covered;
+}
+
+bool copy_stays_folded(const struct copy *copy)
+{
+    enum cause folded = copy->filing.folded;
+    /* A copy loses its cover when that is withdrawn. */
+    return folded && !cause_is_wish(folded) && folded != CAUSE_FOUND_FOLDED && copy->covered;
+}
+
+bool copy_is_settled(const struct copy *copy)
+{
+    const struct filing *filing = &copy->filing;
+    /* A host that cannot set flags leaves folded mail to be marked read. */
+    return filing->placed_by == PLACED_BY_READER ||
+           (copy_stays_folded(copy) && (filing->given.flags & FLAG_SEEN));
 }
 
 bool copy_shares_name(const struct copy *copy, const struct copies *others)

@@ -34,12 +34,12 @@ const char *headers_of_plan(struct arena *arena, const struct plan *plan)
         {"X-GitBox-Folder", stamp_encode(arena, host)},
         /* For hosts that make the directory themselves. */
         {"X-GitBox-Folder-UTF7", strcmp(on_disk, host) != 0 ? on_disk : ""},
-        {"X-GitBox-Flags", labels_text(arena, &(struct labels){plan_step(plan)->change.add.flags})},
+        {"X-GitBox-Flags", labels_text(arena, &(struct labels){.flags = plan_step(plan)->change.add.flags})},
         {"X-GitBox-Tags", tags},
         {"X-Label", tags},
         {"Supersedes", bracketed(arena, copy->supersedes)},
     };
-    struct buf headers = {arena};
+    struct buf headers = {.arena = arena};
     buf_reserve(&headers, 512);
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
         const char *const pieces[] = {fields[i].name, ": ", fields[i].value, "\n"};
@@ -60,6 +60,14 @@ const char *headers_of_errors(struct arena *arena, const struct names *errors)
                         reason);
 }
 
+#define DOUBTED "not believed, by its "
+
+const char *headers_of_doubt(struct arena *arena, const struct doubt *doubt)
+{
+    return arena_printf(arena, "X-GitBox-Warning: " DOUBTED "%s (see `gitbox-filter explain`)\n",
+                        doubt_names[doubt->cause]);
+}
+
 static const char *or_dash(const char *text)
 {
     return text && *text ? text : "-";
@@ -74,14 +82,24 @@ const char *headers_log_line(struct arena *arena, const struct plan *plan, const
                         or_dash(folder));
 }
 
+static enum doubt_cause read_doubt(const struct mail *mail)
+{
+    struct span warning = mail_field(mail, "X-GitBox-Warning");
+    if (span_take(&warning, DOUBTED))
+        for (enum doubt_cause cause = DOUBT_AUTHENTICATION; doubt_names[cause]; cause++)
+            if (span_starts(warning, doubt_names[cause]))
+                return cause;
+    return DOUBT_NONE;
+}
+
 struct headers headers_read(struct arena *arena, const struct config *config,
-                            const struct mail *mail, uint64_t id)
+                            const struct mail *mail, uint64_t id, const char *folder)
 {
     struct span stamp = mail_field(mail, "X-GitBox-Copy");
     if (stamp.len == 0 || !span_is(stamp, copy_name(arena, id)))
-        return (struct headers){.are_a_twins = stamp.len > 0};
+        return (struct headers){.are_a_twins = stamp.len > 0, .doubted = read_doubt(mail)};
     int verdict = name_index(verdict_names, mail_field_text(arena, mail, "X-GitBox-Verdict"));
-    const char *folder = mail_field_text(arena, mail, "X-GitBox-Folder");
+    const char *named = mail_field_text(arena, mail, "X-GitBox-Folder");
     const char *labels =
         arena_printf(arena, "%s %s", mail_field_text(arena, mail, "X-GitBox-Flags"),
                      mail_field_text(arena, mail, "X-GitBox-Tags"));
@@ -89,56 +107,8 @@ struct headers headers_read(struct arena *arena, const struct config *config,
         .are_its_own = true,
         .wished_folded = config->folded && verdict >= 0 &&
                          !verdict_is_repeat((enum verdict)verdict) &&
-                         strcmp(folder, folder_host(arena, &config->spelling, config->folded)) == 0,
+                         strcmp(named, folder_host(arena, &config->spelling, config->folded)) == 0,
+        .name_its_folder = *folder && strcmp(named, folder_host(arena, &config->spelling, folder)) == 0,
         .labels = labels_from_text(arena, labels),
     };
-}
-
-static bool has_been_moved(const struct folding *folding, const struct filing *filing,
-                           const char *folder)
-{
-    if (filing->folded && is_folded_folder(folding, folder))
-        return false; /* that folder may have been renamed */
-    /* Where the host chose the folder, only the folded one shows the reader's hand. */
-    if (!*filing->place.folder)
-        return filing->custody == PLACED_BY_HOST && is_folded_folder(folding, folder);
-    return strcmp(filing->place.folder, folder) != 0;
-}
-
-static void note_moving(struct filing *filing, const char *folder)
-{
-    bool was_moved = filing->custody == PLACED_BY_READER;
-    bool is_back = was_moved && strcmp(filing->origin, folder) == 0;
-    filing->custody = is_back ? PLACED_BY_US : PLACED_BY_READER;
-    filing->origin = is_back ? "" : was_moved ? filing->origin : filing->place.folder;
-    filing->folded = CAUSE_NONE;
-}
-
-struct filing filing_on_finding(struct arena *arena, const struct folding *folding,
-                                const struct copy *copy, const struct found *found,
-                                const struct headers *headers)
-{
-    struct filing filing = copy->filing;
-    const char *folder = found->place.folder;
-    bool is_first_sight = filing.custody == PLACED_BY_NOBODY || filing.custody == PLACED_BY_HOST;
-    bool looks_folded = folding->folder ? is_folded_folder(folding, folder)
-                                        : names_has(&found->labels.keywords, FOLDED_KEYWORD);
-    if (has_been_moved(folding, &filing, folder))
-        note_moving(&filing, folder);
-    else if (filing.custody != PLACED_BY_READER)
-        filing.custody = PLACED_BY_US;
-    filing.place = found->place;
-
-    if (looks_folded && !filing.folded) {
-        filing.folded = CAUSE_FOUND_FOLDED;
-        filing.given.flags |= FLAG_SEEN;
-    }
-    if (filing.folded == CAUSE_FOUND_FOLDED && filing.custody == PLACED_BY_US &&
-        headers->wished_folded)
-        filing.folded = CAUSE_RULE;
-    /* Some hosts cannot set labels. Then they are still owed, until the reader has had a say. */
-    if (is_first_sight)
-        filing.given = (found->untouched ? labels_without : labels_with)(arena, &filing.given,
-                                                                         &headers->labels);
-    return filing;
 }

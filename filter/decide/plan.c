@@ -1,4 +1,4 @@
-#include "gitbox/decide.h"
+#include "plan.h"
 
 #include <string.h>
 
@@ -17,7 +17,7 @@ static struct copy new_copy(const struct notice *notice, const struct judgement 
         .post = notice->post,
         .message_id = notice->message_id,
         .date = notice->date,
-        .confirmed = {notice->date, notice->claimed},
+        .confirmed = {.date = notice->date, .claimed = notice->claimed},
         .text_digest = notice->text_digest,
         .extras_digest = notice->extras_digest,
         .words_digest = digest_of(notice->words),
@@ -29,16 +29,18 @@ static struct copy new_copy(const struct notice *notice, const struct judgement 
         .tags = "",
         .rules = "",
         .filing = filing_none(),
+        .is_edit = notice->is_edit || judgement->verdict == VERDICT_REVISED,
+        .kind = notice->kind,
     };
 }
 
-static void take_cover(struct plan *plan)
+void plan_set_cover(struct plan *plan, enum cause cause, uint64_t cover)
 {
-    plan->wanted.covered = plan->copy.covered = plan->judgement.covered;
-    plan->copy.cover = plan->judgement.cover;
+    plan->wanted.covered = plan->copy.covered = plan->judgement.covered = cause;
+    plan->copy.cover = plan->judgement.cover = cover;
 }
 
-static struct situation situation_of(const struct plan *plan, const enum match *answers)
+struct situation plan_situation(const struct plan *plan, const enum match *answers)
 {
     const struct policy *policy = plan->policy;
     bool has_ledger = plan->judgement.row != GROUND_NO_LEDGER;
@@ -57,45 +59,99 @@ static struct situation situation_of(const struct plan *plan, const enum match *
     };
 }
 
-static uint64_t outlook_of(struct arena *arena, const struct plan *plan)
+static uint64_t digest_thread(struct arena *arena, const struct plan *plan)
 {
-    struct situation situation = situation_of(plan, NULL);
+    struct situation situation = plan_situation(plan, NULL);
     return rules_outlook(arena, &situation);
 }
 
 static void learn_from_notice(struct arena *arena, struct plan *plan)
 {
-    bool may_unsettle = plan->policy->refiles && plan->recall.thread.last_date;
-    uint64_t before = may_unsettle ? outlook_of(arena, plan) : 0;
+    bool may_change = plan->policy->refiles && plan->recall.thread.last_date;
+    uint64_t before = may_change ? digest_thread(arena, plan) : 0;
     struct thread told = thread_of_notice(arena, plan->notice);
     thread_merge(arena, &plan->recall.thread, &told);
-    plan->unsettles = may_unsettle && outlook_of(arena, plan) != before;
+    plan->changes_thread = may_change && digest_thread(arena, plan) != before;
+}
+
+/* Mail that is out of sight stands for no other comment or sender. It is still the later wording.
+ */
+static void displace_only_earlier_wordings(struct judgement *judgement)
+{
+    size_t kept = 0;
+    ARRAY_EACH (displacement, &judgement->displaced)
+        if (displacement->cause == CAUSE_SUPERSEDED)
+            judgement->displaced.items[kept++] = *displacement;
+    judgement->displaced.count = kept;
+}
+
+static struct plan begin_plan(struct arena *arena, const struct policy *policy,
+                              const struct notice *notice, const struct recall *recall,
+                              struct judgement judgement, uint64_t twin)
+{
+    struct plan plan = {
+        .policy = policy,
+        .notice = notice,
+        .thread_name = config_thread_name(arena, policy->config, &notice->key),
+        .mark = marks_find(policy->marks, policy->config, &notice->key),
+        .recall = recall ? *recall : (struct recall){.thread = thread_unknown()},
+        .judgement = judgement,
+        .is_recordable = recall && !twin,
+        .reach = REACH_FOLDERS,
+    };
+    plan.copy = plan.recall.seen && !twin ? *plan.recall.seen : new_copy(notice, &judgement);
+    plan.copy.id = twin ? twin : notice->id;
+    plan_set_cover(&plan, judgement.covered, judgement.cover);
+    return plan;
 }
 
 struct plan plan_judge(struct arena *arena, const struct policy *policy,
                        const struct notice *notice, const struct recall *recall, uint64_t twin)
 {
-    const struct config *config = policy->config;
-    struct plan plan = {
-        .policy = policy,
-        .notice = notice,
-        .thread_name = config_thread_name(arena, config, &notice->key),
-        .mark = marks_find(policy->marks, config, &notice->key),
-        .recall = recall ? *recall : (struct recall){.thread = thread_unknown()},
-        .is_recordable = recall && !twin,
-    };
-    const struct copy *seen = plan.recall.seen;
+    const struct copy *seen = recall ? recall->seen : NULL;
     INSIST(seen || !twin);
-    plan.judgement = !recall ? (struct judgement){VERDICT_NEW, GROUND_NO_LEDGER}
-                     : twin  ? judge_twin(seen)
-                             : judge(arena, notice, recall);
-    plan.copy = seen && !twin ? *seen : new_copy(notice, &plan.judgement);
-    plan.copy.id = twin ? twin : notice->id;
-    take_cover(&plan);
-
-    if (!verdict_is_repeat(plan.judgement.verdict) && !seen)
+    struct judgement judgement = {.verdict = VERDICT_NEW, .row = GROUND_NO_LEDGER};
+    if (recall)
+        judgement = twin ? judge_twin(seen) : judge(arena, notice, recall);
+    if (seen && seen->filing.folded)
+        displace_only_earlier_wordings(&judgement);
+    struct plan plan = begin_plan(arena, policy, notice, recall, judgement, twin);
+    if (!verdict_is_repeat(judgement.verdict) && !seen)
         learn_from_notice(arena, &plan);
     return plan;
+}
+
+struct plan plan_resume(struct arena *arena, const struct policy *policy,
+                        const struct notice *notice, const struct recall *recall,
+                        const struct place *twin, enum reach reach)
+{
+    const struct copy *seen = recall->seen;
+    struct judgement judgement = twin ? judge_twin(seen) : judge_as_recorded(notice, recall);
+    struct plan plan = begin_plan(arena, policy, notice, recall, judgement, twin ? notice->id : 0);
+    enum cause folded = seen->filing.folded;
+    plan.is_stored = true;
+    plan.reach = reach;
+    if (twin)
+        plan.copy.filing = (struct filing){.placed_by = PLACED_BY_UNKNOWN, .place = *twin, .origin = ""};
+    else
+        plan.wanted.has_lost_cover = folded && folded != CAUSE_FOUND_FOLDED &&
+                                     !cause_is_wish(folded) && !copy_stays_folded(seen);
+    return plan;
+}
+
+bool plan_needs_cover(const struct plan *plan, const struct cover *cover)
+{
+    const struct copy *copy = &plan->copy;
+    enum cause folded = copy->filing.folded;
+    if (!cover->copy || folded == CAUSE_FOUND_FOLDED)
+        return false;
+    if (copy_stays_folded(copy) && !plan->wanted.has_lost_cover)
+        return plan->reach == REACH_CHECK;
+    /* Then only to ask whether `keep` applies to that, if it does not to this. */
+    if (folded == CAUSE_OUTDATED && copy->covered == CAUSE_OUTDATED)
+        return plan->wanted.by_rules && !plan->outcome.keep_latest;
+    return cover->copy->text_digest == copy->text_digest ||
+           !judge_is_restored(copy, &plan->recall.siblings);
 }
 
 static enum cause wish_of(struct arena *arena, const struct plan *plan,
@@ -131,8 +187,8 @@ static void ask_in_covers_stead(struct arena *arena, struct plan *plan, struct s
 
 static struct cover as_judged(const struct plan *plan, const struct cover *cover)
 {
-    return (struct cover){cover->copy, plan->cover_has_lapsed ? NULL : cover->found,
-                          plan->cover_is_wished_away};
+    return (struct cover){.copy = cover->copy, .found = plan->cover_has_lapsed ? NULL : cover->found,
+ .is_wished_away = plan->cover_is_wished_away};
 }
 
 /* A repeat whose cover cannot be found is all there is of its text. */
@@ -140,7 +196,7 @@ static bool must_stand_in(const struct plan *plan, const struct cover *cover)
 {
     enum cause folded = plan->copy.filing.folded;
     struct cover judged = as_judged(plan, cover);
-    return plan->judgement.covered == CAUSE_REPEAT && (!folded || cause_is_wish(folded)) &&
+    return plan->judgement.covered == CAUSE_REPEAT && (!folded || cause_is_wish(folded) || plan->wanted.has_lost_cover) &&
            !cover_holds(&plan->policy->folding, &plan->copy, CAUSE_REPEAT, &judged);
 }
 
@@ -158,31 +214,12 @@ static void want_outcome(struct arena *arena, struct plan *plan, const struct si
 
     wanted->by_rules = true;
     wanted->wish = wish_of(arena, plan, outcome);
-    *(outcome->folder.name ? &wanted->folder : &wanted->fallback) = plan->folder.name;
+    wanted->folder = outcome->folder.name;
+    wanted->fallback = outcome->folder.name ? NULL : plan->folder.name;
+    wanted->by_rule = outcome->folder_by_rule;
     wanted->labels.flags = (outcome->seen ? FLAG_SEEN : 0) | (outcome->flag ? FLAG_FLAGGED : 0);
     if (policy->folding.keyword)
         wanted->labels.keywords = outcome->keywords;
-    wanted->shares_name = copy_shares_name(&plan->copy, &plan->recall.siblings);
-}
-
-/* Mail that is out of sight stands for no other comment or sender. It is still the later wording.
- */
-static void displace_only_earlier_wordings(struct judgement *judgement)
-{
-    size_t kept = 0;
-    ARRAY_EACH (displacement, &judgement->displaced)
-        if (displacement->cause == CAUSE_SUPERSEDED)
-            judgement->displaced.items[kept++] = *displacement;
-    judgement->displaced.count = kept;
-}
-
-/* An alias that joined the two may have been removed. */
-static bool is_of_other_thread(struct arena *arena, const struct plan *plan,
-                               const struct copy *cover)
-{
-    return cover && plan->judgement.covered == CAUSE_OUTDATED &&
-           strcmp(plan->thread_name,
-                  config_thread_name(arena, plan->policy->config, &cover->key)) != 0;
 }
 
 /* Nobody knows what a text that cannot be read says, or whom it mentions. */
@@ -195,11 +232,32 @@ static void refuse_to_hide(struct arena *arena, struct plan *plan)
         outcome->folder = (struct folder){0};
 }
 
-void plan_rules(struct arena *arena, struct plan *plan, const enum match *answers,
-                const struct cover *cover, bool cover_keeps)
+/* Retiring needs no rules, unless to ask whether `keep` still applies. */
+static bool needs_rules(const struct plan *plan, const enum match *answers,
+                        const struct cover *cover)
 {
+    if (plan->reach != REACH_COVER || !copy_is_displaced(&plan->copy))
+        return true;
+    bool has_given_up = false;
+    for (size_t i = 0; i < plan->policy->config->patterns.count; i++)
+        has_given_up |= answers[i] == MATCH_GAVE_UP;
+    return plan->copy.covered == CAUSE_OUTDATED && (!cover->is_kept || has_given_up);
+}
+
+void plan_rules(struct arena *arena, struct plan *plan, const enum match *answers,
+                const struct cover *cover)
+{
+    const struct outcome *outcome = &plan->outcome;
     struct judgement *judgement = &plan->judgement;
-    struct situation situation = situation_of(plan, answers);
+    plan->wanted.shares_name = copy_shares_name(&plan->copy, &plan->recall.siblings);
+    /* A cover that we have never seen may have been bounced. */
+    if (plan->reach == REACH_CHECK && cover->copy && !cover->found)
+        plan->wanted.has_lost_cover = cover->copy->filing.placed_by == PLACED_BY_HOST;
+    keep_check_cover(arena, plan, cover);
+    if (!needs_rules(plan, answers, cover))
+        return;
+
+    struct situation situation = plan_situation(plan, answers);
     bool is_repeat = judgement->covered == CAUSE_REPEAT;
     if (is_repeat && cover->copy)
         ask_in_covers_stead(arena, plan, situation, cover->copy);
@@ -210,14 +268,6 @@ void plan_rules(struct arena *arena, struct plan *plan, const enum match *answer
         refuse_to_hide(arena, plan);
     want_outcome(arena, plan, &situation);
 
-    const struct outcome *outcome = &plan->outcome;
-    plan->wanted.keeps_latest =
-        (outcome->keep_latest || cover_keeps) && !is_of_other_thread(arena, plan, cover->copy);
-    if (judgement->covered == CAUSE_OUTDATED && !plan->wanted.keeps_latest) {
-        judgement->covered = CAUSE_NONE;
-        judgement->cover = 0;
-    }
-    take_cover(plan);
     if (is_repeat && situation.stands_in)
         plan->copy.covered = CAUSE_NONE;
     /* A rule that names a folder for a repeat wants it shown, and one in doubt may. */
@@ -227,51 +277,15 @@ void plan_rules(struct arena *arena, struct plan *plan, const enum match *answer
         displace_only_earlier_wordings(judgement);
 }
 
-bool plan_needs_conversation(const struct plan *plan)
-{
-    return plan->outcome.keep_latest && !plan->wanted.wish && !plan->judgement.covered &&
-           !verdict_is_repeat(plan->judgement.verdict) &&
-           post_is_in_conversation(plan->notice->comment, plan->notice->event,
-                                   plan->notice->extras.count);
-}
-
-void plan_keep(struct arena *arena, struct plan *plan, const struct copies *conversation)
-{
-    judge_keep_latest(arena, plan->notice, conversation, &plan->judgement);
-    take_cover(plan);
-}
-
-/* Mail may have been in a folder of the reader's own since before the ledger first saw it. */
-static bool is_ours_to_refile(struct arena *arena, const struct plan *plan, const char *folder)
-{
-    const struct config *config = plan->policy->config;
-    struct situation situation = situation_of(plan, NULL);
-    return folder_is_inbox(folder) || names_has(&config->watched, folder) ||
-           rules_name_folder(arena, &situation, NULL, folder) ||
-           template_names_folder(arena, &situation, config->folder, folder) ||
-           template_names_folder(arena, &situation, plan->policy->fallback, folder);
-}
-
-/* Without the setting `refile`, mail that no rule files stays where it is. */
-static void want_refiling(struct arena *arena, struct plan *plan, const char *folder)
-{
-    struct wanted *wanted = &plan->wanted;
-    struct situation situation = situation_of(plan, NULL);
-    if (plan->policy->is_unbidden && !is_ours_to_refile(arena, plan, folder))
-        wanted->refile = false;
-    else if (!wanted->folder &&
-             rules_name_folder(arena, &situation, plan->recall.seen->rules, folder))
-        wanted->folder = wanted->fallback;
-}
-
 void plan_settle(struct arena *arena, struct plan *plan, const struct found *found,
                  const struct cover *cover)
 {
     struct copy *copy = &plan->copy;
-    if (plan->policy->config->refile && plan->wanted.refile && plan->recall.seen)
-        want_refiling(arena, plan, found->place.folder);
+    if (copy->covered == CAUSE_OUTDATED || copy->filing.folded == CAUSE_OUTDATED)
+        keep_check_rules(arena, plan, found, cover);
     struct cover judged = as_judged(plan, cover);
-    plan->steps = settle(arena, &plan->policy->folding, &plan->wanted, copy, found, &judged);
+    if (reach_limit(arena, plan, found))
+        plan->steps = settle(arena, &plan->policy->folding, &plan->wanted, copy, found, &judged);
     if (plan->steps.count)
         plan->steps.items[plan->steps.count - 1].is_twin = !plan->is_recordable;
 
@@ -291,9 +305,12 @@ const struct step *plan_step(const struct plan *plan)
 struct folder plan_folder(struct arena *arena, const struct plan *plan)
 {
     const struct config *config = plan->policy->config;
-    if (!plan_step(plan)->after.folded || !config->folded)
-        return plan->folder;
-    return (struct folder){config->folded, folder_host(arena, &config->spelling, config->folded)};
+    const struct step *step = plan_step(plan);
+    const char *name = step->after.folded && config->folded ? config->folded
+                       : plan->wanted.is_readers            ? step->change.to
+                                                            : NULL;
+    return name ? (struct folder){.name = name, .host = folder_host(arena, &config->spelling, name)}
+                : plan->folder;
 }
 
 struct names plan_tags(struct arena *arena, const struct plan *plan)
@@ -308,22 +325,19 @@ struct names plan_tags(struct arena *arena, const struct plan *plan)
 struct fate plan_foresee(struct arena *arena, const struct situation *situation)
 {
     const struct config *config = situation->config;
-    const struct policy policy = {
-        config, &(struct marks){0}, {config->folded}, .now = situation->now};
-    struct plan plan = {&policy, situation->notice,
-                        .mark = situation->muted      ? MARK_MUTE
-                                : situation->followed ? MARK_FOLLOW
-                                                      : MARK_NONE,
-                        .recall = {.thread = *situation->thread},
-                        .judgement = {situation->verdict}};
-    plan.judgement.covered = verdict_is_repeat(situation->verdict) ? CAUSE_REPEAT : CAUSE_NONE;
-    plan.copy = new_copy(plan.notice, &plan.judgement);
+    const struct policy policy = {.config = config, .marks = &(struct marks){0}, .folding.folder = config->folded, .now = situation->now};
+    const struct judgement judgement = {
+        .verdict = situation->verdict,
+        .covered = verdict_is_repeat(situation->verdict) ? CAUSE_REPEAT : CAUSE_NONE};
+    struct plan plan = begin_plan(arena, &policy, situation->notice,
+                                  &(struct recall){.thread = *situation->thread}, judgement, 0);
+    plan.mark = situation->muted ? MARK_MUTE : situation->followed ? MARK_FOLLOW : MARK_NONE;
 
     const struct copy earlier = plan.copy;
-    const struct found in_inbox = {{"INBOX", ""}, .undo_data = ""};
-    const struct cover cover = {&earlier, &in_inbox};
-    plan_rules(arena, &plan, situation->answers, &cover, false);
-    plan_settle(arena, &plan, &(struct found){place_nowhere(), .undo_data = ""}, &cover);
+    const struct found in_inbox = {.place = {.folder = "INBOX", .key = ""}, .undo_data = ""};
+    const struct cover cover = {.copy = &earlier, .found = &in_inbox};
+    plan_rules(arena, &plan, situation->answers, &cover);
+    plan_settle(arena, &plan, &(struct found){.place = place_nowhere(), .undo_data = ""}, &cover);
     const struct step *step = plan_step(&plan);
     return (struct fate){
         .folder = plan_folder(arena, &plan).name,

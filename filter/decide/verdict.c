@@ -21,7 +21,7 @@ static struct judgement ruling(enum verdict verdict, enum ground row, const stru
 static void displace(struct arena *arena, struct judgement *judgement, const struct copy *copy,
                      enum cause cause)
 {
-    *ARRAY_PUSH(arena, &judgement->displaced) = (struct displacement){copy, cause};
+    *ARRAY_PUSH(arena, &judgement->displaced) = (struct displacement){.copy = copy, .cause = cause};
 }
 
 /* A mail that claims to be from the future has a wrong date, or we have a wrong clock. So it is
@@ -39,7 +39,7 @@ static bool is_credible(struct dating dating)
 
 static struct dating dating_of(const struct notice *notice)
 {
-    return (struct dating){notice->date, notice->claimed};
+    return (struct dating){.date = notice->date, .claimed = notice->claimed};
 }
 
 static bool is_later_revision(const struct copy *copy, const struct copy *than)
@@ -60,17 +60,12 @@ static const struct copy *current_copy(const struct notice *notice, const struct
     return current;
 }
 
-static bool stands_in(const struct copy *copy)
-{
-    return verdict_is_repeat(copy->verdict) && !copy->covered;
-}
-
 /* Once a duplicate has had to stand in for the current copy, it is the one to look for. */
 static uint64_t cover_for_repeats(const struct recall *recall, const struct copy *current)
 {
     uint64_t cover = current->id;
     ARRAY_EACH (copy, &recall->siblings)
-        if (stands_in(copy) && copy->row == GROUND_SAME_TEXT &&
+        if (copy_stands_in(copy) && copy->row == GROUND_SAME_TEXT &&
             copy->text_digest == current->text_digest &&
             copy->extras_digest == current->extras_digest)
             cover = copy->id;
@@ -112,7 +107,7 @@ static void supersede_earlier(struct arena *arena, const struct notice *notice,
     struct dating own = recall->seen ? recall->seen->confirmed : dating_of(notice);
     ARRAY_EACH (copy, &recall->siblings)
         if (copy->id != notice->id && copy->source == notice->source &&
-            (copy->revision || stands_in(copy)) && copy->covered != CAUSE_SUPERSEDED &&
+            (copy->revision || copy_stands_in(copy)) && copy->covered != CAUSE_SUPERSEDED &&
             !copy->extras_digest &&
             (!copy->text_digest ||
              (is_surely_before(copy->confirmed, own) && may_follow(recall->seen, copy))))
@@ -130,7 +125,7 @@ static struct judgement judge_within_sender(struct arena *arena, const struct no
     if (!notice->revisable)
         return ruling(VERDICT_NEW, GROUND_NO_ID, NULL);
     if (!current)
-        return (struct judgement){VERDICT_NEW, GROUND_UNKNOWN_COMMENT, .revision = 1};
+        return (struct judgement){.verdict = VERDICT_NEW, .row = GROUND_UNKNOWN_COMMENT, .revision = 1};
     struct judgement judgement = compare(notice, current);
     if (judgement.verdict == VERDICT_REVISED)
         supersede_earlier(arena, notice, recall, &judgement);
@@ -235,17 +230,24 @@ static void judge_across_senders(struct arena *arena, const struct notice *notic
     judge_beside(arena, notice, recall, judgement);
 }
 
-/* Since then an alias may have joined two threads, a copy been unfolded, or a comment's mail have
- * followed the notice of its removal. */
+struct judgement judge_as_recorded(const struct notice *notice, const struct recall *recall)
+{
+    const struct copy *seen = recall->seen, *current = current_copy(notice, recall);
+    struct judgement judgement = {.verdict = seen->verdict, .row = seen->row, .revision = seen->revision,
+                                  .covered = copy_stands_in(seen) ? CAUSE_REPEAT : seen->covered,
+                                  .cover = seen->cover};
+    /* A comment's mail may have followed the notice of its removal. */
+    if (seen->verdict == VERDICT_REMOVED && !seen->cover && current)
+        judgement.cover = current->id;
+    return judgement;
+}
+
+/* Since then an alias may have joined two threads, or a copy been unfolded. */
 static struct judgement judge_again(struct arena *arena, const struct notice *notice,
                                     const struct recall *recall)
 {
-    const struct copy *seen = recall->seen, *current = current_copy(notice, recall);
-    struct judgement judgement = {seen->verdict, seen->row, seen->revision,
-                                  .covered = stands_in(seen) ? CAUSE_REPEAT : seen->covered,
-                                  .cover = seen->cover};
-    if (seen->verdict == VERDICT_REMOVED && !seen->cover && current)
-        judgement.cover = current->id;
+    const struct copy *seen = recall->seen;
+    struct judgement judgement = judge_as_recorded(notice, recall);
     if (judgement.covered)
         return judgement;
     if (seen->revision && seen->text_digest)
@@ -268,23 +270,6 @@ struct judgement judge(struct arena *arena, const struct notice *notice,
 struct judgement judge_twin(const struct copy *seen)
 {
     return ruling(VERDICT_DUPLICATE, GROUND_RESENT, seen);
-}
-
-void judge_keep_latest(struct arena *arena, const struct notice *notice,
-                       const struct copies *conversation, struct judgement *judgement)
-{
-    int64_t own = post_position(notice->comment), highest = own;
-    ARRAY_EACH (copy, conversation) {
-        int64_t position = post_position(copy->post);
-        /* A repeat that stands in goes the way of its cover. */
-        if (position < own && !stands_in(copy))
-            displace(arena, judgement, copy, CAUSE_OUTDATED);
-        if (position > highest && is_shown(copy)) {
-            highest = position;
-            judgement->covered = CAUSE_OUTDATED;
-            judgement->cover = copy->id;
-        }
-    }
 }
 
 bool judge_is_restored(const struct copy *copy, const struct copies *siblings)

@@ -1,13 +1,14 @@
 libgitbox_a_SOURCES += \
-	filter/ledger/agenda.c \
-	filter/ledger/backlog.c \
 	filter/ledger/copies.c \
+	filter/ledger/doubts.c \
+	filter/ledger/due.c \
 	filter/ledger/facts.c \
 	filter/ledger/filing.c \
 	filter/ledger/internal.h \
 	filter/ledger/journal.c \
 	filter/ledger/limit.c \
 	filter/ledger/memo.c \
+	filter/ledger/notes.c \
 	filter/ledger/open.c \
 	filter/ledger/queries.c \
 	filter/ledger/schema.c \
@@ -16,4 +17,5 @@ libgitbox_a_SOURCES += \
 	filter/ledger/threads.c \
 	filter/ledger/timeline.c \
 	filter/ledger/transaction.c \
+	filter/ledger/unlearn.c \
 	filter/ledger/upkeep.c

@@ -15,7 +15,7 @@ enum { MAX_SIBLINGS = 50, MAX_UNRETIRED = 100, NO_LIMIT = -1 };
     "SELECT copies.id AS id, seq, source, event, " KEY_COLUMNS ", actor, post,"           \
     " message_id, date, confirmed, claimed, text_digest, extras_digest, words_digest,"    \
     " words_length, verdict, ground, revision, supersedes, standing, cover, tags, rules," \
-    " " FILING_COLUMNS " FROM copies CROSS JOIN threads ON threads.id = thread"
+    " is_edit, job, first_line, " FILING_COLUMNS " FROM copies CROSS JOIN threads ON threads.id = thread"
 
 static struct copy read_copy(struct rows *rows, struct arena *arena)
 {
@@ -30,8 +30,7 @@ static struct copy read_copy(struct rows *rows, struct arena *arena)
     copy.message_id = sql_text(rows, "message_id", arena);
     copy.date = (time_t)sql_integer(rows, "date");
     copy.confirmed.date = (time_t)sql_integer(rows, "confirmed");
-    copy.confirmed.claimed =
-        sql_is_null(rows, "claimed") ? copy.confirmed.date : (time_t)sql_integer(rows, "claimed");
+    copy.confirmed.claimed = (time_t)sql_integer(rows, "claimed");
     copy.text_digest = (uint64_t)sql_integer(rows, "text_digest");
     copy.extras_digest = (uint64_t)sql_integer(rows, "extras_digest");
     copy.words_digest = (uint64_t)sql_integer(rows, "words_digest");
@@ -44,6 +43,9 @@ static struct copy read_copy(struct rows *rows, struct arena *arena)
     copy.cover = (uint64_t)sql_integer(rows, "cover");
     copy.tags = sql_text(rows, "tags", arena);
     copy.rules = sql_text(rows, "rules", arena);
+    copy.is_edit = sql_integer(rows, "is_edit");
+    copy.kind.job = (uint32_t)sql_integer(rows, "job");
+    copy.kind.first_line = (uint32_t)sql_integer(rows, "first_line");
     copy.filing = filing_read(rows, arena);
     return copy;
 }
@@ -76,7 +78,7 @@ struct selection {
 
 #define SELECTION                                                                      \
     " AND standing = :covered AND post BETWEEN :first AND :last AND " SIGNIFICANT_COPY \
-    " AND (NOT :to_fold OR (folded = '' AND custody IS NOT 'moved'))"                  \
+    " AND (NOT :to_fold OR (folded = '' AND placed_by != 'reader' AND NOT is_undone))"                  \
     " AND (NOT :in_conversation OR (event != 'review' AND NOT extras_digest))"         \
     " ORDER BY post DESC, seq DESC LIMIT :limit"
 
@@ -101,18 +103,15 @@ static void select_copies(struct ledger *ledger, struct arena *arena, const stru
 static struct selection of_post(enum source source, const char *actor, const char *post,
                                 enum cause covered)
 {
-    return (struct selection){post_is_shared(source, post) ? NULL : actor, post, post, covered,
+    return (struct selection){.actor = post_is_shared(source, post) ? NULL : actor, .first_post = post, .last_post = post, .covered = covered,
                               .limit = MAX_SIBLINGS};
 }
 
 static struct selection of_series(struct arena *arena, const struct copy *copy, enum cause covered)
 {
     const char *series = post_series(copy->post);
-    return (struct selection){copy->actor,
-                              series,
-                              arena_printf(arena, "%s:", series),
-                              covered,
-                              .in_conversation = true,
+    return (struct selection){.actor = copy->actor, .first_post = series, .last_post = arena_printf(arena, "%s:", series), .covered = covered,
+.in_conversation = true,
                               .limit = NO_LIMIT}; /* ":" follows the digits */
 }
 
@@ -170,9 +169,9 @@ static void read_text(struct ledger *ledger, struct arena *arena, struct copy *c
         ledger, "SELECT text, paths FROM copies LEFT JOIN revisions ON copy = seq WHERE seq = :seq",
         INT(":seq", copy->serial));
     while (sql_next(&rows)) {
-        copy->public_text = sql_blob(&rows, "text", arena);
+        copy->public_text = sql_span(&rows, "text", arena);
         if (!sql_is_null(&rows, "paths"))
-            copy->paths = sql_blob(&rows, "paths", arena);
+            copy->paths = sql_span(&rows, "paths", arena);
     }
 }
 
@@ -234,12 +233,17 @@ struct recall ledger_recall(struct ledger *ledger, struct arena *arena, const st
     return recall;
 }
 
-struct copies ledger_uncovered(struct ledger *ledger, struct arena *arena, const struct copy *copy)
+struct copies ledger_last_for_host(struct ledger *ledger, struct arena *arena)
 {
-    struct selection selection = of_post(copy->source, copy->actor, copy->post, CAUSE_NONE);
-    struct thread_ids ids = threads_find(ledger, arena, &copy->key);
+    enum { AMONG = 50, WANTED = 5 };
     struct copies copies = {0};
-    select_copies(ledger, arena, &ids, &selection, &copies);
+    /* Ours are the files that have the copy's name. */
+    read_copies(QUERY(ledger,
+                      SELECT_COPIES " WHERE seq > (SELECT max(seq) FROM copies) - :among"
+                                    " AND NOT instr(key, printf('%016x', copies.id))"
+                                    " ORDER BY seq DESC LIMIT :wanted",
+                      INT(":among", AMONG), INT(":wanted", WANTED)),
+                arena, &copies);
     return copies;
 }
 
@@ -280,34 +284,38 @@ static void keep_text(struct ledger *ledger, int64_t serial, const struct notice
     struct span text = notice_public_text(&arena, notice, MAX_KEPT_TEXT);
     if (text.len)
         EXECUTE(ledger, "INSERT INTO revisions (copy, text) VALUES (:seq, :text)",
-                INT(":seq", serial), BLOB(":text", text));
+                INT(":seq", serial), SPAN(":text", text));
     arena_free(&arena);
 }
 
 void ledger_add_copy(struct ledger *ledger, const struct notice *notice, const struct copy *copy)
 {
     struct arena arena = {0};
-    int64_t thread = threads_record(ledger, notice, !verdict_is_repeat(copy->verdict));
+    const char *former_title;
+    int64_t thread = threads_record(ledger, &arena, notice, !verdict_is_repeat(copy->verdict), &former_title);
     EXECUTE(ledger,
             "INSERT INTO copies (id, thread, actor, event, source, post, message_id, date,"
             " confirmed, claimed, text_digest, extras_digest, words_digest, words_length, verdict,"
-            " ground, revision, supersedes, standing, cover, tags, rules, changed, paths,"
-            " " FILING_COLUMNS ") VALUES (:id, :thread, :actor, :event, :source, :post,"
-            " :message_id, :date, :date, :claimed, :text, :extras, :words, :length, :verdict, :row,"
-            " :revision, :supersedes, :covered, :cover, :tags, :rules, :now, :paths, :custody,"
-            " :place, :key, :origin, :folded, :was_read, :given, :folder, :dir, NULL)",
+            " ground, revision, supersedes, standing, cover, tags, rules, changed, paths, is_edit,"
+            " job, first_line, is_incubating, former_title, " FILING_COLUMNS ")"
+            " VALUES (:id, :thread, :actor, :event, :source, :post, :message_id, :date, :date,"
+            " :claimed, :text, :extras, :words, :length, :verdict, :ground, :revision, :supersedes,"
+            " :standing, :cover, :tags, :rules, :now, :paths, :is_edit, :job, :first_line,"
+            " :is_incubating, :former_title, " FILING_VALUES ")",
             INT(":id", copy->id), INT(":thread", thread), TEXT(":actor", copy->actor),
             TEXT(":event", event_names[notice->event]), TEXT(":source", source_names[copy->source]),
             TEXT(":post", copy->post), TEXT(":message_id", copy->message_id),
             INT(":date", copy->date), INT(":claimed", copy->confirmed.claimed),
             INT(":text", copy->text_digest), INT(":extras", copy->extras_digest),
             INT(":words", copy->words_digest), INT(":length", copy->words_length),
-            TEXT(":verdict", verdict_names[copy->verdict]), TEXT(":row", ground_names[copy->row]),
+            TEXT(":verdict", verdict_names[copy->verdict]), TEXT(":ground", ground_names[copy->row]),
             INT(":revision", copy->revision), TEXT(":supersedes", copy->supersedes),
-            TEXT(":covered", cause_names[copy->covered]), INT(":cover", copy->cover),
+            TEXT(":standing", cause_names[copy->covered]), INT(":cover", copy->cover),
             TEXT(":tags", copy->tags), TEXT(":rules", copy->rules), INT(":now", time(NULL)),
-            TEXT(":paths", notice_text_paths(&arena, notice)),
-            FILING_PARAMETERS(&arena, &ledger->config->spelling, &copy->filing));
+            TEXT(":paths", notice_text_paths(&arena, notice)), INT(":is_edit", copy->is_edit),
+            INT(":job", (int32_t)copy->kind.job), INT(":first_line", (int32_t)copy->kind.first_line),
+            INT(":is_incubating", notice->key.is_incubating), TEXT(":former_title", former_title),
+            FILING_PARAMETERS(&arena, &copy->filing));
     arena_free(&arena);
     if (copy->verdict != VERDICT_DUPLICATE && copy->verdict != VERDICT_REMOVED)
         keep_text(ledger, sql_last_row(ledger), notice);
@@ -321,7 +329,11 @@ void ledger_cover(struct ledger *ledger, uint64_t id, enum cause cause, uint64_t
 
 void ledger_note_rules(struct ledger *ledger, const struct copy *copy)
 {
-    EXECUTE(ledger, "UPDATE copies SET tags = :tags, rules = :rules, changed = :now WHERE id = :id",
+    EXECUTE(ledger,
+            "UPDATE copies SET former_tags = CASE WHEN tags IN ('', :tags)"
+            " OR instr(former_tags || ' ', ' ' || tags || ' ') THEN former_tags"
+            " ELSE coalesce(former_tags, '') || ' ' || tags END,"
+            " tags = :tags, rules = :rules, changed = :now WHERE id = :id",
             TEXT(":tags", copy->tags), TEXT(":rules", copy->rules), INT(":now", time(NULL)),
             INT(":id", copy->id));
 }
@@ -330,7 +342,7 @@ void ledger_confirm(struct ledger *ledger, uint64_t id, struct dating dating)
 {
     EXECUTE(ledger,
             "UPDATE copies SET confirmed = max(confirmed, :date),"
-            " claimed = max(coalesce(claimed, confirmed), :claimed) WHERE id = :id",
+            " claimed = max(claimed, :claimed) WHERE id = :id",
             INT(":date", dating.date), INT(":claimed", dating.claimed), INT(":id", id));
 }
 

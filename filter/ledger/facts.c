@@ -17,9 +17,7 @@ struct known_facts *facts_recall(struct ledger *ledger, struct arena *arena,
     known->arena = arena;
     ARRAY_EACH (id, ids) {
         struct rows rows = QUERY(ledger,
-                                 "SELECT DISTINCT kind, value, made_by FROM dated_facts"
-                                 " WHERE thread = :thread UNION ALL"
-                                 " SELECT kind, value, made_by FROM undated_facts"
+                                 "SELECT DISTINCT kind, value, made_by FROM facts"
                                  " WHERE thread = :thread",
                                  INT(":thread", *id));
         while (sql_next(&rows)) {
@@ -38,7 +36,7 @@ void facts_write(struct ledger *ledger, int64_t thread, const struct notice *not
 {
     ARRAY_EACH (fact, &told->facts)
         EXECUTE(ledger,
-                "INSERT OR IGNORE INTO dated_facts (thread, kind, value, made_by, copy, date)"
+                "INSERT OR IGNORE INTO facts (thread, kind, value, made_by, copy, date)"
                 " VALUES (:thread, :kind, :value, :made_by, :copy, :date)",
                 INT(":thread", thread), TEXT(":kind", fact_names[fact->kind]),
                 TEXT(":value", fact->value), TEXT(":made_by", fact->by), INT(":copy", notice->id),

@@ -24,17 +24,24 @@ bool transaction_compact(struct ledger *ledger);
 
 /* schema.c */
 
+enum { SCHEMA_FORMAT = 3 };
+
 /* The format of an open ledger: 0 if it is empty. One that is not ours, or is newer, fails. */
 int schema_format(struct ledger *ledger);
-bool schema_is_current(int format);
-bool schema_migrate(struct ledger *ledger);
+
+/* Within a transaction, makes all tables. */
+bool schema_create(struct ledger *ledger);
+
+bool schema_bring_up_to_date(struct ledger *ledger);
 bool schema_empty_tables(struct ledger *ledger);
 
-/* Within a transaction, adds host and series to the key of threads. That reads them all, so on a
- * large ledger it is put off until a thread of another host than GitHub is to be added. */
-bool schema_widen_key(struct ledger *ledger);
+#define STEP_COLUMNS                                                                              \
+    "run, date, reverses, action, copy, is_twin, message_id, from_folder, from_key, undo_data,"   \
+    " to_folder, to_key, added, removed, placed_before, origin_before, folded_before,"            \
+    " was_read_before, given_before, by_rule_before, placed_after, origin_after, folded_after,"   \
+    " was_read_after, given_after, by_rule_after"
 
-/* The index of ledger_index() leaves out the repeats that bear on no verdict, and a query must say
+/* The index by actor leaves out the repeats that bear on no verdict, and a query must say
  * the same to use it. */
 #define SIGNIFICANT_COPY "(revision > 0 OR standing != 'repeat' OR post = '" POST_OPENING "')"
 
@@ -68,8 +75,13 @@ struct thread_ids threads_find(struct ledger *ledger, struct arena *arena,
 struct thread threads_read(struct ledger *ledger, struct arena *arena, const struct thread_key *key,
                            unsigned needs, struct thread_ids *ids);
 
-/* Returns the row of the notice's thread, which is made if need be. */
-int64_t threads_record(struct ledger *ledger, const struct notice *notice, bool learn);
+/* The row of a thread under this very name, or 0. */
+int64_t threads_row(struct ledger *ledger, const struct thread_key *key);
+
+/* Returns the row of the notice's thread, which is made if need be. `*former_title` is the title
+ * that the notice has replaced, or NULL; it belongs to the arena. */
+int64_t threads_record(struct ledger *ledger, struct arena *arena, const struct notice *notice,
+                       bool learn, const char **former_title);
 
 /* facts.c */
 
@@ -89,20 +101,16 @@ const struct timeline *timeline_recall(struct ledger *ledger, struct arena *aren
 
 /* filing.c */
 
-#define FILING_COLUMNS "custody, place, base, origin, folded, was_read, given, folder, dir, letters"
-
-/* The row must have `tags` too. */
-struct filing filing_read(struct rows *rows, struct arena *arena);
-
-/* What is written to those columns, but for `letters`, which only format 1 had. */
-#define FILING_PARAMETERS(arena, spelling, filing)                                              \
-    TEXT(":custody", custody_names[(filing)->custody]), TEXT(":place", (filing)->place.folder), \
+#define FILING_COLUMNS "placed_by, place, key, origin, folded, was_read, given, by_rule, is_undone"
+#define FILING_VALUES \
+    ":placed_by, :place, :key, :origin, :folded, :was_read, :given, :by_rule, :is_undone"
+#define FILING_PARAMETERS(arena, filing) \
+    TEXT(":placed_by", placed_by_names[(filing)->placed_by]), TEXT(":place", (filing)->place.folder), \
         TEXT(":key", (filing)->place.key), TEXT(":origin", (filing)->origin),                   \
         TEXT(":folded", cause_names[(filing)->folded]), INT(":was_read", (filing)->was_read),   \
-        TEXT(":given", labels_text(arena, &(filing)->given)),                                   \
-        TEXT(":folder", folder_host(arena, spelling, (filing)->place.folder)),                  \
-        TEXT(":dir", *(filing)->place.folder                                                    \
-                         ? folder_dir(arena, (spelling)->layout, (filing)->place.folder)        \
-                         : NULL)
+        TEXT(":given", labels_text(arena, &(filing)->given)), INT(":by_rule", (filing)->by_rule), \
+        INT(":is_undone", (filing)->is_undone)
+
+struct filing filing_read(struct rows *rows, struct arena *arena);
 
 #endif

@@ -24,7 +24,7 @@ static int sleep_within_timeout(sqlite3_vfs *vfs, int microseconds)
 }
 
 /* SQLite waits for some of the log's locks by sleeping, for up to ten seconds, without asking the
- * busy handler. This makes those sleeps count against our allowance too. */
+ * busy handler. This makes those sleeps count against our timeout too. */
 static const char *vfs_with_timeout(void)
 {
     static sqlite3_vfs vfs;
@@ -90,8 +90,8 @@ static void open_for_writing(struct ledger *ledger)
     int format = schema_format(ledger);
     ledger->is_file = true;
     sql_script(ledger, "PRAGMA secure_delete = FAST");
-    if (ledger_ok(ledger) && !schema_is_current(format) && start_logging(ledger))
-        schema_migrate(ledger);
+    if (ledger_ok(ledger) && format != SCHEMA_FORMAT && start_logging(ledger))
+        schema_bring_up_to_date(ledger);
     sql_script(ledger, "PRAGMA synchronous = NORMAL");
 }
 
@@ -109,7 +109,7 @@ static void close_database(struct ledger *ledger)
  * opens the ledger. So it starts one here, where failure has a remedy, and keeps it to the end. */
 static bool open_snapshot(struct ledger *ledger)
 {
-    struct buf uri = {&ledger->arena};
+    struct buf uri = {.arena = &ledger->arena};
     buf_add_string(&uri, "file:");
     for (const unsigned char *c = (const unsigned char *)ledger->path; *c; c++)
         buf_add_string(&uri, arena_printf(&ledger->arena, "%%%02X", *c));
@@ -142,14 +142,14 @@ static void move_to_scratch(struct ledger *ledger)
     if (scratch)
         keep_query_plans(scratch);
     sql_script(ledger, "PRAGMA journal_mode = MEMORY; PRAGMA secure_delete = OFF");
-    schema_migrate(ledger);
+    schema_bring_up_to_date(ledger);
 }
 
 struct ledger *ledger_open(const char *path, enum ledger_mode mode, const struct config *config)
 {
     struct arena arena = {0};
     struct ledger *ledger = arena_alloc(&arena, sizeof *ledger);
-    *ledger = (struct ledger){.path = arena_copy(&arena, path), config, .lock = -1};
+    *ledger = (struct ledger){.path = arena_copy(&arena, path), .config = config, .lock = -1};
     ledger->arena = arena;
     if (mode != LEDGER_BLANK)
         limit_warn(ledger, mode == LEDGER_WRITE);
@@ -162,7 +162,7 @@ struct ledger *ledger_open(const char *path, enum ledger_mode mode, const struct
         open_for_reading(ledger);
         format = schema_format(ledger);
     }
-    if (ledger_ok(ledger) && (mode != LEDGER_READ || !schema_is_current(format)))
+    if (ledger_ok(ledger) && (mode != LEDGER_READ || format != SCHEMA_FORMAT))
         move_to_scratch(ledger);
     else
         ledger->is_snapshot = ledger->db && !sqlite3_get_autocommit(ledger->db);
@@ -189,4 +189,9 @@ bool ledger_ok(const struct ledger *ledger)
 bool ledger_is_shared(const struct ledger *ledger)
 {
     return ledger->is_file;
+}
+
+void ledger_use_marks(struct ledger *ledger, const struct marks *marks)
+{
+    ledger->marks = marks;
 }

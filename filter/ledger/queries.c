@@ -31,7 +31,7 @@ struct revisions query_revisions(struct ledger *ledger, struct arena *arena,
             revision->source = (enum source)sql_choice(&rows, "source", source_names);
             revision->actor = sql_text(&rows, "actor", arena);
             revision->pruned = sql_is_null(&rows, "text");
-            struct span text = sql_blob(&rows, "text", arena);
+            struct span text = sql_span(&rows, "text", arena);
             revision->text = span_take_until(&text, NOTICE_SEPARATOR);
         }
     }
@@ -79,12 +79,12 @@ struct deeds query_last_deeds(struct ledger *ledger, struct arena *arena,
         struct rows rows = QUERY(ledger,
                                  "SELECT actor, max(date) AS date FROM (SELECT actor, date FROM"
                                  " copies WHERE thread = :thread AND verdict IN ('new', 'revised')"
-                                 " UNION ALL SELECT value, date FROM dated_facts"
+                                 " UNION ALL SELECT value, date FROM facts"
                                  " WHERE thread = :thread AND kind = 'participant') GROUP BY actor",
                                  INT(":thread", *id));
         while (sql_next(&rows))
             *ARRAY_PUSH(arena, &deeds) =
-                (struct deed){sql_text(&rows, "actor", arena), (time_t)sql_integer(&rows, "date")};
+                (struct deed){.actor = sql_text(&rows, "actor", arena), .date = (time_t)sql_integer(&rows, "date")};
     }
     return deeds;
 }
@@ -128,7 +128,8 @@ void query_tags(struct ledger *ledger, time_t since, void (*each)(const struct t
     struct arena arena = {0};
     struct rows rows =
         QUERY(ledger,
-              "SELECT message_id, group_concat(tags, ' ') AS tags, count(*) AS copies,"
+              "SELECT message_id, group_concat(tags, ' ') AS tags,"
+" group_concat(former_tags, ' ') AS former_tags, count(*) AS copies,"
               " total(folded != '') AS folded FROM copies WHERE message_id != ''"
               " GROUP BY message_id HAVING max(changed) >= :since",
               INT(":since", since));
@@ -136,6 +137,7 @@ void query_tags(struct ledger *ledger, time_t since, void (*each)(const struct t
         struct tagged tagged;
         tagged.message_id = sql_text(&rows, "message_id", &arena);
         tagged.tags = sql_text(&rows, "tags", &arena);
+        tagged.former_tags = sql_text(&rows, "former_tags", &arena);
         tagged.copies = sql_integer(&rows, "copies");
         tagged.folded = sql_integer(&rows, "folded");
         each(&tagged, context);
@@ -162,10 +164,8 @@ struct thread_keys query_active_threads(struct ledger *ledger, struct arena *are
         "SELECT " KEY_COLUMNS " FROM threads WHERE last_date >= :since"
         " AND state IN ('unknown', 'open', 'closed', 'merged') UNION ALL"
         " SELECT " KEY_COLUMNS " FROM threads WHERE last_date < :since"
-        " AND state IN ('unknown', 'open') AND (EXISTS (SELECT 1 FROM dated_facts"
-        " WHERE thread = id AND (kind = 'review_request' OR (kind != 'path' AND is_me(value))))"
-        " OR EXISTS (SELECT 1 FROM undated_facts WHERE thread = id"
-        " AND (kind = 'review_request' OR (kind = 'participant' AND is_me(value)))))",
+        " AND state IN ('unknown', 'open') AND EXISTS (SELECT 1 FROM facts"
+        " WHERE thread = id AND (kind = 'review_request' OR (kind != 'path' AND is_me(value))))",
         INT(":since", since));
     while (sql_next(&rows))
         *ARRAY_PUSH(arena, &keys) = threads_read_key(&rows, arena);
@@ -175,4 +175,13 @@ struct thread_keys query_active_threads(struct ledger *ledger, struct arena *are
 bool query_has_threads(struct ledger *ledger)
 {
     return EXECUTE(ledger, "SELECT 1 FROM threads LIMIT 1", NO_PARAMETERS);
+}
+
+struct names query_own_folders(struct ledger *ledger, struct arena *arena)
+{
+    struct names folders = {0};
+    struct rows rows = QUERY(ledger, "SELECT DISTINCT place FROM copies WHERE placed_by = 'us'", NO_PARAMETERS);
+    while (sql_next(&rows))
+        names_add(arena, &folders, sql_text(&rows, "place", arena));
+    return folders;
 }

@@ -96,13 +96,13 @@ static int bind(sqlite3_stmt *statement, int position, const struct parameter *p
         return sqlite3_bind_int64(statement, position, parameter->integer);
     if (parameter->kind == BIND_TEXT)
         return sqlite3_bind_text(statement, position, parameter->text, -1, SQLITE_STATIC);
-    return sqlite3_bind_blob64(statement, position, parameter->blob.len ? parameter->blob.data : "",
-                               parameter->blob.len, SQLITE_STATIC);
+    return sqlite3_bind_text64(statement, position, parameter->span.len ? parameter->span.data : "",
+                               parameter->span.len, SQLITE_STATIC, SQLITE_UTF8);
 }
 
 struct rows sql_query(struct ledger *ledger, const char *sql, const struct parameter *parameters)
 {
-    struct rows rows = {ledger, ledger->failed ? NULL : prepare(ledger, sql)};
+    struct rows rows = {.ledger = ledger, .statement = ledger->failed ? NULL : prepare(ledger, sql)};
     size_t count = 0, next = 0;
     for (; !ledger->failed && parameters[count].name; count++) {
         int position = 1 + find_name(&rows.statement->parameters, &next, parameters[count].name);
@@ -164,7 +164,7 @@ static struct span view(struct rows *rows, const char *column)
     return (struct span){data, len};
 }
 
-struct span sql_blob(struct rows *rows, const char *column, struct arena *arena)
+struct span sql_span(struct rows *rows, const char *column, struct arena *arena)
 {
     struct span bytes = view(rows, column);
     return (struct span){bytes.len ? arena_string(arena, bytes) : "", bytes.len};
@@ -172,7 +172,7 @@ struct span sql_blob(struct rows *rows, const char *column, struct arena *arena)
 
 const char *sql_text(struct rows *rows, const char *column, struct arena *arena)
 {
-    return sql_blob(rows, column, arena).data;
+    return sql_span(rows, column, arena).data;
 }
 
 const char *sql_one_text(struct rows rows, struct arena *arena, const char *otherwise)

@@ -27,6 +27,7 @@ struct ledger {
     struct arena arena;
     const char *path;
     const struct config *config;
+    const struct marks *marks; /* or NULL */
     sqlite3 *db;
     bool failed;
     bool busy; /* it failed for want of a lock */
@@ -42,16 +43,16 @@ struct ledger {
 
 struct parameter {
     const char *name; /* with its colon; NULL ends a list */
-    enum { BIND_INTEGER, BIND_TEXT, BIND_BLOB } kind;
+    enum { BIND_INTEGER, BIND_TEXT, BIND_SPAN } kind;
     int64_t integer;
     const char *text; /* NULL is SQL's NULL */
-    struct span blob;
+    struct span span; /* text that may hold any bytes */
 };
 
 /* clang-format off */
-#define INT(name, value) {name, BIND_INTEGER, .integer = (int64_t)(value)}
-#define TEXT(name, value) {name, BIND_TEXT, .text = (value)}
-#define BLOB(name, value) {name, BIND_BLOB, .blob = (value)}
+#define INT(parameter, value) {.name = (parameter), .kind = BIND_INTEGER, .integer = (int64_t)(value)}
+#define TEXT(parameter, value) {.name = (parameter), .kind = BIND_TEXT, .text = (value)}
+#define SPAN(parameter, value) {.name = (parameter), .kind = BIND_SPAN, .span = (value)}
 #define NO_PARAMETERS {NULL}
 /* clang-format on */
 
@@ -79,7 +80,7 @@ const char *sql_one_text(struct rows rows, struct arena *arena, const char *othe
 /* SQL's NULL reads as 0 or as empty. */
 bool sql_is_null(struct rows *rows, const char *column);
 int64_t sql_integer(struct rows *rows, const char *column);
-struct span sql_blob(struct rows *rows, const char *column, struct arena *arena);
+struct span sql_span(struct rows *rows, const char *column, struct arena *arena);
 const char *sql_text(struct rows *rows, const char *column, struct arena *arena);
 
 /* The position of the column's text in a table of spellings. If it is not there the ledger has

@@ -37,7 +37,7 @@ static struct stored_thread *read_thread(struct ledger *ledger, struct arena *ar
     *thread = thread_unknown();
     struct rows rows = QUERY(ledger,
                              "SELECT id, type, title, author, last_actor, state, state_date,"
-                             " last_date, url, done FROM threads" THIS_THREAD,
+                             " last_date, url, done, done_date FROM threads" THIS_THREAD,
                              KEY_PARAMETERS(key, repo));
     while (sql_next(&rows)) {
         stored->id = sql_integer(&rows, "id");
@@ -50,6 +50,7 @@ static struct stored_thread *read_thread(struct ledger *ledger, struct arena *ar
         thread->last_date = (time_t)sql_integer(&rows, "last_date");
         thread->url = sql_text(&rows, "url", arena);
         thread->done = sql_integer(&rows, "done");
+        thread->done_date = (time_t)sql_integer(&rows, "done_date");
     }
     memo_set(ledger, memo_key(MEMO_ROW, key, repo), stored, ROW_WEIGHT);
     return stored;
@@ -58,15 +59,16 @@ static struct stored_thread *read_thread(struct ledger *ledger, struct arena *ar
 /* Without its facts. */
 static struct thread copy_of_row(struct arena *arena, const struct thread *thread)
 {
-    return (struct thread){thread->type,
-                           arena_copy(arena, thread->title),
-                           arena_copy(arena, thread->author),
-                           arena_copy(arena, thread->last_actor),
-                           arena_copy(arena, thread->url),
-                           thread->state,
-                           thread->state_date,
-                           thread->last_date,
-                           .done = thread->done};
+    return (struct thread){.type = thread->type,
+                           .title = arena_copy(arena, thread->title),
+                           .author = arena_copy(arena, thread->author),
+                           .last_actor = arena_copy(arena, thread->last_actor),
+                           .url = arena_copy(arena, thread->url),
+                           .state = thread->state,
+                           .state_date = thread->state_date,
+                           .last_date = thread->last_date,
+                           .done = thread->done,
+                           .done_date = thread->done_date};
 }
 
 struct thread threads_read(struct ledger *ledger, struct arena *arena, const struct thread_key *key,
@@ -83,6 +85,8 @@ struct thread threads_read(struct ledger *ledger, struct arena *arena, const str
         *ARRAY_PUSH(arena, ids) = part->id;
     }
     thread = copy_of_row(arena, &thread);
+    time_t by_folder = ledger->marks ? marks_find_done(ledger->marks, ledger->config, key) : 0;
+    thread.done_date = by_folder > thread.done_date ? by_folder : thread.done_date;
     if (needs & NEEDS_FACTS)
         thread.known = facts_recall(ledger, arena, key, ids);
     if (needs & (NEEDS_TIMELINE | NEEDS_TIMELINE_ONCE))
@@ -97,6 +101,14 @@ struct thread_ids threads_find(struct ledger *ledger, struct arena *arena,
     struct thread_ids ids = {0};
     threads_read(ledger, arena, key, 0, &ids);
     return ids;
+}
+
+int64_t threads_row(struct ledger *ledger, const struct thread_key *key)
+{
+    struct arena arena = {0};
+    int64_t id = read_thread(ledger, &arena, key, key->repo)->id;
+    arena_free(&arena);
+    return id;
 }
 
 struct thread ledger_thread(struct ledger *ledger, struct arena *arena,
@@ -120,8 +132,6 @@ void ledger_complete_key(struct ledger *ledger, struct arena *arena, struct thre
 static void write_thread(struct ledger *ledger, struct arena *arena, const struct thread_key *key,
                          struct stored_thread *stored, const struct thread *thread)
 {
-    if (!stored->id && strcmp(key->host, DEFAULT_HOST) != 0)
-        schema_widen_key(ledger);
     const char *sql =
         stored->id
             ? "UPDATE threads SET type = :type, title = :title, author = :author,"
@@ -140,32 +150,34 @@ static void write_thread(struct ledger *ledger, struct arena *arena, const struc
     memo_set(ledger, memo_key(MEMO_ROW, key, key->repo), stored, ROW_WEIGHT);
 }
 
-int64_t threads_record(struct ledger *ledger, const struct notice *notice, bool learn)
+int64_t threads_record(struct ledger *ledger, struct arena *arena, const struct notice *notice,
+                       bool learn, const char **former_title)
 {
-    struct arena arena = {0};
-    struct stored_thread *stored = read_thread(ledger, &arena, &notice->key, notice->key.repo);
+    struct stored_thread *stored = read_thread(ledger, arena, &notice->key, notice->key.repo);
     struct thread thread = stored->thread;
     if (!stored->id)
         thread.type = notice->type;
     if (learn) {
-        struct thread told = thread_of_notice(&arena, notice);
-        thread_merge(&arena, &thread, &told);
+        struct thread told = thread_of_notice(arena, notice);
+        thread_merge(arena, &thread, &told);
     }
+    const char *title = stored->thread.title;
+    *former_title = *title && strcmp(title, thread.title) != 0 ? arena_copy(arena, title) : NULL;
     if (learn || !stored->id)
-        write_thread(ledger, &arena, &notice->key, stored, &thread);
+        write_thread(ledger, arena, &notice->key, stored, &thread);
     int64_t id = stored->id;
     facts_record(ledger, id, notice, &thread);
-    arena_free(&arena);
     return id;
 }
 
-void ledger_set_done(struct ledger *ledger, const struct thread_key *key, int64_t serial)
+void ledger_set_done(struct ledger *ledger, const struct thread_key *key, int64_t serial,
+                     time_t date)
 {
     struct arena arena = {0};
     struct thread_ids ids = threads_find(ledger, &arena, key);
     ARRAY_EACH (id, &ids)
-        EXECUTE(ledger, "UPDATE threads SET done = :serial WHERE id = :id", INT(":serial", serial),
-                INT(":id", *id));
+        EXECUTE(ledger, "UPDATE threads SET done = :serial, done_date = :date WHERE id = :id",
+                INT(":serial", serial), INT(":date", date), INT(":id", *id));
     ledger->memo.is_stale = true;
     arena_free(&arena);
 }

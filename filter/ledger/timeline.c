@@ -1,8 +1,6 @@
 /* A thread's timeline, from its copies, the mail that was only learned from, and its facts. */
 #include "internal.h"
 
-#include "gitbox/ledger/backlog.h"
-
 static struct act read_mail(struct rows *rows, struct arena *arena)
 {
     struct act mail = {.copy = (uint64_t)sql_integer(rows, "copy")};
@@ -17,14 +15,16 @@ static struct act read_mail(struct rows *rows, struct arena *arena)
 
 void ledger_learn(struct ledger *ledger, const struct notice *notice)
 {
-    int64_t thread = threads_record(ledger, notice, true);
+    struct arena arena = {0};
+    int64_t thread = threads_record(ledger, &arena, notice, true, &(const char *){NULL});
+    arena_free(&arena);
     EXECUTE(ledger,
-            "INSERT OR IGNORE INTO learned (thread, copy, date, source, event, actor, post)"
-            " VALUES (:thread, :copy, :date, :source, :event, :actor, :post)",
+            "INSERT OR IGNORE INTO learned (thread, copy, date, source, event, actor, post, is_incubating)"
+            " VALUES (:thread, :copy, :date, :source, :event, :actor, :post, :is_incubating)",
             INT(":thread", thread), INT(":copy", notice->id), INT(":date", notice->date),
             TEXT(":source", source_names[notice->source]),
             TEXT(":event", event_names[notice->event]), TEXT(":actor", notice->actor),
-            TEXT(":post", notice->post));
+            TEXT(":post", notice->post), INT(":is_incubating", notice->key.is_incubating));
 }
 
 /* A stale copy is a repeat, but it shows that its post is older than the edit which came first.
@@ -53,9 +53,9 @@ static void read_facts(struct ledger *ledger, struct arena *arena, int64_t threa
                        const struct table *mails, struct timeline *timeline)
 {
     struct rows rows = QUERY(ledger,
-                             "SELECT copy, kind, value FROM dated_facts WHERE thread = :thread"
+                             "SELECT copy, kind, value FROM facts WHERE thread = :thread AND copy != 0"
                              " AND kind IN ('mention', 'review_request', 'attention') UNION ALL"
-                             " SELECT 0, kind, value FROM undated_facts WHERE thread = :thread"
+                             " SELECT 0, kind, value FROM facts WHERE thread = :thread AND copy = 0"
                              " AND kind IN ('participant', 'review_request')",
                              INT(":thread", thread));
     while (sql_next(&rows)) {
@@ -76,7 +76,7 @@ const struct timeline *timeline_recall(struct ledger *ledger, struct arena *aren
         return known->timeline;
     arena = known ? known->arena : arena;
     struct timeline *timeline = arena_alloc(arena, sizeof *timeline);
-    *timeline = (struct timeline){arena, .is_partial = ids->count && backlog_remains(ledger)};
+    *timeline = (struct timeline){arena};
     ARRAY_EACH (id, ids) {
         struct arena scratch = {0};
         struct table mails = read_mails(ledger, &scratch, *id, timeline);

@@ -118,8 +118,9 @@ bool spool_view(struct spool *spool, uint64_t offset, struct span *view)
         *view = span_from(buf_span(&spool->head), (size_t)offset);
     } else {
         if (!serves(spool, &spool->window, spool->window_offset, offset)) {
-            spool->window_offset = offset;
-            if (!read_at(spool, offset, WINDOW, &spool->window))
+            /* Aligned, so that reading backwards is as quick as forwards. */
+            spool->window_offset = offset - offset % (WINDOW / 2);
+            if (!read_at(spool, spool->window_offset, WINDOW, &spool->window))
                 return false;
         }
         *view = span_from(buf_span(&spool->window), (size_t)(offset - spool->window_offset));

@@ -39,6 +39,14 @@ bool repo_is_incubating(struct span name)
     return span_starts_nocase(name, "incubator-") || span_starts_nocase(name, "apache/incubator-");
 }
 
+struct thread_key thread_key_incubating(struct arena *arena, const struct thread_key *key)
+{
+    struct thread_key named = {.host = key->host, .series = key->series, .number = key->number};
+    named.repo = arena_printf(arena, "apache/incubator-%s", repo_short_name(key->repo));
+    named.is_incubating = true;
+    return named;
+}
+
 static int is_host_byte(int c)
 {
     return isalnum(c) || c == '-' || c == '.';

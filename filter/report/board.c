@@ -5,7 +5,7 @@
 
 #include "gitbox/ledger/queries.h"
 #include "gitbox/report/output.h"
-#include "gitbox/work/visit.h"
+#include "gitbox/work/session.h"
 #include "transcript.h"
 
 const struct list_name list_names[LIST_COUNT] = {
@@ -185,11 +185,12 @@ struct census {
     struct table counted;           /* places: two copies can share a Message-ID */
 };
 
-static void count_if_unread(void *context, struct copy *copy, const struct found *found,
-                            struct spool *message)
+static void count_if_unread(const struct lookups *lookups, const struct lookup *lookup,
+                            const struct found *found, struct spool *message)
 {
     (void)message;
-    struct census *census = context;
+    struct census *census = lookups->context;
+    const struct copy *copy = lookup->owner;
     uint64_t place = census->store->ops->token(census->store, &found->place);
     if ((found->labels.flags & FLAG_SEEN) || !is_in_sight(&census->folding, copy, found) ||
         table_get(&census->counted, place))
@@ -224,9 +225,11 @@ bool board_complete(struct session *session, struct board *board)
             if (card->is_shown)
                 complete_card(session, &arena, &census, card);
     ledger_commit(session->ledger);
-    bool ok = session->store &&
-              visit_copies(session, &census.copies,
-                           &(struct visit){EXTENT_FLAGS, true, count_if_unread, &census});
+    bool ok = session->store && finder_read_copies(session, &census.copies,
+                                                   &(struct lookups){.for_unread = true,
+                                                                     .extent = EXTENT_FLAGS,
+                                                                     .take = count_if_unread,
+                                                                     .context = &census});
     for (size_t i = 0; !ok && i < census.owners.count; i++)
         census.owners.items[i]->unread = -1;
     arena_free(&arena);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "gitbox/report/output.h"
+#include "gitbox/work/session.h"
 
 enum { MAX_LISTED = 15, MAX_TURNS = 100, TITLE_COLUMNS = 160, ENCODED_LINE = 72 };
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "gitbox/work/session.h"
+
 struct wording {
     const struct revision *revision;
     const char *text;   /* NULL if it has been pruned */

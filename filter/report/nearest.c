@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "gitbox/base/complain.h"
+#include "gitbox/work/session.h"
 
 /* As it is typed after the repository: "#9126". */
 static const char *number_of(struct arena *arena, const struct thread_key *key)

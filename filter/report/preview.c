@@ -7,7 +7,7 @@
 
 #include "gitbox/base/digest.h"
 #include "gitbox/base/progress.h"
-#include "gitbox/store.h"
+#include "gitbox/work/session.h"
 
 enum { COUNT_WIDTH = 7, THREAD_WIDTH = 26 };
 
@@ -47,7 +47,8 @@ static const char *why_of(const struct step *step, const struct copy *copy)
     if (step->action == ACTION_UNFOLD)
         return step->before.folded == CAUSE_MUTED      ? "no longer muted"
                : step->before.folded == CAUSE_OUTDATED ? "`keep` no longer applies"
-                                                       : "no rule folds it now";
+               : step->before.folded == CAUSE_RULE     ? "no rule folds it now"
+                                                       : "its cover is gone";
     if (step->after.folded == CAUSE_REPEAT && !step->is_twin)
         return verdict_names[copy->verdict];
     return step->after.folded ? cause_explain(step->after.folded) : copy->rules;
@@ -73,7 +74,7 @@ static const char *clause(struct arena *arena, const char *verb, const struct la
                : arena_printf(arena, "%s %s", verb, labels_text(arena, labels));
 }
 
-/* "Fold to GitBox/Folded (duplicate)" */
+/* "Fold from INBOX to GitBox/Folded (duplicate)" */
 static const char *step_in_words(struct arena *arena, const struct step *step, const char *why)
 {
     static const char *const verbs[] = {
@@ -83,7 +84,8 @@ static const char *step_in_words(struct arena *arena, const struct step *step, c
     struct labels added = change->add;
     if (step->action == ACTION_FOLD)
         added.flags &= ~FLAG_SEEN; /* that goes without saying */
-    const char *where = change_moves(change) ? arena_printf(arena, " to %s", change->to)
+    const char *where = change_moves(change)
+                            ? arena_printf(arena, " from %s to %s", change->from.folder, change->to)
                         : step->action == ACTION_LABEL || step->action == ACTION_INHERIT
                             ? ""
                             : " in place";
@@ -112,6 +114,7 @@ static json_t *step_json(struct arena *arena, struct store *store, const struct 
         {"thread", json_text(caption->thread)},
         {"title", json_text(caption->title)},
         {"file", json_text(store->ops->describe(store, arena, &step->found))},
+        {"from", json_text(step->change.from.folder)},
         {"to", json_text(step->change.to)},
         {"labels", json_text(labels_text(arena, &step->change.add))},
         {"removed_labels", json_text(labels_text(arena, &step->change.remove))},

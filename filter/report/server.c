@@ -1,6 +1,8 @@
 /* What `check` has found out about a server. */
 #include "gitbox/report.h"
 
+#include "gitbox/work/session.h"
+
 /* How work on this server differs from work on one that has everything. */
 static struct names differences(const struct session *session, const struct inspection *server)
 {

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "gitbox/work/visit.h"
+#include "gitbox/work/session.h"
 #include "transcript.h"
 
 enum { INDENT = 4, MAX_RECOVERED_TEXT = 1 << 20 };
@@ -21,11 +21,12 @@ struct recovery {
     ARRAY_OF(struct copy *) owners;
 };
 
-static void take_mail(void *context, struct copy *copy, const struct found *found,
-                      struct spool *message)
+static void take_mail(const struct lookups *lookups, const struct lookup *lookup,
+                      const struct found *found, struct spool *message)
 {
     (void)found;
-    struct recovery *recovery = context;
+    struct recovery *recovery = lookups->context;
+    const struct copy *copy = lookup->owner;
     struct arena arena = {0};
     const struct notice *notice = notice_recognise(&arena, message, ~0U, time(NULL)).notice;
     struct copy *owner = recovery->owners.items[copy - recovery->unknown.items];
@@ -49,8 +50,9 @@ static void recover_from_mail(struct session *session, struct copies *copies)
         *ARRAY_PUSH(session->arena, &recovery.owners) = copy;
     }
     if (recovery.unknown.count)
-        visit_copies(session, &recovery.unknown,
-                     &(struct visit){EXTENT_WHOLE, false, take_mail, &recovery});
+        finder_read_copies(
+            session, &recovery.unknown,
+            &(struct lookups){.extent = EXTENT_WHOLE, .take = take_mail, .context = &recovery});
 }
 
 static const char *deed_of(const struct passage *passage)

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "gitbox/work/session.h"
+
 enum { TOP = 10, NAME_WIDTH = 30 };
 
 static struct tallies thread_tallies(struct session *session, time_t since)

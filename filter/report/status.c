@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "gitbox/report/output.h"
+#include "gitbox/work/session.h"
 
 enum { AGE_WIDTH = 4, UNREAD_WIDTH = 11, MIN_TITLE_WIDTH = 12, GAPS = 4 };
 

@@ -6,23 +6,28 @@
 
 enum { MAX_FOLDERS_SHOWN = 20 };
 
-static struct tallies count_folders(const struct summary *summary)
+static struct tallies count_folders(struct arena *arena, const struct folder_counts *folders)
 {
     struct tallies counts = {0};
-    ARRAY_EACH (folder, &summary->filed)
+    ARRAY_EACH (folder, folders)
         if ((*folder)->count > 0)
-            *ARRAY_PUSH(summary->arena, &counts) =
-                (struct tally){printable(summary->arena, (*folder)->name), (*folder)->count};
+            *ARRAY_PUSH(arena, &counts) = (struct tally){.name = printable(arena, (*folder)->name),
+                                                         .mails = (*folder)->count};
     tallies_sort(&counts);
     return counts;
 }
 
+json_t *summary_folders_json(struct arena *arena, const struct folder_counts *folders)
+{
+    struct tallies counts = count_folders(arena, folders);
+    json_t *object = json_object();
+    ARRAY_EACH (folder, &counts)
+        json_object_set_new(object, folder->name, json_integer(folder->mails));
+    return object;
+}
+
 json_t *summary_json(const struct summary *summary)
 {
-    struct tallies counts = count_folders(summary);
-    json_t *filed = json_object();
-    ARRAY_EACH (folder, &counts)
-        json_object_set_new(filed, folder->name, json_integer(folder->mails));
     const struct field fields[] = {
         {"read", json_count(summary->read)},
         {"notices", json_count(summary->notices)},
@@ -34,7 +39,10 @@ json_t *summary_json(const struct summary *summary)
         {"moves", json_count(summary->changes)},
         {"labelled", json_count(summary->labelled)},
         {"failed", json_count(summary->failed)},
-        {"filed", filed},
+        {"doubted", json_count(summary->doubted)},
+        {"filed", summary_folders_json(summary->arena, &summary->filed)},
+        {"taken", summary_folders_json(summary->arena, &summary->taken)},
+        {"spared", summary_folders_json(summary->arena, &summary->spared)},
         {"run", summary->run ? json_integer(summary->run) : json_null()},
         {"interrupted", json_boolean(progress_interrupted())},
         {NULL},
@@ -92,6 +100,28 @@ static const char *sentence_of(const struct summary *summary, enum summary_kind 
                         outcome_of(summary, kind, would));
 }
 
+void summary_print_spared(const struct summary *summary, int64_t sample)
+{
+    struct tallies counts = count_folders(summary->arena, &summary->spared);
+    if (counts.count)
+        printf("These folders are your own, so their notices are only collapsed in place:\n");
+    ARRAY_EACH (folder, &counts)
+        printf("%8" PRId64 "%c %s\n", folder->mails, sample && folder->mails >= sample ? '+' : ' ',
+               folder->name);
+    if (counts.count)
+        printf("To have the rules file one, name it in the setting `inboxes`.\n");
+}
+
+static void print_folders(struct arena *arena, const struct folder_counts *folders, const char *how)
+{
+    struct tallies counts = count_folders(arena, folders);
+    for (size_t i = 0; i < counts.count && i < MAX_FOLDERS_SHOWN; i++)
+        printf("%8" PRId64 "  %s%s\n", counts.items[i].mails, how, counts.items[i].name);
+    if (counts.count > MAX_FOLDERS_SHOWN)
+        printf("          and %s\n",
+               counted(arena, (int64_t)counts.count - MAX_FOLDERS_SHOWN, "more folder"));
+}
+
 void report_summary(const struct summary *summary, enum summary_kind kind, bool would, bool json)
 {
     if (json) {
@@ -102,10 +132,12 @@ void report_summary(const struct summary *summary, enum summary_kind kind, bool 
         print_wrapped(sentence_of(summary, kind, would), 0);
     else
         printf("%s\n", sentence_of(summary, kind, would));
-    struct tallies counts = count_folders(summary);
-    for (size_t i = 0; i < counts.count && i < MAX_FOLDERS_SHOWN; i++)
-        printf("%8" PRId64 "  %s\n", counts.items[i].mails, counts.items[i].name);
-    if (counts.count > MAX_FOLDERS_SHOWN)
-        printf("          and %s\n",
-               counted(summary->arena, (int64_t)counts.count - MAX_FOLDERS_SHOWN, "more folder"));
+    print_folders(summary->arena, &summary->filed, "");
+    print_folders(summary->arena, &summary->taken, "out of ");
+    summary_print_spared(summary, 0);
+    if (summary->doubted)
+        printf("%s not believed; `gitbox-filter explain` says why.\n",
+               summary->doubted == 1
+                   ? "1 more notice was"
+                   : arena_printf(summary->arena, "%zu more notices were", summary->doubted));
 }

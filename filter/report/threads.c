@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "gitbox/work/session.h"
+
 enum { STATE_WIDTH = 6, MAILS_WIDTH = 5, DATE_WIDTH = 10, MAX_NAME_WIDTH = 24 };
 enum { MAX_PERSON_WIDTH = 16, ROOM_FOR_REVIEWERS = 100 };
 
@@ -200,10 +202,9 @@ void report_threads(struct session *session, const struct thread_choice *choice,
 {
     struct listing listing = {session, choice, json, .name_width = sizeof "THREAD"};
     struct thread_list all = query_threads(session->ledger, session->arena, 0), wanted = {0};
-    const struct marked_threads marked[] = {session->marks.threads, session->marks.by_folder};
-    for (size_t i = 0; choice->mark && i < COUNT_OF(marked); i++)
-        ARRAY_EACH (thread, &marked[i])
-            ARRAY_PUSH(session->arena, &all)->key = thread->key;
+    ARRAY_EACH (thread, &session->marks.threads)
+        if (choice->mark)
+            ARRAY_PUSH(session->arena, &all)->key = (*thread)->key;
     all = join_aliases(session, all);
     ARRAY_EACH (row, &all) {
         if (!is_wanted(session->arena, &listing, row))

@@ -1,37 +1,37 @@
 libgitbox_a_SOURCES += \
+	filter/work/admit.c \
 	filter/work/adopt.c \
 	filter/work/apply.c \
 	filter/work/apply.h \
-	filter/work/attention.c \
 	filter/work/collapse.c \
+	filter/work/done.c \
+	filter/work/driver.c \
+	filter/work/driver.h \
+	filter/work/due.c \
 	filter/work/finder.c \
 	filter/work/finder.h \
-	filter/work/holdings.c \
-	filter/work/holdings.h \
-	filter/work/hosted.c \
+	filter/work/forecast.c \
 	filter/work/import.c \
-	filter/work/intake.c \
-	filter/work/intake.h \
-	filter/work/mutes.c \
+	filter/work/index.c \
+	filter/work/index.h \
+	filter/work/job.c \
+	filter/work/job.h \
+	filter/work/listing.c \
+	filter/work/listing.h \
+	filter/work/marking.c \
+	filter/work/period.c \
 	filter/work/planner.c \
-	filter/work/planner.h \
 	filter/work/receive.c \
+	filter/work/reconcile.c \
+	filter/work/record.c \
 	filter/work/recover.c \
-	filter/work/refile.c \
-	filter/work/refile.h \
 	filter/work/reload.c \
 	filter/work/reload.h \
-	filter/work/retire.c \
-	filter/work/review.c \
 	filter/work/round.c \
 	filter/work/round.h \
 	filter/work/session.c \
 	filter/work/sources.c \
 	filter/work/summary.c \
-	filter/work/survey.c \
-	filter/work/survey.h \
 	filter/work/sweep.c \
-	filter/work/trial.c \
 	filter/work/undo.c \
-	filter/work/visit.c \
 	filter/work/watch.c

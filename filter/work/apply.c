@@ -1,30 +1,8 @@
 #include "apply.h"
 
-#include <string.h>
-
 #include "gitbox/base/complain.h"
-
-struct task *tasks_add(struct arena *arena, struct tasks *tasks, const struct step *step)
-{
-    struct task *task = arena_alloc(arena, sizeof *task);
-    task->entry.step = step_copy(arena, step);
-    task->order = change_none(task->entry.step.change.from, task->entry.step.message_id);
-    task->order.to = task->entry.step.change.to;
-    task->order.add = task->entry.step.change.add;
-    task->order.remove = task->entry.step.change.remove;
-    return *ARRAY_PUSH(arena, tasks) = task;
-}
-
-struct task *tasks_add_all(struct arena *arena, struct tasks *tasks, const struct steps *steps,
-                           struct finder *finder)
-{
-    struct task *last = NULL;
-    ARRAY_EACH (step, steps) {
-        last = step_is_idle(step) ? NULL : tasks_add(arena, tasks, step);
-        finder_note_step(finder, step);
-    }
-    return last;
-}
+#include "gitbox/ledger/journal.h"
+#include "gitbox/ledger/notes.h"
 
 static int64_t nanoseconds_now(void)
 {
@@ -33,30 +11,23 @@ static int64_t nanoseconds_now(void)
     return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
-static void file_result(struct ledger *ledger, struct arena *arena, const struct task *task,
-                        const struct copy *copy)
+static void file_result(struct ledger *ledger, const struct step *step)
 {
-    const struct step *step = &task->entry.step;
-    if (!copy)
-        return;
-    struct filing filing = step_result(arena, step, &copy->filing, task->order.place.key);
-    ledger_file(ledger, copy->id, &filing);
-    if (step->action == ACTION_FOLD)
-        pending_remove(ledger, copy->id);
+    struct arena arena = {0};
+    const struct copy *copy = journal_copy_of(ledger, &arena, step);
+    if (copy) {
+        struct filing filing = step_result(&arena, step, &copy->filing, step->change.place.key);
+        ledger_file(ledger, copy->id, &filing);
+    }
+    if (copy && (step->action == ACTION_FOLD || step->action == ACTION_RESTORE))
+        due_remove(ledger, copy->id);
+    arena_free(&arena);
 }
 
-/* Another process may have dealt with the copy since the step was worked out. */
-static bool is_overtaken(const struct step *step, const struct copy *copy)
+static bool is_objected_to(struct job *job, struct arena *arena, const struct change *change)
 {
-    return copy && (copy->filing.folded != step->before.folded ||
-                    strcmp(copy->filing.place.folder, step->before.place.folder) != 0);
-}
-
-static bool is_objected_to(struct applier *applier, struct arena *arena,
-                           const struct change *change)
-{
-    struct store *store = applier->session->store;
-    struct summary *summary = applier->summary;
+    struct store *store = job->session->store;
+    struct summary *summary = job->summary;
     const char *objection =
         change_moves(change) && store->ops->objection
             ? store->ops->objection(store, arena, change->from.folder, change->to)
@@ -66,121 +37,108 @@ static bool is_objected_to(struct applier *applier, struct arena *arena,
     return objection != NULL;
 }
 
-static void journal(struct applier *applier, struct arena *arena, struct task *task)
+void apply_plan(struct job *job, struct arena *arena, struct steps *steps, const struct step *step)
 {
-    struct session *session = applier->session;
-    struct journal_entry *entry = &task->entry;
-    const struct copy *copy = journal_copy_of(session->ledger, arena, &entry->step);
-    if (entry->seq) {
-        task->is_due = true;
-    } else if (is_overtaken(&entry->step, copy)) {
-        task->order.result = RESULT_GONE;
-    } else if (change_is_empty(&entry->step.change)) {
-        task->order.result = RESULT_DONE;
-        file_result(session->ledger, arena, task, copy);
-    } else if (!is_objected_to(applier, arena, &entry->step.change)) {
-        if (applier->is_run && !applier->summary->run)
-            applier->summary->run = journal_start_run(session->ledger, session_mailbox(session));
-        entry->run = applier->is_run ? applier->summary->run : 0;
-        entry->date = nanoseconds_now();
-        journal_add(session->ledger, entry);
-        task->is_due = true;
+    struct session *session = job->session;
+    if (change_is_empty(&step->change)) {
+        if (!step_is_idle(step))
+            file_result(session->ledger, step);
+        return;
     }
+    struct step *planned = ARRAY_PUSH(arena, steps);
+    *planned = step_copy(arena, step);
+    if (is_objected_to(job, arena, &step->change))
+        return;
+    if (job->is_run && !job->summary->run)
+        job->summary->run = journal_start_run(session->ledger, session_mailbox(session));
+    planned->run = job->is_run ? job->summary->run : 0;
+    planned->date = nanoseconds_now();
+    /* A dry run cannot be cut short, nor undone. */
+    if (session->store->is_dry_run)
+        planned->seq = INT64_MAX;
+    else
+        journal_add(session->ledger, planned);
 }
 
 /* The store makes a batch in any order, so steps that need another go in a second one. */
-static void take_steps(struct applier *applier, struct arena *arena, const struct tasks *tasks,
-                       bool second)
+static void take_steps(struct job *job, struct arena *arena, const struct steps *steps, bool second)
 {
-    struct store *store = applier->session->store;
-    struct changes orders = {0};
-    struct tasks ordered = {0};
-    for (size_t i = 0; i < tasks->count; i++) {
-        struct task *task = tasks->items[i];
-        if (!task->is_due || task->entry.step.needs_previous != second)
+    struct store *store = job->session->store;
+    struct arena scratch = {0};
+    struct changes changes = {0};
+    ARRAY_OF(struct step *) owners = {0};
+    ARRAY_EACH (step, steps) {
+        if (!step->seq || step->needs_previous != second)
             continue;
-        INSIST(!second || i > 0);
-        if (second && tasks->items[i - 1]->order.result != RESULT_DONE) {
-            task->order.result = tasks->items[i - 1]->order.result;
+        INSIST(!second || step > steps->items);
+        if (second && step[-1].change.result != RESULT_DONE) {
+            step->change.result = step[-1].change.result;
             continue;
         }
-        *ARRAY_PUSH(arena, &orders) = task->order;
-        *ARRAY_PUSH(arena, &ordered) = task;
+        *ARRAY_PUSH(&scratch, &changes) = step->change;
+        *ARRAY_PUSH(&scratch, &owners) = step;
     }
-    if (orders.count)
-        store->ops->apply(store, arena, &orders);
-    for (size_t i = 0; i < orders.count; i++) {
-        ordered.items[i]->order = orders.items[i];
-        applier->summary->failed += orders.items[i].result == RESULT_FAILED;
+    if (changes.count)
+        store->ops->apply(store, arena, &changes);
+    for (size_t i = 0; i < changes.count; i++) {
+        owners.items[i]->change = changes.items[i];
+        job->summary->failed += changes.items[i].result == RESULT_FAILED;
     }
+    arena_free(&scratch);
 }
 
-static void record(struct applier *applier, struct arena *arena, struct task *task)
+static void record(struct job *job, struct step *step)
 {
-    struct session *session = applier->session;
-    const struct change *order = &task->order;
+    struct ledger *ledger = job->session->ledger;
+    struct store *store = job->session->store;
+    const struct change *change = &step->change;
     /* A move that has failed may be half made. It stays planned, for apply_recover(). */
-    if (!task->is_due || order->result == RESULT_FAILED)
+    if (change->result == RESULT_FAILED)
         return;
-    if (order->result == RESULT_GONE) {
-        journal_mark(session->ledger, &task->entry, ENTRY_DROPPED);
-        return;
+    if (change->result == RESULT_DONE) {
+        file_result(ledger, step);
+        step->after.place.key = change->place.key;
+        if (!change->since && *change->undo_data)
+            step->found.undo_data = change->undo_data;
     }
-    file_result(session->ledger, arena, task,
-                journal_copy_of(session->ledger, arena, &task->entry.step));
-    task->entry.step.after.place.key = order->place.key;
-    if (!order->since && *order->undo_data)
-        journal_set_undo_data(session->ledger, &task->entry, order->undo_data);
-    journal_mark(session->ledger, &task->entry, ENTRY_DONE);
-    if (applier->is_sweep && change_moves(order) && *order->place.key)
-        swept_add(session->ledger, session->store->ops->token(session->store, &order->place));
+    if (store->is_dry_run && step->seq == INT64_MAX)
+        return;
+    journal_mark(ledger, step, change->result == RESULT_DONE ? STEP_DONE : STEP_DROPPED);
+    if (job->is_sweep && change->result == RESULT_DONE && change_moves(change) && *change->place.key)
+        notes_set_stage(ledger, change->place.folder, store->ops->token(store, &change->place), STAGE_SWEPT);
 }
 
-static void count(struct applier *applier, const struct task *task)
+static void count(struct job *job, const struct step *step)
 {
-    struct summary *summary = applier->summary;
-    const struct step *step = &task->entry.step;
-    if (!task->is_due || task->order.result != RESULT_DONE || *task->order.arrived)
+    struct summary *summary = job->summary;
+    const struct change *change = &step->change;
+    if (change->result != RESULT_DONE || *change->arrived)
         return;
     summary->changes++;
     summary->folded += step->action == ACTION_FOLD;
     summary->unfolded += step->action == ACTION_UNFOLD;
-    if (change_moves(&step->change))
-        summary_file(summary, step->change.to, 1);
-    else
-        summary->labelled++;
-    if (applier->on_step)
-        applier->on_step(step, applier->context);
-}
-
-static bool for_each_locked(struct applier *applier, const struct tasks *tasks,
-                            void (*action)(struct applier *, struct arena *, struct task *))
-{
-    struct arena arena = {0};
-    session_lock(applier->session);
-    for (size_t i = 0; i < tasks->count && session_share_lock(applier->session); i++) {
-        action(applier, &arena, tasks->items[i]);
-        arena_free(&arena);
+    summary->labelled += !change_moves(change);
+    if (change_moves(change)) {
+        summary_count(summary, &summary->filed, change->to, 1);
+        summary_count(summary, &summary->taken, change->from.folder, 1);
     }
-    return session_unlock(applier->session);
+    if (job->on_step)
+        job->on_step(step, job->context);
 }
 
-bool apply_tasks(struct applier *applier, struct arena *arena, const struct tasks *tasks)
+bool apply_steps(struct job *job, struct arena *arena, const struct steps *steps)
 {
-    struct session *session = applier->session;
-    if (tasks->count == 0 || !for_each_locked(applier, tasks, journal))
+    struct session *session = job->session;
+    if (steps->count == 0 || !ledger_sync(session->ledger))
         return ledger_ok(session->ledger);
-    bool any_is_due = false;
-    ARRAY_EACH (task, tasks)
-        any_is_due |= (*task)->is_due;
-    if (!any_is_due || !ledger_sync(session->ledger))
-        return ledger_ok(session->ledger);
-
-    take_steps(applier, arena, tasks, false);
-    take_steps(applier, arena, tasks, true);
+    take_steps(job, arena, steps, false);
+    take_steps(job, arena, steps, true);
     bool synced = session->store->ops->sync(session->store);
-    bool recorded = for_each_locked(applier, tasks, record);
-    ARRAY_EACH (task, tasks)
-        count(applier, *task);
+    session_lock(session);
+    for (size_t i = 0; i < steps->count && session_share_lock(session); i++)
+        record(job, &steps->items[i]);
+    bool recorded = session_unlock(session);
+    ARRAY_EACH (step, steps)
+        count(job, step);
     return synced && recorded;
 }

@@ -1,9 +1,9 @@
-#include "gitbox/work/collapse.h"
+#include "job.h"
 
 #include "gitbox/base/complain.h"
 #include "gitbox/base/progress.h"
 #include "gitbox/mail/stamp.h"
-#include "gitbox/store/shelf.h"
+#include "gitbox/store/dryrun.h"
 
 bool collapse_gather(struct session *session, struct sources *sources, struct summary *summary)
 {
@@ -11,37 +11,37 @@ bool collapse_gather(struct session *session, struct sources *sources, struct su
     bool ok = session_open_ledger(session, LEDGER_BLANK) &&
               import_mail(session, sources, IMPORT_COLLAPSE, summary);
     summary->filed.count = 0; /* those folders were only a means */
-    return ok && !dryrun_shelf(session->store)->failed;
+    return ok && dryrun_count(session->store, &(size_t){0});
 }
 
-static bool is_left_out(const struct folding *folding, const struct shelved *shelved)
+static bool is_left_out(const struct folding *folding, const struct dryrun_mail *mail)
 {
-    if (strcmp(shelved->folder, IMPORT_LEFT_OUT) == 0)
+    if (strcmp(mail->folder, IMPORT_LEFT_OUT) == 0)
         return true;
-    if (!*shelved->headers)
+    if (!span_starts(span_of(mail->headers), "X-GitBox-Verdict"))
         return false;
-    return folding->folder ? strcmp(shelved->folder, folding->folder) == 0
-                           : names_has(&shelved->labels.keywords, FOLDED_KEYWORD);
+    return folding->folder ? strcmp(mail->folder, folding->folder) == 0
+                           : names_has(&mail->labels.keywords, FOLDED_KEYWORD);
 }
 
 /* The reader's marks that are in no header yet: those from a Maildir, and those inherited from a
  * folded copy. What the rules give is in X-GitBox-Flags. */
-static uint64_t readers_flags(struct arena *arena, const struct shelved *shelved, bool left_out)
+static uint64_t readers_flags(struct arena *arena, const struct dryrun_mail *mail, bool left_out)
 {
-    struct mail ours = mail_split(span_of(shelved->headers));
+    struct mail ours = mail_split(span_of(mail->headers));
     struct labels given = labels_from_text(arena, mail_field_text(arena, &ours, "X-GitBox-Flags"));
-    return shelved->labels.flags & ~given.flags & ~(left_out && *shelved->headers ? FLAG_SEEN : 0);
+    return mail->labels.flags & ~given.flags & ~(left_out && *mail->headers ? FLAG_SEEN : 0);
 }
 
-static bool write_one(struct arena *arena, struct shelved *shelved, bool left_out,
+static bool write_one(struct arena *arena, struct dryrun_mail *mail, bool left_out,
                       struct outlet outlet)
 {
     if (outlet.fd < 0)
         return true;
-    struct mail mail = mail_split(buf_span(&shelved->message.head));
-    const char *marks = saved_marks_lines(arena, &mail, readers_flags(arena, shelved, left_out));
-    return stamp_write(outlet.fd, &shelved->message,
-                       arena_printf(arena, "%s%s", shelved->headers, marks), STAMP_FOR_MBOX) ||
+    struct mail parts = mail_split(buf_span(&mail->spool.head));
+    const char *marks = saved_marks_lines(arena, &parts, readers_flags(arena, mail, left_out));
+    return stamp_write(outlet.fd, &mail->spool, arena_printf(arena, "%s%s", mail->headers, marks),
+                       STAMP_FOR_MBOX) ||
            complain_errno("write", outlet.name);
 }
 
@@ -49,18 +49,17 @@ bool collapse_write(struct session *session, struct outlet shown, struct outlet 
                     struct summary *summary)
 {
     const struct folding folding = session_policy(session, NULL).folding;
-    struct shelf *shelf = dryrun_shelf(session->store);
-    const size_t count = shelf->entries.count;
-    bool ok = true;
+    size_t count;
+    bool ok = dryrun_count(session->store, &count);
     for (size_t done = 0; ok && done < count && !progress_interrupted(); done++) {
         struct arena arena = {0};
-        struct shelved shelved;
+        struct dryrun_mail mail;
         progress_show("Writing", done, count);
-        ok = shelf_get(shelf, &arena, done, &shelved);
-        bool left_out = is_left_out(&folding, &shelved);
-        ok = ok && write_one(&arena, &shelved, left_out, left_out ? rest : shown);
+        ok = dryrun_get(session->store, &arena, done, &mail);
+        bool left_out = is_left_out(&folding, &mail);
+        ok = ok && write_one(&arena, &mail, left_out, left_out ? rest : shown);
         summary->written += ok && !left_out;
-        spool_close(&shelved.message);
+        spool_close(&mail.spool);
         arena_free(&arena);
     }
     return ok;

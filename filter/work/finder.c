@@ -2,144 +2,217 @@
 
 #include "gitbox/base/digest.h"
 
-struct question *finder_ask(struct finder *finder, uint64_t id, const struct place *place,
-                            const char *message_id)
+struct copy_lookup *finder_ask(struct finder *finder, uint64_t id, const struct place *place,
+                               const char *message_id)
 {
     struct arena *arena = finder->arena;
-    struct question *lookup = arena_alloc(arena, sizeof *lookup);
-    lookup->id = id;
-    lookup->search =
-        (struct lookup){place_copy(arena, place), .message_id = arena_copy(arena, message_id),
-                        copy_name(arena, id)};
-    return *ARRAY_PUSH(arena, &finder->waiting) = lookup;
+    struct copy_lookup *asked = arena_alloc(arena, sizeof *asked);
+    asked->id = id;
+    asked->lookup.place = place_copy(arena, place);
+    asked->lookup.message_id = arena_copy(arena, message_id);
+    return *ARRAY_PUSH(arena, &finder->waiting) = asked;
 }
 
-static void add_sighting(struct finder *finder, struct question *lookup, const struct found *found)
+static uint64_t key_of(uint64_t id, enum scope scope)
 {
-    ARRAY_PUSH(finder->arena, &lookup->sightings)->found = found_copy(finder->arena, found);
+    return (id ^ scope) ? id ^ scope : id;
 }
 
-static struct question *answer(struct finder *finder, uint64_t id, const struct found *found)
+void finder_note_copy(struct finder *finder, const struct message *message,
+                      const struct found *found)
 {
-    struct question *lookup = arena_alloc(finder->arena, sizeof *lookup);
-    *lookup = (struct question){id, .is_answered = true};
-    add_sighting(finder, lookup, found);
+    struct copy_lookup *answered = arena_alloc(finder->arena, sizeof *answered);
+    struct message *noted = arena_alloc(finder->arena, sizeof *noted);
+    *noted = (struct message){.notice = message->notice,
+                              .answers = message->answers,
+                              .found = found_copy(finder->arena, found),
+                              .is_kept = message->is_kept};
+    *answered = (struct copy_lookup){
+        .id = message->notice->id, .is_answered = true, .found = {.items = noted, .count = 1}};
     finder->copies.arena = finder->arena;
-    table_set(&finder->copies, id, lookup);
-    return lookup;
-}
-
-void finder_note_stored(struct finder *finder, uint64_t id, const struct found *found)
-{
-    answer(finder, id, found);
+    for (enum scope scope = 0; scope < SCOPE_COUNT; scope++)
+        table_set(&finder->copies, key_of(answered->id, scope), answered);
 }
 
 void finder_note_step(struct finder *finder, const struct step *step)
 {
-    struct question *lookup = table_get(&finder->copies, step->id);
-    if (!lookup || step->is_twin)
+    struct copy_lookup *asked = table_get(&finder->copies, key_of(step->id, SCOPE_MAILBOX));
+    if (!asked || step->is_twin)
         return;
     struct labels added = labels_copy(finder->arena, &step->change.add);
-    ARRAY_EACH (sighting, &lookup->sightings)
-        if (place_equal(&sighting->found.place, &step->found.place))
-            sighting->found.labels = labels_with(finder->arena, &sighting->found.labels, &added);
+    ARRAY_EACH (message, &asked->found)
+        if (place_equal(&message->found.place, &step->found.place))
+            message->found.labels = labels_with(finder->arena, &message->found.labels, &added);
 }
 
-static struct question *take_ledgers_word(struct finder *finder, const struct copy *copy)
+struct copy_lookup *finder_ask_for_copy(struct finder *finder, const struct copy *copy,
+                                        enum scope scope)
 {
     const struct filing *filing = &copy->filing;
-    return answer(
-        finder, copy->id,
-        &(struct found){filing->place,
-                        folder_role(&finder->session->config->trash, filing->place.folder),
-                        .labels = {filing->given.flags & FLAG_SEEN}, .undo_data = ""});
-}
-
-struct question *finder_ask_for_copy(struct finder *finder, const struct copy *copy)
-{
-    const struct filing *filing = &copy->filing;
-    struct question *lookup = table_get(&finder->copies, copy->id);
-    if (lookup && lookup->is_answered && !lookup->sightings.count &&
-        finder->trust == TRUST_FOR_HOST && filing->custody == PLACED_BY_HOST)
-        return take_ledgers_word(finder, copy);
-    if (lookup)
-        return lookup;
-    if (finder->trust == TRUST_ALWAYS)
-        return take_ledgers_word(finder, copy);
-    lookup = finder_ask(finder, copy->id, &filing->place, copy->message_id);
-    lookup->search.labels = labels_copy(finder->arena, &filing->given);
-    lookup->search.anywhere = true;
-    lookup->is_answered = finder->asks_no_more;
-    lookup->wants_body = filing->custody == PLACED_BY_DELIVERY;
+    struct copy_lookup *asked = table_get(&finder->copies, key_of(copy->id, scope));
+    if (asked)
+        return asked;
+    asked =
+        finder_ask(finder, copy->id, &filing->place, scope == SCOPE_KEY ? "" : copy->message_id);
+    asked->lookup.labels = labels_copy(finder->arena, &filing->given);
+    asked->lookup.anywhere =
+        scope == SCOPE_MAILBOX || (scope == SCOPE_FOLDER && !*filing->place.folder);
+    asked->is_at_own_place = *filing->place.key;
+    asked->is_answered = finder->asks_no_more || !finder->job->session->store;
+    asked->wants_notice =
+        scope == SCOPE_FOLDER || (scope == SCOPE_MAILBOX && finder->job->policy.config->has_keep);
+    asked->wants_body = scope == SCOPE_MAILBOX && filing->placed_by == PLACED_BY_DELIVERY;
+    finder->waiting.count -= asked->is_answered;
     finder->copies.arena = finder->arena;
-    table_set(&finder->copies, copy->id, lookup);
-    return lookup;
+    table_set(&finder->copies, key_of(copy->id, scope), asked);
+    return asked;
 }
 
-static void verify(const struct lookups *fetches, const struct lookup *fetch,
-                   const struct found *found, struct spool *message)
+static void take_kept(const struct lookups *lookups, const struct lookup *lookup,
+                      const struct found *found, struct spool *spool)
 {
-    struct question *lookup = fetch->owner;
-    if (lookup->id && notice_identify(message) != lookup->id)
-        return;
-    add_sighting(fetches->context, lookup, found);
-    struct sighting *sighting = &lookup->sightings.items[lookup->sightings.count - 1];
-    sighting->head = digest_of(buf_span(&message->head));
-    if (lookup->wants_body)
-        fingerprint_body(message, &sighting->body);
+    (void)spool;
+    struct finder *finder = lookups->context;
+    struct copy_lookup *asked = lookup->owner;
+    struct message message = {.found = found_copy(finder->arena, found)};
+    asked->is_answered =
+        !asked->wants_notice || job_recall(finder->job, finder->arena, asked->id, &message);
+    if (asked->is_answered)
+        *ARRAY_PUSH(finder->arena, &asked->found) = message;
+}
+
+/* The text is let go at once, so that a batch's memory does not depend on its mail. */
+static bool read_notice(struct finder *finder, uint64_t id, struct spool *spool,
+                        struct message *message)
+{
+    struct arena *arena = finder->arena, scratch = {0};
+    struct message whole = job_read(finder->job, &scratch, spool, &message->found);
+    bool is_it = whole.notice && whole.notice->id == id;
+    if (is_it) {
+        struct buf packed = {.arena = &scratch};
+        size_t size = finder->job->policy.config->patterns.count * sizeof *whole.answers;
+        notice_pack(&packed, whole.notice);
+        message->notice = notice_unpack(arena, buf_span(&packed));
+        message->answers = size ? memcpy(arena_alloc(arena, size), whole.answers, size) : NULL;
+        message->headers = whole.headers;
+        message->headers.labels = labels_copy(arena, &whole.headers.labels);
+    }
+    arena_free(&scratch);
+    return is_it;
+}
+
+static void take_whole(const struct lookups *lookups, const struct lookup *lookup,
+                       const struct found *found, struct spool *spool)
+{
+    struct finder *finder = lookups->context;
+    struct copy_lookup *asked = lookup->owner;
+    struct message message = {.found = found_copy(finder->arena, found)};
+    /* It is still that copy if `sources` or `trust` have come to make it ordinary mail. */
+    bool is_it = !asked->id ||
+                 (asked->wants_notice && read_notice(finder, asked->id, spool, &message)) ||
+                 notice_identify(spool) == asked->id;
+    if (is_it && asked->wants_body) {
+        message.head = digest_of(buf_span(&spool->head));
+        fingerprint_body(spool, &message.body);
+    }
+    if (is_it)
+        *ARRAY_PUSH(finder->arena, &asked->found) = message;
+}
+
+/* Of a message that this job has read at that very place, only the labels can have changed. */
+static void look_at_kept(struct finder *finder, struct arena *arena)
+{
+    struct store *store = finder->job->session->store;
+    struct lookups lookups = {.extent = EXTENT_FLAGS, .take = take_kept, .context = finder};
+    ARRAY_EACH (asked, &finder->waiting)
+        if ((*asked)->is_at_own_place && job_has(finder->job, (*asked)->id))
+            *ARRAY_PUSH(arena, &lookups) =
+                (struct lookup){.place = (*asked)->lookup.place, .owner = *asked};
+    if (lookups.count)
+        store->ops->read(store, &lookups);
+}
+
+static bool read_candidates(struct store *store, struct arena *arena, struct lookups *wanted,
+                            struct lookups *candidates)
+{
+    bool answered = !wanted->count || store->ops->locate(store, arena, wanted);
+    ARRAY_EACH (lookup, wanted)
+        ARRAY_EACH (place, &lookup->candidates)
+            *ARRAY_PUSH(arena, candidates) =
+                (struct lookup){.place = *place, .owner = lookup->owner};
+    if (candidates->count)
+        store->ops->read(store, candidates);
+    return answered;
 }
 
 void finder_search(struct finder *finder)
 {
-    if (finder->waiting.count == 0)
-        return;
-    struct store *store = finder->session->store;
     struct arena arena = {0};
-    struct lookups searches = {0};
-    struct lookups fetches = {.extent = EXTENT_WHOLE, verify, finder};
-    ARRAY_EACH (lookup, &finder->waiting)
-        *ARRAY_PUSH(&arena, &searches) = (*lookup)->search;
-    bool answered = store->ops->locate(store, &arena, &searches);
-    for (size_t i = 0; i < searches.count; i++) {
-        struct question *lookup = finder->waiting.items[i];
-        lookup->is_answered = true;
-        lookup->failed = !answered;
-        ARRAY_EACH (candidate, &searches.items[i].candidates)
-            *ARRAY_PUSH(&arena, &fetches) = (struct lookup){*candidate, .owner = lookup};
+    struct lookups wanted = {0};
+    struct lookups candidates = {.extent = EXTENT_WHOLE, .take = take_whole, .context = finder};
+    look_at_kept(finder, &arena);
+    ARRAY_EACH (each, &finder->waiting) {
+        struct copy_lookup *asked = *each;
+        if (asked->is_answered)
+            continue;
+        asked->is_answered = true;
+        asked->lookup.stamp = copy_name(&arena, asked->id);
+        asked->lookup.owner = asked;
+        *ARRAY_PUSH(&arena, &wanted) = asked->lookup;
     }
-    store->ops->read(store, &fetches);
-    ARRAY_EACH (fetch, &fetches)
-        ((struct question *)fetch->owner)->failed |= fetch->result == RESULT_FAILED;
     finder->waiting.count = 0;
+    bool answered = read_candidates(finder->job->session->store, &arena, &wanted, &candidates);
+    ARRAY_EACH (lookup, &wanted)
+        ((struct copy_lookup *)lookup->owner)->failed = !answered;
+    ARRAY_EACH (lookup, &candidates)
+        ((struct copy_lookup *)lookup->owner)->failed |= lookup->result == RESULT_FAILED;
     arena_free(&arena);
 }
 
-struct sighting *finder_best(const struct finder *finder, const struct copy *copy,
-                             const struct question *lookup)
+bool finder_read_copies(struct session *session, const struct copies *copies,
+                        struct lookups *lookups)
 {
-    ARRAY_EACH (sighting, &lookup->sightings)
-        if (is_in_sight(finder->folding, copy, &sighting->found))
-            return sighting;
-    return lookup->sightings.count ? lookup->sightings.items : NULL;
+    struct arena arena = {0};
+    struct lookups wanted = {.for_unread = lookups->for_unread}, candidates = *lookups;
+    ARRAY_EACH (copy, copies) {
+        const struct filing *filing = &copy->filing;
+        bool may_be_unread = lookups->for_unread && !(filing->given.flags & FLAG_SEEN);
+        *ARRAY_PUSH(&arena, &wanted) = (struct lookup){
+            .place = filing->place,
+            .labels = filing->given,
+            .message_id = copy->message_id,
+            .stamp = copy_name(&arena, copy->id),
+            .anywhere = may_be_unread || !lookups->for_unread || !*filing->place.folder,
+            .owner = copy};
+    }
+    bool ok = read_candidates(session->store, &arena, &wanted, &candidates);
+    ARRAY_EACH (lookup, &candidates)
+        ok = ok && lookup->result != RESULT_FAILED;
+    arena_free(&arena);
+    return ok;
 }
 
-static bool ends_chain(const struct session *session, const struct copy *copy)
+struct message *finder_best(const struct finder *finder, const struct copy *copy,
+                            const struct copy_lookup *lookup)
 {
-    return !copy->covered || !copy->cover ||
-           (copy->covered == CAUSE_OUTDATED && !session->config->has_keep);
+    ARRAY_EACH (message, &lookup->found)
+        if (is_in_sight(&finder->job->policy.folding, copy, &message->found))
+            return message;
+    return lookup->found.count ? lookup->found.items : NULL;
 }
 
 /* Each edit of a comment covers the last, so a chain can be long, and is walked only once. */
 static struct copy *follow_chain(struct finder *finder, struct arena *arena, uint64_t id)
 {
+    const struct session *session = finder->job->session;
     struct table *ends = finder->ends ? finder->ends : &finder->own_ends;
     struct arena walk = {0};
-    struct table passed = {&walk};
+    struct table passed = {.arena = &walk};
     uint64_t *end = NULL;
     struct copy *copy;
     finder->own_ends.arena = finder->arena;
-    while ((copy = ledger_copy(finder->session->ledger, end ? &walk : arena, id)) &&
-           !ends_chain(finder->session, copy) && !table_get(&passed, id)) {
+    while ((copy = ledger_copy(session->ledger, end ? &walk : arena, id)) &&
+           keep_follows_cover(session->config, copy) && !table_get(&passed, id)) {
         const uint64_t *shortcut = table_get(ends, id);
         end = end ? end : arena_alloc(ends->arena, sizeof *end);
         table_set(&passed, id, end);
@@ -153,30 +226,10 @@ static struct copy *follow_chain(struct finder *finder, struct arena *arena, uin
     arena_free(&walk);
     if (!end)
         return copy;
-    return has_end ? ledger_copy(finder->session->ledger, arena, id) : NULL;
+    return has_end ? ledger_copy(session->ledger, arena, id) : NULL;
 }
 
-static bool is_only_sign_of_its_text(struct finder *finder, struct arena *arena,
-                                     const struct copy *copy)
+const struct copy *finder_cover(struct finder *finder, struct arena *arena, const struct copy *copy)
 {
-    struct copies others = ledger_uncovered(finder->session->ledger, arena, copy);
-    return judge_is_restored(copy, &others);
-}
-
-struct cover finder_cover(struct finder *finder, struct arena *arena, const struct copy *copy,
-                          const struct question **lookup)
-{
-    struct cover cover = {copy->covered && copy->cover ? follow_chain(finder, arena, copy->cover)
-                                                       : NULL};
-    enum cause folded = copy->filing.folded;
-    bool stays_folded = folded && (!cause_is_wish(folded) || folded == copy->covered);
-    *lookup = NULL;
-    if (!cover.copy || stays_folded ||
-        (cover.copy->text_digest != copy->text_digest &&
-         is_only_sign_of_its_text(finder, arena, copy)))
-        return cover;
-    *lookup = finder_ask_for_copy(finder, cover.copy);
-    const struct sighting *sighting = finder_best(finder, cover.copy, *lookup);
-    cover.found = sighting ? &sighting->found : NULL;
-    return cover;
+    return copy->covered && copy->cover ? follow_chain(finder, arena, copy->cover) : NULL;
 }

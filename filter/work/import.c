@@ -1,220 +1,198 @@
-#include "gitbox/work/import.h"
+/* Importing is delivering, in batches. */
+#include "index.h"
 
 #include "gitbox/base/complain.h"
 #include "gitbox/base/progress.h"
-#include "gitbox/work/mutes.h"
-#include "holdings.h"
-#include "refile.h"
 
 /* A batch is read and parsed whole, before the ledger's lock is taken. */
 enum { BATCH_MESSAGES = 1000, BATCH_BYTES = 2 << 20 };
 
-/* Where an arrival has come from. */
-struct source_note {
-    const char *file;
-    size_t number;
-    uint64_t receipt; /* of the holdings; or 0 */
-};
-
 struct import {
-    struct session *session;
-    struct summary *summary;
+    struct job job;
+    struct summary *summary; /* the job's own is only for its changes to stored mail */
     enum import_mode mode;
-    struct holdings holdings;
+    struct index index;
     struct table stored; /* the copies that this run has stored */
 
     struct arena batch;
-    struct arrivals arrivals;
-    ARRAY_OF(struct source_note) sources;
+    struct messages messages; /* each has its `struct origin` as its owner */
     uint64_t bytes;
 };
 
-/* No copy is recorded: mail must never be folded in favour of one that is not there. */
-static bool learn_batch(struct import *import)
-{
-    struct session *session = import->session;
-    session_lock(session);
-    ARRAY_EACH (arrival, &import->arrivals) {
-        const struct notice *notice = arrival->request.notice;
-        if (!notice || notice->is_removal)
-            continue;
-        ledger_learn(session->ledger, notice);
-        session_share_lock(session);
-    }
-    return session_unlock(session);
-}
-
 /* The summary is to say where this run's mail is now, and later mail may retire it. */
-static void note_retirement(const struct step *step, void *context)
+static void note_step(const struct step *step, void *context)
 {
     struct import *import = context;
-    import->summary->folded += step->action == ACTION_FOLD;
+    struct summary *summary = import->summary;
     bool is_ours = table_get(&import->stored, step->id);
-    import->summary->folded -= is_ours && step->action == ACTION_UNFOLD;
-    ARRAY_EACH (arrival, &import->arrivals)
-        is_ours = is_ours || arrival->id == step->id;
+    summary->folded += step->action == ACTION_FOLD;
+    summary->folded -= is_ours && step->action == ACTION_UNFOLD;
     if (is_ours && change_moves(&step->change)) {
-        summary_file(import->summary, step->change.from.folder, -1);
-        summary_file(import->summary, step->change.to, 1);
+        summary_count(summary, &summary->filed, step->change.from.folder, -1);
+        summary_count(summary, &summary->filed, step->change.to, 1);
     }
 }
 
-static void count(struct import *import, const struct arrival *arrival,
-                  const struct source_note *source)
+static void count(struct import *import, const struct message *message)
 {
     struct summary *summary = import->summary;
-    summary->skipped += arrival->state == ARRIVAL_THERE_ALREADY;
-    if (arrival->parcel.is_stored) {
-        summary_file(summary, arrival->parcel.place.folder, 1);
-        summary->folded += arrival->is_folded;
-        if (arrival->id && import->mode != IMPORT_COLLAPSE) /* which reports no folders */
-            table_set(&import->stored, arrival->id, import);
-    } else if (source->receipt) {
-        holdings_withdraw(&import->holdings, source->receipt);
+    const struct origin *origin = message->owner;
+    summary->skipped += message->state == MESSAGE_THERE_ALREADY;
+    summary->notices -= message->doubt.cause != DOUBT_NONE;
+    summary->doubted += message->doubt.cause != DOUBT_NONE;
+    if (message->stored.is_stored) {
+        summary_count(summary, &summary->filed, message->stored.place.folder, 1);
+        summary->folded += message->is_folded;
+        if (message->is_recorded && import->mode != IMPORT_COLLAPSE) /* which reports no folders */
+            table_set(&import->stored, message->notice->id, import);
+    } else if (origin->digest) {
+        index_remove(&import->index, origin->digest);
     }
-    if (arrival->state == ARRIVAL_FAILED) {
-        complain("%s: message %zu is not imported", source->file, source->number);
+    if (message->state == MESSAGE_FAILED) {
+        complain("%s: message %zu is not imported", origin->file, origin->number);
         summary->failed++;
     }
 }
 
-static void note_trouble(struct summary *summary, const struct summary *of_changes)
+/* What was there already, and is new to the ledger, may outdate other mail. */
+static bool reconcile_found(struct import *import)
 {
-    summary->failed += of_changes->failed;
-    ARRAY_EACH (objection, &of_changes->objections)
-        names_add_once(summary->arena, &summary->objections,
-                       arena_copy(summary->arena, *objection));
-}
-
-static bool store_batch(struct import *import)
-{
-    struct summary retired = {&import->batch};
-    struct applier applier = {import->session, &retired, .on_step = note_retirement, import};
-    bool ok = intake(&applier, &import->batch, &import->arrivals);
-    for (size_t i = 0; i < import->arrivals.count; i++)
-        count(import, &import->arrivals.items[i], &import->sources.items[i]);
-    note_trouble(import->summary, &retired);
-    return ok;
-}
-
-/* Once, at the end, so that no thread is moved twice. */
-static bool refile(struct import *import)
-{
-    struct summary refiled = {import->summary->arena};
-    struct applier applier = {import->session, &refiled, .on_step = note_retirement, import};
-    bool ok = !import->session->config->refile || refile_threads(&applier);
-    note_trouble(import->summary, &refiled);
-    return ok;
+    struct dues dues = {0};
+    ARRAY_EACH (message, &import->messages)
+        if (message->occasion == OCCASION_FOUND && message->is_recorded &&
+            import->job.policy.config->has_keep)
+            *ARRAY_PUSH(&import->batch, &dues) =
+                (struct due){.copy = message->notice->id, .reach = REACH_COVER};
+    return reconcile(&import->job, &dues);
 }
 
 static bool end_batch(struct import *import)
 {
-    bool ok = import->mode == IMPORT_LEARN ? learn_batch(import) : store_batch(import);
-    ARRAY_EACH (arrival, &import->arrivals)
-        spool_close(arrival->message);
+    bool ok = admit(&import->job, &import->batch, &import->messages);
+    ARRAY_EACH (message, &import->messages) {
+        count(import, message);
+        spool_close(message->stored.spool);
+    }
+    if (ok && import->mode != IMPORT_LEARN)
+        ok = reconcile_found(import) && due_reconcile_copies(&import->job, TAKER_DELIVERY);
     arena_free(&import->batch);
-    import->arrivals = (struct arrivals){0};
-    import->sources.items = NULL;
-    import->sources.count = 0;
+    import->messages = (struct messages){0};
     import->bytes = 0;
     return ok;
 }
 
-/* Mail that had been thrown away is stored as ordinary mail, where it stays thrown away. The ledger
- * never hears of it, so it is no cover, and supersedes nothing. */
+/* Mail that had been thrown away is stored as ordinary mail, where it stays thrown away. */
 static const char *folder_for(struct import *import, const struct origin *origin)
 {
     if (!saved_marks_discard(&origin->marks))
-        return arena_copy(&import->batch, origin->folder);
+        return session_folder(&import->batch, import->job.session,
+                              arena_copy(&import->batch, origin->folder));
     if (import->mode == IMPORT_COLLAPSE)
         return IMPORT_LEFT_OUT;
-    return origin->marks.role == ROLE_JUNK ? import->holdings.junk : import->holdings.trash;
+    return origin->marks.role == ROLE_JUNK ? import->index.junk : import->index.trash;
 }
 
 /* Nothing may be missing from the two files of a collapse, and ordinary mail is never compared. */
-static uint64_t hold(struct import *import, struct arrival *arrival)
+static uint64_t add_to_index(struct import *import, struct message *message)
 {
     bool collapses = import->mode == IMPORT_COLLAPSE;
-    if (collapses && !arrival->request.notice)
+    if (collapses && !message->notice)
         return 0;
-    uint64_t receipt = holdings_take(&import->holdings, &import->batch, arrival);
-    if (collapses && arrival->state == ARRIVAL_THERE_ALREADY) {
+    uint64_t digest = index_add(&import->index, &import->batch, message);
+    if (collapses && message->state == MESSAGE_THERE_ALREADY) {
         import->summary->skipped++;
-        arrival->state = ARRIVAL_WAITING;
-        arrival->request.notice = NULL;
-        arrival->parcel.folder = IMPORT_LEFT_OUT;
+        message->state = MESSAGE_WAITING;
+        message->notice = NULL;
+        message->found.place.folder = IMPORT_LEFT_OUT;
     }
-    return receipt;
+    return digest;
 }
 
-static void add_to_batch(struct import *import, struct spool *message, const struct origin *origin)
+static void prepare_to_store(struct import *import, struct message *message, struct origin *origin)
 {
-    struct arena *arena = &import->batch;
-    time_t now = time(NULL);
-    bool is_discarded = saved_marks_discard(&origin->marks);
-    const struct notice *notice =
-        is_discarded ? NULL : session_recognise(arena, import->session, message, now).notice;
-    struct arrival arrival = {message, {notice}};
-    struct source_note source = {origin->file, origin->number};
-    if (import->mode != IMPORT_LEARN) {
-        struct mail mail = mail_split(buf_span(&message->head));
-        arrival = arrival_of(arena, import->session, message, notice, origin->marks.flags);
-        arrival.date = mail_date(&mail, now);
-        arrival.is_discarded = is_discarded;
-        arrival.parcel.folder = folder_for(import, origin);
-        if (is_discarded && import->mode == IMPORT_COLLAPSE && !saved_marks_read(&mail).role)
-            arrival.request.found.labels.flags |= FLAG_TRASHED; /* an mbox has no trash */
-        source.receipt = hold(import, &arrival);
-    }
-    *ARRAY_PUSH(arena, &import->arrivals) = arrival;
-    *ARRAY_PUSH(arena, &import->sources) = source;
-    import->bytes += message->size;
+    const struct policy *policy = &import->job.policy;
+    struct mail mail = mail_split(buf_span(&message->stored.spool->head));
+    struct found *found = &message->found;
+    message->stored.arrival = mail_date(&mail, policy->now);
+    found->place.folder = folder_for(import, origin);
+    found->labels.flags = origin->marks.flags;
+    if (message->is_discarded && import->mode == IMPORT_COLLAPSE && !saved_marks_read(&mail).role)
+        found->labels.flags |= FLAG_TRASHED; /* an mbox has no trash */
+    /* Folded mail is read whether or not anybody has read it, and may now be shown. */
+    if (message->notice && config_is_folded(&import->batch, policy->config, found->place.folder))
+        found->labels.flags &= ~FLAG_SEEN;
+    origin->digest = add_to_index(import, message);
+}
+
+static void add_to_batch(struct import *import, struct spool *spool, struct origin *origin)
+{
+    struct message *message = ARRAY_PUSH(&import->batch, &import->messages);
+    *message = job_read(&import->job, &import->batch, spool, NULL);
+    message->owner = origin;
+    message->is_discarded = saved_marks_discard(&origin->marks);
+    message->notice = message->is_discarded ? NULL : message->notice;
+    import->bytes += spool->size;
     import->summary->read++;
-    import->summary->notices += notice != NULL;
-    import->summary->discarded += is_discarded;
+    import->summary->notices += message->notice != NULL;
+    import->summary->discarded += message->is_discarded;
+    if (import->mode == IMPORT_LEARN)
+        message->occasion = OCCASION_LEARN;
+    else
+        prepare_to_store(import, message, origin);
 }
 
 static bool read_all(struct import *import, struct sources *sources)
 {
     const char *label = import->mode == IMPORT_STORE ? "Importing" : "Judging";
-    for (struct origin origin;;) {
-        struct spool *message = arena_alloc(&import->batch, sizeof *message);
-        *message = spool_new(&import->batch);
-        if (!sources_next(sources, label, message, &origin))
-            return true;
-        add_to_batch(import, message, &origin);
-        if ((import->arrivals.count >= BATCH_MESSAGES || import->bytes >= BATCH_BYTES) &&
+    for (;;) {
+        struct spool *spool = arena_alloc(&import->batch, sizeof *spool);
+        struct origin *origin = arena_alloc(&import->batch, sizeof *origin);
+        *spool = spool_new(&import->batch);
+        if (!sources_next(sources, label, spool, origin))
+            return end_batch(import);
+        add_to_batch(import, spool, origin);
+        if ((import->messages.count >= BATCH_MESSAGES || import->bytes >= BATCH_BYTES) &&
             !end_batch(import))
             return false;
     }
 }
 
-static bool run(struct session *session, struct sources *sources, enum import_mode mode,
-                struct summary *summary)
+/* Threads are refiled once, at the end, so that none is moved twice. By then another Maildir may
+ * have brought mail for the folders that mark threads. */
+static bool store_all(struct import *import, struct sources *sources)
 {
-    struct arena arena = {0};
-    struct import import = {session, summary, mode, .stored = {&arena}};
-    bool learns = mode == IMPORT_LEARN;
-    bool ok = session_start_bulk(session) && (learns || session_claim_mailbox(session));
-    if (ok && !learns) {
-        import.holdings = holdings_survey(session, &arena);
-        mutes_read_folder(session);
-    }
-    ok = ok && read_all(&import, sources);
-    ok = end_batch(&import) && ok && (learns || refile(&import));
-    summary->failed += sources->failed;
-    arena_free(&arena);
-    return ok;
+    struct session *session = import->job.session;
+    if (!session_claim_mailbox(session))
+        return false;
+    import->index = index_make(&import->job);
+    marking_read(session);
+    marking_note_changes(session);
+    if (!read_all(import, sources))
+        return false;
+    marking_read(session);
+    marking_note_changes(session);
+    return !session->config->refile || due_reconcile_threads(&import->job, TAKER_DELIVERY);
 }
 
 bool import_mail(struct session *session, struct sources *sources, enum import_mode mode,
                  struct summary *summary)
 {
     struct store *real = session->store;
-    if (mode == IMPORT_REHEARSE)
+    if (mode == IMPORT_DRY_RUN)
         session->store = dryrun_open(real);
-    bool ok = run(session, sources, mode, summary);
-    if (mode == IMPORT_REHEARSE)
+    struct summary changes = {.arena = summary->arena};
+    struct import import = {.summary = summary, .mode = mode, .stored.arena = &import.job.arena};
+    job_begin(&import.job, session, &changes, DEFAULT_FOLDER);
+    import.job.is_archive = true;
+    import.job.taker = TAKER_DELIVERY;
+    import.job.policy.refiles = session->config->refile && mode != IMPORT_LEARN;
+    import.job.on_step = note_step;
+    import.job.context = &import;
+    bool ok = mode == IMPORT_LEARN ? read_all(&import, sources) : store_all(&import, sources);
+    summary->failed += sources->failed + changes.failed;
+    summary->objections = changes.objections;
+    job_end(&import.job);
+    if (mode == IMPORT_DRY_RUN)
         session_use_store(session, real);
-    return ok;
+    return ok || progress_interrupted();
 }

@@ -1,11 +1,10 @@
-#include "planner.h"
+#include "driver.h"
 
 #include <string.h>
 #include <unistd.h>
 
-#include "gitbox/base/complain.h"
 #include "gitbox/base/digest.h"
-#include "gitbox/ledger/journal.h"
+#include "gitbox/ledger/doubts.h"
 
 /* Only its timeline tells an opening from a reopening, and a thread that opens has next to none. */
 static unsigned needs_of(const struct config *config, const struct notice *notice)
@@ -14,12 +13,44 @@ static unsigned needs_of(const struct config *config, const struct notice *notic
     return config->needs | (may_reopen ? NEEDS_TIMELINE_ONCE : 0U);
 }
 
-struct plan planner_judge(struct session *session, struct arena *arena, const struct policy *policy,
-                          const struct notice *notice)
+struct recall planner_recall(struct driver *driver, struct arena *arena, struct message *message,
+                             bool for_rules)
 {
-    struct recall recall =
-        ledger_recall(session->ledger, arena, notice, policy->refiles ? policy->config->needs : 0);
-    return plan_judge(arena, policy, notice, ledger_ok(session->ledger) ? &recall : NULL, 0);
+    const struct policy *policy = &driver->job->policy;
+    struct ledger *ledger = driver->job->session->ledger;
+    struct thread_key key = ledger_resolve_key(ledger, arena, &message->notice->key);
+    if (strcmp(key.repo, message->notice->key.repo) != 0) {
+        struct notice *parted = arena_alloc(driver->arena, sizeof *parted);
+        *parted = *message->notice;
+        parted->key.repo = arena_copy(driver->arena, key.repo);
+        message->notice = parted;
+    }
+    unsigned needs = for_rules || policy->refiles ? needs_of(policy->config, message->notice) : 0;
+    return ledger_recall(ledger, arena, message->notice, needs);
+}
+
+bool planner_believes(struct driver *driver, struct arena *arena, struct message *message,
+                      struct recall *recall)
+{
+    struct job *job = driver->job;
+    struct ledger *ledger = job->session->ledger;
+    const struct notice *notice = message->notice;
+    message->doubt = (struct doubt){0};
+    if (recall->seen)
+        return true;
+    enum doubt_cause before = job->session->host_waits ? DOUBT_NONE : doubts_cause(ledger, notice->id);
+    if (before == DOUBT_JUNK && finding_is_put_away(&job->policy, &message->found)) {
+        message->doubt.cause = DOUBT_JUNK;
+    } else if (doubt_applies_to(notice)) {
+        struct route_history history = record_route_of(job, notice);
+        message->doubt = doubt_judge(driver->arena, job->policy.config, notice, &message->route,
+                                     &history, before ? before : message->headers.doubted);
+    }
+    message->doubt.before = before;
+    if (!message->doubt.cause && !driver->only_asks && !driver->only_reads &&
+        ledger_part_threads(ledger, notice))
+        *recall = planner_recall(driver, arena, message, true);
+    return !message->doubt.cause;
 }
 
 /* A second file of one message needs a name of its own. */
@@ -29,176 +60,140 @@ static uint64_t name_twin(uint64_t id)
     struct timespec now = {0};
     clock_gettime(CLOCK_REALTIME, &now);
     const int64_t unique[] = {now.tv_sec, now.tv_nsec, getpid(), ++count};
-    return digest_add(id, (struct span){(const char *)unique, sizeof unique});
+    return digest_add(id, (struct span){.data = (const char *)unique, .len = sizeof unique});
 }
 
-/* What an arrival is if the ledger has seen it before. */
-enum return_visit { VISIT_UNKNOWN, VISIT_FIRST, VISIT_RETRY, VISIT_TWIN };
-
-static enum return_visit visit_of(struct finder *finder, const struct request *request,
-                                  const struct copy *seen)
+/* Sets `*is_seen` if any of the last mail that a host was given has turned up in the store. */
+static bool find_hosts_mail(struct driver *driver, struct arena *arena, bool *is_seen)
 {
-    enum custody custody = seen->filing.custody;
-    /* The host may have failed to store it, and be trying again. */
-    if (finder->trust == TRUST_ALWAYS &&
-        (custody == PLACED_BY_HOST || custody == PLACED_BY_DELIVERY))
-        return VISIT_FIRST;
-    const struct question *lookup = finder_ask_for_copy(finder, seen);
-    const struct sighting *own = finder_best(finder, seen, lookup);
-    if (!lookup->is_answered)
-        return VISIT_UNKNOWN;
-    if (!own || found_is_discarded(&own->found))
-        return VISIT_FIRST;
-    return custody == PLACED_BY_DELIVERY && request->body &&
-                   body_prints_equal(request->body, &own->body)
-               ? VISIT_RETRY
-               : VISIT_TWIN;
+    struct copies copies = ledger_last_for_host(driver->job->session->ledger, arena);
+    bool is_answered = true;
+    ARRAY_EACH (copy, &copies) {
+        const struct copy_lookup *asked = finder_ask_for_copy(&driver->finder, copy, SCOPE_MAILBOX);
+        is_answered &= asked->is_answered;
+        *is_seen |= asked->found.count > 0;
+    }
+    return is_answered;
 }
 
-static enum planning judge_request(struct finder *finder, struct arena *arena,
-                                   const struct policy *policy, const struct request *request,
-                                   struct plan *plan)
+/* Sets `cover->found`, and with it what else is known of the message. */
+static bool find_copy(struct driver *driver, struct arena *arena, struct cover *cover, bool *failed)
 {
-    struct ledger *ledger = finder->session->ledger;
-    const struct notice *notice = request->notice;
-    struct recall recall = ledger_recall(ledger, arena, notice, needs_of(policy->config, notice));
-    enum return_visit visit = recall.seen && request->occasion == OCCASION_ARRIVAL
-                                  ? visit_of(finder, request, recall.seen)
-                                  : VISIT_FIRST;
-    bool is_twin = ledger_ok(ledger) && recall.seen &&
-                   (visit == VISIT_TWIN || request->occasion == OCCASION_TWIN);
-    uint64_t twin = !is_twin ? 0 : visit == VISIT_TWIN ? name_twin(notice->id) : notice->id;
-    *plan = plan_judge(arena, policy, notice, ledger_ok(ledger) ? &recall : NULL, twin);
-    if (visit == VISIT_UNKNOWN || visit == VISIT_RETRY)
-        return visit == VISIT_RETRY ? PLANNING_RETRIED : PLANNING_WAITS;
-    if (request->occasion == OCCASION_TWIN)
-        plan->copy.filing = (struct filing){PLACED_BY_US, request->found.place, ""};
-    else if (request->occasion != OCCASION_REVIEW)
-        plan->copy.filing = filing_none();
-    return PLANNING_DONE;
+    const struct job *job = driver->job;
+    const struct copy_lookup *asked = finder_ask_for_copy(&driver->finder, cover->copy, SCOPE_MAILBOX);
+    const struct message *best = finder_best(&driver->finder, cover->copy, asked);
+    *failed = asked->failed && !best;
+    if (best) {
+        cover->found = &best->found;
+        cover->notice = best->notice;
+        cover->answers = best->answers;
+        cover->is_kept = best->is_kept;
+    }
+    if (best || !asked->is_answered || !job->for_host)
+        return asked->is_answered;
+    bool sees_hosts_mail = false;
+    if (!find_hosts_mail(driver, arena, &sees_hosts_mail))
+        return false;
+    cover->is_assumed = finding_must_assume(cover->copy, job->session->store, sees_hosts_mail);
+    if (cover->is_assumed) {
+        struct found *found = arena_alloc(arena, sizeof *found);
+        *found = finding_as_recorded(job->policy.config, &cover->copy->filing);
+        cover->found = found;
+    }
+    return true;
 }
 
-static enum planning find_cover(struct finder *finder, struct arena *arena, const struct plan *plan,
-                                struct cover *cover)
+static bool find_cover(struct driver *driver, struct arena *arena, struct message *message,
+                       const struct plan *plan, struct cover *cover)
 {
-    const struct question *lookup;
-    *cover = finder_cover(finder, arena, &plan->copy, &lookup);
-    if (lookup && !lookup->is_answered)
-        return PLANNING_WAITS;
-    return lookup && lookup->failed && !cover->found ? PLANNING_UNSURE : PLANNING_DONE;
+    bool failed = false;
+    if (!cover->copy)
+        cover->copy = finder_cover(&driver->finder, arena, &plan->copy);
+    if (!cover->found && plan_needs_cover(plan, cover) && !find_copy(driver, arena, cover, &failed))
+        return false;
+    if (failed && plan->is_stored)
+        message->state = MESSAGE_FAILED;
+    return true;
 }
 
-void planner_ask(struct finder *finder, struct arena *arena, const struct policy *policy,
-                 const struct request *request)
+bool planner_rules(struct driver *driver, struct arena *arena, struct message *message,
+                   struct plan *plan, struct cover *cover)
 {
-    struct plan plan;
-    if (judge_request(finder, arena, policy, request, &plan) == PLANNING_DONE)
-        find_cover(finder, arena, &plan, &(struct cover){0});
-}
-
-static void adapt_wanted(struct arena *arena, const struct session *session,
-                         const struct request *request, struct plan *plan)
-{
-    struct wanted *wanted = &plan->wanted;
-    if (plan->folder.name)
-        *(wanted->folder ? &wanted->folder : &wanted->fallback) =
-            session_folder(arena, session, plan->folder);
-    wanted->refile = request->refile;
-    wanted->only_note = request->only_note;
-    /* Nothing remembers what a twin has been given, so it is given nothing. */
-    if (request->occasion == OCCASION_TWIN)
-        *wanted = (struct wanted){wanted->covered, .only_note = wanted->only_note};
-}
-
-static enum planning plan_stages(struct finder *finder, struct arena *arena,
-                                 const struct policy *policy, const struct request *request,
-                                 struct plan *plan)
-{
-    struct session *session = finder->session;
-    struct cover cover;
-    enum planning planning = judge_request(finder, arena, policy, request, plan);
-    if (planning != PLANNING_DONE ||
-        (planning = find_cover(finder, arena, plan, &cover)) == PLANNING_WAITS)
-        return planning;
-    plan_rules(arena, plan, request->answers, &cover,
-               request->keepers ? cover.copy && table_get(request->keepers, cover.copy->id)
-                                : policy->config->has_keep);
-    if (request->only_rules)
-        return planning;
-    if (plan_needs_conversation(plan)) {
-        struct copies conversation = ledger_conversation(session->ledger, arena, &plan->copy);
+    /* Of a plan that is only to show what it needs, the cover is the likely part. */
+    if (!find_cover(driver, arena, message, plan, cover) || driver->only_asks)
+        return false;
+    plan_rules(arena, plan, message->answers, cover);
+    message->is_kept = plan->outcome.keep_latest;
+    if (!plan->copy.covered && !verdict_is_repeat(plan->copy.verdict))
+        *cover = (struct cover){0};
+    if (plan_needs_conversation(plan) && !driver->job->on_trial) {
+        struct copies conversation = ledger_conversation(driver->job->session->ledger, arena, &plan->copy);
         plan_keep(arena, plan, &conversation);
-        if ((planning = find_cover(finder, arena, plan, &cover)) == PLANNING_WAITS)
-            return planning;
     }
-    adapt_wanted(arena, session, request, plan);
-    plan_settle(arena, plan, &request->found, &cover);
-    return planning;
+    return true;
 }
 
-enum planning planner_plan(struct finder *finder, struct arena *arena, const struct policy *policy,
-                           const struct request *request, struct plan *plan)
+bool planner_settle(struct driver *driver, struct arena *arena, struct message *message,
+                    struct plan *plan, struct cover *cover)
 {
-    bool had_ledger = ledger_ok(finder->session->ledger);
-    enum planning planning = plan_stages(finder, arena, policy, request, plan);
-    if (had_ledger && !ledger_ok(finder->session->ledger))
-        return plan_stages(finder, arena, policy, request, plan);
-    return planning;
+    const struct job *job = driver->job;
+    struct wanted *wanted = &plan->wanted;
+    if (!find_cover(driver, arena, message, plan, cover))
+        return false;
+    const struct session for_names = {.config = job->policy.config, .store = job->for_host ? NULL : job->session->store};
+    wanted->folder = session_folder(arena, &for_names, wanted->folder);
+    wanted->fallback = session_folder(arena, &for_names, wanted->fallback);
+    plan_settle(arena, plan, &message->found, cover);
+    return true;
 }
 
-static void update_copy(struct ledger *ledger, const struct copy *copy, const struct copy *was)
+static bool tell_arrival(struct driver *driver, struct arena *arena, const struct message *message,
+                         const struct copy *seen, enum arrival *arrival)
 {
-    if (copy->covered != was->covered || copy->cover != was->cover)
-        ledger_cover(ledger, copy->id, copy->covered, copy->cover);
-    if (strcmp(copy->tags, was->tags) != 0 || strcmp(copy->rules, was->rules) != 0)
-        ledger_note_rules(ledger, copy);
+    struct cover stored = {.copy = seen};
+    enum placed_by placed_by = seen->filing.placed_by;
+    /* The host may have failed to store it, and be trying again. */
+    if (driver->job->for_host && !driver->only_reads &&
+        (placed_by == PLACED_BY_HOST || placed_by == PLACED_BY_DELIVERY))
+        return true;
+    if (!find_copy(driver, arena, &stored, &(bool){false}))
+        return false;
+    const struct message *best =
+        finder_best(&driver->finder, seen, finder_ask_for_copy(&driver->finder, seen, SCOPE_MAILBOX));
+    *arrival = finding_arrival(seen, stored.found,
+                               best && message->body.digest && body_prints_equal(&message->body, &best->body));
+    return true;
 }
 
-/* The first try may have ended before its retirements, or this copy may itself be due for one. */
-static void renew_pending(struct session *session, struct arena *arena, const struct copy *copy,
-                          bool for_delivery)
+static bool plan_arrival(struct driver *driver, struct arena *arena, struct message *message,
+                         struct plan *plan, struct cover *cover)
 {
-    struct copies due = {0};
-    if (!copy->covered)
-        due = ledger_unretired(session->ledger, arena, copy);
-    else if (copy_is_displaced(copy) && !copy->filing.folded)
-        *ARRAY_PUSH(arena, &due) = *copy;
-    ARRAY_EACH (other, &due)
-        pending_add(session->ledger, other->id, for_delivery);
-}
-
-void planner_record(struct session *session, struct arena *arena, const struct plan *plan,
-                    bool arrives, enum retirer retirer)
-{
-    struct ledger *ledger = session->ledger;
-    const struct judgement *judgement = &plan->judgement;
-    const struct copy *copy = &plan->copy, *seen = plan->recall.seen;
-    ARRAY_EACH (trial, &plan->outcome.trials)
-        if (trial->result == TRIAL_GAVE_UP)
-            complain("rule \"%s\" is skipped, and no later rule hides this mail: its `%s` pattern "
-                     "hit the match limit",
-                     trial->rule, trial->condition);
-    if (!plan->is_recordable)
-        return;
-
-    if (seen)
-        update_copy(ledger, copy, seen);
-    else
-        ledger_add_copy(ledger, plan->notice, copy);
-    if (seen && arrives) {
-        ledger_file(ledger, copy->id, &copy->filing);
-        renew_pending(session, arena, copy, retirer == RETIRER_ANY_DELIVERY);
+    struct ledger *ledger = driver->job->session->ledger;
+    struct recall recall = planner_recall(driver, arena, message, true);
+    enum arrival arrival = ARRIVAL_FIRST;
+    *cover = (struct cover){0};
+    if (!planner_believes(driver, arena, message, &recall))
+        return true;
+    if (recall.seen && message->occasion == OCCASION_ARRIVAL &&
+        !tell_arrival(driver, arena, message, recall.seen, &arrival))
+        return false;
+    bool remembers = ledger_ok(ledger);
+    *plan = plan_judge(arena, &driver->job->policy, message->notice, remembers ? &recall : NULL,
+                       remembers && arrival == ARRIVAL_TWIN ? name_twin(message->notice->id) : 0);
+    if (arrival == ARRIVAL_RETRY) {
+        message->state = driver->only_asks ? message->state : MESSAGE_THERE_ALREADY;
+        return true;
     }
-    if (plan->unsettles)
-        unsettled_add(ledger, &plan->notice->key);
-    if (judgement->confirms)
-        ledger_confirm(ledger, judgement->earlier->id,
-                       (struct dating){plan->notice->date, plan->notice->claimed});
+    plan->copy.filing = filing_none();
+    return planner_rules(driver, arena, message, plan, cover) &&
+           planner_settle(driver, arena, message, plan, cover);
+}
 
-    ARRAY_EACH (displacement, &judgement->displaced) {
-        ledger_cover(ledger, displacement->copy->id, displacement->cause,
-                     judgement->cover ? judgement->cover : copy->id);
-        if (retirer != RETIRER_NOBODY && !plan->wanted.wish)
-            pending_add(ledger, displacement->copy->id, retirer == RETIRER_ANY_DELIVERY);
-    }
+bool planner_plan_arrival(struct driver *driver, struct arena *arena, struct message *message,
+                          struct plan *plan, struct cover *cover)
+{
+    struct ledger *ledger = driver->job->session->ledger;
+    bool had_ledger = ledger_ok(ledger);
+    bool is_planned = plan_arrival(driver, arena, message, plan, cover);
+    return had_ledger && !ledger_ok(ledger) ? plan_arrival(driver, arena, message, plan, cover) : is_planned;
 }

@@ -1,115 +1,108 @@
-#include "gitbox/work/receive.h"
+/* One message from a host. */
+#include "job.h"
 
 #include "gitbox/base/complain.h"
+#include "gitbox/base/file.h"
 #include "gitbox/mail/stamp.h"
-#include "gitbox/work/mutes.h"
-#include "intake.h"
-
-/* It needs no more of the mailbox than this, and can do without. */
-static void read_mutes_on_disk(struct session *session)
-{
-    if (!session->config->mute_folder || !session->maildir)
-        return;
-    session_use_maildir(session, session->maildir);
-    mutes_read_folder(session);
-    session_use_store(session, NULL);
-}
-
-/* The commit comes before the output, so that a slow host never holds the ledger's lock. */
-static const char *record_for_host(struct session *session, const struct request *request)
-{
-    struct arena *arena = session->arena;
-    session_open_ledger(session, LEDGER_WRITE);
-    read_mutes_on_disk(session);
-    struct policy policy = session_policy(session, NULL);
-    struct finder finder = {session, arena, &policy.folding, TRUST_ALWAYS};
-    struct plan plan;
-    session_lock(session);
-    planner_plan(&finder, arena, &policy, request, &plan);
-    plan.copy.filing = plan_step(&plan)->after;
-    plan.copy.filing.custody = PLACED_BY_HOST;
-    planner_record(session, arena, &plan, true, RETIRER_LATER);
-    if (!session_unlock(session) && plan.is_recordable)
-        planner_plan(&finder, arena, &policy, request, &plan);
-    session_log(session, headers_log_line(arena, &plan, plan_folder(arena, &plan).name));
-    return headers_of_plan(arena, &plan);
-}
-
-static struct headers stored_headers(struct session *session, struct spool *message,
-                                     const struct notice *notice)
-{
-    struct mail mail = mail_split(buf_span(&message->head));
-    return headers_read(session->arena, session->config, &mail, notice->id);
-}
 
 /* The reader sees no log, so a notice that passes as ordinary mail says why. It is told by what
  * could be read of the configuration, without `trust`, where the error may lie. */
-static const char *headers_of_unsorted(const struct session *session, struct spool *message)
+static const char *headers_of_unsorted(const struct session *session, struct spool *spool)
 {
     if (!session->broken)
         return "";
     struct config readable = *session->broken;
     readable.trust = session->config->trust;
-    const struct session guess = {session->arena, &readable};
-    return session_recognise(session->arena, &guess, message, time(NULL)).notice
+    const struct session guess = {.arena = session->arena, .config = &readable};
+    return session_recognise(session->arena, &guess, spool, time(NULL)).notice
                ? headers_of_errors(session->arena, &readable.errors)
                : "";
 }
 
-bool receive_for_host(struct session *session, struct spool *message, const struct notice *notice,
-                      int fd)
+static struct message read_message(struct job *job, struct spool *spool)
 {
-    struct arrival arrival = arrival_of(session->arena, session, message, notice, 0);
+    struct session *session = job->session;
+    session->host_waits = true;
+    if (session->broken)
+        return (struct message){.stored = {.spool = spool,
+                                           .headers = headers_of_unsorted(session, spool),
+                                           .folder = "INBOX",
+                                           .stamp = ""}};
+    return job_read(job, session->arena, spool, NULL);
+}
+
+/* The commit comes before the output, so that a slow host never holds the ledger's lock. */
+static void admit_for_host(struct job *job, struct message *message)
+{
+    struct session *session = job->session;
+    session_open_ledger(session, LEDGER_WRITE);
+    if (session->maildir && file_exists(session->maildir))
+        session_use_store(session,
+                          maildir_open(session->maildir, session->config->spelling.layout));
+    if (session->store)
+        marking_read(session);
+    job->for_host = true;
+    job->taker = TAKER_RETIRE;
     /* Stored mail that is filtered again may be about to lose its old file. */
-    if (notice && stored_headers(session, message, notice).are_its_own)
-        arrival.request.occasion = OCCASION_AFRESH;
-    const char *headers =
-        notice ? record_for_host(session, &arrival.request) : headers_of_unsorted(session, message);
-    return stamp_write(fd, message, headers, STAMP_FOR_HOST) ||
+    if (message->headers.are_its_own)
+        message->occasion = OCCASION_AFRESH;
+    const struct message fresh = *message;
+    const struct messages messages = {.items = message, .count = 1};
+    /* What could not be committed must not be acted on. */
+    if (!admit(job, session->arena, &messages) && message->is_recorded) {
+        *message = fresh;
+        admit(job, session->arena, &messages);
+    }
+    if (message->log_line)
+        session_log(session, message->log_line);
+}
+
+bool receive_for_host(struct session *session, struct spool *spool, int fd)
+{
+    struct summary summary = {.arena = session->arena};
+    struct job job;
+    job_begin(&job, session, &summary, NULL);
+    struct message message = read_message(&job, spool);
+    if (message.notice)
+        admit_for_host(&job, &message);
+    job_end(&job);
+    return stamp_write(fd, spool, message.stored.headers, STAMP_FOR_HOST) ||
            complain_errno("write", "the message to standard output");
 }
 
-bool receive_one(struct session *session, struct spool *message, const struct notice *notice)
+static bool deliver_notice(struct job *job, struct message *message)
 {
-    struct arena *arena = session->arena;
-    struct store *store = session->store;
-    if (!notice) {
-        struct new_message parcel = {message, headers_of_unsorted(session, message), "INBOX",
-                                     .stamp = ""};
-        return store->ops->put(store, arena, &parcel) && store->ops->sync(store);
-    }
-    struct arrival arrival = arrival_of(arena, session, message, notice, 0);
-    struct body_print body;
-    struct summary summary = {arena};
-    if (!fingerprint_body(message, &body))
+    struct session *session = job->session;
+    if (!fingerprint_body(message->stored.spool, &message->body))
         return false;
-    arrival.request.body = &body;
     if (!session->ledger)
         session_open_ledger(session, LEDGER_WRITE);
-    mutes_read_folder(session);
-    intake(&(struct applier){session, &summary}, arena, &(struct arrivals){&arrival, 1});
-    ARRAY_EACH (objection, &summary.objections)
+    marking_read(session);
+    marking_note_changes(session);
+    job->taker = TAKER_DELIVERY;
+    job->policy.refiles = session->config->refile;
+    bool ok = admit(job, session->arena, &(struct messages){.items = message, .count = 1}) &&
+              due_reconcile_copies(job, TAKER_DELIVERY);
+    if (ok && job->policy.refiles)
+        due_reconcile_threads(job, TAKER_DELIVERY);
+    admit_finish(job, message);
+    ARRAY_EACH (objection, &job->summary->objections)
         complain("%s", *objection);
-    return arrival.state == ARRIVAL_STORED || arrival.state == ARRIVAL_THERE_ALREADY;
+    return message->state == MESSAGE_STORED || message->state == MESSAGE_THERE_ALREADY;
 }
 
-const struct foresight *receive_foresee(struct session *session, struct spool *message,
-                                        const struct notice *notice)
+bool receive_for_store(struct session *session, struct spool *spool, bool notices_only)
 {
-    struct arena *arena = session->arena;
-    struct foresight *foresight = arena_alloc(arena, sizeof *foresight);
-    struct request request = arrival_of(arena, session, message, notice, 0).request;
-    if (!stored_headers(session, message, notice).are_a_twins)
-        request.occasion = OCCASION_AFRESH;
-    mutes_read_folder(session);
-    foresight->policy = session_policy(session, DEFAULT_FOLDER);
-    struct finder finder = {session, arena, &foresight->policy.folding,
-                            session->store ? TRUST_FOR_HOST : TRUST_ALWAYS};
-    while (planner_plan(&finder, arena, &foresight->policy, &request, &foresight->plan) ==
-           PLANNING_WAITS)
-        finder_search(&finder);
-    const struct question *unused;
-    if (foresight->plan.recall.seen)
-        foresight->cover = finder_cover(&finder, arena, foresight->plan.recall.seen, &unused).copy;
-    return foresight;
+    struct store *store = session->store;
+    struct summary summary = {.arena = session->arena};
+    struct job job;
+    job_begin(&job, session, &summary, DEFAULT_FOLDER);
+    job.notices_only = notices_only;
+    struct message message = read_message(&job, spool);
+    bool ok = message.notice
+                  ? deliver_notice(&job, &message)
+                  : !notices_only && store->ops->put(store, session->arena, &message.stored) &&
+                        store->ops->sync(store);
+    job_end(&job);
+    return ok;
 }

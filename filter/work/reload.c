@@ -51,10 +51,11 @@ static bool load_marks(struct reloaded_file *file, struct session *session, bool
     struct marks marks = marks_load(&arena, session->config);
     report_errors(&marks.errors);
     ARRAY_EACH (thread, &marks.threads) /* they may outlive the configuration's aliases */
-        thread->key.repo = arena_copy(&arena, thread->key.repo);
+        (*thread)->key.repo = arena_copy(&arena, (*thread)->key.repo);
     bool is_good = marks.errors.count == 0 || is_first;
     if (is_good)
-        session->marks = marks;
+        session->file_marks = marks;
+    session->has_file_marks = true;
     return choose(file, &arena, is_good, "marks");
 }
 

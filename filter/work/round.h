@@ -1,10 +1,10 @@
-/* One round of `watch`: a sweep of the new mail in the watched folders. It holds the sweeps' lock,
+/* One round of `watch`: a sweep of the new mail. It holds the sweeps' lock,
  * the ledger and its memory for no longer, so that other commands can run between rounds, and may
  * even replace the ledger. */
 #ifndef GITBOX_ROUND_H
 #define GITBOX_ROUND_H
 
-#include "gitbox/work/watch.h"
+#include "gitbox/work/session.h"
 
 enum round_end {
     ROUND_DONE,
@@ -13,9 +13,8 @@ enum round_end {
     ROUND_BUSY, /* another sweep is running; only this is not reported */
 };
 
-/* The session's ledger must be closed. `folders` are as the store names them. */
-enum round_end round_run(const struct session *session, const struct names *folders,
-                         const struct watch_options *options);
+/* The session's ledger must be closed. */
+enum round_end round_run(const struct session *session, const struct watch_options *options);
 
 /* Whether a sweep of the session's mailbox has come to its end, or has at least changed something:
  * one message that cannot be handled keeps every sweep from its end. It reads the open ledger. */

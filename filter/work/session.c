@@ -5,16 +5,32 @@
 
 #include "gitbox/base/complain.h"
 #include "gitbox/base/file.h"
-#include "gitbox/base/progress.h"
 #include "gitbox/base/timeout.h"
-#include "gitbox/ledger/backlog.h"
-#include "gitbox/ledger/journal.h"
-#include "gitbox/store.h"
+#include "gitbox/ledger/notes.h"
+#include "gitbox/ledger/queries.h"
 
 /* With the syncs that follow, this keeps a delivery's wait well under a second. */
 enum { TURN_MILLISECONDS = 200 };
 
-enum { SLOW_SLICES = 30 }; /* of a migration: about half a second */
+struct session *session_open(struct arena *arena, const struct config *config,
+                             const struct config *broken, const char *ledger_path,
+                             const char *maildir)
+{
+    struct session *session = arena_alloc(arena, sizeof *session);
+    *session = (struct session){.arena = arena,
+                                .config = config,
+                                .broken = broken,
+                                .ledger_path = ledger_path,
+                                .maildir = maildir};
+    return session;
+}
+
+void session_close(struct session *session)
+{
+    ledger_close(session->ledger);
+    session->ledger = NULL;
+    session_use_store(session, NULL);
+}
 
 void session_use_store(struct session *session, struct store *store)
 {
@@ -31,102 +47,108 @@ void session_use_config(struct session *session, const struct config *config)
         session->store->trash = config->trash;
 }
 
-void session_use_maildir(struct session *session, const char *root)
-{
-    session_use_store(session, maildir_open(root, session->config->spelling.layout));
-}
-
-void session_use_doveadm(struct session *session)
-{
-    session_use_store(session, doveadm_open(&session->config->doveadm, &session->config->spelling));
-}
-
 const char *session_mailbox(const struct session *session)
 {
     return session->store->name;
 }
 
-static void work_off_backlog(struct session *session)
-{
-    backlog_work_off(session->ledger, maildir_key_of, maildir_flags_of);
-}
-
 bool session_open_ledger(struct session *session, enum ledger_mode mode)
 {
-    if (!session->ledger) {
-        session->marks = marks_load(session->arena, session->config);
-        ARRAY_EACH (error, &session->marks.errors)
+    if (!session->has_file_marks) {
+        session->file_marks = marks_load(session->arena, session->config);
+        session->has_file_marks = true;
+        ARRAY_EACH (error, &session->file_marks.errors)
             complain("%s", *error);
     }
+    if (!session->ledger)
+        session->marks = session->file_marks;
     ledger_close(session->ledger);
     session->ledger = ledger_open(session->ledger_path, mode, session->config);
-    /* Each writer does a little, so that a migration ends even if there is never a sweep. */
-    if (mode == LEDGER_WRITE && backlog_remains(session->ledger) && ledger_begin(session->ledger)) {
-        work_off_backlog(session);
-        ledger_commit(session->ledger);
-    }
+    ledger_use_marks(session->ledger, &session->marks);
     return ledger_ok(session->ledger);
 }
 
-bool session_open_dated_ledger(struct session *session)
+bool session_read_ledger(struct session *session)
 {
-    if (session_open_ledger(session, LEDGER_READ) && backlog_remains(session->ledger) &&
-        session_open_ledger(session, LEDGER_SCRATCH) && ledger_begin(session->ledger)) {
-        for (int slices = 1; backlog_remains(session->ledger); slices++) {
-            if (slices == SLOW_SLICES)
-                complain("this is slow until `gitbox-filter sweep` has upgraded the ledger");
-            work_off_backlog(session);
-        }
-        ledger_commit(session->ledger);
-    }
-    return ledger_ok(session->ledger);
+    return session->ledger ? ledger_ok(session->ledger) : session_open_ledger(session, LEDGER_READ);
 }
 
-void session_close(struct session *session)
+bool session_has_threads(struct session *session)
 {
-    ledger_close(session->ledger);
-    session->ledger = NULL;
-    session_use_store(session, NULL);
+    return query_has_threads(session->ledger);
 }
 
-bool session_start_bulk(struct session *session)
+bool session_prune(struct session *session, time_t before, int64_t *dropped)
 {
-    session->is_long = true;
-    session_lock(session);
-    for (uint64_t slices = 0; backlog_remains(session->ledger) && !progress_interrupted();) {
-        work_off_backlog(session);
-        session_share_lock(session);
-        progress_show("Upgrading", ++slices, 0);
-    }
-    if (!progress_interrupted() && session_unlock(session) && session_lock(session))
-        ledger_index(session->ledger);
-    return session_unlock(session) && !progress_interrupted();
+    return session_open_ledger(session, LEDGER_WRITE) &&
+           ledger_prune(session->ledger, before, dropped);
+}
+
+struct thread_key session_resolve(struct session *session, const struct link *link)
+{
+    struct thread_key key = link->key;
+    if (link->url && session_read_ledger(session))
+        ledger_complete_key(session->ledger, session->arena, &key);
+    if (key.is_incubating && session_read_ledger(session))
+        key = ledger_resolve_key(session->ledger, session->arena, &key);
+    return config_resolve(session->arena, session->config, &key);
+}
+
+bool session_is_on_server(const struct session *session)
+{
+    return session->store && session->store->ops->connect;
+}
+
+bool session_connect(struct session *session)
+{
+    return !session_is_on_server(session) || session->store->ops->connect(session->store);
+}
+
+void session_disconnect(struct session *session)
+{
+    if (session_is_on_server(session))
+        session->store->ops->disconnect(session->store);
+}
+
+struct trouble session_trouble(const struct session *session)
+{
+    return session_is_on_server(session) ? session->store->ops->trouble(session->store)
+                                         : (struct trouble){0};
+}
+
+const struct inspection *session_inspect(struct session *session)
+{
+    struct arena *arena = session->arena;
+    struct names folders = sweep_folders(session, arena);
+    struct inspection *inspection =
+        folders.count ? session->store->ops->inspect(session->store, arena) : NULL;
+    ARRAY_EACH (watched, &session->config->watched)
+        if (inspection && !sweep_find_folder(session, arena, &folders, *watched))
+            names_add(arena, &inspection->missing, *watched);
+    return inspection;
 }
 
 bool session_claim_mailbox(struct session *session)
 {
     struct arena arena = {0};
-    session_lock(session);
-    const char *last = ledger_mailbox(session->ledger, &arena), *mailbox = session_mailbox(session);
+    const char *last = notes_get(session->ledger, &arena, NOTE_MAILBOX),
+               *mailbox = session_mailbox(session);
     if (strcmp(last, mailbox) != 0) {
         if (*last && ledger_is_shared(session->ledger))
             complain("this ledger was last used with %s; unless that has become %s, give each its "
                      "own ledger with --ledger, or start afresh with `sweep --rebuild`",
                      last, mailbox);
-        ledger_set_mailbox(session->ledger, mailbox, true);
+        session_lock(session);
+        notes_set(session->ledger, NOTE_MAILBOX, mailbox);
+        session_unlock(session);
     }
     arena_free(&arena);
-    return session_unlock(session);
-}
-
-static bool is_in_bulk(const struct session *session)
-{
-    return session->store && session->is_long;
+    return ledger_ok(session->ledger);
 }
 
 bool session_lock(struct session *session)
 {
-    if (is_in_bulk(session))
+    if (!session->host_waits)
         timeout_renew();
     bool ok = ledger_begin(session->ledger);
     session->lock_deadline = monotonic_milliseconds() + TURN_MILLISECONDS;
@@ -135,7 +157,7 @@ bool session_lock(struct session *session)
 
 bool session_turn_is_over(const struct session *session)
 {
-    return is_in_bulk(session) && monotonic_milliseconds() >= session->lock_deadline;
+    return !session->host_waits && monotonic_milliseconds() >= session->lock_deadline;
 }
 
 bool session_unlock(struct session *session)
@@ -153,32 +175,33 @@ bool session_share_lock(struct session *session)
                                           : session_unlock(session) && session_lock(session);
 }
 
-const char *session_folder(struct arena *arena, const struct session *session, struct folder folder)
+const char *session_folder(struct arena *arena, const struct session *session, const char *name)
 {
-    return session->store ? session->store->ops->canonical(session->store, arena, folder.name)
-                          : folder_of_host(arena, &session->config->spelling, folder.host);
-}
-
-static const char *special_folder(struct session *session, const char *name)
-{
-    struct arena *arena = session->arena;
+    const struct spelling *spelling = &session->config->spelling;
     if (!name)
         return NULL;
-    return session_folder(
-        arena, session,
-        (struct folder){name, folder_host(arena, &session->config->spelling, name)});
+    return session->store ? session->store->ops->canonical(session->store, arena, name)
+                          : folder_of_host(arena, spelling, folder_host(arena, spelling, name));
 }
 
 struct policy session_policy(struct session *session, const char *fallback)
 {
+    struct arena *arena = session->arena;
     const struct config *config = session->config;
     const struct store *store = session->store;
-    struct policy policy = {config, &session->marks, .fallback = fallback, time(NULL)};
-    if (!(store && store->cannot_move))
-        policy.folding.folder = special_folder(session, config->folded);
-    policy.folding.mute_folder = special_folder(session, config->mute_folder);
+    struct policy policy = {.config = config,
+                            .marks = &session->marks,
+                            .fallback = fallback,
+                            .now = time(NULL),
+                            .mute_folder = session_folder(arena, session, config->mute_folder),
+                            .done_folder = session_folder(arena, session, config->done_folder),
+                            .folding.folder = session_folder(arena, session, config->folded)};
+    if (store && store->cannot_move)
+        policy.folding.folder = NULL;
     /* A host makes keywords of the tags in our headers, if it can. */
     policy.folding.keyword = config->keywords || !store || store->always_keywords;
+    ARRAY_EACH (watched, &config->watched)
+        names_add(arena, &policy.inboxes, session_folder(arena, session, *watched));
     return policy;
 }
 

@@ -9,7 +9,7 @@
 #include "gitbox/store.h"
 
 /* A message of a Maildir. There is one for each, so it is small. */
-struct listed_mail {
+struct source_mail {
     const char *folder;
     size_t path; /* its offset in `paths` */
     time_t date;
@@ -24,22 +24,22 @@ struct source_file {
     size_t taken;
     struct arena arena; /* of what follows, while it is open */
     struct mbox mbox;
-    ARRAY_OF(struct listed_mail) mails;
+    ARRAY_OF(struct source_mail) mails;
     struct buf paths;
 };
 
-struct listing {
+struct source_listing {
     struct source_file *file;
     struct store *store;
     const char *folder;
     size_t packed;
 };
 
-static void note_mail(const struct lookups *fetches, const struct lookup *fetch,
+static void note_mail(const struct lookups *lookups, const struct lookup *lookup,
                       const struct found *found, struct spool *message)
 {
-    (void)fetch;
-    struct listing *listing = fetches->context;
+    (void)lookup;
+    struct source_listing *listing = lookups->context;
     if (maildir_packing(buf_span(&message->head))) {
         listing->packed++;
         return;
@@ -49,8 +49,11 @@ static void note_mail(const struct lookups *fetches, const struct lookup *fetch,
     struct mail mail = mail_split(buf_span(&message->head));
     time_t date = mail_claimed_date(&mail);
     *ARRAY_PUSH(&file->arena, &file->mails) =
-        (struct listed_mail){listing->folder, file->paths.len, date ? date : found->arrival,
-                             (uint32_t)found->labels.flags, found->role};
+        (struct source_mail){.folder = listing->folder,
+                             .path = file->paths.len,
+                             .date = date ? date : found->arrival,
+                             .flags = (uint32_t)found->labels.flags,
+                             .role = found->role};
     buf_add_string(&file->paths, listing->store->ops->describe(listing->store, &scratch, found));
     buf_add_byte(&file->paths, '\0');
     arena_free(&scratch);
@@ -65,17 +68,22 @@ static size_t list_folder(struct source_file *file, struct store *store, const c
 {
     struct arena arena = {0};
     struct places places = {0};
-    struct listing listing = {file, store,
-                              folder_check(folder) ? "INBOX" : arena_copy(&file->arena, folder)};
+    struct source_listing listing = {
+        .file = file,
+        .store = store,
+        .folder = folder_check(folder) ? "INBOX" : arena_copy(&file->arena, folder)};
     size_t failed = !store->ops->list(store, &arena, folder, &(const char *){""}, &places);
     if (places.count)
         qsort(places.items, places.count, sizeof *places.items, by_key);
     for (size_t i = 0; i < places.count && !progress_interrupted(); i++) {
-        struct lookup fetch = {places.items[i]};
+        struct lookup lookup = {.place = places.items[i]};
         progress_show("Reading", i, places.count);
-        store->ops->read(store,
-                         &(struct lookups){&fetch, 1, false, EXTENT_HEADER, note_mail, &listing});
-        failed += fetch.result == RESULT_FAILED;
+        store->ops->read(store, &(struct lookups){.items = &lookup,
+                                                  .count = 1,
+                                                  .extent = EXTENT_HEADER,
+                                                  .take = note_mail,
+                                                  .context = &listing});
+        failed += lookup.result == RESULT_FAILED;
     }
     arena_free(&arena);
     return failed + listing.packed;
@@ -108,7 +116,7 @@ static size_t walk_maildir(struct source_file *file, size_t *failed)
 
 static int by_date(const void *a, const void *b)
 {
-    const struct listed_mail *left = a, *right = b;
+    const struct source_mail *left = a, *right = b;
     if (left->date != right->date)
         return left->date < right->date ? -1 : 1;
     return (left->path > right->path) - (left->path < right->path);
@@ -123,7 +131,7 @@ static enum mbox_status open_mbox(struct source_file *file)
 static void open_maildir(struct sources *sources, struct source_file *file)
 {
     file->is_open = true;
-    file->paths = (struct buf){&file->arena};
+    file->paths = (struct buf){.arena = &file->arena};
     walk_maildir(file, &sources->failed);
     if (file->mails.count)
         qsort(file->mails.items, file->mails.count, sizeof *file->mails.items, by_date);
@@ -176,7 +184,7 @@ enum mbox_status sources_open(struct arena *arena, const struct names *paths,
     enum mbox_status status = MBOX_OK;
     *sources = (struct sources){0};
     ARRAY_EACH (path, paths)
-        *ARRAY_PUSH(arena, &sources->files) = (struct source_file){*path, trash};
+        *ARRAY_PUSH(arena, &sources->files) = (struct source_file){.path = *path, .trash = trash};
     ARRAY_EACH (file, &sources->files) {
         enum mbox_status own = check(file);
         status = status == MBOX_OK ? own : status;
@@ -208,9 +216,12 @@ static bool next_of_maildir(struct sources *sources, struct source_file *file,
     if (!file->is_open)
         open_maildir(sources, file);
     while (file->taken < file->mails.count) {
-        const struct listed_mail *mail = &file->mails.items[file->taken++];
+        const struct source_mail *mail = &file->mails.items[file->taken++];
         const char *path = file->paths.data + mail->path;
-        *origin = (struct origin){file->path, file->taken, mail->folder, {mail->flags, mail->role}};
+        *origin = (struct origin){.file = file->path,
+                                  .number = file->taken,
+                                  .folder = mail->folder,
+                                  .marks = {.flags = mail->flags, .role = mail->role}};
         if (spool_open(message, path, &(int64_t){0})) {
             if (message->size == message->head.len)
                 spool_close(message); /* a batch has more messages than a process has files */
@@ -234,7 +245,10 @@ static bool next_of_mbox(struct sources *sources, struct source_file *file, stru
         return false;
     }
     struct mail mail = mail_split(buf_span(&message->head));
-    *origin = (struct origin){file->mbox.name, ++file->taken, "INBOX", saved_marks_read(&mail)};
+    *origin = (struct origin){.file = file->mbox.name,
+                              .number = ++file->taken,
+                              .folder = "INBOX",
+                              .marks = saved_marks_read(&mail)};
     sources->understood += origin->marks.gmail == GMAIL_UNDERSTOOD;
     sources->foreign += origin->marks.gmail == GMAIL_FOREIGN && !origin->marks.role;
     return true;

@@ -1,22 +1,19 @@
 /* When to run a round, and what to do after a failure. */
-#include "gitbox/work/watch.h"
+#include "round.h"
 
 #include <poll.h>
 
 #include "gitbox/base/complain.h"
 #include "gitbox/base/progress.h"
 #include "gitbox/base/timeout.h"
-#include "gitbox/store/imap.h"
 #include "reload.h"
-#include "round.h"
 
 enum {
     MINUTE = 60,
     HOUR = 60 * MINUTE,
-    RENEW_SECONDS = 3 * MINUTE, /* some servers and routers drop an IDLE after five */
-    POLL_SECONDS = MINUTE,      /* for the folders after the first */
-    STEADY_SECONDS = 30,        /* a wait that has lasted so long ends a row of failures */
-    MAX_PARTIAL_SECONDS = 30,   /* one bad message must not hold up the others for long */
+    POLL_SECONDS = 30,        /* for the folders after the first */
+    STEADY_SECONDS = 30,      /* a wait that has lasted so long ends a row of failures */
+    MAX_PARTIAL_SECONDS = 30, /* one bad message must not hold up the others for long */
 };
 
 /* Each failure in a row doubles the pause, within the bounds for its kind. */
@@ -64,9 +61,10 @@ static bool follow_files(struct watch *watch)
         say(watch, "Read the marks again");
     const char *ledger = options->ledger ? options->ledger : session->config->ledger;
     session->ledger_path = ledger ? ledger : options->default_ledger;
-    if (session->store && imap_serves(session->store, session->config->imap))
+    struct store *another = options->open_store(session->store, session->config->imap);
+    if (!another)
         return false;
-    hosted_open(session, session->config->imap);
+    session_use_store(session, another);
     watch->pause = 0;
     return true;
 }
@@ -82,8 +80,13 @@ static bool find_folders(struct watch *watch)
     struct names missing = {0};
     arena_free(arena);
     watch->folders = (struct names){0};
-    if (!hosted_find_watched(&watch->session, arena, &watch->folders, &missing))
+    struct names all = sweep_folders(&watch->session, arena);
+    if (!all.count)
         return false;
+    ARRAY_EACH (watched, &watch->session.config->watched) {
+        const char *name = sweep_find_folder(&watch->session, arena, &all, *watched);
+        names_add(arena, name ? &watch->folders : &missing, name ? name : *watched);
+    }
     watch->missing = missing.count;
     if (missing.count && (!known || watch->folders.count != known))
         complain("%s has no folder %s to watch; check imap.watch", mailbox,
@@ -130,9 +133,8 @@ static void back_off(struct watch *watch)
 /* A round, and the wait for the next. False if it is time to back off. */
 static bool take_turn(struct watch *watch)
 {
-    enum round_end end = find_folders(watch)
-                             ? round_run(&watch->session, &watch->folders, watch->options)
-                             : ROUND_FAILED;
+    enum round_end end =
+        find_folders(watch) ? round_run(&watch->session, watch->options) : ROUND_FAILED;
     if (end == ROUND_FAILED || watch->session.store->ops->trouble(watch->session.store).lost)
         return false;
     watch->session.store->ops->forget(watch->session.store);
@@ -143,10 +145,9 @@ static bool take_turn(struct watch *watch)
                              : lengthen_pause(watch, (struct backoff){1, MAX_PARTIAL_SECONDS}));
     if (end == ROUND_BUSY || watch->folders.count == 0)
         return true;
-    int seconds = watch->session.config->watched.count > 1 ? POLL_SECONDS : RENEW_SECONDS;
     int64_t start = monotonic_milliseconds();
-    bool ok =
-        watch->session.store->ops->wait(watch->session.store, watch->folders.items[0], seconds);
+    bool ok = watch->session.store->ops->wait(watch->session.store, watch->folders.items[0],
+                                              POLL_SECONDS);
     /* Not sooner, or a server that lets us in and drops each IDLE at once would be hammered. */
     if (end == ROUND_DONE && (ok || monotonic_milliseconds() - start >= STEADY_SECONDS * 1000))
         watch->pause = 0;
@@ -160,7 +161,7 @@ enum watch_end watch_run(struct session *session, const struct watch_options *op
         return ledger_ok(session->ledger) ? WATCH_UNSWEPT : WATCH_NO_LEDGER;
     session_close(session);
 
-    struct watch watch = {*session, options};
+    struct watch watch = {.session = *session, .options = options};
     while (!progress_interrupted()) {
         follow_files(&watch);
         if (take_turn(&watch))

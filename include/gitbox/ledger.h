@@ -5,12 +5,14 @@
  * ledger_ok() before it trusts what it has read. Results belong to the arena that is passed.
  *
  * A thread is looked up under all the names that the configuration's aliases give it, and recorded
- * under the one in the mail, so that an alias can be added or removed at any time. */
+ * under the one in the mail, so that an alias can be added or removed at any time.
+ *
+ * Under ledger/ are its answers to the reader (queries.h) and its bookkeeping. */
 #ifndef GITBOX_LEDGER_H
 #define GITBOX_LEDGER_H
 
 #include "gitbox/decide/verdict.h"
-#include "gitbox/rules/config.h"
+#include "gitbox/rules/marks.h"
 
 struct ledger;
 
@@ -27,6 +29,9 @@ struct ledger *ledger_open(const char *path, enum ledger_mode mode, const struct
 void ledger_close(struct ledger *ledger);
 bool ledger_ok(const struct ledger *ledger);
 
+/* From now on a thread's `done_date` counts the mail in `done_folder`. It borrows `marks`. */
+void ledger_use_marks(struct ledger *ledger, const struct marks *marks);
+
 /* Whether deliveries may be waiting for its lock: it is no private copy. */
 bool ledger_is_shared(const struct ledger *ledger);
 
@@ -41,10 +46,6 @@ bool ledger_look(struct ledger *ledger);
 bool ledger_commit(struct ledger *ledger);
 void ledger_roll_back(struct ledger *ledger);
 bool ledger_sync(struct ledger *ledger);
-
-/* Within a transaction, makes the indexes that keep long threads fast, unless they are there. That
- * takes about a second for each million copies, so no delivery to a large ledger waits for it. */
-bool ledger_index(struct ledger *ledger);
 
 /* Keeps the ledger at `path` under the name `aside`, and leaves an empty one. */
 bool ledger_set_aside(const char *path, const char *aside);
@@ -63,6 +64,12 @@ struct recall ledger_recall(struct ledger *ledger, struct arena *arena, const st
 /* Gives the key from a link the `repo` of the known thread that it fits: see link_parse_forge(). */
 void ledger_complete_key(struct ledger *ledger, struct arena *arena, struct thread_key *key);
 
+/* "incubator-x#1" is "x#1", unless their openings differ in both author and title. The first parts
+ * the two if this notice shows that, and says whether it has. The second then gives the podling's its own key. */
+bool ledger_part_threads(struct ledger *ledger, const struct notice *notice);
+struct thread_key ledger_resolve_key(struct ledger *ledger, struct arena *arena,
+                                     const struct thread_key *key);
+
 /* NULL if there is none. */
 struct copy *ledger_copy(struct ledger *ledger, struct arena *arena, uint64_t id);
 
@@ -70,13 +77,13 @@ struct copy *ledger_copy(struct ledger *ledger, struct arena *arena, uint64_t id
 struct copies ledger_copies(struct ledger *ledger, struct arena *arena,
                             const struct thread_key *key);
 
-/* Sets the `public_text` and `paths` of each. A copy of format 1 has NULL for the latter. */
+/* Sets the `public_text` and `paths` of each. The latter is NULL where it is not known. */
 void ledger_read_texts(struct ledger *ledger, struct arena *arena, struct copies *copies);
 
-/* Of the copies in its thread by the actor of `copy`: */
+/* The last few that we have not stored ourselves. */
+struct copies ledger_last_for_host(struct ledger *ledger, struct arena *arena);
 
-/* the uncovered ones of the same post; */
-struct copies ledger_uncovered(struct ledger *ledger, struct arena *arena, const struct copy *copy);
+/* Of the copies in its thread by the actor of `copy`: */
 
 /* the uncovered ones of earlier posts in the same series, and of the latest; */
 struct copies ledger_conversation(struct ledger *ledger, struct arena *arena,
@@ -91,11 +98,15 @@ void ledger_learn(struct ledger *ledger, const struct notice *notice);
 /* Records a new copy with its text and, unless it is a repeat, learns from it. */
 void ledger_add_copy(struct ledger *ledger, const struct notice *notice, const struct copy *copy);
 
+/* Forgets a notice and what it taught. What it covered is uncovered, and due. Returns whether it was
+ * known. */
+bool ledger_withdraw(struct ledger *ledger, const struct notice *notice);
+
 /* The `serial` that the next copy will get. */
 int64_t ledger_next_serial(struct ledger *ledger);
 
-/* Sets the thread's `done`. */
-void ledger_set_done(struct ledger *ledger, const struct thread_key *key, int64_t serial);
+/* Sets the thread's `done` and `done_date`. */
+void ledger_set_done(struct ledger *ledger, const struct thread_key *key, int64_t serial, time_t date);
 
 /* These save the parts of a copy that can change. */
 void ledger_file(struct ledger *ledger, uint64_t id, const struct filing *filing);

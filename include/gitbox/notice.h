@@ -55,6 +55,7 @@ struct source_traits {
     bool dates_edits; /* it mails edits as they are made, so its copies tell a comment's history */
     bool shares_opening; /* others than the author edit a thread's opening, under their own names */
     bool is_relay; /* it passes on a forge's posts and ends, but no reason, label or other event */
+    const char *const *domains; /* through which its mail comes, NULL-terminated; or NULL */
 };
 extern const struct source_traits source_traits[];
 

@@ -5,8 +5,6 @@
 #define GITBOX_REPORT_H
 
 #include "gitbox/report/output.h"
-#include "gitbox/work/hosted.h"
-#include "gitbox/work/summary.h"
 
 /* Opens the ledger for reading, if the message is a notice. */
 void report_explanation(struct session *session, struct spool *message, bool json);
@@ -38,6 +36,11 @@ void report_tags(struct session *session, time_t since, bool json);
 enum summary_kind { SUMMARY_IMPORT, SUMMARY_LEARN, SUMMARY_COLLAPSE, SUMMARY_SWEEP, SUMMARY_UNDO };
 void report_summary(const struct summary *summary, enum summary_kind kind, bool would, bool json);
 json_t *summary_json(const struct summary *summary);
+
+/* The reader's own folders that hold notices. If only a `sample` of each was read, that is not 0.
+ */
+void summary_print_spared(const struct summary *summary, int64_t sample);
+json_t *summary_folders_json(struct arena *arena, const struct folder_counts *folders);
 
 /* "2 moves and 1 change of flags" */
 const char *summary_changes(const struct summary *summary);

@@ -154,10 +154,6 @@ struct store *maildir_open(const char *root, enum layout layout);
  * such file, and hands them over as they are. */
 const char *maildir_packing(struct span start);
 
-/* For the journal of ledger format 1, which names files as "cur/NAME". */
-const char *maildir_key_of(struct arena *arena, const char *name);
-uint64_t maildir_flags_of(const char *name);
-
 /* Whatever Dovecot stores, through its doveadm: `command` is the program and its first arguments.
  */
 struct store *doveadm_open(const struct names *command, const struct spelling *spelling);

@@ -149,6 +149,17 @@ bool maildir_find(struct arena *arena, struct maildir *maildir, const struct pla
     return file->name != NULL;
 }
 
+static struct found found_of(struct arena *arena, const struct mailfile *file, const char *key)
+{
+    return (struct found){
+        .place = {.folder = file->folder->name, .key = key},
+        .role = file->folder->role,
+        .labels = maildir_labels(arena, file),
+        .untouched = span_starts(span_of(file->name), "new/") && !mailfile_letters(file->name),
+        .undo_data = file->name,
+    };
+}
+
 enum result maildir_open_file(struct arena *arena, struct maildir *maildir,
                               const struct place *place, struct spool *message, struct found *found)
 {
@@ -163,28 +174,20 @@ enum result maildir_open_file(struct arena *arena, struct maildir *maildir,
             !maildir_find(arena, maildir, place, &(struct labels){0}, EFFORT_SCAN, &file))
             return RESULT_GONE;
     }
-    *found = (struct found){
-        .place = {folder->name, place->key},
-        .role = folder->role,
-        .labels = maildir_labels(arena, &file),
-        .untouched = span_starts(span_of(file.name), "new/") && !mailfile_letters(file.name),
-        .arrival = (time_t)mtime,
-        .size = message->size,
-        .undo_data = file.name,
-    };
+    *found = found_of(arena, &file, place->key);
+    found->arrival = (time_t)mtime;
+    found->size = message->size;
     return RESULT_DONE;
 }
 
-enum result maildir_read_flags(struct maildir *maildir, const struct place *place,
-                               struct found *found)
+enum result maildir_read_flags(struct arena *arena, struct maildir *maildir,
+                               const struct place *place, struct found *found)
 {
-    struct mailfolder *folder = maildir_folder(maildir, place->folder);
-    const char *name = remembered(folder, place->key);
-    *found = (struct found){{folder->name, place->key},
-                            folder->role,
-                            {name ? mailfile_letters(name) & ALL_FLAGS : 0},
-                            .undo_data = ""};
-    return name ? RESULT_DONE : RESULT_GONE;
+    struct mailfile file;
+    if (!maildir_find(arena, maildir, place, &(struct labels){0}, EFFORT_SCAN, &file))
+        return RESULT_GONE;
+    *found = found_of(arena, &file, place->key);
+    return RESULT_DONE;
 }
 
 static int latest_first(const void *a, const void *b)
@@ -254,60 +257,60 @@ static void read_recent(struct maildir *maildir, const struct listed_folders *fo
     }
 }
 
-static void propose(struct arena *arena, struct lookup *search, const struct mailfolder *folder,
+static void propose(struct arena *arena, struct lookup *lookup, const struct mailfolder *folder,
                     const char *key)
 {
-    *ARRAY_PUSH(arena, &search->candidates) = (struct place){folder->name, key};
+    *ARRAY_PUSH(arena, &lookup->candidates) = (struct place){folder->name, key};
 }
 
 static void search_other_folders(struct arena *arena, struct maildir *maildir,
-                                 struct lookup *search, const struct listed_folders *folders)
+                                 struct lookup *lookup, const struct listed_folders *folders)
 {
     ARRAY_EACH (listed, folders) {
         struct mailfile file = {maildir_folder(maildir, listed->name)};
-        if (strcmp(listed->name, search->place.folder) != 0 &&
-            (file.name = scan(arena, file.folder, search->place.key))) {
-            maildir_remember(&file, search->place.key);
-            propose(arena, search, file.folder, search->place.key);
+        if (strcmp(listed->name, lookup->place.folder) != 0 &&
+            (file.name = scan(arena, file.folder, lookup->place.key))) {
+            maildir_remember(&file, lookup->place.key);
+            propose(arena, lookup, file.folder, lookup->place.key);
         }
     }
 }
 
-static void search_recent(struct arena *arena, struct maildir *maildir, struct lookup *search)
+static void search_recent(struct arena *arena, struct maildir *maildir, struct lookup *lookup)
 {
-    uint64_t wanted = digest_of(span_of(search->message_id));
+    uint64_t wanted = digest_of(span_of(lookup->message_id));
     ARRAY_EACH (recent, &maildir->recent) {
         const struct mailfolder *folder = recent->file.folder;
         if (recent->message_id != wanted ||
-            (!search->anywhere && strcmp(folder->name, search->place.folder) != 0))
+            (!lookup->anywhere && strcmp(folder->name, lookup->place.folder) != 0))
             continue;
         const char *key = mailfile_key(arena, recent->file.name);
         maildir_remember(&recent->file, key);
-        propose(arena, search, folder, key);
+        propose(arena, lookup, folder, key);
     }
 }
 
-bool maildir_locate(struct store *store, struct arena *arena, struct lookups *searches)
+bool maildir_locate(struct store *store, struct arena *arena, struct lookups *lookups)
 {
     struct maildir *maildir = (struct maildir *)store;
     struct listed_folders folders = {0};
-    ARRAY_EACH (search, searches) {
-        const struct place *place = &search->place;
+    ARRAY_EACH (lookup, lookups) {
+        const struct place *place = &lookup->place;
         struct mailfile file;
         if (*place->folder && *place->key &&
-            maildir_find(arena, maildir, place, &search->labels, EFFORT_SCAN, &file))
-            propose(arena, search, file.folder, place->key);
-        if (search->candidates.count || (*place->key && !search->anywhere))
+            maildir_find(arena, maildir, place, &lookup->labels, EFFORT_SCAN, &file))
+            propose(arena, lookup, file.folder, place->key);
+        if (lookup->candidates.count || (*place->key && !lookup->anywhere))
             continue;
         if (!folders.count)
             maildir_list_folders(store, arena, &folders);
         if (*place->key)
-            search_other_folders(arena, maildir, search, &folders);
-        if (search->candidates.count || !*search->message_id)
+            search_other_folders(arena, maildir, lookup, &folders);
+        if (lookup->candidates.count || !*lookup->message_id)
             continue;
         if (!maildir->has_read_recent)
-            read_recent(maildir, &folders, searches->for_unread);
-        search_recent(arena, maildir, search);
+            read_recent(maildir, &folders, lookups->for_unread);
+        search_recent(arena, maildir, lookup);
     }
     return true;
 }

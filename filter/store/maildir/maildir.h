@@ -124,9 +124,9 @@ enum result maildir_open_file(struct arena *arena, struct maildir *maildir,
                               const struct place *place, struct spool *message,
                               struct found *found);
 
-/* Only from the name that the file last had. */
-enum result maildir_read_flags(struct maildir *maildir, const struct place *place,
-                               struct found *found);
+/* Only what its name tells. */
+enum result maildir_read_flags(struct arena *arena, struct maildir *maildir,
+                               const struct place *place, struct found *found);
 
 bool maildir_locate(struct store *store, struct arena *arena, struct lookups *searches);
 

@@ -1,6 +1,9 @@
 /* A Maildir as a store. */
 #include "maildir.h"
 
+#include <inttypes.h>
+#include <sys/stat.h>
+
 #include "gitbox/base/complain.h"
 #include "gitbox/base/digest.h"
 #include "gitbox/base/file.h"
@@ -11,12 +14,31 @@ static const char *canonical(struct store *store, struct arena *arena, const cha
     return maildir_folder((struct maildir *)store, folder)->name;
 }
 
-/* Names do not tell which files are new, so there is no cursor. */
-static bool list(struct store *store, struct arena *arena, const char *folder, const char **cursor,
+/* When a directory last changed, in nanoseconds; 0 if it may yet change within the same tick of the
+ * file system's clock, which is coarse where it has only seconds. */
+static int64_t settled_time(const char *path)
+{
+    enum { SECOND = 1000000000, FINE_TICK = 50000000 };
+    struct stat status;
+    struct timespec now = {0};
+    if (stat(path, &status) != 0 || clock_gettime(CLOCK_REALTIME, &now) != 0)
+        return 0;
+    int64_t changed = (int64_t)status.st_ctim.tv_sec * SECOND + status.st_ctim.tv_nsec;
+    int64_t age = (int64_t)now.tv_sec * SECOND + now.tv_nsec - changed;
+    return age > (status.st_ctim.tv_nsec ? FINE_TICK : 2 * (int64_t)SECOND) ? changed : 0;
+}
+
+/* Names do not tell which files are new, so a cursor says only whether anything has changed. */
+static bool list(struct store *store, struct arena *arena, const char *name, const char **cursor,
                  struct places *places)
 {
-    *cursor = "";
-    return maildir_list(arena, maildir_folder((struct maildir *)store, folder), places);
+    struct mailfolder *folder = maildir_folder((struct maildir *)store, name);
+    int64_t of_new = settled_time(path_join(arena, folder->path, "new"));
+    int64_t of_cur = of_new ? settled_time(path_join(arena, folder->path, "cur")) : 0;
+    const char *now = of_cur ? arena_printf(arena, "%" PRId64 ".%" PRId64, of_new, of_cur) : "";
+    bool is_unchanged = *now && strcmp(now, *cursor) == 0;
+    *cursor = now;
+    return is_unchanged || maildir_list(arena, folder, places);
 }
 
 static uint64_t token(struct store *store, const struct place *place)
@@ -28,7 +50,7 @@ static uint64_t token(struct store *store, const struct place *place)
 static const char *describe(struct store *store, struct arena *arena, const struct found *found)
 {
     struct mailfolder *folder = maildir_folder((struct maildir *)store, found->place.folder);
-    return mailfile_path(arena, &(struct mailfile){folder, found->undo_data});
+    return mailfile_path(arena, &(struct mailfile){.folder = folder, .name = found->undo_data});
 }
 
 const char *maildir_packing(struct span start)
@@ -62,19 +84,19 @@ static void name_if_packed(struct maildir *maildir, struct arena *arena, const s
     maildir->has_named_packed |= how != NULL;
 }
 
-static void read_files(struct store *store, struct lookups *fetches)
+static void read_files(struct store *store, struct lookups *lookups)
 {
-    ARRAY_EACH (fetch, fetches) {
+    ARRAY_EACH (lookup, lookups) {
         struct arena arena = {0};
         struct spool message = spool_new(&arena);
         struct found found;
         struct maildir *maildir = (struct maildir *)store;
-        fetch->result = fetches->extent == EXTENT_FLAGS
-                            ? maildir_read_flags(maildir, &fetch->place, &found)
-                            : maildir_open_file(&arena, maildir, &fetch->place, &message, &found);
-        if (fetch->result == RESULT_DONE) {
+        lookup->result = lookups->extent == EXTENT_FLAGS
+                             ? maildir_read_flags(&arena, maildir, &lookup->place, &found)
+                             : maildir_open_file(&arena, maildir, &lookup->place, &message, &found);
+        if (lookup->result == RESULT_DONE) {
             name_if_packed(maildir, &arena, &found, &message);
-            fetches->take(fetches, fetch, &found, &message);
+            lookups->take(lookups, lookup, &found, &message);
         }
         spool_close(&message);
         arena_free(&arena);
@@ -111,20 +133,14 @@ struct store *maildir_open(const char *root, enum layout layout)
     struct arena arena = {0};
     struct maildir *maildir = arena_alloc(&arena, sizeof *maildir);
     *maildir = (struct maildir){
-        {&ops, path_absolute(&arena, root)}, .root = root, layout, "", {&maildir->arena}};
+        .store = {.ops = &ops, .name = path_absolute(&arena, root), .lists_all = true},
+        .root = root,
+        .layout = layout,
+        .inbox = "",
+        .folders_by_name.arena = &maildir->arena};
     if (layout == LAYOUT_FS && !file_exists(path_join(&arena, root, "cur")) &&
         file_exists(path_join(&arena, root, "INBOX/cur")))
         maildir->inbox = "INBOX";
     maildir->arena = arena;
     return &maildir->store;
-}
-
-const char *maildir_key_of(struct arena *arena, const char *name)
-{
-    return mailfile_key(arena, name);
-}
-
-uint64_t maildir_flags_of(const char *name)
-{
-    return mailfile_letters(name) & ALL_FLAGS;
 }

@@ -12,6 +12,9 @@ bool timeout_wait(void);
 /* Renews the timeout. Commands that handle many messages do so for each batch. */
 void timeout_renew(void);
 
+/* The same, with only a moment: for a lock that one can do without. */
+void timeout_shorten(void);
+
 /* Sleeps long enough for another process's timeout_wait() to get a turn. */
 void timeout_yield(void);
 

@@ -7,7 +7,7 @@
 #include "gitbox/mail/place.h"
 #include "gitbox/notice.h"
 
-/* The row of the verdict table that decided. */
+/* The ground for a verdict: the row of the contract's table that gave it. */
 enum ground {
     GROUND_RESENT,
     GROUND_REMOVAL,
@@ -43,23 +43,26 @@ enum cause {
 extern const char *const cause_names[];
 
 /* Who put a copy where it is. */
-enum custody {
+enum placed_by {
     PLACED_BY_NOBODY,   /* it is not stored */
-    PLACED_BY_HOST,     /* the host did: the place has no key, and perhaps no folder */
+    PLACED_BY_HOST,     /* after `filter`: the place has no key, and perhaps no folder */
     PLACED_BY_DELIVERY, /* we did, in a delivery that may yet be tried again */
-    PLACED_BY_US,       /* we did, or first found it there */
-    PLACED_BY_READER,   /* the reader did, so it stays there */
+    PLACED_BY_US,
+    PLACED_BY_READER,  /* who has moved it from where we knew it, so it stays there */
+    PLACED_BY_UNKNOWN, /* we first found it there */
 };
-extern const char *const custody_names[];
+extern const char *const placed_by_names[];
 
 /* Where a copy is, and what has been done to it. Only ledger_file() writes one down. */
 struct filing {
-    enum custody custody;
+    enum placed_by placed_by;
     struct place place;
     const char *origin; /* the folder that it had before it was folded or moved; or "" */
     enum cause folded;
     bool was_read;       /* before it was folded */
     struct labels given; /* each is given once, so that what the reader removes stays removed */
+    bool by_rule;        /* a rule chose the folder in which it is, or was last, shown */
+    bool is_undone;      /* the user has taken a step back, which only a full sweep takes again */
 };
 
 /* When a text was sent, by two witnesses of which either may be wrong. */
@@ -91,6 +94,8 @@ struct copy {
 
     struct filing filing;
     enum event event;
+    bool is_edit;
+    struct report_kind kind;
 };
 
 struct copies {
@@ -108,6 +113,15 @@ bool cause_is_wish(enum cause cause);
 
 /* Whether another copy came after this one was accepted, and took its place. */
 bool copy_is_displaced(const struct copy *copy);
+
+/* Whether it is a repeat that is shown because its cover was not found. */
+bool copy_stands_in(const struct copy *copy);
+
+/* Whether it is folded behind another copy, which no rule and no wish can change. */
+bool copy_stays_folded(const struct copy *copy);
+
+/* Whether the rules have nothing more to say about it. */
+bool copy_is_settled(const struct copy *copy);
 
 /* Whether one of `others` is shown, and has this copy's Message-ID. */
 bool copy_shares_name(const struct copy *copy, const struct copies *others);

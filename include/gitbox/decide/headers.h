@@ -4,12 +4,16 @@
 #define GITBOX_HEADERS_H
 
 #include "gitbox/decide.h"
+#include "gitbox/decide/doubt.h"
 
 /* The lines to add to a message that arrives, each ending in "\n". */
 const char *headers_of_plan(struct arena *arena, const struct plan *plan);
 
 /* The line for a notice that passes unsorted, because the configuration has errors. */
 const char *headers_of_errors(struct arena *arena, const struct names *errors);
+
+/* The line for a notice that is doubted. */
+const char *headers_of_doubt(struct arena *arena, const struct doubt *doubt);
 
 /* A line for the `log` file. `folder` is NULL if the host chooses. */
 const char *headers_log_line(struct arena *arena, const struct plan *plan, const char *folder);
@@ -18,16 +22,13 @@ const char *headers_log_line(struct arena *arena, const struct plan *plan, const
 struct headers {
     bool are_its_own, are_a_twins;
     bool wished_folded; /* it was sent to the folded folder, though it was no repeat */
+    bool name_its_folder;
     struct labels labels;
+    enum doubt_cause doubted;
 };
 
+/* `folder` is where the message lies, or "". */
 struct headers headers_read(struct arena *arena, const struct config *config,
-                            const struct mail *mail, uint64_t id);
-
-/* The filing of a copy that turns up at `found`: one that the ledger lacks, that the host has
- * stored, or that is no longer where it was. */
-struct filing filing_on_finding(struct arena *arena, const struct folding *folding,
-                                const struct copy *copy, const struct found *found,
-                                const struct headers *headers);
+                            const struct mail *mail, uint64_t id, const char *folder);
 
 #endif

@@ -19,12 +19,16 @@ extern const char *const action_names[];
 struct step {
     enum action action;
     uint64_t id;
-    bool is_twin; /* it is not the message that the ledger has filed under `id` */
-    const char *message_id;
-    struct found found;
+    bool is_twin;        /* it is not the message that the ledger has filed under `id` */
+    bool needs_previous; /* it is taken only if the step before it succeeds */
+    struct found found;  /* of this, the journal keeps only the undo data */
     struct change change;
     struct filing before, after; /* the key of `after` is known only once the change is made */
-    bool needs_previous;         /* it is taken only if the step before it succeeds */
+
+    int64_t seq;      /* in the journal; 0 until it is there */
+    int64_t run;      /* 0 if it cannot be undone; then it leaves the journal once it is taken */
+    int64_t date;     /* in nanoseconds */
+    int64_t reverses; /* the `seq` of the step that it undoes, or 0 */
 };
 
 struct steps {
@@ -32,12 +36,16 @@ struct steps {
     size_t count;
 };
 
+/* A step that does nothing yet to the copy as it is found. */
+struct step step_begin(enum action action, const struct copy *copy, const struct found *found);
+
 /* Whether a step changes neither the message nor its filing. */
 bool step_is_idle(const struct step *step);
 
 struct step step_copy(struct arena *arena, const struct step *step);
 
-/* The step that takes a change back, for the message as it is found now and filed as `now`. */
+/* The step that takes a change back, for the message as it is found now and filed as `now`. If we
+ * have moved the message on since, what we did then is taken back with it. */
 struct step step_reverse(struct arena *arena, const struct step *step, const struct found *found,
                          const struct filing *now);
 

@@ -41,10 +41,8 @@ struct judgement judge(struct arena *arena, const struct notice *notice,
 /* The judgement of a twin: a second message that is the same copy as `seen`. */
 struct judgement judge_twin(const struct copy *seen);
 
-/* Adds the effect of keep = "latest". `conversation` is the actor's uncovered comments in the
- * thread's main conversation. */
-void judge_keep_latest(struct arena *arena, const struct notice *notice,
-                       const struct copies *conversation, struct judgement *judgement);
+/* What the ledger has for `recall->seen`. It displaces nothing, and needs no text. */
+struct judgement judge_as_recorded(const struct notice *notice, const struct recall *recall);
 
 /* Whether a later mail has restored this copy's wording, and is folded for no known cause. Judged
  * in another order it was a duplicate, and now this copy is all that shows the latest text. */

@@ -33,6 +33,9 @@ struct thread_keys query_active_threads(struct ledger *ledger, struct arena *are
 
 bool query_has_threads(struct ledger *ledger);
 
+/* The folders in which we have put mail. */
+struct names query_own_folders(struct ledger *ledger, struct arena *arena);
+
 /* A thread with its timeline. It has its facts too if it is unfinished and has had mail since a
  * time: of the others nobody asks whom they involve. */
 struct thread query_recent_thread(struct ledger *ledger, struct arena *arena,
@@ -85,6 +88,7 @@ struct tallies query_causes(struct ledger *ledger, struct arena *arena, time_t s
 struct tagged {
     const char *message_id;
     const char *tags; /* with spaces between, and with repeats */
+    const char *former_tags; /* likewise: those that the rules once gave */
     int64_t copies, folded;
 };
 

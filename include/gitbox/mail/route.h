@@ -17,6 +17,7 @@ struct route_sign {
 
 struct route {
     struct route_sign signs[SIGN_COUNT];
+    const char *from; /* the domain in From, as it stands; or "" */
 };
 
 struct route route_read(struct arena *arena, const struct mail *mail);

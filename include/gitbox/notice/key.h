@@ -29,6 +29,9 @@ const char *repo_normalise(struct arena *arena, struct span name);
 /* Whether that drops an "incubator-". */
 bool repo_is_incubating(struct span name);
 
+/* The key with its "incubator-", which a thread keeps if another has its number without. */
+struct thread_key thread_key_incubating(struct arena *arena, const struct thread_key *key);
+
 /* Reads "tvm", "apache/tvm" or "HOST/PATH" into a key with no number. */
 bool repo_parse(struct arena *arena, struct span name, struct thread_key *key);
 

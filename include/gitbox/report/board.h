@@ -5,7 +5,7 @@
 #define GITBOX_BOARD_H
 
 #include "gitbox/rules/turn.h"
-#include "gitbox/work/attention.h"
+#include "gitbox/work.h"
 
 enum list { LIST_TURN, LIST_WAITING, LIST_NEW, LIST_FINISHED, LIST_OTHER, LIST_COUNT };
 

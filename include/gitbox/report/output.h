@@ -7,7 +7,7 @@
 
 #include "gitbox/base/text.h"
 #include "gitbox/ledger/queries.h"
-#include "gitbox/work/session.h"
+#include "gitbox/work.h"
 
 /* output.c */
 

@@ -3,25 +3,24 @@
 #ifndef GITBOX_MARKS_H
 #define GITBOX_MARKS_H
 
+#include "gitbox/base/table.h"
 #include "gitbox/rules/config.h"
 
 enum mark { MARK_NONE, MARK_MUTE, MARK_FOLLOW };
 extern const char *const mark_names[];
 
 struct marked_thread {
-    enum mark mark;
     struct thread_key key; /* after aliases */
+    enum mark mark;        /* by the file */
+    bool has_mail_in_mute_folder;
+    time_t done_date; /* just after the latest of its mail in `done_folder`; or 0 */
 };
 
-struct marked_threads {
-    struct marked_thread *items;
-    size_t count;
-};
-
+/* Start with `{0}`. */
 struct marks {
-    struct marked_threads threads;
-    struct marked_threads by_folder; /* muted by a mail in `mute_folder`; see mutes_read_folder() */
-    struct names errors;             /* "FILE:LINE: what" for each line that is ignored */
+    ARRAY_OF(struct marked_thread *) threads; /* each once */
+    struct names errors;                      /* "FILE:LINE: what" for each line that is ignored */
+    struct table by_key;                      /* private */
 };
 
 const char *marks_path(struct arena *arena, const struct config *config);
@@ -29,8 +28,20 @@ const char *marks_path(struct arena *arena, const struct config *config);
 /* A missing file is an empty one. The result belongs to the arena. */
 struct marks marks_load(struct arena *arena, const struct config *config);
 
+/* A thread's entry, which is made in the arena if need be. `key` is after aliases, and is borrowed.
+ */
+struct marked_thread *marks_add(struct arena *arena, struct marks *marks,
+                                const struct thread_key *key);
+
+/* NULL if it has none. */
+const struct marked_thread *marks_get(const struct marks *marks, const struct config *config,
+                                      const struct thread_key *key);
+
+/* By the file and by the folders together. */
 enum mark marks_find(const struct marks *marks, const struct config *config,
                      const struct thread_key *key);
+time_t marks_find_done(const struct marks *marks, const struct config *config,
+                       const struct thread_key *key);
 
 /* Replaces the thread's line, or removes it for MARK_NONE. Other lines stay as they are. Reports
  * its own failure. */

@@ -1,44 +1,29 @@
-/* What lasts for a whole command: the configuration, the ledger and the store. Functions report
- * their own failure. */
+/* A session from the inside, for work/ and report/. Failure and ownership are as in work.h. */
 #ifndef GITBOX_SESSION_H
 #define GITBOX_SESSION_H
 
-#include "gitbox/decide.h"
-#include "gitbox/ledger.h"
+#include "gitbox/decide/doubt.h"
+#include "gitbox/work.h"
 
 struct session {
     struct arena *arena;
-    const struct config *config;
+    const struct config *config, *broken;
     const char *ledger_path;
-    const char *maildir;         /* NULL if the mailbox is on a server */
-    struct ledger *ledger;       /* NULL until session_open_ledger() */
-    struct marks marks;          /* read along with the ledger, as ordinary mail needs neither */
-    struct store *store;         /* NULL for `filter`, which cannot see the mailbox */
-    const struct config *broken; /* the user's, if its errors have left `config` the defaults */
-    bool is_long;
+    const char *maildir;
+    struct ledger *ledger; /* NULL until session_open_ledger() */
+    struct store *store;   /* NULL if the mailbox cannot be seen */
+
+    struct marks file_marks; /* read along with the ledger, as ordinary mail needs neither */
+    struct marks marks;      /* the same, with what marking_read() has found */
+    bool has_file_marks;
+    bool lacks_marks; /* a folder of those could not be read */
+
+    bool host_waits;       /* so all waiting for locks counts together, and work is bounded */
     int64_t lock_deadline; /* private */
 };
 
-/* Each closes any store that the session had. */
-void session_use_store(struct session *session, struct store *store);
-void session_use_maildir(struct session *session, const char *root);
-void session_use_doveadm(struct session *session);
-
 /* For a configuration that takes the place of the first. */
 void session_use_config(struct session *session, const struct config *config);
-
-const char *session_mailbox(const struct session *session);
-
-/* Closes any ledger that is open first. Returns ledger_ok(); the session works either way. */
-bool session_open_ledger(struct session *session, enum ledger_mode mode);
-
-/* The same for reading, with all facts dated. Until a migration is complete, that takes a copy. */
-bool session_open_dated_ledger(struct session *session);
-
-void session_close(struct session *session);
-
-/* Readies both for a command that handles many messages. It finishes any migration. */
-bool session_start_bulk(struct session *session);
 
 /* Notes that the ledger belongs to this mailbox, with a warning if it was another's. */
 bool session_claim_mailbox(struct session *session);
@@ -53,9 +38,8 @@ bool session_share_lock(struct session *session);
 /* `fallback` is a folder template, or NULL. The result borrows from the session. */
 struct policy session_policy(struct session *session, const char *fallback);
 
-/* A folder under the name by which the store, or else the host, knows it. */
-const char *session_folder(struct arena *arena, const struct session *session,
-                           struct folder folder);
+/* A folder under the name by which the store, or else the host, knows it; NULL for NULL. */
+const char *session_folder(struct arena *arena, const struct session *session, const char *name);
 
 /* As notice_recognise(), under `sources`, `forges` and `trust`, and with a warning for a limit. */
 struct recognition session_recognise(struct arena *arena, const struct session *session,
@@ -63,5 +47,27 @@ struct recognition session_recognise(struct arena *arena, const struct session *
 
 /* Appends a line to the `log` file, if one is set. A failure is only a warning. */
 void session_log(const struct session *session, const char *line);
+
+/* Goes to the messages of many copies at once, and calls `lookups->take` for each that may be a
+ * copy's, with that copy as the lookup's `owner`. Only the notice's id tells for certain. With
+ * `for_unread`, a copy that may be unread is looked for in all folders. `lookups` has no items.
+ * Call it outside the ledger's lock. */
+bool finder_read_copies(struct session *session, const struct copies *copies,
+                        struct lookups *lookups);
+
+/* What `deliver` would do with a message, or for one that is stored already, would do now if it
+ * were not. */
+struct forecast {
+    const char *why_ordinary; /* NULL for a notice that is believed; only then is the rest set */
+    enum doubt_cause doubt;
+    const char *forwarder; /* the domain that would end that doubt; or "" */
+
+    struct plan plan;
+    const struct copy *cover; /* that stands for it now, if it has been delivered before; or NULL */
+    struct copies retired;
+};
+
+/* Changes nothing. It opens the ledger for reading, if the message is a notice. */
+const struct forecast *forecast_make(struct session *session, struct spool *spool);
 
 #endif

@@ -20,6 +20,7 @@ struct origin {
     size_t number;
     const char *folder; /* in a Maildir; otherwise INBOX. It lasts until the next message */
     struct saved_marks marks;
+    uint64_t digest; /* the caller's */
 };
 
 /* Looks at all of `paths`, and returns the first trouble. Call sources_close() whatever it is.

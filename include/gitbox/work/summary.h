@@ -10,10 +10,16 @@ struct folder_count {
     int64_t count;
 };
 
-/* Start with `{arena}`. */
+struct folder_counts {
+    struct folder_count **items;
+    size_t count;
+    struct table by_name; /* private */
+};
+
+/* Start with its arena, which owns the rest. */
 struct summary {
     struct arena *arena;
-    size_t read, notices, folded, unfolded;
+    size_t read, notices, doubted, folded, unfolded;
     size_t changes;   /* to messages that were there already */
     size_t labelled;  /* of those, the ones that moved nothing */
     size_t skipped;   /* import: there already. Undo: not where the sweep put it */
@@ -23,10 +29,11 @@ struct summary {
     int64_t run;             /* sweep: the journal's number, or 0 */
     struct names objections; /* of the store, to moves that were therefore not made */
 
-    ARRAY_OF(struct folder_count *) filed; /* how many messages have come into each folder */
-    struct table filed_by_name;
+    struct folder_counts filed, taken; /* the messages that have come into, and left, each folder */
+    struct folder_counts spared;       /* the notices in each folder of the reader's own */
 };
 
-void summary_file(struct summary *summary, const char *folder, int64_t count);
+void summary_count(struct summary *summary, struct folder_counts *counts, const char *folder,
+                   int64_t count);
 
 #endif

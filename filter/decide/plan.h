@@ -1,0 +1,22 @@
+/* What the files that make a plan share. */
+#ifndef GITBOX_PLAN_H
+#define GITBOX_PLAN_H
+
+#include "gitbox/decide.h"
+
+/* plan.c */
+
+struct situation plan_situation(const struct plan *plan, const enum match *answers);
+void plan_set_cover(struct plan *plan, enum cause cause, uint64_t cover);
+
+/* keep.c. Each uncovers an outdated copy if `keep` no longer holds it: the first for what the
+ * ledger knows of the cover, and the second for what the rules and the mailbox say. */
+void keep_check_cover(struct arena *arena, struct plan *plan, const struct cover *cover);
+void keep_check_rules(struct arena *arena, struct plan *plan, const struct found *found,
+                      const struct cover *cover);
+
+/* reach.c. Cuts `plan->wanted` down to what may be done to the message where it lies. False if
+ * that is nothing. */
+bool reach_limit(struct arena *arena, struct plan *plan, const struct found *found);
+
+#endif

@@ -1,0 +1,128 @@
+/* What may be done to a message, by the command's reach and by the folder that it lies in. */
+#include "plan.h"
+
+#include <string.h>
+
+const char *const reach_names[] = {"cover", "check", "labels", "folders", NULL};
+
+enum folder_kind {
+    FOLDER_INBOX,
+    FOLDER_OURS,      /* the configuration can file into it */
+    FOLDER_READERS,   /* its mail is only collapsed, and tagged */
+    FOLDER_UNTOUCHED, /* mail there is thrown away, or is the reader's mark on its thread */
+};
+
+bool reach_has_work_for(enum reach reach, const struct config *config, const struct copy *copy)
+{
+    const struct filing *filing = &copy->filing;
+    if (filing->placed_by == PLACED_BY_READER)
+        return false;
+    if (reach == REACH_CHECK)
+        return filing->folded == CAUSE_REPEAT;
+    if (reach == REACH_COVER)
+        return !filing->folded && (!copy->covered || keep_follows_cover(config, copy));
+    return !copy_is_settled(copy) && !filing->is_undone;
+}
+
+static bool is_named(const char *setting, const char *folder)
+{
+    return setting && strcmp(setting, folder) == 0;
+}
+
+bool policy_is_inbox(struct arena *arena, const struct policy *policy, const char *folder)
+{
+    enum layout layout = policy->config->spelling.layout;
+    if (folder_is_inbox(folder) || names_has(&policy->inboxes, folder))
+        return true;
+    ARRAY_EACH (pattern, &policy->config->inboxes)
+        if (name_matches(*pattern, folder) ||
+            name_matches(folder_plain_dir(arena, layout, *pattern), folder_plain_dir(arena, layout, folder)))
+            return true;
+    return false;
+}
+
+/* For this very notice: as a pattern, "{repo}" would take in Archive too. */
+static bool can_file_into(struct arena *arena, const struct plan *plan, const char *folder)
+{
+    struct situation situation = plan_situation(plan, NULL);
+    return template_names_folder(arena, &situation, plan->policy->config->folder, folder) ||
+           template_names_folder(arena, &situation, DEFAULT_FOLDER, folder) ||
+           rules_name_folder(arena, &situation, NULL, folder);
+}
+
+/* Folded mail goes by the folder that it would come back to. */
+static enum folder_kind kind_of(struct arena *arena, const struct plan *plan,
+                                const struct found *found)
+{
+    const struct policy *policy = plan->policy;
+    const struct filing *filing = &plan->copy.filing;
+    const char *folder = found->place.folder;
+    bool is_put_away = role_discards(found->role) && !names_has(&policy->inboxes, folder) && !folding_has_folder(&policy->folding, folder);
+    bool is_ours = filing->placed_by == PLACED_BY_US || filing->placed_by == PLACED_BY_DELIVERY;
+    if (is_named(policy->mute_folder, folder) || is_named(policy->done_folder, folder) ||
+        is_put_away)
+        return FOLDER_UNTOUCHED;
+    if (filing->folded && filing->placed_by != PLACED_BY_READER && policy->folding.folder) {
+        folder = filing->origin;
+        is_ours = false;
+    }
+    if (!*folder || folder_is_inbox(folder) || names_has(&policy->inboxes, folder) ||
+        folding_has_folder(&policy->folding, folder))
+        return FOLDER_INBOX;
+    if (is_ours || filing->by_rule || can_file_into(arena, plan, folder))
+        return FOLDER_OURS;
+    return policy_is_inbox(arena, policy, folder) ? FOLDER_INBOX : FOLDER_READERS;
+}
+
+bool plan_is_in_readers_folder(struct arena *arena, const struct plan *plan,
+                               const struct found *found)
+{
+    return kind_of(arena, plan, found) == FOLDER_READERS;
+}
+
+static void limit_to_command(struct plan *plan, const struct found *found)
+{
+    const struct policy *policy = plan->policy;
+    struct wanted *wanted = &plan->wanted;
+    bool forgets = policy->rebuilds && !found->untouched;
+    /* Nothing remembers what a twin has been given, so it is given nothing. */
+    if (plan->reach == REACH_COVER || !plan->is_recordable)
+        *wanted = (struct wanted){.covered = wanted->covered, .shares_name = wanted->shares_name};
+    wanted->noted = forgets ? wanted->labels : wanted->noted;
+    wanted->may_be_unmarked = forgets && !policy->folding.folder;
+    wanted->refile = plan->reach == REACH_FOLDERS;
+    /* Without the setting `refile`, mail that no rule files stays where it is. */
+    if (wanted->refile && policy->config->refile && !wanted->folder && plan->copy.filing.by_rule)
+        wanted->folder = wanted->fallback;
+}
+
+static void limit_to_readers_folder(struct plan *plan, const char *folder)
+{
+    struct wanted *wanted = &plan->wanted;
+    wanted->is_readers = true;
+    wanted->folder = plan->is_stored ? NULL : folder;
+    wanted->by_rule = false;
+    wanted->labels.flags = 0;
+    /* It may have been folded while its folder was an inbox. */
+    wanted->wish = cause_is_wish(plan->copy.filing.folded) && plan->copy.filing.folded != CAUSE_OUTDATED ? wanted->wish : CAUSE_NONE;
+}
+
+bool reach_limit(struct arena *arena, struct plan *plan, const struct found *found)
+{
+    struct wanted *wanted = &plan->wanted;
+    enum folder_kind kind = kind_of(arena, plan, found);
+    enum placed_by placed_by = plan->copy.filing.placed_by;
+    if (plan->is_stored)
+        limit_to_command(plan, found);
+    if (kind == FOLDER_UNTOUCHED)
+        *wanted = (struct wanted){0};
+    if (kind == FOLDER_UNTOUCHED || kind == FOLDER_READERS)
+        limit_to_readers_folder(plan, found->place.folder);
+    /* Another computer or another ledger has handled it, and the reader may have had a say since. */
+    if (kind == FOLDER_OURS && (placed_by == PLACED_BY_UNKNOWN || placed_by == PLACED_BY_NOBODY)) {
+        wanted->noted = wanted->labels;
+        if (found->untouched || !plan->is_stored)
+            wanted->noted.keywords = (struct names){0};
+    }
+    return kind != FOLDER_UNTOUCHED || !plan->is_stored;
+}

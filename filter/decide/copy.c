@@ -4,8 +4,8 @@
 #include <string.h>
 
 const char *const ground_names[] = {
-    "resent",     "removal", "no_id",        "unknown_comment", "same_text",  "no_text", "older",
-    "has_extras", "changed", "other_sender", "no_ledger",       "unreadable", NULL};
+    "resent",     "removal", "no_id",        "unknown_comment", "same_text",  "no_text",   "older",
+    "has_extras", "changed", "other_sender", "no_ledger",       "unreadable", "discarded", NULL};
 
 const char *const cause_names[] = {"",     "repeat", "superseded", "outranked", "outdated",
                                    "rule", "muted",  "found",      NULL};
@@ -31,7 +31,7 @@ bool filing_equal(const struct filing *a, const struct filing *b)
     return a->placed_by == b->placed_by && place_equal(&a->place, &b->place) &&
            strcmp(a->origin, b->origin) == 0 && a->folded == b->folded &&
            a->was_read == b->was_read && labels_equal(&a->given, &b->given) &&
- a->by_rule == b->by_rule && a->is_undone == b->is_undone;
+           a->by_rule == b->by_rule && a->is_undone == b->is_undone;
 }
 
 bool cause_is_wish(enum cause cause)
@@ -88,6 +88,7 @@ const char *ground_explain(enum ground row)
         [GROUND_OTHER_SENDER] = "a better sender's mail has the same words",
         [GROUND_NO_LEDGER] = "the ledger cannot be used",
         [GROUND_UNREADABLE] = "it has no plain text to compare, so it is never folded",
+        [GROUND_DISCARDED] = "it was first found thrown away, so it stands for no other mail",
     };
     return sentences[row];
 }

@@ -34,7 +34,8 @@ enum relation finding_relation(struct arena *arena, const struct policy *policy,
                                const struct found *recorded)
 {
     const char *folder = found->place.folder;
-    bool is_junk = found->role == ROLE_JUNK && !names_has(&policy->inboxes, folder) && !folding_has_folder(&policy->folding, folder);
+    bool is_junk = found->role == ROLE_JUNK && !names_has(&policy->inboxes, folder) &&
+                   !folding_has_folder(&policy->folding, folder);
     /* A client may move mail by copying it, and marking the first as deleted. */
     if (copy && (found->labels.flags & FLAG_TRASHED) && !is_junk)
         return RELATION_OTHER;
@@ -45,6 +46,11 @@ enum relation finding_relation(struct arena *arena, const struct policy *policy,
     if (is_unseen(&copy->filing, recorded) && strcmp(recorded->place.folder, folder) != 0)
         return RELATION_SUCCESSOR;
     return is_twin(arena, policy, found, recorded) ? RELATION_TWIN : RELATION_OTHER;
+}
+
+bool finding_revives(const struct copy *copy, const struct found *found)
+{
+    return copy->row == GROUND_DISCARDED && !found_is_discarded(found);
 }
 
 /* A folder that has gone was renamed, rather than emptied by hand, unless its mail is now where the
@@ -67,7 +73,8 @@ static bool has_been_moved(struct arena *arena, const struct policy *policy,
     if (!*filing->place.folder)
         return filing->placed_by == PLACED_BY_HOST && is_in_folded;
     return strcmp(filing->place.folder, found->place.folder) != 0 &&
-           !was_renamed(arena, policy, filing->place.folder, found);
+           (filing->placed_by == PLACED_BY_READER ||
+            !was_renamed(arena, policy, filing->place.folder, found));
 }
 
 static void note_moving(struct filing *filing, const char *folder)
@@ -87,7 +94,8 @@ static void note_staying(struct filing *filing, const struct found *found,
                              ? strcmp(filing->place.folder, found->place.folder) == 0
                              : headers->name_its_folder && found->untouched;
     filing->by_rule &= is_where_sent;
-    if (filing->placed_by == PLACED_BY_READER || (is_where_sent && filing->placed_by == PLACED_BY_UNKNOWN))
+    if (filing->placed_by == PLACED_BY_READER ||
+        (is_where_sent && filing->placed_by == PLACED_BY_UNKNOWN))
         return;
     filing->placed_by = is_where_sent ? PLACED_BY_US : PLACED_BY_UNKNOWN;
 }

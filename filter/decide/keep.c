@@ -28,7 +28,8 @@ static bool is_newer(const struct copy *copy, const struct copy *than)
 static bool can_outdate(const struct copy *copy)
 {
     enum cause folded = copy->filing.folded;
-    return !verdict_is_repeat(copy->verdict) && (!folded || folded == CAUSE_OUTDATED);
+    return !verdict_is_repeat(copy->verdict) && copy->row != GROUND_DISCARDED &&
+           (!folded || folded == CAUSE_OUTDATED);
 }
 
 void plan_keep(struct arena *arena, struct plan *plan, const struct copies *conversation)
@@ -88,11 +89,13 @@ void keep_check_rules(struct arena *arena, struct plan *plan, const struct found
                       const struct cover *cover)
 {
     const struct outcome *outcome = &plan->outcome;
-    bool applies = plan->judgement.covered &&
-                   (outcome->keep_latest || (!outcome->in_doubt && cover_is_kept(arena, plan, cover)));
+    bool applies =
+        plan->judgement.covered &&
+        (outcome->keep_latest || (!outcome->in_doubt && cover_is_kept(arena, plan, cover)));
     bool is_outdated = plan->judgement.covered == CAUSE_OUTDATED;
     if (applies && is_outdated && is_unread_and_mentions_me(plan, found))
-        applies = cover->copy && report_kinds_are_alike(plan->copy.actor, plan->notice->kind, cover->copy->kind);
+        applies = cover->copy &&
+                  report_kinds_are_alike(plan->copy.actor, plan->notice->kind, cover->copy->kind);
     plan->wanted.keeps_latest = applies;
     if (is_outdated && !applies)
         plan_set_cover(plan, CAUSE_NONE, 0);

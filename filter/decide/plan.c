@@ -102,6 +102,9 @@ static struct plan begin_plan(struct arena *arena, const struct policy *policy,
     plan.copy = plan.recall.seen && !twin ? *plan.recall.seen : new_copy(notice, &judgement);
     plan.copy.id = twin ? twin : notice->id;
     plan_set_cover(&plan, judgement.covered, judgement.cover);
+    /* It goes on standing in until plan_rules() has seen its cover. */
+    if (plan.recall.seen && !twin && copy_stands_in(plan.recall.seen))
+        plan.copy.covered = CAUSE_NONE;
     return plan;
 }
 
@@ -121,6 +124,22 @@ struct plan plan_judge(struct arena *arena, const struct policy *policy,
     return plan;
 }
 
+struct plan plan_judge_found(struct arena *arena, const struct policy *policy,
+                             const struct notice *notice, const struct recall *recall,
+                             const struct found *found)
+{
+    struct plan plan = plan_judge(arena, policy, notice, recall, 0);
+    if (!found_is_discarded(found) || folding_has_folder(&policy->folding, found->place.folder))
+        return plan;
+    plan.judgement.displaced.count = 0;
+    if (!recall->seen && !verdict_is_repeat(plan.judgement.verdict)) {
+        plan.judgement =
+            (struct judgement){.verdict = plan.judgement.verdict, .row = GROUND_DISCARDED};
+        plan.copy = new_copy(notice, &plan.judgement);
+    }
+    return plan;
+}
+
 struct plan plan_resume(struct arena *arena, const struct policy *policy,
                         const struct notice *notice, const struct recall *recall,
                         const struct place *twin, enum reach reach)
@@ -132,7 +151,8 @@ struct plan plan_resume(struct arena *arena, const struct policy *policy,
     plan.is_stored = true;
     plan.reach = reach;
     if (twin)
-        plan.copy.filing = (struct filing){.placed_by = PLACED_BY_UNKNOWN, .place = *twin, .origin = ""};
+        plan.copy.filing =
+            (struct filing){.placed_by = PLACED_BY_UNKNOWN, .place = *twin, .origin = ""};
     else
         plan.wanted.has_lost_cover = folded && folded != CAUSE_FOUND_FOLDED &&
                                      !cause_is_wish(folded) && !copy_stays_folded(seen);
@@ -187,8 +207,9 @@ static void ask_in_covers_stead(struct arena *arena, struct plan *plan, struct s
 
 static struct cover as_judged(const struct plan *plan, const struct cover *cover)
 {
-    return (struct cover){.copy = cover->copy, .found = plan->cover_has_lapsed ? NULL : cover->found,
- .is_wished_away = plan->cover_is_wished_away};
+    return (struct cover){.copy = cover->copy,
+                          .found = plan->cover_has_lapsed ? NULL : cover->found,
+                          .is_wished_away = plan->cover_is_wished_away};
 }
 
 /* A repeat whose cover cannot be found is all there is of its text. */
@@ -196,7 +217,8 @@ static bool must_stand_in(const struct plan *plan, const struct cover *cover)
 {
     enum cause folded = plan->copy.filing.folded;
     struct cover judged = as_judged(plan, cover);
-    return plan->judgement.covered == CAUSE_REPEAT && (!folded || cause_is_wish(folded) || plan->wanted.has_lost_cover) &&
+    return plan->judgement.covered == CAUSE_REPEAT &&
+           (!folded || cause_is_wish(folded) || plan->wanted.has_lost_cover) &&
            !cover_holds(&plan->policy->folding, &plan->copy, CAUSE_REPEAT, &judged);
 }
 
@@ -268,8 +290,8 @@ void plan_rules(struct arena *arena, struct plan *plan, const enum match *answer
         refuse_to_hide(arena, plan);
     want_outcome(arena, plan, &situation);
 
-    if (is_repeat && situation.stands_in)
-        plan->copy.covered = CAUSE_NONE;
+    if (is_repeat)
+        plan->copy.covered = situation.stands_in ? CAUSE_NONE : CAUSE_REPEAT;
     /* A rule that names a folder for a repeat wants it shown, and one in doubt may. */
     if (is_repeat && (situation.stands_in || outcome->folder_by_rule || outcome->in_doubt))
         plan->wanted.covered = CAUSE_NONE;
@@ -325,7 +347,10 @@ struct names plan_tags(struct arena *arena, const struct plan *plan)
 struct fate plan_foresee(struct arena *arena, const struct situation *situation)
 {
     const struct config *config = situation->config;
-    const struct policy policy = {.config = config, .marks = &(struct marks){0}, .folding.folder = config->folded, .now = situation->now};
+    const struct policy policy = {.config = config,
+                                  .marks = &(struct marks){0},
+                                  .folding.folder = config->folded,
+                                  .now = situation->now};
     const struct judgement judgement = {
         .verdict = situation->verdict,
         .covered = verdict_is_repeat(situation->verdict) ? CAUSE_REPEAT : CAUSE_NONE};

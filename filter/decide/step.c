@@ -40,7 +40,7 @@ static struct labels given_since(struct arena *arena, const struct step *step,
                                  const struct filing *now)
 {
     struct labels since = labels_without(arena, &now->given, &step->after.given);
-    since.flags &= now->folded && now->was_read ? 0 : FLAG_SEEN;
+    since.flags &= FLAG_SEEN;
     return since;
 }
 
@@ -66,10 +66,6 @@ struct step step_reverse(struct arena *arena, const struct step *step, const str
     back.change.to = moves ? step->change.from.folder : found->place.folder;
     back.change.add = step->change.remove;
     back.change.remove = labels_with(arena, &step->change.add, &since);
-    if (now->folded && back.after.folded && !before->folded) { /* we have folded it since */
-        back.after.was_read &= !(step->change.add.flags & FLAG_SEEN);
-        back.change.remove.flags &= ~FLAG_SEEN;
-    }
     back.change.undo_data = step->found.undo_data;
     back.change.since = step->date;
     /* What the reader has removed meanwhile stays given, and so is not set again. */

@@ -125,7 +125,8 @@ static struct judgement judge_within_sender(struct arena *arena, const struct no
     if (!notice->revisable)
         return ruling(VERDICT_NEW, GROUND_NO_ID, NULL);
     if (!current)
-        return (struct judgement){.verdict = VERDICT_NEW, .row = GROUND_UNKNOWN_COMMENT, .revision = 1};
+        return (struct judgement){
+            .verdict = VERDICT_NEW, .row = GROUND_UNKNOWN_COMMENT, .revision = 1};
     struct judgement judgement = compare(notice, current);
     if (judgement.verdict == VERDICT_REVISED)
         supersede_earlier(arena, notice, recall, &judgement);
@@ -142,7 +143,8 @@ static bool says_all_of(struct span words, enum source lesser, uint64_t digest, 
 
 static bool is_shown(const struct copy *copy)
 {
-    return !copy->covered && !copy->filing.folded && !verdict_is_repeat(copy->verdict);
+    return !copy->covered && !copy->filing.folded && !verdict_is_repeat(copy->verdict) &&
+           copy->row != GROUND_DISCARDED;
 }
 
 static bool makes_redundant(struct arena *arena, const struct copy *better,
@@ -233,7 +235,9 @@ static void judge_across_senders(struct arena *arena, const struct notice *notic
 struct judgement judge_as_recorded(const struct notice *notice, const struct recall *recall)
 {
     const struct copy *seen = recall->seen, *current = current_copy(notice, recall);
-    struct judgement judgement = {.verdict = seen->verdict, .row = seen->row, .revision = seen->revision,
+    struct judgement judgement = {.verdict = seen->verdict,
+                                  .row = seen->row,
+                                  .revision = seen->revision,
                                   .covered = copy_stands_in(seen) ? CAUSE_REPEAT : seen->covered,
                                   .cover = seen->cover};
     /* A comment's mail may have followed the notice of its removal. */

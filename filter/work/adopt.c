@@ -16,7 +16,8 @@ static void take_as_copy(struct driver *driver, struct arena *arena, struct mess
 {
     struct job *job = driver->job;
     const struct copy *seen = recall->seen;
-    struct plan plan = plan_judge(arena, &job->policy, message->notice, recall, 0);
+    struct plan plan =
+        plan_judge_found(arena, &job->policy, message->notice, recall, &message->found);
     struct filing *filing = &plan.copy.filing;
     const struct filing was = message->relation == RELATION_SUCCESSOR ? filing_none() : *filing;
     *filing = finding_filing(arena, &job->policy, &was, &message->found, &message->headers);

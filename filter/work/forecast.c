@@ -69,7 +69,7 @@ static bool take(struct driver *driver, struct arena *scratch, struct message *m
         forecast->forwarder = message->doubt.domain;
         return true;
     }
-    if (forecast->plan.recall.seen)
+    if (forecast->plan.recall.seen && forecast->plan.recall.seen->covered)
         forecast->cover = finder_cover(&driver->finder, arena, forecast->plan.recall.seen);
     return find_retired(driver, message, cover);
 }

@@ -38,6 +38,7 @@ enum occasion {
     OCCASION_AFRESH,  /* it is to be stored as if that had never been done */
     OCCASION_FOUND,   /* it is in the mailbox, and is only to be recorded */
     OCCASION_LEARN,   /* only what it tells of its thread is to be recorded */
+    OCCASION_STORED,  /* it has been admitted, and is to be reconciled */
 };
 
 enum message_state {
@@ -92,8 +93,8 @@ struct message job_read(struct job *job, struct arena *arena, struct spool *spoo
 /* Undated mail is as old as its file. Backups and syncs set any time, so that bounds no other. */
 time_t job_clock_for(const struct job *job, const struct mail *mail, const struct found *found);
 
-/* Keeps the notice of a message that is where the ledger has its copy, so that the job need not read
- * that again. job_recall() then gives it back, without its text, or says false. */
+/* Keeps the notice of a message that is where the ledger has its copy, so that the job need not
+ * read that again. job_recall() then gives it back, without its text, or says false. */
 void job_keep(struct job *job, const struct message *message);
 bool job_has(const struct job *job, uint64_t id);
 bool job_recall(struct job *job, struct arena *arena, uint64_t id, struct message *message);
@@ -105,8 +106,8 @@ bool admit(struct job *job, struct arena *arena, const struct messages *messages
 /* After which a retry of the delivery is a twin. */
 void admit_finish(struct job *job, const struct message *message);
 
-/* reconcile.c. Brings the message of each copy in line with the rules, as far as its reach goes, and
- * sets the results. They should be oldest first. */
+/* reconcile.c. Brings the message of each copy in line with the rules, as far as its reach goes,
+ * and sets the results. They should be oldest first. */
 bool reconcile(struct job *job, const struct dues *dues);
 
 /* due.c. Each reconciles what the ledger has as due for this taker. */

@@ -98,7 +98,8 @@ static int rank_of(struct arena *arena, const struct policy *policy, const struc
 static bool is_counted(const struct job *job, const struct found *found)
 {
     return !(found->labels.flags & FLAG_TRASHED) &&
-           (!role_discards(found->role) || names_has(&job->policy.inboxes, found->place.folder));
+           (!role_discards(found->role) || names_has(&job->policy.inboxes, found->place.folder) ||
+            folding_has_folder(&job->policy.folding, found->place.folder));
 }
 
 static void take_header(const struct lookups *lookups, const struct lookup *lookup,
@@ -202,7 +203,7 @@ static void note_result(struct job *job, const struct message *message)
         listed->state = LISTED_FAILED;
     else if (message->found.labels.flags & FLAG_TRASHED)
         listed->state = LISTED_DELETED;
-    else if (!message->notice || message->doubt.cause || message->relation == RELATION_OTHER)
+    else if (!counts || message->doubt.cause || message->relation == RELATION_OTHER)
         listed->state = LISTED_DONE;
     else if (message->relation == RELATION_TWIN)
         listed->state = has_had_marks(job, message) ? LISTED_DONE : LISTED_TWIN;
@@ -247,7 +248,8 @@ bool listing_admit(struct listing *listing)
         notes_forget_places(session->ledger, has_all ? NULL : &listing->whole, &listing->tokens);
         session_unlock(session);
     }
-    arena_release(&listing->job->arena, listing->tokens.items);
+    if (listing->tokens.count)
+        arena_release(&listing->job->arena, listing->tokens.items);
     read_headers(listing);
     for (size_t done = 0; ok && done < listing->notices.count && !progress_interrupted();) {
         progress_show("Judging", done, listing->notices.count);

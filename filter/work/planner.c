@@ -26,7 +26,14 @@ struct recall planner_recall(struct driver *driver, struct arena *arena, struct 
         message->notice = parted;
     }
     unsigned needs = for_rules || policy->refiles ? needs_of(policy->config, message->notice) : 0;
-    return ledger_recall(ledger, arena, message->notice, needs);
+    struct recall recall = ledger_recall(ledger, arena, message->notice, needs);
+    if (recall.seen && finding_revives(recall.seen, &message->found) &&
+        message->occasion != OCCASION_LEARN && message->occasion != OCCASION_STORED &&
+        !driver->only_asks && !driver->only_reads) {
+        ledger_withdraw(ledger, message->notice);
+        recall = ledger_recall(ledger, arena, message->notice, needs);
+    }
+    return recall;
 }
 
 bool planner_believes(struct driver *driver, struct arena *arena, struct message *message,
@@ -38,7 +45,8 @@ bool planner_believes(struct driver *driver, struct arena *arena, struct message
     message->doubt = (struct doubt){0};
     if (recall->seen)
         return true;
-    enum doubt_cause before = job->session->host_waits ? DOUBT_NONE : doubts_cause(ledger, notice->id);
+    enum doubt_cause before =
+        job->session->host_waits ? DOUBT_NONE : doubts_cause(ledger, notice->id);
     if (before == DOUBT_JUNK && finding_is_put_away(&job->policy, &message->found)) {
         message->doubt.cause = DOUBT_JUNK;
     } else if (doubt_applies_to(notice)) {
@@ -80,7 +88,8 @@ static bool find_hosts_mail(struct driver *driver, struct arena *arena, bool *is
 static bool find_copy(struct driver *driver, struct arena *arena, struct cover *cover, bool *failed)
 {
     const struct job *job = driver->job;
-    const struct copy_lookup *asked = finder_ask_for_copy(&driver->finder, cover->copy, SCOPE_MAILBOX);
+    const struct copy_lookup *asked =
+        finder_ask_for_copy(&driver->finder, cover->copy, SCOPE_MAILBOX);
     const struct message *best = finder_best(&driver->finder, cover->copy, asked);
     *failed = asked->failed && !best;
     if (best) {
@@ -127,7 +136,8 @@ bool planner_rules(struct driver *driver, struct arena *arena, struct message *m
     if (!plan->copy.covered && !verdict_is_repeat(plan->copy.verdict))
         *cover = (struct cover){0};
     if (plan_needs_conversation(plan) && !driver->job->on_trial) {
-        struct copies conversation = ledger_conversation(driver->job->session->ledger, arena, &plan->copy);
+        struct copies conversation =
+            ledger_conversation(driver->job->session->ledger, arena, &plan->copy);
         plan_keep(arena, plan, &conversation);
     }
     return true;
@@ -140,7 +150,8 @@ bool planner_settle(struct driver *driver, struct arena *arena, struct message *
     struct wanted *wanted = &plan->wanted;
     if (!find_cover(driver, arena, message, plan, cover))
         return false;
-    const struct session for_names = {.config = job->policy.config, .store = job->for_host ? NULL : job->session->store};
+    const struct session for_names = {.config = job->policy.config,
+                                      .store = job->for_host ? NULL : job->session->store};
     wanted->folder = session_folder(arena, &for_names, wanted->folder);
     wanted->fallback = session_folder(arena, &for_names, wanted->fallback);
     plan_settle(arena, plan, &message->found, cover);
@@ -158,10 +169,11 @@ static bool tell_arrival(struct driver *driver, struct arena *arena, const struc
         return true;
     if (!find_copy(driver, arena, &stored, &(bool){false}))
         return false;
-    const struct message *best =
-        finder_best(&driver->finder, seen, finder_ask_for_copy(&driver->finder, seen, SCOPE_MAILBOX));
+    const struct message *best = finder_best(
+        &driver->finder, seen, finder_ask_for_copy(&driver->finder, seen, SCOPE_MAILBOX));
     *arrival = finding_arrival(seen, stored.found,
-                               best && message->body.digest && body_prints_equal(&message->body, &best->body));
+                               best && message->body.digest &&
+                                   body_prints_equal(&message->body, &best->body));
     return true;
 }
 
@@ -195,5 +207,6 @@ bool planner_plan_arrival(struct driver *driver, struct arena *arena, struct mes
     struct ledger *ledger = driver->job->session->ledger;
     bool had_ledger = ledger_ok(ledger);
     bool is_planned = plan_arrival(driver, arena, message, plan, cover);
-    return had_ledger && !ledger_ok(ledger) ? plan_arrival(driver, arena, message, plan, cover) : is_planned;
+    return had_ledger && !ledger_ok(ledger) ? plan_arrival(driver, arena, message, plan, cover)
+                                            : is_planned;
 }

@@ -22,14 +22,17 @@ static enum round round_of(const struct job *job, const struct due *due, const s
         return ROUND_UNCOVERED;
     if (due->twin || verdict_is_repeat(copy->verdict))
         return ROUND_COVERED;
-    return copy->covered == CAUSE_OUTDATED ? ROUND_OUTDATED : copy->covered ? ROUND_COVERED : ROUND_UNCOVERED;
+    return copy->covered == CAUSE_OUTDATED ? ROUND_OUTDATED
+           : copy->covered                 ? ROUND_COVERED
+                                           : ROUND_UNCOVERED;
 }
 
 /* False, and the due says why, unless it is for this round. */
 static bool is_for_now(const struct batch *batch, struct due *due, const struct copy *copy)
 {
     const struct job *job = batch->driver.job;
-    if (!copy || !(due->twin || job->on_trial || reach_has_work_for(due->reach, job->policy.config, copy))) {
+    if (!copy ||
+        !(due->twin || job->on_trial || reach_has_work_for(due->reach, job->policy.config, copy))) {
         due->result = DUE_SETTLED;
         return false;
     }
@@ -46,7 +49,8 @@ static void note_place(struct job *job, struct arena *arena, const struct messag
         return;
     struct copy *moved = arena_alloc(arena, sizeof *moved);
     *moved = *seen;
-    moved->filing = finding_filing(arena, &job->policy, &seen->filing, &message->found, &message->headers);
+    moved->filing =
+        finding_filing(arena, &job->policy, &seen->filing, &message->found, &message->headers);
     ledger_file(job->session->ledger, seen->id, &moved->filing);
     recall->seen = moved;
 }
@@ -98,7 +102,8 @@ static bool take(struct driver *driver, struct arena *arena, struct message *mes
     if (has_become_outdated)
         due->round = ROUND_OUTDATED;
     else if (due->result != DUE_FAILED)
-        due->result = cover.copy && !cover.found && !plan.copy.filing.folded ? DUE_NOT_FOUND : DUE_SETTLED;
+        due->result =
+            cover.copy && !cover.found && !plan.copy.filing.folded ? DUE_NOT_FOUND : DUE_SETTLED;
     plan_steps(batch, due, &plan);
     return true;
 }
@@ -123,7 +128,8 @@ static void add_messages(struct batch *batch, struct due *due, const struct copy
     struct job *job = batch->driver.job;
     const struct message *own = NULL;
     ARRAY_EACH (message, &asked->found)
-        if (!own || (finding_is_put_away(&job->policy, &own->found) && !finding_is_put_away(&job->policy, &message->found)))
+        if (!own || (finding_is_put_away(&job->policy, &own->found) &&
+                     !finding_is_put_away(&job->policy, &message->found)))
             own = message;
     job->summary->failed += asked->failed;
     if (asked->failed || !own || !own->notice) {
@@ -131,11 +137,13 @@ static void add_messages(struct batch *batch, struct due *due, const struct copy
         return;
     }
     ARRAY_EACH (found, &asked->found) {
-        if (found != own && (due->reach != REACH_COVER || strcmp(found->found.place.folder, own->found.place.folder) != 0))
+        if (found != own && (due->reach != REACH_COVER ||
+                             strcmp(found->found.place.folder, own->found.place.folder) != 0))
             continue;
         struct message *message = ARRAY_PUSH(batch->driver.arena, messages);
         *message = *found;
         message->owner = due;
+        message->occasion = OCCASION_STORED;
         message->relation = due->twin || found != own ? RELATION_TWIN : RELATION_COPY;
     }
 }
@@ -167,11 +175,17 @@ static struct messages gather(struct batch *batch, struct dues *left)
     return messages;
 }
 
-static bool reconcile_batch(struct job *job, enum round round, struct table *ends, struct dues *left)
+static bool reconcile_batch(struct job *job, enum round round, struct table *ends,
+                            struct dues *left)
 {
     struct arena arena = {0};
     struct batch batch = {.round = round};
-    batch.driver = (struct driver){.job = job, .arena = &arena, .finder.ends = ends, .take = take, .only_reads = job->on_trial, .context = &batch};
+    batch.driver = (struct driver){.job = job,
+                                   .arena = &arena,
+                                   .finder.ends = ends,
+                                   .take = take,
+                                   .only_reads = job->on_trial,
+                                   .context = &batch};
     driver_begin(&batch.driver);
     struct messages messages = gather(&batch, left);
     bool ok = driver_run(&batch.driver, &messages);
@@ -180,7 +194,8 @@ static bool reconcile_batch(struct job *job, enum round round, struct table *end
         struct due *due = batch.owners.items[i];
         if (step->change.result == RESULT_FAILED)
             due->result = DUE_FAILED;
-        else if (step->change.result == RESULT_DONE && step->action == ACTION_FOLD && !step->is_twin)
+        else if (step->change.result == RESULT_DONE && step->action == ACTION_FOLD &&
+                 !step->is_twin)
             due->result = DUE_FOLDED;
     }
     arena_free(&arena);
@@ -204,7 +219,8 @@ bool reconcile(struct job *job, const struct dues *dues)
         struct dues left = has_any_for(dues, round) ? *dues : (struct dues){0};
         while (ok && left.count && !progress_interrupted()) {
             if (dues->count > APPLY_BATCH)
-                progress_show(round == ROUND_UNCOVERED ? "Filing" : "Folding", dues->count - left.count, dues->count);
+                progress_show(round == ROUND_UNCOVERED ? "Filing" : "Folding",
+                              dues->count - left.count, dues->count);
             ok = reconcile_batch(job, round, &ends, &left);
         }
         arena_free(&arena);

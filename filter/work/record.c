@@ -52,7 +52,9 @@ void record_doubt(struct job *job, const struct message *message)
     const struct doubt *doubt = &message->doubt;
     const struct found *found = &message->found;
     /* A forger chooses the Date, but not the time of arrival. */
-    time_t date = job->is_archive ? message->notice->date : found->arrival ? found->arrival : job->policy.now;
+    time_t date = job->is_archive  ? message->notice->date
+                  : found->arrival ? found->arrival
+                                   : job->policy.now;
     if (doubt->cause)
         doubts_add(ledger, message->notice->id, doubt->cause, date,
                    doubt->cause == DOUBT_JUNK || found_is_discarded(found));
@@ -90,12 +92,13 @@ void record_plan(struct job *job, const struct plan *plan)
     if (plan->changes_thread)
         due_add_thread(ledger, &plan->notice->key, job->taker);
     if (judgement->confirms)
-        ledger_confirm(ledger, judgement->earlier->id,
-                       (struct dating){.date = plan->notice->date, .claimed = plan->notice->claimed});
+        ledger_confirm(
+            ledger, judgement->earlier->id,
+            (struct dating){.date = plan->notice->date, .claimed = plan->notice->claimed});
     ARRAY_EACH (displacement, &judgement->displaced) {
         ledger_cover(ledger, displacement->copy->id, displacement->cause,
                      judgement->cover ? judgement->cover : copy->id);
-        if (!plan->wanted.wish && !displacement->copy->filing.folded)
+        if (!plan->wanted.wish)
             due_add(ledger, displacement->copy->id, REACH_COVER, job->taker);
     }
 }

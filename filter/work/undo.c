@@ -19,17 +19,22 @@ struct reversals {
     size_t count;
 };
 
-/* Where the step has put it, unless we have moved it on since. */
+/* Where the step has put it, unless we have filed it elsewhere since. What a later mail has folded
+ * stays folded. */
 static const struct place *place_now(const struct step *step, const struct copy *copy)
 {
     const struct filing *filing = copy ? &copy->filing : &step->after;
-    bool is_back = change_moves(&step->change) && strcmp(filing->place.folder, step->change.from.folder) == 0;
-    bool has_moved_on = filing->placed_by == PLACED_BY_US && !filing->is_undone && !is_back;
-    return has_moved_on || strcmp(filing->place.folder, step->change.to) == 0 ? &filing->place : &step->after.place;
+    bool is_back =
+        change_moves(&step->change) && strcmp(filing->place.folder, step->change.from.folder) == 0;
+    bool has_moved_on =
+        filing->placed_by == PLACED_BY_US && !filing->is_undone && !filing->folded && !is_back;
+    return has_moved_on || strcmp(filing->place.folder, step->change.to) == 0 ? &filing->place
+                                                                              : &step->after.place;
 }
 
 /* Two steps on one message cannot be reversed together: the first to be may change its key. */
-static struct reversals find_messages(struct job *job, struct arena *arena, const struct steps *steps)
+static struct reversals find_messages(struct job *job, struct arena *arena,
+                                      const struct steps *steps)
 {
     struct ledger *ledger = job->session->ledger;
     struct finder finder = {.job = job, .arena = arena};
@@ -50,7 +55,8 @@ static struct reversals find_messages(struct job *job, struct arena *arena, cons
     ARRAY_EACH (reversal, &reversals) {
         const struct change *change = &reversal->step->change;
         if (!reversal->there->found.count && change_moves(change))
-            reversal->back = finder_ask(&finder, reversal->step->id, &change->from, change->message_id);
+            reversal->back =
+                finder_ask(&finder, reversal->step->id, &change->from, change->message_id);
     }
     finder_search(&finder);
     return reversals;
@@ -91,7 +97,8 @@ static bool undo_steps(struct job *job, int64_t run, enum step_status status)
     int limit = APPLY_BATCH;
     for (int64_t before = INT64_MAX; ok && before && !progress_interrupted();) {
         struct arena arena = {0};
-        struct steps back = {0}, taken = journal_list(session->ledger, &arena, run, status, before, limit);
+        struct steps back = {0},
+                     taken = journal_list(session->ledger, &arena, run, status, before, limit);
         progress_show("Undoing", job->summary->changes, 0);
         struct reversals reversals = find_messages(job, &arena, &taken);
         before = reversals.count ? reversals.items[reversals.count - 1].step->seq : 0;
@@ -115,7 +122,8 @@ static bool has_turned_up(struct session *session, int64_t run)
 {
     struct job job;
     job_begin(&job, session, NULL, NULL);
-    struct steps missed = journal_list(session->ledger, &job.arena, run, STEP_MISSED, INT64_MAX, APPLY_BATCH);
+    struct steps missed =
+        journal_list(session->ledger, &job.arena, run, STEP_MISSED, INT64_MAX, APPLY_BATCH);
     struct reversals reversals = find_messages(&job, &job.arena, &missed);
     bool any = false;
     ARRAY_EACH (reversal, &reversals)

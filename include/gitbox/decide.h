@@ -7,8 +7,8 @@
  *     plan_settle
  *
  * Everything in a plan belongs to the arena that it was made in, or is borrowed from the caller.
- * Under decide/ are the parts of a plan, and the decisions that come before one: whether a notice is
- * believed (doubt.h), and what a message in the mailbox is to the ledger (finding.h). */
+ * Under decide/ are the parts of a plan, and the decisions that come before one: whether a notice
+ * is believed (doubt.h), and what a message in the mailbox is to the ledger (finding.h). */
 #ifndef GITBOX_DECIDE_H
 #define GITBOX_DECIDE_H
 
@@ -79,6 +79,12 @@ struct plan {
  * number is its own. */
 struct plan plan_judge(struct arena *arena, const struct policy *policy,
                        const struct notice *notice, const struct recall *recall, uint64_t twin);
+
+/* For one that has been found in the mailbox. What is new there, and thrown away, is never a cover.
+ */
+struct plan plan_judge_found(struct arena *arena, const struct policy *policy,
+                             const struct notice *notice, const struct recall *recall,
+                             const struct found *found);
 
 /* For the stored copy `recall->seen`, or for the twin of it that lies at `twin`. The notice may
  * have lost its text. */

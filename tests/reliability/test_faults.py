@@ -98,7 +98,8 @@ def test_an_import_is_on_disk_before_it_is_named_or_recorded(home):
     home.deliver(FIRST)
     calls = [call if "ledger" not in path else "ledger " + call
              for call, path in trace(home, "import", input=mbox(CHATTER[:3])) if "-shm" not in path]
-    assert calls[:9] == ["write"] * 3 + ["syncfs"] + ["rename"] * 3 + ["sync", "ledger write"]
+    assert calls[:10] == ["write", "sync", "write", "write", "syncfs"] + ["rename"] * 3 + [
+        "sync", "ledger write"]
 
 
 @pytest.mark.parametrize("output", ["closed", "full", "broken pipe"])

@@ -108,6 +108,7 @@ def test_a_maildir(home, dot):
     old.place(marked, other, flags="T")
     old.place(other, dir=f"{dot}Z")
     before = old.snapshot()
+    home.configure('inboxes = ["A", "B", "Z"];')
     assert home.json("import", old.maildir)["deleted"] == 4
     assert {(stored.mail, stored.dir, stored.flags) for stored in home.stored()
             if stored.mail != other} == {

@@ -50,7 +50,23 @@ def test_includes_point_one_way(own):
     (r"SOURCE_(JIRA|GITHUB|GERRIT|GITEA|GITLAB)|issuecomment", "notice"),
     (r"\bsqlite3", "ledger/"),
     (r"ops->apply\(", "work/apply.c"),
-    (r"\bplace = :", "ledger/filing.c")])
+    (r"SET \(\" FILING_COLUMNS", "ledger/filing.c")])
 def test_what_only_one_part_knows(pattern, where):
     knowing = [name for name, path in FILES.items() if re.search(pattern, path.read_text())]
     assert knowing and all(re.match(f"(filter|include/gitbox)/{where}", name) for name in knowing), knowing
+
+
+@cache
+def headers_seen_by(name):
+    return frozenset(includes(name)).union(*map(headers_seen_by, includes(name)))
+
+
+def test_a_session_is_opaque_to_the_command_line():
+    assert "include/gitbox/work/session.h" in headers_seen_by("filter/work/sweep.c")
+    for name in (name for name in FILES if layer(name) == "cli"):
+        assert "include/gitbox/work/session.h" not in headers_seen_by(name), name
+
+
+def test_an_interface_needs_no_private_header():
+    for name in (name for name in FILES if name.startswith("include/")):
+        assert all(header.startswith("include/") for header in includes(name)), name

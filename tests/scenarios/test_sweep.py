@@ -18,6 +18,7 @@ def where(home, *mails):
 
 
 def test_a_sweep_only_moves_and_can_be_undone(home):
+    home.configure('inboxes = ["Old"];')
     home.place(GONE, REPEAT, LETTER, EDIT)
     home.place(FIRST, dir=".Old", flags="FS")
     before = home.snapshot(home.maildir)
@@ -40,7 +41,7 @@ def test_a_dry_run_changes_nothing_and_tells_the_truth(home, delivered):
     home.place(*MAILS)
     before = home.snapshot()
     plan = home.sweep("--dry-run")
-    assert re.search(r"Fold to GitBox/Folded \(duplicate\)\n +1  apache/kite#7 +Tune it\n",
+    assert re.search(r"Fold from INBOX to GitBox/Folded \(duplicate\)\n +1  apache/kite#7 +Tune it\n",
                      home.text("sweep", "--dry-run"))
     assert home.snapshot() == before
     assert len(plan["plan"]) == plan["summary"]["moves"] == home.sweep()["moves"] == 3
@@ -215,6 +216,7 @@ def test_ways_to_name_a_folder(home, name):
 
 @pytest.mark.parametrize("dir", [".INBOX", ".Café", ".R&D", ".a..b"])
 def test_folders_that_other_programs_have_named(home, dir):
+    home.configure('inboxes = ["*"];')
     home.place(FIRST, dir=dir)
     home.place(opened())
     home.sweep()

@@ -34,9 +34,9 @@ def test_what_was_folded_on_arrival_comes_back_unread(home, kind):
 @pytest.mark.parametrize("rule, folder", [("", ".List"), ('folder = "Now";', ".Now")])
 def test_it_returns_as_it_was_to_where_the_rules_want_it(home, flags, rule, folder):
     home.place(MAIL, dir=".List", flags=flags)
-    wish(home, "rule")
+    wish(home, "rule", 'inboxes = ["List"];')
     home.sweep()
-    home.rules(rule)
+    home.rules(rule, settings='inboxes = ["List"];')
     assert home.sweep()["unfolded"] == 1
     assert where(home, MAIL) == [(folder, flags)]
 
@@ -124,7 +124,7 @@ def test_what_the_reader_moved_stays(home):
 
 
 def test_in_place(home):
-    settings = 'folded = ""; keywords = true;'
+    settings = 'folded = ""; keywords = true; inboxes = ["List"];'
     home.place(MAIL, dir=".List")
     wish(home, "rule", settings)
     home.sweep()
@@ -154,7 +154,7 @@ def test_it_is_planned_counted_and_can_be_undone(home):
     wish(home, None)
     before = home.messages()
     assert home.text("sweep", "--dry-run").splitlines()[:4] == [
-        "Unfold to GitBox/kite, removing \\Seen (no longer muted)",
+        "Unfold from GitBox/Folded to GitBox/kite, removing \\Seen (no longer muted)",
         "      1  apache/kite#7              Tune it", "",
         "Read 1 message: 1 notice. Would make 1 move, 0 to fold, 1 to unfold."]
     (step,) = home.sweep("--dry-run")["plan"]
@@ -210,7 +210,7 @@ def test_an_edit_inherits_the_flag_when_it_comes_back(home):
 
 
 def test_a_mention_is_not_outdated_by_mail_that_is_muted(home):
-    mails = comment("one @me", id=1), comment("two", 1, id=2)
+    mails = comment("Run 1 @me", id=1), comment("Run 2", 1, id=2)
     home.rules('keep = "latest";')
     home.deliver(*mails)
     for command, places in [("mute", [(KITE, ""), (FOLDED, "S")]),

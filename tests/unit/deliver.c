@@ -3,9 +3,7 @@
 
 #include "filter/ledger/sql.h"
 #include "gitbox/base/file.h"
-#include "gitbox/ledger/journal.h"
-#include "gitbox/work/receive.h"
-#include "gitbox/work/retire.h"
+#include "gitbox/ledger/due.h"
 
 static void repeats_are_folded_and_edits_retire(void **state)
 {
@@ -65,7 +63,7 @@ static void what_the_reader_moved_is_not_retired(void **state)
     move("first", "Archive");
     deliver(EDIT);
     assert_mailbox("first: Archive, edit: GitBox/kite");
-    assert_false(pending_exists(world.session.ledger, false));
+    assert_int_equal(due_list(world.session.ledger, scratch, TAKER_SWEEP, 1).count, 0);
 }
 
 static void a_twin_is_folded_unread_unless_it_is_all_there_is(void **state)
@@ -84,11 +82,11 @@ static void a_retry_finds_what_the_first_try_stored(void **state)
     (void)state;
     deliver(FIRST);
     struct copy *copy = ledger_copy(world.session.ledger, scratch, notice_from(FIRST)->id);
-    copy->filing.custody = PLACED_BY_DELIVERY;
+    copy->filing.placed_by = PLACED_BY_DELIVERY;
     ledger_file(world.session.ledger, copy->id, &copy->filing);
     deliver(FIRST);
     assert_mailbox("first: GitBox/kite");
-    assert_int_equal(ledger_copy(world.session.ledger, scratch, copy->id)->filing.custody,
+    assert_int_equal(ledger_copy(world.session.ledger, scratch, copy->id)->filing.placed_by,
                      PLACED_BY_US);
 }
 
@@ -173,7 +171,7 @@ static void a_silent_store_hides_nothing(void **state)
     assert_mailbox("first: GitBox/kite, repeat: GitBox/kite, edit: GitBox/kite");
 
     world.memory->is_silent = false;
-    assert_true(retire_for_host(&world.session));
+    assert_true(due_for_host(&world.session));
     assert_mailbox("first: Folded \\Seen, repeat: Folded \\Seen, edit: GitBox/kite");
 }
 
@@ -196,27 +194,25 @@ static void retiring_waits_until_the_host_has_stored_the_edit(void **state)
     assert_contains(filter(REPEAT), "X-GitBox-Folder: Folded\n");
     const char *edit = filter(EDIT);
     assert_contains(edit, "Supersedes: <first@example.org>\n");
-    assert_true(retire_for_host(&world.session));
+    assert_true(due_for_host(&world.session));
     assert_mailbox("first: INBOX");
 
     lay("INBOX", edit);
-    assert_true(retire_for_host(&world.session));
+    assert_true(due_for_host(&world.session));
     assert_mailbox("first: Folded \\Seen, edit: INBOX");
 }
 
-static void foresight_changes_nothing(void **state)
+static void a_forecast_changes_nothing(void **state)
 {
     (void)state;
     deliver(FIRST);
     deliver(EDIT);
-    const struct foresight *next =
-        receive_foresee(&world.session, spool_of(REPEAT), notice_from(REPEAT));
+    const struct forecast *next = forecast_make(&world.session, spool_of(REPEAT));
     assert_int_equal(next->plan.judgement.verdict, VERDICT_STALE);
     assert_string_equal(plan_step(&next->plan)->change.to, "Folded");
     assert_null(ledger_copy(world.session.ledger, scratch, notice_from(REPEAT)->id));
 
-    const struct foresight *past =
-        receive_foresee(&world.session, spool_of(FIRST), notice_from(FIRST));
+    const struct forecast *past = forecast_make(&world.session, spool_of(FIRST));
     assert_string_equal(past->cover->message_id, "edit@example.org");
     assert_mailbox("first: Folded \\Seen, edit: GitBox/kite");
 }
@@ -277,7 +273,7 @@ int deliver_tests(void)
         WORLD_TEST(a_silent_store_hides_nothing),
         WORLD_TEST(a_damaged_ledger_hides_nothing),
         WORLD_TEST(retiring_waits_until_the_host_has_stored_the_edit),
-        WORLD_TEST(foresight_changes_nothing),
+        WORLD_TEST(a_forecast_changes_nothing),
         WORLD_TEST(the_log_says_where_mail_went),
         WORLD_TEST(recovery_does_not_take_a_delivered_twin_for_the_move),
         WORLD_TEST(a_repeat_is_not_hidden_for_a_keep_that_has_ended),

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "gitbox/base/file.h"
-#include "gitbox/work/collapse.h"
 
 static struct sources sources_of(const char *const *mails)
 {
@@ -124,11 +123,11 @@ static void deleted_mail_is_no_cover_and_supersedes_nothing(void **state)
     assert_mailbox("first: Trash \\Deleted, repeat: GitBox/kite, edit: Junk");
 }
 
-static void a_rehearsal_stores_nothing(void **state)
+static void a_dry_run_stores_nothing(void **state)
 {
     (void)state;
     deliver(FIRST);
-    assert_string_equal(import_mails(IMPORT_REHEARSE, (const char *const[]){FIRST, EDIT, NULL}),
+    assert_string_equal(import_mails(IMPORT_DRY_RUN, (const char *const[]){FIRST, EDIT, NULL}),
                         "2 read, 1 folded, 1 skipped, 1 into GitBox/kite");
     assert_mailbox("first: GitBox/kite");
 }
@@ -166,7 +165,7 @@ int import_tests(void)
         WORLD_TEST(a_broken_folder_fails_only_its_own_mail),
         WORLD_TEST(learning_gives_facts_but_no_covers),
         WORLD_TEST(deleted_mail_is_no_cover_and_supersedes_nothing),
-        WORLD_TEST(a_rehearsal_stores_nothing),
+        WORLD_TEST(a_dry_run_stores_nothing),
         WORLD_TEST(collapsing_writes_what_stays_in_sight),
     };
     return cmocka_run_group_tests_name("import", tests, NULL, NULL);

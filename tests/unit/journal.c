@@ -5,8 +5,8 @@
 
 static const char *undo(void)
 {
-    int64_t run = sweep_last_run(&world.session);
-    assert_string_equal(sweep_mailbox_of(&world.session, run), "memory");
+    int64_t run = undo_last_run(&world.session);
+    assert_string_equal(undo_mailbox_of(&world.session, run), "memory");
     return sweep(.undo = run);
 }
 
@@ -18,17 +18,15 @@ static void sweep_an_edit(void)
     assert_mailbox("first: Folded \\Seen, edit: INBOX");
 }
 
-static size_t count_entries(enum entry_status status)
+static size_t count_entries(enum step_status status)
 {
-    struct journal_entries entries = {0};
-    journal_list(world.session.ledger, scratch, ANY_RUN, status, INT64_MAX, 100, &entries);
-    return entries.count;
+    return journal_list(world.session.ledger, scratch, ANY_RUN, status, INT64_MAX, 100).count;
 }
 
 static void undo_restores_places_and_labels(void **state)
 {
     (void)state;
-    configure(RULE("folder = \"Mine\"; seen = true;"));
+    configure("inboxes = \"Lists\";" RULE("folder = \"Mine\"; seen = true;"));
     lay("INBOX", FIRST);
     lay("Lists", EDIT);
     lay("Lists", EDIT);
@@ -38,7 +36,7 @@ static void undo_restores_places_and_labels(void **state)
         "first: Folded \\Seen \\Flagged, edit: Mine \\Seen \\Flagged, edit: Folded \\Seen");
     undo();
     assert_mailbox(before);
-    assert_int_equal(sweep_last_run(&world.session), 0);
+    assert_int_equal(undo_last_run(&world.session), 0);
 
     assert_string_equal(sweep(.refile = true), summary);
     assert_mailbox(after);
@@ -66,7 +64,7 @@ static void what_undo_misses_can_be_tried_again(void **state)
     move("first", "Archive");
     assert_string_equal(undo(), "1 skipped");
     assert_mailbox("first: Archive \\Seen, edit: INBOX");
-    assert_int_equal(sweep_last_run(&world.session), 0);
+    assert_int_equal(undo_last_run(&world.session), 0);
 
     move("first", "Folded");
     assert_string_equal(undo(), "1 changed, 1 into INBOX");
@@ -79,7 +77,7 @@ static void what_the_reader_has_put_back_counts_as_undone(void **state)
     sweep_an_edit();
     move("first", "INBOX");
     assert_string_equal(undo(), "");
-    assert_int_equal(count_entries(ENTRY_UNDONE), 1);
+    assert_int_equal(count_entries(STEP_UNDONE), 1);
 }
 
 static void an_undo_that_fails_can_be_tried_again(void **state)
@@ -111,7 +109,7 @@ static void leave_a_fold_planned(void)
     sweep_all();
     assert_contains(complaints(), "Folded takes no mail");
     world.memory->broken_folder = NULL;
-    assert_int_equal(count_entries(ENTRY_PLANNED), 1);
+    assert_int_equal(count_entries(STEP_PLANNED), 1);
 }
 
 static void a_step_half_taken_is_finished_and_can_be_undone(void **state)
@@ -121,7 +119,7 @@ static void a_step_half_taken_is_finished_and_can_be_undone(void **state)
     move("first", "Folded");
     sweep_all();
     assert_mailbox("first: Folded \\Seen, edit: INBOX");
-    assert_int_equal(count_entries(ENTRY_DONE), 1);
+    assert_int_equal(count_entries(STEP_DONE), 1);
     undo();
     assert_mailbox("first: INBOX, edit: INBOX");
 }
@@ -133,7 +131,7 @@ static void a_step_never_begun_needs_its_reason_anew(void **state)
     move("edit", "");
     sweep_all();
     assert_mailbox("first: INBOX");
-    assert_int_equal(count_entries(ENTRY_DROPPED), 1);
+    assert_int_equal(count_entries(STEP_DROPPED), 1);
 }
 
 static void a_step_stays_planned_until_the_store_answers(void **state)
@@ -145,11 +143,11 @@ static void a_step_stays_planned_until_the_store_answers(void **state)
     catch_complaints();
     sweep_all();
     assert_contains(complaints(), "does not answer");
-    assert_int_equal(count_entries(ENTRY_PLANNED), 1);
+    assert_int_equal(count_entries(STEP_PLANNED), 1);
 
     world.memory->is_silent = false;
     sweep_all();
-    assert_int_equal(count_entries(ENTRY_MISSED), 1);
+    assert_int_equal(count_entries(STEP_MISSED), 1);
 }
 
 int journal_tests(void)

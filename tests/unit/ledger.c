@@ -21,8 +21,8 @@ static void a_filing_comes_back_as_it_was_written(void **state)
 static void an_unknown_value_in_a_column_is_an_error(void **state)
 {
     (void)state;
-    static const char *const columns[] = {"source",   "verdict", "ground",
-                                          "standing", "custody", "folded"};
+    static const char *const columns[] = {"source",   "verdict",   "ground",
+                                          "standing", "placed_by", "folded"};
     for (size_t i = 0; i < COUNT_OF(columns); i++) {
         start_afresh();
         deliver(FIRST);
@@ -82,7 +82,7 @@ static void what_is_kept_in_memory_follows_every_write(void **state)
     assert_int_equal(facts_in(own, ann), 1);
 
     ledger_begin(own);
-    ledger_set_done(own, &ann->key, 5);
+    ledger_set_done(own, &ann->key, 5, 0);
     struct thread thread = ledger_thread(own, scratch, &ann->key, 0);
     assert_string_equal(thread.last_actor, "bob");
     assert_int_equal(thread.done, 5);

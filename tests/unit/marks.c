@@ -32,10 +32,10 @@ static void storing_a_mark_leaves_other_lines_alone(void **state)
     (void)state;
     const struct config *config = config_beside("# mine\nmute glider#7\nnonsense\nmute kite#8");
     struct span text = span_of("");
-    assert_true(
-        marks_store(scratch, config, &(struct marked_thread){MARK_FOLLOW, *key_of("kite#7")}));
-    assert_true(
-        marks_store(scratch, config, &(struct marked_thread){MARK_NONE, *key_of("kite#8")}));
+    assert_true(marks_store(
+        scratch, config, &(struct marked_thread){.mark = MARK_FOLLOW, .key = *key_of("kite#7")}));
+    assert_true(marks_store(scratch, config,
+                            &(struct marked_thread){.mark = MARK_NONE, .key = *key_of("kite#8")}));
     assert_true(file_read_text(scratch, temporary_file("threads", NULL), &text));
     assert_span(text, "# mine\nnonsense\nfollow apache/kite#7\n");
 }

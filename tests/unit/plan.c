@@ -17,14 +17,14 @@ struct setting {
 
 static struct plan plan_for(const char *mail, struct setting setting)
 {
-    static struct marked_thread muted = {MARK_MUTE, {DEFAULT_HOST, "apache/kite", "", 7}};
     static struct marks marks;
     static struct policy policy;
     const struct config *config = config_from(setting.config);
     const struct notice *notice = notice_from(mail);
     const struct found in_inbox = {{"INBOX", "1"}}, arriving = {{"", ""}};
     struct recall recall = {.thread = thread_unknown()};
-    marks = (struct marks){{&muted, setting.is_muted}};
+    marks = (struct marks){0};
+    marks_add(scratch, &marks, &notice->key)->mark = setting.is_muted ? MARK_MUTE : MARK_NONE;
     policy = (struct policy){config, &marks, {config->folded, true}, .now = UNITS_NOW};
     if (setting.knows_first) {
         struct copy first = plan_judge(scratch, &policy, notice_from(FIRST), &recall, 0).copy;
@@ -33,7 +33,7 @@ static struct plan plan_for(const char *mail, struct setting setting)
     const struct cover cover = {recall.siblings.items, setting.knows_first ? &in_inbox : NULL};
     struct plan plan =
         plan_judge(scratch, &policy, notice, setting.lacks_ledger ? NULL : &recall, 0);
-    plan_rules(scratch, &plan, rules_search(scratch, config, notice), &cover, false);
+    plan_rules(scratch, &plan, rules_search(scratch, config, notice), &cover);
     plan_settle(scratch, &plan, &arriving, &cover);
     return plan;
 }
@@ -114,7 +114,7 @@ static void folding_in_place_is_a_tag_and_supersedes_nothing(void **state)
 static struct headers read_back(const struct plan *plan, uint64_t id)
 {
     struct mail mail = mail_split(span_of(headers_of_plan(scratch, plan)));
-    return headers_read(scratch, plan->policy->config, &mail, id);
+    return headers_read(scratch, plan->policy->config, &mail, id, "");
 }
 
 static void headers_are_read_back_for_their_own_copy_only(void **state)

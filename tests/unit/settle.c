@@ -35,14 +35,14 @@ static struct found found_of(const struct side *side)
 
 static struct copy copy_of(const struct side *side, uint64_t id)
 {
-    enum custody custody = side->arrives  ? PLACED_BY_NOBODY
-                           : side->handed ? PLACED_BY_HOST
-                           : side->moved  ? PLACED_BY_READER
-                                          : PLACED_BY_US;
+    enum placed_by placed_by = side->arrives  ? PLACED_BY_NOBODY
+                               : side->handed ? PLACED_BY_HOST
+                               : side->moved  ? PLACED_BY_READER
+                                              : PLACED_BY_US;
     const char *folder = side->handed ? "" : or_else(side->filed, found_of(side).place.folder);
     return (struct copy){id, .message_id = or_else(side->message_id, ""), .row = side->row,
                          .cover = id + 1,
-                         .filing = {custody,
+                         .filing = {placed_by,
                                     {folder, "1"},
                                     or_else(side->origin, ""),
                                     side->folded,
@@ -168,7 +168,7 @@ static void mail_is_filed_and_labelled_once(void **state)
         {"label +\\Flagged", {RULES, .labels = {FLAG_FLAGGED}}},
         {"stay", {RULES, .labels = {FLAG_FLAGGED}}, {.labels = "\\Flagged"}},
         {"stay", {RULES, .labels = {FLAG_FLAGGED}}, {.given = "\\Flagged"}},
-        {"stay", {RULES, .labels = {FLAG_FLAGGED}, .only_note = true}},
+        {"stay", {RULES, .labels = {FLAG_FLAGGED}, .noted = {FLAG_FLAGGED}}},
         {"stay as rule", {RULES, CAUSE_RULE}, {"Folded", .given = "\\Seen", .folded = CAUSE_RULE}},
     };
     check(cases, COUNT_OF(cases));
@@ -214,10 +214,10 @@ static void the_readers_filing_stands(void **state)
         {"not ours", {RULES, CAUSE_RULE}, {"Archive", .filed = "INBOX"}},
         {"not ours", {RULES, CAUSE_RULE}, {.moved = true}},
         {"not ours", {RULES, CAUSE_RULE}, {.labels = "\\Deleted"}},
-        {"not ours", {CAUSE_SUPERSEDED}, {"Lists", .handed = true}},
+        {"stay", {CAUSE_SUPERSEDED, .is_readers = true}, {"Lists", .handed = true}},
         {FOLD("superseded"), {CAUSE_SUPERSEDED}, {.handed = true}},
         {FOLD("superseded"),
-         {CAUSE_SUPERSEDED},
+         {CAUSE_SUPERSEDED, .is_readers = true},
          {"Lists", .handed = true},
          {"Lists", .handed = true}},
     };

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "gitbox/base/digest.h"
-#include "gitbox/decide/verdict.h"
+#include "gitbox/decide.h"
 
 enum { DAY = 24 * 3600, YEAR = 365 * DAY };
 
@@ -160,10 +160,10 @@ static void keep_goes_by_position_and_only_for_what_is_shown(void **state)
     struct copy others[] = {{1, .post = "issuecomment-9"},
                             {2, .post = "issuecomment-30"},
                             {3, .post = "issuecomment-40", .filing.folded = CAUSE_RULE}};
-    struct judgement judgement = {VERDICT_NEW};
-    judge_keep_latest(scratch, &(struct notice){.comment = "issuecomment-10"},
-                      &(struct copies){others, COUNT_OF(others)}, &judgement);
-    assert_string_equal(judgement_text(judgement), "new, covered by 2, 1 outdated");
+    struct plan plan = {.notice = &(struct notice){0},
+                        .copy = {.actor = "ann", .post = "issuecomment-10"}};
+    plan_keep(scratch, &plan, &(struct copies){others, COUNT_OF(others)});
+    assert_string_equal(judgement_text(plan.judgement), "new, covered by 2, 1 outdated");
 }
 
 static void a_wording_is_restored_by_a_mail_folded_for_no_known_cause(void **state)

@@ -1,12 +1,12 @@
 /* What becomes of a copy's filing: after a step, after its reverse, and when it turns up. */
 #include "units.h"
 
-#include "gitbox/decide/headers.h"
+#include "gitbox/decide/finding.h"
 
 static const char *filing_text(struct filing filing)
 {
     return arena_printf(scratch, "%s %s:%s from '%s' folded '%s' given '%s'",
-                        custody_names[filing.custody], filing.place.folder, filing.place.key,
+                        placed_by_names[filing.placed_by], filing.place.folder, filing.place.key,
                         filing.origin, cause_names[filing.folded],
                         labels_text(scratch, &filing.given));
 }
@@ -32,25 +32,25 @@ static void a_move_gives_a_new_place(void **state)
     (void)state;
     struct filing now = fold.before;
     assert_filing(step_result(scratch, &fold, &now, "2"),
-                  "filed Folded:2 from 'INBOX' folded 'rule' given '\\Seen'");
+                  "us Folded:2 from 'INBOX' folded 'rule' given '\\Seen'");
     now.given.flags = FLAG_FLAGGED;
     assert_filing(step_result(scratch, &fold, &now, ""),
-                  "filed Folded:1 from 'INBOX' folded 'rule' given '\\Seen \\Flagged'");
+                  "us Folded:1 from 'INBOX' folded 'rule' given '\\Seen \\Flagged'");
 }
 
 static void a_label_does_not_say_where_a_copy_belongs(void **state)
 {
     (void)state;
     assert_filing(step_result(scratch, &flag, &flag.before, "5"),
-                  "handed : from '' folded '' given '\\Flagged'");
+                  "host : from '' folded '' given '\\Flagged'");
     assert_filing(step_result(scratch, &flag, &fold.after, "5"),
-                  "filed Folded:1 from 'INBOX' folded 'rule' given '\\Seen \\Flagged'");
+                  "us Folded:1 from 'INBOX' folded 'rule' given '\\Seen \\Flagged'");
 }
 
 static void a_reverse_takes_back_only_its_own_step(void **state)
 {
     (void)state;
-    const struct found found = {{"Folded", "9"}};
+    const struct found found = {{"Folded", "9"}, .labels = {FLAG_SEEN}};
     struct filing now = fold.after;
     now.given.flags |= FLAG_FLAGGED;
     struct step back = step_reverse(scratch, &fold, &found, &now);
@@ -59,7 +59,7 @@ static void a_reverse_takes_back_only_its_own_step(void **state)
     assert_int_equal(back.change.add.flags, 0);
     assert_int_equal(back.change.remove.flags, FLAG_SEEN);
     assert_filing(step_result(scratch, &back, &now, "10"),
-                  "filed INBOX:10 from '' folded '' given '\\Flagged'");
+                  "us INBOX:10 from '' folded '' given '\\Flagged'");
 }
 
 static void a_copy_turns_up(void **state)
@@ -71,37 +71,38 @@ static void a_copy_turns_up(void **state)
         struct headers headers;
         bool untouched;
     } cases[] = {
-        {{PLACED_BY_NOBODY, {"", ""}, ""}, "A", "filed A:2 from '' folded '' given ''"},
-        {{PLACED_BY_US, {"A", "1"}, ""}, "A", "filed A:2 from '' folded '' given ''"},
-        {{PLACED_BY_US, {"A", "1"}, ""}, "B", "moved B:2 from 'A' folded '' given ''"},
-        {{PLACED_BY_READER, {"B", "1"}, "A"}, "C", "moved C:2 from 'A' folded '' given ''"},
-        {{PLACED_BY_READER, {"B", "1"}, "A"}, "A", "filed A:2 from '' folded '' given ''"},
+        {{PLACED_BY_NOBODY, {"", ""}, ""}, "A", "unknown A:2 from '' folded '' given ''"},
+        {{PLACED_BY_US, {"A", "1"}, ""}, "A", "us A:2 from '' folded '' given ''"},
+        {{PLACED_BY_US, {"A", "1"}, ""}, "B", "reader B:2 from 'A' folded '' given ''"},
+        {{PLACED_BY_READER, {"B", "1"}, "A"}, "C", "reader C:2 from 'A' folded '' given ''"},
+        {{PLACED_BY_READER, {"B", "1"}, "A"}, "A", "unknown A:2 from '' folded '' given ''"},
         {{PLACED_BY_US, {"Folded", "1"}, "A", CAUSE_RULE},
          "A",
-         "moved A:2 from 'Folded' folded '' given ''"},
+         "reader A:2 from 'Folded' folded '' given ''"},
         {{PLACED_BY_NOBODY, {"", ""}, ""},
          "Folded",
-         "filed Folded:2 from '' folded 'found' given '\\Seen'"},
+         "unknown Folded:2 from '' folded 'found' given '\\Seen'"},
         {{PLACED_BY_NOBODY, {"", ""}, ""},
          "Folded",
-         "filed Folded:2 from '' folded 'rule' given '\\Seen'",
+         "unknown Folded:2 from '' folded 'rule' given '\\Seen'",
          {.wished_folded = true}},
         {{PLACED_BY_NOBODY, {"", ""}, ""},
          "A",
-         "filed A:2 from '' folded '' given '\\Flagged'",
+         "unknown A:2 from '' folded '' given '\\Flagged'",
          {.labels = {FLAG_FLAGGED}}},
         {{PLACED_BY_HOST, {"", ""}, "", .given = {FLAG_FLAGGED}},
          "A",
-         "filed A:2 from '' folded '' given ''",
+         "unknown A:2 from '' folded '' given ''",
          {.labels = {FLAG_FLAGGED}},
          true},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const struct found found = {{cases[i].folder, "2"}, .untouched = cases[i].untouched};
-        assert_filing(filing_on_finding(scratch, &(struct folding){"Folded"},
-                                        &(struct copy){.filing = cases[i].was}, &found,
-                                        &cases[i].headers),
-                      cases[i].filing);
+        assert_filing(
+            finding_filing(scratch,
+                           &(struct policy){.config = config_from(""), .folding.folder = "Folded"},
+                           &cases[i].was, &found, &cases[i].headers),
+            cases[i].filing);
     }
 }
 

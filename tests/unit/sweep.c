@@ -14,6 +14,7 @@ static void lay_a_history(void)
 static void a_sweep_goes_by_date_and_is_needed_once(void **state)
 {
     (void)state;
+    configure("inboxes = \"Lists\";");
     lay_a_history();
     label("first", "\\Flagged");
     assert_string_equal(sweep_all(), "4 read, 3 changed, 2 folded, 1 labelled, 2 into Folded");
@@ -56,17 +57,17 @@ static void a_folder_is_named_as_the_user_likes(void **state)
     assert_null(sweep_find_folder(&world.session, scratch, &folders, "Lists"));
 }
 
-static void a_rehearsal_counts_the_same_and_changes_nothing(void **state)
+static void a_dry_run_counts_the_same_and_changes_nothing(void **state)
 {
     (void)state;
     for (int only_new = 0; only_new < 2; only_new++) {
         start_afresh();
-        configure(RULE("folder = \"Mine\"; flag = true;"));
+        configure("inboxes = \"Lists\";" RULE("folder = \"Mine\"; flag = true;"));
         lay_a_history();
         lay("INBOX", EDIT);
         label("first", "\\Answered");
         const char *before = mailbox_text();
-        const char *rehearsed = sweep(.refile = true, .only_new = only_new, .rehearse = true);
+        const char *rehearsed = sweep(.refile = true, .only_new = only_new, .is_dry_run = true);
         assert_mailbox(before);
         lose_ledger();
         assert_string_equal(sweep(.refile = true, .only_new = only_new), rehearsed);
@@ -162,14 +163,15 @@ static void the_cursor_does_not_pass_a_failure(void **state)
     for (size_t i = 0; i < COUNT_OF(troubles); i++) {
         start_afresh();
         lay("INBOX", FIRST);
-        lay("INBOX", REPEAT);
+        lay("INBOX", troubles[i].is_silent ? FIRST : REPEAT); /* only a twin is searched for */
         world.memory->broken_folder = troubles[i].broken_folder;
         world.memory->is_silent = troubles[i].is_silent;
         catch_complaints();
         const char *summary = sweep(.only_new = true);
         assert_contains(complaints(), troubles[i].complaint);
         assert_string_equal(summary, "2 read, 1 failed");
-        assert_mailbox("first: INBOX, repeat: INBOX");
+        assert_mailbox(troubles[i].is_silent ? "first: INBOX, first: INBOX"
+                                             : "first: INBOX, repeat: INBOX");
 
         world.memory->broken_folder = NULL;
         world.memory->is_silent = false;
@@ -263,7 +265,7 @@ int sweep_tests(void)
         WORLD_TEST(shown_mail_moves_only_when_refiling),
         WORLD_TEST(special_folders_are_swept_only_by_name),
         WORLD_TEST(a_folder_is_named_as_the_user_likes),
-        WORLD_TEST(a_rehearsal_counts_the_same_and_changes_nothing),
+        WORLD_TEST(a_dry_run_counts_the_same_and_changes_nothing),
         WORLD_TEST(nothing_is_folded_for_an_edit_that_is_out_of_sight),
         WORLD_TEST(of_twins_the_one_in_sight_stays),
         WORLD_TEST(what_the_reader_moved_or_unflagged_stays_so),

@@ -3,7 +3,6 @@
 
 #include "filter/report/transcript.h"
 #include "gitbox/rules/turn.h"
-#include "gitbox/work/attention.h"
 #include "mails.h"
 
 #define ME "me = \"me\"; sources = [\"gitbox\", \"github\"];"
@@ -40,7 +39,7 @@ static void play(const char *steps)
     struct names all = names_split(scratch, steps, ';');
     ARRAY_EACH (step, &all)
         if (strcmp(*step, "done") == 0)
-            attention_done(&world.session, key_of("kite#7"), true);
+            done_mark(&world.session, key_of("kite#7"), true);
         else
             deliver(mail_for(span_of(*step)));
 }

@@ -10,7 +10,7 @@ static void mail_returns_to_its_folder_with_its_read_state(void **state)
     lay("INBOX", FIRST);
     lay("Lists", POST("read", "two", 2, .comment = 2));
     label("read", "\\Seen");
-    configure(FOLD_ALL);
+    configure("inboxes = \"Lists\";" FOLD_ALL);
     sweep_all();
     assert_mailbox("first: Folded \\Seen, read: Folded \\Seen");
     assert_string_equal(sweep_all(), "2 read");

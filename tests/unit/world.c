@@ -6,7 +6,6 @@
 
 #include "filter/ledger/sql.h"
 #include "gitbox/base/file.h"
-#include "gitbox/work/receive.h"
 #include "mails.h"
 
 struct world world;
@@ -43,8 +42,9 @@ void configure(const char *text)
 
 void mute_thread(bool muted)
 {
-    static struct marked_thread thread = {MARK_MUTE, {DEFAULT_HOST, "apache/kite", "", 7}};
-    world.session.marks = (struct marks){{&thread, muted}};
+    world.session.file_marks = (struct marks){0};
+    marks_add(scratch, &world.session.file_marks, key_of("kite#7"))->mark =
+        muted ? MARK_MUTE : MARK_NONE;
 }
 
 void lose_ledger(void)
@@ -79,16 +79,11 @@ struct spool *spool_of(const char *mail)
     return spool;
 }
 
-static const struct notice *recognise(struct spool *message)
-{
-    return session_recognise(scratch, &world.session, message, UNITS_NOW).notice;
-}
-
 bool try_to_deliver(const char *mail)
 {
-    struct spool *message = spool_of(mail);
-    world.session.is_long = false;
-    return receive_one(&world.session, message, recognise(message));
+    bool ok = receive_for_store(&world.session, spool_of(mail), false);
+    world.session.host_waits = false;
+    return ok;
 }
 
 /* From here on the ledger is a file, so a test must not have used the private one. */
@@ -100,7 +95,8 @@ const char *filter(const char *mail)
     const char *path = temporary_file("filtered", "");
     int fd = open(path, O_WRONLY);
     session->store = NULL;
-    assert_true(file_close(fd, receive_for_host(session, message, recognise(message), fd)));
+    assert_true(file_close(fd, receive_for_host(session, message, fd)));
+    session->host_waits = false;
     session->store = &world.memory->store;
     assert_true(file_read_text(scratch, path, &output));
     return output.data;

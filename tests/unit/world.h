@@ -5,7 +5,7 @@
 
 #include "units.h"
 
-#include "gitbox/work/sweep.h"
+#include "gitbox/work/session.h"
 #include "memory.h"
 
 extern struct world {

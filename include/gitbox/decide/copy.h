@@ -21,6 +21,7 @@ enum ground {
     GROUND_OTHER_SENDER,
     GROUND_NO_LEDGER,
     GROUND_UNREADABLE,
+    GROUND_DISCARDED,
 };
 extern const char *const ground_names[];
 

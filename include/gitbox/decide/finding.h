@@ -23,14 +23,17 @@ enum relation finding_relation(struct arena *arena, const struct policy *policy,
                                const struct copy *copy, const struct found *found,
                                const struct found *recorded);
 
+/* Whether the copy was known only from the trash, and is now to be judged afresh. */
+bool finding_revives(const struct copy *copy, const struct found *found);
+
 /* The filing of a copy that turns up at `found`: one that the ledger lacks, that the host has
  * stored, or that is no longer where it was. */
 struct filing finding_filing(struct arena *arena, const struct policy *policy,
                              const struct filing *was, const struct found *found,
                              const struct headers *headers);
 
-/* Whether `filter` has to take the ledger's word for a copy that it has not found, since the host may
- * keep its mail where we cannot see it; and the message as the ledger has it. */
+/* Whether `filter` has to take the ledger's word for a copy that it has not found, since the host
+ * may keep its mail where we cannot see it; and the message as the ledger has it. */
 bool finding_must_assume(const struct copy *copy, bool sees_mailbox, bool sees_hosts_mail);
 struct found finding_as_recorded(const struct config *config, const struct filing *filing);
 

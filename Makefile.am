@@ -64,7 +64,7 @@ zshcompletion_DATA = contrib/completions/_gitbox-filter
 
 recipe_dirs = fetchmail getmail maildrop mbsync mutt notmuch postfix procmail sieve
 sieve_dirs = sieve-filter sieve-pipe
-unit = $(DESTDIR)$(systemduserunitdir)/gitbox-filter.service
+unit_files = gitbox-filter.service gitbox-filter@.service
 
 install-data-local:
 	for dir in $(recipe_dirs); do \
@@ -77,8 +77,11 @@ install-data-local:
 	done
 	chmod 755 "$(DESTDIR)$(pkgdatadir)/notmuch/post-new"
 	$(MKDIR_P) "$(DESTDIR)$(systemduserunitdir)"
-	sed 's|[@]bindir@|$(bindir)|' $(srcdir)/contrib/systemd/gitbox-filter.service.in >"$(unit)"
-	chmod 644 "$(unit)"
+	for file in $(unit_files); do \
+	    unit="$(DESTDIR)$(systemduserunitdir)/$$file"; \
+	    sed 's|[@]bindir@|$(bindir)|' $(srcdir)/contrib/systemd/$$file.in >"$$unit" && \
+	    chmod 644 "$$unit" || exit; \
+	done
 
 ## Sieve runs only programs that are in its own directories.
 install-exec-hook:
@@ -89,7 +92,7 @@ install-exec-hook:
 	done
 
 uninstall-local:
-	rm -f "$(unit)"
+	for file in $(unit_files); do rm -f "$(DESTDIR)$(systemduserunitdir)/$$file"; done
 	for dir in $(sieve_dirs); do rm -f "$(DESTDIR)$(sievedir)/$$dir/gitbox-filter"; done
 	for dir in $(recipe_dirs); do \
 	    for file in $(srcdir)/contrib/$$dir/*; do \

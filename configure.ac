@@ -74,7 +74,9 @@ GITBOX_LIBRARY([etpan], [libetpan/libetpan.h],
   [mailmime_encoded_phrase_parse(0, 0, 0, 0, 0, 0); mailmime_content_parse(0, 0, 0, 0);
    mailmime_part_parse(0, 0, 0, 0, 0, 0)], [libetpan-dev])
 GITBOX_LIBRARY([config], [libconfig.h], [config_init(0)], [libconfig-dev])
-GITBOX_LIBRARY([sqlite3], [sqlite3.h], [sqlite3_open(0, 0)], [libsqlite3-dev])
+dnl sqlite3_filename_wal() came with 3.31, and is the newest of what the ledger uses.
+GITBOX_LIBRARY([sqlite3], [sqlite3.h], [return !sqlite3_filename_wal("")],
+  [libsqlite3-dev 3.31 or later])
 GITBOX_LIBRARY([pcre2-8], [pcre2.h], [pcre2_match_data_create(PCRE2_MATCH_INVALID_UTF, 0)],
   [libpcre2-dev])
 GITBOX_LIBRARY([xxhash], [xxhash.h], [return !XXH3_64bits_withSeed("", 0, 0)], [libxxhash-dev])
@@ -85,14 +87,15 @@ dnl Only the second program speaks IMAP. It starts seldom, and faces the network
 dnl libraries whatever the first does: a fix to GnuTLS must reach it without a new build.
 IMAP_LIBS="-letpan -lgnutls"
 AC_SUBST([IMAP_LIBS])
-AC_MSG_CHECKING([for libgnutls 3.6 or later])
+AC_MSG_CHECKING([for libgnutls 3.6.3 or later])
 saved_LIBS=$LIBS found=yes
 LIBS=-lgnutls
 AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <gnutls/gnutls.h>
-                                  #if GNUTLS_VERSION_NUMBER < 0x030600
+                                  #if GNUTLS_VERSION_NUMBER < 0x030603
                                   #error too old
-                                  #endif]], [[gnutls_session_set_verify_cert(0, 0, 0);]])],
-               [], [found=no missing="$missing libgnutls (Debian: libgnutls28-dev)"])
+                                  #endif]],
+                                [[gnutls_set_default_priority_append(0, 0, 0, 0);]])],
+               [], [found=no missing="$missing libgnutls (Debian: libgnutls28-dev 3.6.3 or later)"])
 LIBS=$saved_LIBS
 AC_MSG_RESULT([$found])
 

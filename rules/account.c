@@ -31,11 +31,11 @@ const char *account_why_no_key(const char *name)
     static const struct {
         const char *names[8], *why;
     } absent[] = {
-        {{"password", "pass", "token"},
-         "no secret is stored; give a `password_command` that prints it"},
-        {{"ssl", "tls", "starttls", "plain", "plaintext"}, always_encrypted},
-        {{"verify", "insecure", "no_verify", "ssl_verify"},
-         "the certificate is always verified; name your own authority's in `ca_file`"},
+        {.names = {"password", "pass", "token"},
+         .why = "no secret is stored; give a `password_command` that prints it"},
+        {.names = {"ssl", "tls", "starttls", "plain", "plaintext"}, .why = always_encrypted},
+        {.names = {"verify", "insecure", "no_verify", "ssl_verify"},
+         .why = "the certificate is always verified; name your own authority's in `ca_file`"},
     };
     for (size_t i = 0; i < COUNT_OF(absent); i++)
         if (name_index(absent[i].names, name) >= 0)

@@ -84,6 +84,14 @@ struct store {
     bool always_keywords; /* they need no `keywords` setting here */
     bool is_dry_run;      /* nothing that is done to it reaches a mailbox */
     bool cannot_move;     /* it can only label */
+
+    /* The caller sets these two at any time, and only a server heeds them. */
+    int timeout; /* seconds of silence after which it fails, or 0 for the usual */
+
+    /* Our name in the claim, or NULL. With one, apply() makes sure that the claim is ours before it
+     * starts, and before each command that moves or copies mail. It renews a claim that is a minute
+     * old, and fails the changes that are left if the claim is lost. */
+    const char *claimant;
 };
 
 /* `folders`, `list`, `token` and `describe` are NULL in a store that cannot be swept. */
@@ -125,7 +133,7 @@ struct store_ops {
     /* A message's place as people or scripts can use it, such as a file's path. */
     const char *(*describe)(struct store *, struct arena *, const struct found *);
 
-    /* The next six are NULL unless the store is a server. Its other operations connect on first
+    /* The next nine are NULL unless the store is a server. Its other operations connect on first
      * use. Once a connection is lost, or could not be made, they fail at once and silently until
      * disconnect(), which forgets all that was learnt over it, and any trouble. */
     bool (*connect)(struct store *);
@@ -140,8 +148,21 @@ struct store_ops {
     void (*forget)(struct store *);
 
     /* Waits until `folder` has mail that its last list() on this connection did not see, or for so
-     * many seconds. That mail may have left again. False after a failure or an interruption. */
+     * many seconds. That mail may have left again. It ends early after the computer has slept, and
+     * then fails within 15 seconds if the connection is dead. False after a failure or an
+     * interruption. */
     bool (*wait)(struct store *, const char *folder, int seconds);
+
+    /* The claim as it was when the folders were listed, or as the next two have left it. It costs
+     * nothing after folders(), which never lists the claim's folder. */
+    bool (*read_claim)(struct store *, struct claim *);
+
+    /* Takes or renews the claim for `claimant`, provided that it is still exactly as `seen`. */
+    enum claim_result (*take_claim)(struct store *, const struct claim *seen);
+
+    /* Frees the claim if it is ours. After an interruption it connects again to do so. False if it
+     * may still be ours. */
+    bool (*release_claim)(struct store *);
 
     /* Releases the store itself too. */
     void (*close)(struct store *);

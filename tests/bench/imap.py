@@ -1,6 +1,7 @@
 """A mailbox on a Dovecot server, over TLS on the loopback address."""
 import os
 import shutil
+import signal
 import statistics
 import time
 from pathlib import Path
@@ -11,6 +12,7 @@ from bench.timing import Contender, scratch_homes
 from support import imap_proxy, mails as m
 from support.home import PROGRAM, Home
 from support.imap_account import Account, ok
+from support.imap_delay import Delay
 from support.imap_proxy import Proxy
 from support.imap_servers import DovecotServer
 from support.processes import wait_until
@@ -18,6 +20,7 @@ from support.watching import Watch
 
 SMALL, LARGE = 10_000, 100_000
 ROUNDS, QUIET_ROUNDS, ARRIVALS, WATCH_ROUNDS = 3, 15, 20, 10_000
+FOLDERS, SHOWN, ROUND_TRIP, SLEEP = 40, 12, 0.1, 5
 # The peers' three folders. Repeats go to a fourth.
 RULES = ('when = { bot = true; }; folder = "Robots"; stop = true;',
          'when = { event = "review"; }; folder = "Chosen"; stop = true;',
@@ -142,6 +145,50 @@ def long_watch(home: Home) -> None:
           f"{WATCH_ROUNDS:,}; ratio {late / early:.2f}, target 1", flush=True)
 
 
+def slow_status(home: Home) -> None:
+    """Each of the threads that are shown lies in another folder."""
+    def measure(what: str, target: int) -> None:
+        link.round_trip, link.turns = ROUND_TRIP, 0
+        contender = Contender("status", home, [PROGRAM, "status", "--all"])
+        seconds = statistics.median(contender.run() for _ in range(ROUNDS))
+        print(f"status, {FOLDERS} folders, a round trip of {1000 * ROUND_TRIP:.0f} ms, {what}:",
+              f"{seconds:.1f} s, target {target}", flush=True)
+
+    asked = [m.review("@me?", 1, id=n, number=n) for n in range(1, SHOWN + 1)]
+    with DovecotServer() as server, Delay(server, 0) as link:
+        shutil.rmtree(home.ledger.parent, ignore_errors=True)
+        home.rules(settings=link.settings())
+        for n in range(FOLDERS - 1):
+            server.fill([m.ordinary() for _ in range(150)] + asked[n:n + 1], f"Folder {n}")
+        home.run("sweep")
+        if len(home.json("status", "--all")["your_turn"]) != SHOWN:
+            raise SystemExit(f"status does not show all {SHOWN} threads")
+        measure("nothing new", 2)
+        server.delete(asked[0])
+        measure("one notice deleted", 2)
+        link.is_silent = True
+        measure("the server silent", 5)
+
+
+def after_sleep(home: Home) -> None:
+    """The process is stopped, and its connection forgotten meanwhile."""
+    with DovecotServer() as server, Proxy(server) as proxy:
+        start_afresh(home, proxy)
+        home.run("sweep")
+        with Watch(home) as watch:
+            watch.until(lambda: proxy.sent("IDLE"))
+            time.sleep(0.5)
+            watch.process.send_signal(signal.SIGSTOP)
+            proxy.freeze()
+            server.append(m.opened())
+            time.sleep(SLEEP)
+            watch.process.send_signal(signal.SIGCONT)
+            start = time.perf_counter()
+            watch.says("Refile")
+            seconds = time.perf_counter() - start
+    print(f"watch, from waking to filed: {seconds:.0f} s, target 30", flush=True)
+
+
 def hosted(mails: list[bytes], peers: Path) -> None:
     with scratch_homes(2) as homes, DovecotServer() as small, DovecotServer() as large:
         small.fill(traffic.multiply(mails, SMALL))
@@ -151,3 +198,5 @@ def hosted(mails: list[bytes], peers: Path) -> None:
         nothing_new(homes, [small, large])
         arrivals(homes[0], small)
         long_watch(homes[1])
+        slow_status(homes[0])
+        after_sleep(homes[0])

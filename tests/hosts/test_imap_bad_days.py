@@ -42,7 +42,7 @@ def test_no_secret_goes_to_a_server_that_is_not_verified(home, server, security)
     asked = home.path / "asked"
     for server.certificate, others, words in [
             ("other-host", {}, "another name"), ("expired", {}, "expired"),
-            ("good", {"ca_file": None}, "authority"),
+            ("client", {}, "not meant for a server"), ("good", {"ca_file": None}, "authority"),
             ("good", {"ca_file": "/dev/null"}, "ca_file")]:
         home.rules(settings=server.settings(security, password_command=f": >{asked}", **others))
         fails(home, server, words)

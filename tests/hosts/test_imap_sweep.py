@@ -85,7 +85,7 @@ def test_each_of_many_moved_at_once_gets_its_own_labels(home, kind):
 
 
 @pytest.mark.parametrize("backwards", [False, True])
-def test_a_large_move_is_checked_by_a_sample(home, backwards):
+def test_a_large_move_is_checked_message_by_message(home, backwards):
     def move_backwards():
         with server.client() as imap:
             imap.select()
@@ -101,7 +101,7 @@ def test_a_large_move_is_checked_by_a_sample(home, backwards):
             server.before("UID MOVE", p.call(move_backwards))
         home.sweep("--refile")
         assert where(server, *mails) == [("All",)] * 7 + [("All", FLAGGED)] + [("All",)] * 32
-        assert server.sent("UID FETCH 1,8,26,40 ")
+        assert len(server.sent("UID FETCH 1:40 .*HEADER")) == 2
         home.sweep("--undo")
         assert state(server) == before
 

@@ -84,7 +84,7 @@ def test_a_round_asks_nothing_twice(home, proxy):
     with Watch(home) as watch:
         watch.until(lambda: proxy.sent("IDLE"))
         assert len(proxy.sent("LIST")) == 1
-        assert round_for(ordinary()) == ['LIST "" "*"', "UID SEARCH UID 1:*", "UID FETCH 1"]
+        assert round_for(ordinary()) == ['LIST "" "*" RETURN', "UID SEARCH UID 1:*", "UID FETCH 1"]
         assert opened(round_for(FIRST)) == ['SELECT "INBOX"', f'EXAMINE "{KITE}"',
                                             'EXAMINE "INBOX"']
         # The edit in the inbox and its first wording, but not the edit again once it is filed.

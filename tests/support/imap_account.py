@@ -44,8 +44,9 @@ def _certificates():
 
 @functools.cache
 def certificate(name):
-    """The path of "ca", "good", "other-host", "expired" or "bridge". Its key has the suffix .key.
+    """The path of "ca", "good", "other-host", "expired", "client" or "bridge".
 
+    Its key has the suffix .key. "client" names the right host, but is not meant for a server.
     "bridge" is like Proton's: self-signed, and for 127.0.0.1 but not for localhost.
     """
     def openssl(words):
@@ -55,7 +56,7 @@ def certificate(name):
     need("openssl")
     ours = f"DNS:localhost,IP:{HOST}"
     hosts = {"ca": "", "good": ours, "expired": ours, "other-host": "DNS:other.example",
-             "bridge": f"IP:{HOST}"}[name]
+             "client": f"{ours} -addext extendedKeyUsage=clientAuth", "bridge": f"IP:{HOST}"}[name]
     request = (f"req -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout {name}.key "
                f"-subj /CN={HOST if name == 'bridge' else name} "
                + (hosts and f"-addext subjectAltName={hosts}"))

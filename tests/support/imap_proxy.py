@@ -90,6 +90,7 @@ class Proxy(Account):
     wrong_copyuid   Yahoo: the right UIDs, but none paired with its own message
     rewrite_bodies  Microsoft 365: BODY[] has another transfer encoding, and RFC822.SIZE is off
     own_keywords    if false, PERMANENTFLAGS has no \\*, and STORE ignores keywords
+    rewrite         takes a command's text and an untagged response, and gives the bytes to send
     after_starttls  plain text that follows the OK to STARTTLS in the same packet
     """
 
@@ -98,7 +99,7 @@ class Proxy(Account):
         self.server, self.drop, self.add, self.drip = server, drop, add, drip
         self.wrong_copyuid, self.rewrite_bodies = wrong_copyuid, rewrite_bodies
         self.own_keywords, self.after_starttls = own_keywords, after_starttls
-        self.certificate = certificate
+        self.certificate, self.rewrite = certificate, None
         self.errors, self._sessions, self._lock = [], [], threading.Lock()
         self.reset()
 

@@ -185,7 +185,11 @@ class Session:
                 action(self)
 
     def response(self):
-        return self.proxy.edit_response(self, self.server.read())
+        parts = self.proxy.edit_response(self, self.server.read())
+        if self.proxy.rewrite and self.command and parts and parts[0].startswith(b"* "):
+            data = self.proxy.rewrite(self.command.text, b"".join(parts))
+            return [data] if data else []
+        return parts
 
     def await_client(self):
         """Meanwhile passes on what the server says unasked."""
@@ -238,7 +242,7 @@ class Session:
                 continue
             self.held.append(response)
             more = response[0].startswith(b"+")
-            done = not more and not response[0].startswith(b"* ")
+            done = not more and not response[0].startswith((b"* ", b"["))
             if done:
                 self.proxy.carried_out(self)
             if not idling and (done or more and self.command.name == "IDLE"):

@@ -1,11 +1,13 @@
 imap_sources = \
 	filter/store/imap/apply.c \
+	filter/store/imap/apply.h \
 	filter/store/imap/arrivals.c \
 	filter/store/imap/bounds.h \
 	filter/store/imap/cache.c \
 	filter/store/imap/cache.h \
 	filter/store/imap/channel.c \
 	filter/store/imap/channel.h \
+	filter/store/imap/claim.c \
 	filter/store/imap/client.c \
 	filter/store/imap/client.h \
 	filter/store/imap/dial.c \
@@ -25,6 +27,10 @@ imap_sources = \
 	filter/store/imap/response.h \
 	filter/store/imap/secret.c \
 	filter/store/imap/select.c \
-	filter/store/imap/ticket.h \
 	filter/store/imap/uids.c \
 	filter/store/imap/wait.c
+
+## For tests/hosts/test_imap_claim.py and test_imap_link.py.
+noinst_PROGRAMS = store-driver
+store_driver_SOURCES = tests/hosts/store.c $(imap_sources)
+store_driver_LDADD = libgitbox.a $(IMAP_LIBS)

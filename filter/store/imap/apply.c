@@ -2,152 +2,163 @@
  * labelled, so that no interruption leaves mail marked as read where the reader expects news.
  *
  * Messages that look alike could not be told apart in their target, so they travel in separate
- * rounds. There is nearly always just one. */
+ * passes. There is nearly always just one. */
+#include "apply.h"
 #include "gitbox/base/digest.h"
-#include "ticket.h"
 
-void tickets_step(const struct job *job, const struct tickets *tickets, enum stage stage,
-                  enum side side, step_function *step)
+enum { MAX_QUOTA_FAILURES = 8 };
+
+void attempts_advance(const struct pass *pass, const struct attempts *attempts, enum stage stage,
+                      enum side side, stage_function *advance)
 {
     struct arena arena = {0};
-    struct visits visits = {0};
-    ARRAY_EACH (ticket, tickets)
-        if ((*ticket)->stage == stage)
-            imap_plan_visit(job->imap, &arena, &visits,
-                            side == SIDE_SOURCE ? (*ticket)->source : (*ticket)->target,
-                            (struct want){.owner = *ticket});
-    ARRAY_EACH (visit, &visits) {
-        struct tickets group = {0};
-        ARRAY_EACH (want, &visit->wants)
-            *ARRAY_PUSH(&arena, &group) = want->owner;
-        step(job, visit->folder, &group);
+    struct batches batches = {0};
+    ARRAY_EACH (attempt, attempts)
+        if ((*attempt)->stage == stage)
+            batches_add(pass->imap, &arena, &batches,
+                        side == SIDE_SOURCE ? (*attempt)->source : (*attempt)->target,
+                        (struct imap_message){.owner = *attempt});
+    ARRAY_EACH (batch, &batches) {
+        struct attempts group = {0};
+        ARRAY_EACH (message, &batch->messages)
+            *ARRAY_PUSH(&arena, &group) = message->owner;
+        advance(pass, batch->folder, &group);
     }
     arena_free(&arena);
 }
 
-struct wants tickets_identify(const struct job *job, struct imap_folder *folder,
-                              const struct tickets *tickets, enum side side)
+struct imap_messages attempts_identify(const struct pass *pass, struct imap_folder *folder,
+                                       const struct attempts *attempts, enum side side)
 {
-    struct visit visit = {folder};
-    ARRAY_EACH (ticket, tickets) {
-        const char *key = side == SIDE_SOURCE ? (*ticket)->change->from.key : (*ticket)->key;
-        *ARRAY_PUSH(job->arena, &visit.wants) = (struct want){.owner = *ticket, .key = key};
+    struct batch batch = {.folder = folder};
+    ARRAY_EACH (attempt, attempts) {
+        const char *key = side == SIDE_SOURCE ? (*attempt)->change->from.key : (*attempt)->key;
+        *ARRAY_PUSH(pass->arena, &batch.messages) =
+            (struct imap_message){.owner = *attempt, .key = key};
     }
-    if (imap_visit(job->imap, &visit, ACCESS_WRITE) == RESULT_DONE)
-        imap_identify(job->imap, &visit.wants);
-    return visit.wants;
+    if (batch_open(pass->imap, &batch, ACCESS_WRITE) == RESULT_DONE)
+        imap_identify(pass->imap, &batch.messages);
+    return batch.messages;
 }
 
-bool ticket_has_labels(const struct ticket *ticket)
+bool attempt_has_labels(const struct attempt *attempt)
 {
-    const struct change *change = ticket->change;
+    const struct change *change = attempt->change;
     return !labels_are_empty(&change->add) || !labels_are_empty(&change->remove);
 }
 
-void ticket_close(const struct job *job, struct ticket *ticket, enum result result)
+void attempt_close(const struct pass *pass, struct attempt *attempt, enum result result)
 {
-    ticket->stage = STAGE_CLOSED;
-    ticket->change->result = result;
+    attempt->stage = STAGE_CLOSED;
+    attempt->change->result = result;
     if (result == RESULT_DONE)
-        ticket->change->place =
-            place_copy(job->results, &(struct place){ticket->target->name, ticket->key});
+        attempt->change->place = place_copy(
+            pass->results, &(struct place){.folder = attempt->target->name, .key = attempt->key});
 }
 
-void tickets_close(const struct job *job, const struct tickets *tickets, enum result result)
+void attempts_close(const struct pass *pass, const struct attempts *attempts, enum result result)
 {
-    ARRAY_EACH (ticket, tickets)
-        ticket_close(job, *ticket, result);
+    ARRAY_EACH (attempt, attempts)
+        attempt_close(pass, *attempt, result);
 }
 
-bool job_claim(const struct job *job, const struct imap_folder *folder, uint64_t digest)
+bool pass_reserve(const struct pass *pass, const struct imap_folder *folder, uint64_t digest)
 {
     uint64_t key = digest_add(digest, span_of(folder->name));
-    bool is_first = !table_get(job->claims, key);
-    table_set(job->claims, key, job->claims);
+    bool is_first = !table_get(pass->reserved, key);
+    table_set(pass->reserved, key, pass->reserved);
     return is_first;
 }
 
-/* A ticket whose message is not in its target after all starts from the beginning. */
-static void step_resume(const struct job *job, struct imap_folder *folder,
-                        const struct tickets *tickets)
+/* An attempt whose message is not in its target after all starts from the beginning. */
+static void resume(const struct pass *pass, struct imap_folder *folder,
+                   const struct attempts *attempts)
 {
-    bool copies = !client_can(&job->imap->client, CAN_MOVE) && !job->imap->store.cannot_move;
-    struct wants wants = tickets_identify(job, folder, tickets, SIDE_TARGET);
-    ARRAY_EACH (want, &wants) {
-        struct ticket *ticket = want->owner;
-        ticket->identity = want->identity;
-        if (want->result == RESULT_FAILED)
-            ticket_close(job, ticket, RESULT_FAILED);
-        else if (want->result == RESULT_DONE &&
-                 identity_fits(&want->identity, ticket->change->message_id) &&
-                 job_claim(job, folder, digest_of(span_of(ticket->key))))
-            ticket->stage = copies ? STAGE_DOUBLED : STAGE_ARRIVED;
+    bool copies = !client_can(&pass->imap->client, CAN_MOVE) && !pass->imap->store.cannot_move;
+    struct imap_messages messages = attempts_identify(pass, folder, attempts, SIDE_TARGET);
+    ARRAY_EACH (message, &messages) {
+        struct attempt *attempt = message->owner;
+        attempt->identity = message->identity;
+        if (message->result == RESULT_FAILED)
+            attempt_close(pass, attempt, RESULT_FAILED);
+        else if (message->result == RESULT_DONE &&
+                 identity_fits(&message->identity, attempt->change->message_id) &&
+                 pass_reserve(pass, folder, digest_of(span_of(attempt->key))))
+            attempt->stage = copies ? STAGE_DOUBLED : STAGE_ARRIVED;
         else
-            ticket->stage = STAGE_WAITING;
+            attempt->stage = STAGE_WAITING;
     }
 }
 
-static void admit(const struct job *job, struct ticket *ticket)
+static void let_depart(const struct pass *pass, struct attempt *attempt)
 {
-    if (ticket->source == ticket->target) {
-        ticket->key = ticket->change->from.key;
-        ticket->stage = STAGE_ARRIVED;
-    } else if (job->imap->store.cannot_move) {
-        client_fail(&job->imap->client, TROUBLE_PROTOCOL, "MOVE",
+    if (attempt->source == attempt->target) {
+        attempt->key = attempt->change->from.key;
+        attempt->stage = STAGE_ARRIVED;
+    } else if (pass->imap->store.cannot_move) {
+        client_fail(&pass->imap->client, TROUBLE_PROTOCOL, "MOVE",
                     "mail cannot be moved safely on this server; use rules that only label");
-        ticket_close(job, ticket, RESULT_FAILED);
-    } else if (job_claim(job, ticket->target, ticket->identity.print)) {
-        ticket->cache_key = imap_cache_key(job->imap, ticket->uid);
-        ticket->stage = STAGE_CHECKED;
+        attempt_close(pass, attempt, RESULT_FAILED);
+    } else if (pass->room->used < pass->room->limit &&
+               pass_reserve(pass, attempt->target, attempt->identity.print)) {
+        pass->room->used++;
+        attempt->cache_key = imap_cache_key(pass->imap, attempt->uid);
+        attempt->stage = STAGE_CHECKED;
     }
 }
 
-/* Does all that needs the source to be selected. A ticket may be left waiting for the next round.
+/* Does all that needs the source to be selected. An attempt may be left waiting for the next pass.
  */
-static void step_depart(const struct job *job, struct imap_folder *folder,
-                        const struct tickets *tickets)
+static void depart(const struct pass *pass, struct imap_folder *folder,
+                   const struct attempts *attempts)
 {
-    struct wants wants = tickets_identify(job, folder, tickets, SIDE_SOURCE);
-    ARRAY_EACH (want, &wants) {
-        struct ticket *ticket = want->owner;
-        ticket->uid = want->uid;
-        ticket->identity = want->identity;
-        if (want->result != RESULT_DONE)
-            ticket_close(job, ticket, want->result);
-        else if (!identity_fits(&want->identity, ticket->change->message_id))
-            ticket_close(job, ticket, RESULT_GONE);
+    struct imap_messages messages = attempts_identify(pass, folder, attempts, SIDE_SOURCE);
+    ARRAY_EACH (message, &messages) {
+        struct attempt *attempt = message->owner;
+        attempt->uid = message->uid;
+        attempt->identity = message->identity;
+        if (message->result != RESULT_DONE)
+            attempt_close(pass, attempt, message->result);
+        else if (!identity_fits(&message->identity, attempt->change->message_id))
+            attempt_close(pass, attempt, RESULT_GONE);
         else
-            admit(job, ticket);
+            let_depart(pass, attempt);
     }
-    tickets_step(job, tickets, STAGE_ARRIVED, SIDE_TARGET, step_label);
-    tickets_step(job, tickets, STAGE_CHECKED, SIDE_SOURCE, step_send);
+    attempts_advance(pass, attempts, STAGE_ARRIVED, SIDE_TARGET, label_apply);
+    attempts_advance(pass, attempts, STAGE_CHECKED, SIDE_SOURCE, move_send);
 }
 
 /* Labels what it can while the target is selected. */
-static void step_arrive(const struct job *job, struct imap_folder *folder,
-                        const struct tickets *tickets)
+static void arrive(const struct pass *pass, struct imap_folder *folder,
+                   const struct attempts *attempts)
 {
-    step_recognise(job, folder, tickets);
-    tickets_step(job, tickets, STAGE_ARRIVED, SIDE_TARGET, step_label);
+    arrivals_recognise(pass, folder, attempts);
+    attempts_advance(pass, attempts, STAGE_ARRIVED, SIDE_TARGET, label_apply);
 }
 
-static void run_round(struct imap *imap, struct arena *results, const struct tickets *tickets)
+static void run_pass(struct imap *imap, struct arena *results, const struct attempts *attempts,
+                     struct room *room)
 {
     struct arena arena = {0};
-    const struct job job = {imap, results, &arena, &(struct table){&arena}};
-    tickets_step(&job, tickets, STAGE_RESUMING, SIDE_TARGET, step_resume);
-    tickets_step(&job, tickets, STAGE_WAITING, SIDE_SOURCE, step_depart);
-    tickets_step(&job, tickets, STAGE_SENT, SIDE_TARGET, step_arrive);
-    tickets_step(&job, tickets, STAGE_UNSEEN, SIDE_SOURCE, step_explain);
-    tickets_step(&job, tickets, STAGE_DOUBLED, SIDE_SOURCE, step_remove);
-    tickets_step(&job, tickets, STAGE_ARRIVED, SIDE_TARGET, step_label);
+    const struct pass pass = {.imap = imap,
+                              .results = results,
+                              .arena = &arena,
+                              .reserved = &(struct table){.arena = &arena},
+                              .room = room};
+    room->used = 0;
+    attempts_advance(&pass, attempts, STAGE_RESUMING, SIDE_TARGET, resume);
+    attempts_advance(&pass, attempts, STAGE_WAITING, SIDE_SOURCE, depart);
+    attempts_advance(&pass, attempts, STAGE_SENT, SIDE_TARGET, arrive);
+    attempts_advance(&pass, attempts, STAGE_UNSEEN, SIDE_SOURCE, move_explain);
+    attempts_advance(&pass, attempts, STAGE_DOUBLED, SIDE_SOURCE, move_remove);
+    attempts_advance(&pass, attempts, STAGE_ARRIVED, SIDE_TARGET, label_apply);
     arena_free(&arena);
 }
 
-static bool any_open(const struct tickets *tickets)
+static bool any_open(const struct attempts *attempts)
 {
-    ARRAY_EACH (ticket, tickets)
-        if ((*ticket)->stage != STAGE_CLOSED)
+    ARRAY_EACH (attempt, attempts)
+        if ((*attempt)->stage != STAGE_CLOSED)
             return true;
     return false;
 }
@@ -157,20 +168,25 @@ void imap_apply(struct store *store, struct arena *arena, struct changes *change
     struct imap *imap = imap_of(store);
     ARRAY_EACH (change, changes)
         change->result = RESULT_FAILED;
-    if (!changes->count || !imap_connect(store))
+    if (!changes->count || !imap_connect(store) || !claim_confirm(imap))
         return;
     struct arena scratch = {0};
-    struct tickets tickets = {0};
+    struct attempts attempts = {0};
     ARRAY_EACH (change, changes) {
-        struct ticket *ticket = *ARRAY_PUSH(&scratch, &tickets) =
-            arena_alloc(&scratch, sizeof *ticket);
-        *ticket =
-            (struct ticket){change, directory_folder(&imap->directory, change->from.folder),
-                            directory_folder(&imap->directory, change->to), .key = change->arrived};
-        ticket->stage =
-            *ticket->key && ticket->source != ticket->target ? STAGE_RESUMING : STAGE_WAITING;
+        struct attempt *attempt = *ARRAY_PUSH(&scratch, &attempts) =
+            arena_alloc(&scratch, sizeof *attempt);
+        *attempt =
+            (struct attempt){.change = change,
+                             .source = directory_folder(&imap->directory, change->from.folder),
+                             .target = directory_folder(&imap->directory, change->to),
+                             .key = change->arrived};
+        attempt->stage =
+            *attempt->key && attempt->source != attempt->target ? STAGE_RESUMING : STAGE_WAITING;
     }
-    while (any_open(&tickets) && health_ok(&imap->client.health))
-        run_round(imap, arena, &tickets);
+    struct room room = {.limit = SIZE_MAX};
+    while (any_open(&attempts) && room.failures < MAX_QUOTA_FAILURES &&
+           health_ok(&imap->client.health))
+        run_pass(imap, arena, &attempts, &room);
+    imap->directory.status_time = 0;
     arena_free(&scratch);
 }

@@ -1,25 +1,20 @@
 /* Recognising messages in their target, among all that has come since just before they were sent.
  * COPYUID would say, but it is optional, and Yahoo pairs its numbers wrongly. */
-#include <stdlib.h>
+#include "apply.h"
 
-#include "ticket.h"
+enum { MAX_SPARE_UIDS = 100 }; /* with more, ask which are in use */
 
-enum {
-    GUESSED_STRANGERS = 100, /* with more UIDs than this to spare, ask which are in use */
-    SAMPLE_INTERVAL = 25,
-};
-
-/* The tickets and the arrivals that share a digest, and are not paired yet. */
+/* The attempts and the arrivals that share a digest, and are not paired yet. */
 struct tally {
-    size_t tickets, arrivals;
-    struct want *arrival;
+    size_t attempts, arrivals;
+    struct imap_message *arrival;
 };
 
-static uint32_t first_new_uid(const struct tickets *tickets, uint32_t validity)
+static uint32_t first_new_uid(const struct attempts *attempts, uint32_t validity)
 {
     uint32_t first = UINT32_MAX;
-    ARRAY_EACH (ticket, tickets) {
-        struct watermark before = (*ticket)->before;
+    ARRAY_EACH (attempt, attempts) {
+        struct watermark before = (*attempt)->before;
         if (!before.next || (before.validity && before.validity != validity))
             return 1;
         first = before.next < first ? before.next : first;
@@ -28,24 +23,24 @@ static uint32_t first_new_uid(const struct tickets *tickets, uint32_t validity)
 }
 
 /* False if some could not be seen. */
-static bool survey(const struct job *job, struct imap_folder *folder, const struct tickets *tickets,
-                   struct wants *arrivals)
+static bool identify_new(const struct pass *pass, struct imap_folder *folder,
+                         const struct attempts *attempts, struct imap_messages *arrivals)
 {
-    struct client *client = &job->imap->client;
-    uint32_t first = first_new_uid(tickets, client->view.validity), next = client->view.next;
+    struct client *client = &pass->imap->client;
+    uint32_t first = first_new_uid(attempts, client->view.validity), next = client->view.next;
     struct uids uids = {0};
-    if (next >= first && next - first >= tickets->count &&
-        next - first <= tickets->count + GUESSED_STRANGERS)
+    if (next >= first && next - first >= attempts->count &&
+        next - first <= attempts->count + MAX_SPARE_UIDS)
         for (uint32_t uid = first; uid < next; uid++)
-            *ARRAY_PUSH(job->arena, &uids) = uid;
-    else if (!uids_from(client, job->arena, folder->name, first, &uids))
+            *ARRAY_PUSH(pass->arena, &uids) = uid;
+    else if (!uids_from(client, pass->arena, folder->name, first, &uids))
         return false;
     ARRAY_EACH (uid, &uids) {
-        ARRAY_PUSH(job->arena, arrivals)->uid = *uid;
+        ARRAY_PUSH(pass->arena, arrivals)->uid = *uid;
         if (*uid >= folder->seen.next)
             folder->seen.next = *uid + 1;
     }
-    return imap_identify(job->imap, arrivals);
+    return imap_identify(pass->imap, arrivals);
 }
 
 static struct tally *tally_for(struct table *tallies, const struct identity *identity, bool exactly)
@@ -58,18 +53,18 @@ static struct tally *tally_for(struct table *tallies, const struct identity *ide
     return tally;
 }
 
-static void settle(const struct job *job, struct ticket *ticket, const char *key)
+static void mark_found(const struct pass *pass, struct attempt *attempt, const char *key)
 {
-    ticket->key = key;
-    ticket->stage = client_can(&job->imap->client, CAN_MOVE) ? STAGE_ARRIVED : STAGE_DOUBLED;
+    attempt->key = key;
+    attempt->stage = client_can(&pass->imap->client, CAN_MOVE) ? STAGE_ARRIVED : STAGE_DOUBLED;
 }
 
-/* Pairs a ticket with an arrival where each is the only one of its kind: by all that is known of
+/* Pairs an attempt with an arrival where each is the only one of its kind: by all that is known of
  * them, or by Message-ID alone, since some servers give a message another size when it moves. */
-static struct table pair(const struct job *job, const struct tickets *tickets,
-                         struct wants *arrivals, bool exactly)
+static struct table pair(const struct pass *pass, const struct attempts *attempts,
+                         struct imap_messages *arrivals, bool exactly)
 {
-    struct table tallies = {job->arena};
+    struct table tallies = {.arena = pass->arena};
     ARRAY_EACH (arrival, arrivals) {
         if (arrival->result != RESULT_DONE || arrival->owner)
             continue;
@@ -77,132 +72,95 @@ static struct table pair(const struct job *job, const struct tickets *tickets,
         tally->arrivals++;
         tally->arrival = arrival;
     }
-    ARRAY_EACH (ticket, tickets)
-        if ((*ticket)->stage == STAGE_SENT)
-            tally_for(&tallies, &(*ticket)->identity, exactly)->tickets++;
-    ARRAY_EACH (ticket, tickets) {
-        if ((*ticket)->stage != STAGE_SENT || !(exactly || (*ticket)->identity.id))
+    ARRAY_EACH (attempt, attempts)
+        if ((*attempt)->stage == STAGE_SENT)
+            tally_for(&tallies, &(*attempt)->identity, exactly)->attempts++;
+    ARRAY_EACH (attempt, attempts) {
+        if ((*attempt)->stage != STAGE_SENT || !(exactly || (*attempt)->identity.id))
             continue;
-        const struct tally *tally = tally_for(&tallies, &(*ticket)->identity, exactly);
-        if (tally->tickets != 1 || tally->arrivals != 1)
+        const struct tally *tally = tally_for(&tallies, &(*attempt)->identity, exactly);
+        if (tally->attempts != 1 || tally->arrivals != 1)
             continue;
-        tally->arrival->owner = *ticket;
+        tally->arrival->owner = *attempt;
         if (exactly) /* what has been read of it need not be fetched again */
-            cache_link(&job->imap->cache, (*ticket)->cache_key,
-                       imap_cache_key(job->imap, tally->arrival->uid));
-        settle(job, *ticket,
-               imap_key(job->arena, job->imap->client.view.validity, tally->arrival->uid));
+            cache_link(&pass->imap->cache, (*attempt)->cache_key,
+                       imap_cache_key(pass->imap, tally->arrival->uid));
+        mark_found(pass, *attempt,
+                   imap_key(pass->arena, pass->imap->client.view.validity, tally->arrival->uid));
     }
     return tallies;
 }
 
-static int by_uid(const void *a, const void *b)
-{
-    return uids_compare(&(*(struct ticket *const *)a)->uid, &(*(struct ticket *const *)b)->uid);
-}
-
-/* Most servers number what they move in order, and fetching every header to confirm that takes
- * nearly as long as the move. A key is only a hint, so a sample will do; but it includes all that
- * are to be labelled, or could not be found again by Message-ID. */
-static bool pair_in_order(const struct job *job, const struct tickets *tickets)
-{
-    const struct view *view = &job->imap->client.view;
-    uint32_t first = first_new_uid(tickets, view->validity);
-    if (tickets->count < SAMPLE_INTERVAL || view->next < first ||
-        view->next - first != tickets->count)
-        return false;
-    qsort(tickets->items, tickets->count, sizeof(struct ticket *), by_uid);
-    struct wants sample = {0};
-    for (uint32_t i = 0; i < tickets->count; i++) {
-        struct ticket *ticket = tickets->items[i];
-        if (ticket->source != tickets->items[0]->source)
-            return false;
-        if (i % SAMPLE_INTERVAL == 0 || i + 1 == tickets->count || ticket_has_labels(ticket) ||
-            !*ticket->change->message_id)
-            *ARRAY_PUSH(job->arena, &sample) = (struct want){first + i, .owner = ticket};
-    }
-    imap_identify(job->imap, &sample);
-    ARRAY_EACH (want, &sample)
-        if (want->result != RESULT_DONE ||
-            want->identity.print != ((struct ticket *)want->owner)->identity.print)
-            return false;
-    for (uint32_t i = 0; i < tickets->count; i++)
-        settle(job, tickets->items[i], imap_key(job->arena, view->validity, first + i));
-    return true;
-}
-
 /* On Gmail, a message that had the target's label already keeps its old UID there. */
-static bool find_labelled(const struct job *job, const struct tickets *tickets)
+static bool find_labelled(const struct pass *pass, const struct attempts *attempts)
 {
-    struct tickets lost = {0};
-    struct lookups searches = {0};
-    ARRAY_EACH (ticket, tickets)
-        if ((*ticket)->stage == STAGE_SENT) {
-            *ARRAY_PUSH(job->arena, &lost) = *ticket;
-            *ARRAY_PUSH(job->arena, &searches) =
-                (struct lookup){{(*ticket)->target->name, ""},
-                                .message_id = (*ticket)->change->message_id,
+    struct attempts lost = {0};
+    struct lookups lookups = {0};
+    ARRAY_EACH (attempt, attempts)
+        if ((*attempt)->stage == STAGE_SENT) {
+            *ARRAY_PUSH(pass->arena, &lost) = *attempt;
+            *ARRAY_PUSH(pass->arena, &lookups) =
+                (struct lookup){.place = {.folder = (*attempt)->target->name, .key = ""},
+                                .message_id = (*attempt)->change->message_id,
                                 .stamp = ""};
         }
-    bool answered = imap_locate(&job->imap->store, job->arena, &searches);
+    bool answered = imap_locate(&pass->imap->store, pass->arena, &lookups);
     for (size_t i = 0; i < lost.count; i++) {
-        const struct lookup *search = &searches.items[i];
-        if (search->candidates.count == 1)
-            settle(job, lost.items[i], search->candidates.items[0].key);
-        else if (search->candidates.count || !*search->message_id)
+        const struct lookup *lookup = &lookups.items[i];
+        if (lookup->candidates.count == 1)
+            mark_found(pass, lost.items[i], lookup->candidates.items[0].key);
+        else if (lookup->candidates.count || !*lookup->message_id)
             answered = false;
     }
     return answered;
 }
 
 /* For a message that was not recognised. It `may_be_there` all the same. */
-static void give_up(const struct job *job, struct ticket *ticket, bool may_be_there)
+static void give_up(const struct pass *pass, struct attempt *attempt, bool may_be_there)
 {
-    struct client *client = &job->imap->client;
-    const char *name = ticket->target->name;
-    ticket->key = "";
+    struct client *client = &pass->imap->client;
+    const char *name = attempt->target->name;
+    attempt->key = "";
     if (!health_ok(&client->health)) {
-        ticket_close(job, ticket, RESULT_FAILED);
+        attempt_close(pass, attempt, RESULT_FAILED);
     } else if (!client_can(client, CAN_MOVE)) {
-        ticket->stage = STAGE_UNSEEN;
+        attempt->stage = STAGE_UNSEEN;
     } else if (!may_be_there) {
-        ticket_close(job, ticket, RESULT_GONE);
-    } else if (!ticket_has_labels(ticket)) {
-        ticket_close(job, ticket, RESULT_DONE);
+        attempt_close(pass, attempt, RESULT_GONE);
+    } else if (!attempt_has_labels(attempt)) {
+        attempt_close(pass, attempt, RESULT_DONE);
     } else {
         client_fail(client, TROUBLE_PROTOCOL, name,
                     "mail that was moved to %s could not be labelled there; try again", name);
-        ticket_close(job, ticket, RESULT_FAILED);
+        attempt_close(pass, attempt, RESULT_FAILED);
     }
 }
 
-void step_recognise(const struct job *job, struct imap_folder *folder,
-                    const struct tickets *tickets)
+void arrivals_recognise(const struct pass *pass, struct imap_folder *folder,
+                        const struct attempts *attempts)
 {
-    struct imap *imap = job->imap;
-    struct wants arrivals = {0};
+    struct imap *imap = pass->imap;
+    struct imap_messages arrivals = {0};
     enum access access = ACCESS_READ;
-    ARRAY_EACH (ticket, tickets)
-        if (ticket_has_labels(*ticket) || !client_can(&imap->client, CAN_MOVE))
+    ARRAY_EACH (attempt, attempts)
+        if (attempt_has_labels(*attempt) || !client_can(&imap->client, CAN_MOVE))
             access = ACCESS_WRITE;
     enum result opened = imap_reopen(imap, folder, access); /* for its UIDNEXT */
     if (opened != RESULT_DONE) {
         if (opened == RESULT_GONE)
             client_refused(&imap->client, "open", folder->name);
-        tickets_close(job, tickets, RESULT_FAILED);
+        attempts_close(pass, attempts, RESULT_FAILED);
         return;
     }
-    if (client_can(&imap->client, CAN_MOVE) && pair_in_order(job, tickets))
-        return;
-    bool saw_all = survey(job, folder, tickets, &arrivals);
-    pair(job, tickets, &arrivals, true);
-    struct table by_id = {job->arena};
+    bool saw_all = identify_new(pass, folder, attempts, &arrivals);
+    pair(pass, attempts, &arrivals, true);
+    struct table by_id = {.arena = pass->arena};
     if (saw_all)
-        by_id = pair(job, tickets, &arrivals, false);
+        by_id = pair(pass, attempts, &arrivals, false);
     if (client_can(&imap->client, CAN_GMAIL))
-        saw_all &= find_labelled(job, tickets);
-    ARRAY_EACH (ticket, tickets)
-        if ((*ticket)->stage == STAGE_SENT)
-            give_up(job, *ticket,
-                    !saw_all || tally_for(&by_id, &(*ticket)->identity, false)->arrivals > 0);
+        saw_all &= find_labelled(pass, attempts);
+    ARRAY_EACH (attempt, attempts)
+        if ((*attempt)->stage == STAGE_SENT)
+            give_up(pass, *attempt,
+                    !saw_all || tally_for(&by_id, &(*attempt)->identity, false)->arrivals > 0);
 }

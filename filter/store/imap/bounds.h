@@ -11,6 +11,11 @@ enum {
     IMAP_MAX_COMMAND = 8000,
     IMAP_MAX_SECRET = 16 << 10,
 
+    /* Of commands that are sent before any reply is read. The server stops reading while we do not,
+     * so it must fit the network's buffers, unless the replies are short. */
+    IMAP_WINDOW = 32 << 10,
+    IMAP_SEARCH_WINDOW = 256 << 10,
+
     IMAP_MAX_LINE = 16 << 20,          /* enough for a SEARCH to list two million messages */
     IMAP_MAX_PARSED_LINE = 64 << 10,   /* of any other kind */
     IMAP_MAX_STRING = 64 << 10,        /* a literal that is not mail */

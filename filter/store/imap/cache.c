@@ -4,7 +4,7 @@
 
 void cache_start(struct cache *cache)
 {
-    *cache = (struct cache){.spool = spool_new(&cache->arena), .offsets = {&cache->arena}};
+    *cache = (struct cache){.spool = spool_new(&cache->arena), .offsets = {.arena = &cache->arena}};
 }
 
 void cache_end(struct cache *cache)
@@ -18,9 +18,9 @@ void cache_put(struct cache *cache, uint64_t key, const struct cached *entry, st
     uintptr_t end = (uintptr_t)cache->spool.size + sizeof *entry;
     if (cache->is_broken || end + entry->length > IMAP_MAX_CACHE)
         return;
-    cache->is_broken =
-        !spool_append(&cache->spool, (struct span){(const char *)entry, sizeof *entry}) ||
-        !spool_copy(&cache->spool, body, 0, entry->length);
+    cache->is_broken = !spool_append(&cache->spool, (struct span){.data = (const char *)entry,
+                                                                  .len = sizeof *entry}) ||
+                       !spool_copy(&cache->spool, body, 0, entry->length);
     table_set(&cache->offsets, key, (void *)end); /* NOLINT(performance-no-int-to-ptr) */
 }
 

@@ -3,8 +3,6 @@
 #ifndef GITBOX_IMAP_CACHE_H
 #define GITBOX_IMAP_CACHE_H
 
-#include <time.h>
-
 #include "gitbox/base/table.h"
 #include "gitbox/mail/spool.h"
 
@@ -16,8 +14,6 @@ struct identity {
 
 struct cached {
     struct identity identity;
-    time_t arrival;
-    uint32_t size;   /* as the server gives it */
     uint32_t length; /* of the body that is kept, or 0 */
 };
 

@@ -3,6 +3,7 @@
 
 #include <arpa/inet.h>
 #include <errno.h>
+#include <gnutls/x509.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -15,25 +16,35 @@
 enum {
     MAX_TIMEOUT_SECONDS = 24 * 60 * 60,
     SLICE_MS = 1000, /* a signal that comes just before poll() is noticed after this long */
+    SLEEP_MS = 3000, /* a slice that lasts so long was slept through */
 };
 
-struct health health_new(const char *host)
+int health_usual_timeout(void)
 {
-    struct health health = {host, IMAP_TIMEOUT_SECONDS};
     const char *setting = getenv("GITBOX_IMAP_TIMEOUT");
     struct span text = span_of(setting ? setting : "");
     int64_t seconds;
     if (span_take_number(&text, &seconds) && !text.len && seconds > 0 &&
         seconds <= MAX_TIMEOUT_SECONDS)
-        health.timeout = (int)seconds;
-    return health;
+        return (int)seconds;
+    return IMAP_TIMEOUT_SECONDS;
+}
+
+int64_t health_clock(void)
+{
+#ifdef CLOCK_BOOTTIME
+    struct timespec now;
+    if (clock_gettime(CLOCK_BOOTTIME, &now) == 0)
+        return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+#endif
+    return monotonic_milliseconds();
 }
 
 bool health_lose(struct health *health, enum trouble_kind kind, const char *format, ...)
 {
     if (!health_ok(health))
         return false;
-    health->trouble = (struct trouble){kind, .lost = true};
+    health->trouble = (struct trouble){.kind = kind, .lost = true};
     struct arena arena = {0};
     va_list args;
     va_start(args, format);
@@ -43,10 +54,26 @@ bool health_lose(struct health *health, enum trouble_kind kind, const char *form
     return false;
 }
 
+bool health_closed(struct health *health, const char *last_words)
+{
+    const char *reason = *health->complaint ? health->complaint : last_words;
+    if (health->is_barred)
+        return health_lose(health, TROUBLE_PROTOCOL,
+                           "the server takes no commands (%s); check that IMAP is enabled for "
+                           "this account",
+                           reason);
+    if (!*reason)
+        return health_lose(health, TROUBLE_UNREACHABLE,
+                           "the connection was closed; try again later");
+    return health_lose(health, TROUBLE_UNREACHABLE,
+                       "the connection was closed (%s); try again later",
+                       *last_words ? last_words : reason);
+}
+
 bool health_ok(struct health *health)
 {
-    if (!health->trouble.lost && progress_interrupted())
-        health->trouble = (struct trouble){TROUBLE_INTERRUPTED, .lost = true};
+    if (!health->trouble.lost && !health->is_leaving && progress_interrupted())
+        health->trouble = (struct trouble){.kind = TROUBLE_INTERRUPTED, .lost = true};
     return !health->trouble.lost;
 }
 
@@ -58,10 +85,12 @@ int64_t health_allowance(const struct health *health)
 bool health_await(struct health *health, int fd, short events, int64_t *allowance)
 {
     while (health_ok(health) && *allowance > 0) {
-        int64_t start = monotonic_milliseconds();
+        int64_t start = health_clock();
         int slice = *allowance < SLICE_MS ? (int)*allowance : SLICE_MS;
-        int ready = poll(&(struct pollfd){fd, events}, 1, slice);
-        *allowance -= monotonic_milliseconds() - start;
+        int ready = poll(&(struct pollfd){.fd = fd, .events = events}, 1, slice);
+        int64_t spent = health_clock() - start;
+        *allowance -= spent;
+        health->has_slept |= spent > SLEEP_MS;
         if (ready > 0)
             return true;
     }
@@ -83,12 +112,6 @@ static bool too_slow(struct channel *channel)
                        "no complete answer within %d seconds; %s", channel->health->timeout,
                        channel->tls ? "check the network, or try again later"
                                     : "check that imap.security suits imap.port");
-}
-
-static bool closed(struct channel *channel)
-{
-    return health_lose(channel->health, TROUBLE_UNREACHABLE,
-                       "the connection was closed; try again later");
 }
 
 /* Waits until a call that would have blocked can go on. TLS may need to write in order to read. */
@@ -132,7 +155,12 @@ static int prepare(struct channel *channel, const char *host)
 {
     if (gnutls_init(&channel->tls, GNUTLS_CLIENT | GNUTLS_NONBLOCK | GNUTLS_NO_SIGNAL) < 0)
         out_of_memory();
-    gnutls_session_set_verify_cert(channel->tls, host, 0);
+    channel->required[0] =
+        (gnutls_typed_vdata_st){.type = GNUTLS_DT_DNS_HOSTNAME, .data = (unsigned char *)host};
+    channel->required[1] = (gnutls_typed_vdata_st){
+        .type = GNUTLS_DT_KEY_PURPOSE_OID, .data = (unsigned char *)GNUTLS_KP_TLS_WWW_SERVER};
+    gnutls_session_set_verify_cert2(channel->tls, channel->required, COUNT_OF(channel->required),
+                                    0);
     gnutls_transport_set_int(channel->tls, channel->fd);
     gnutls_handshake_set_timeout(channel->tls, 0);
     int status = gnutls_set_default_priority_append(channel->tls, AT_LEAST_TLS_1_2, NULL, 0);
@@ -151,6 +179,8 @@ static const char *certificate_problem(unsigned status)
         return "has expired or is not valid yet; check this machine's clock";
     if (status & (GNUTLS_CERT_SIGNER_NOT_FOUND | GNUTLS_CERT_SIGNER_NOT_CA))
         return "is not from a trusted authority; if the server has its own, set imap.ca_file";
+    if (status & GNUTLS_CERT_PURPOSE_MISMATCH)
+        return "is not meant for a server; ask the server's administrator";
     return "is not valid; ask the server's administrator";
 }
 
@@ -173,7 +203,7 @@ bool channel_secure(struct channel *channel, const struct imap_account *account)
             certificate_problem(gnutls_session_get_verify_cert_status(channel->tls)));
     if (status == GNUTLS_E_PREMATURE_TERMINATION || status == GNUTLS_E_PULL_ERROR ||
         status == GNUTLS_E_PUSH_ERROR)
-        return closed(channel);
+        return health_closed(channel->health, "");
     return status >= 0 ||
            health_lose(channel->health, TROUBLE_CERTIFICATE,
                        "cannot start TLS (%s); check that imap.security suits imap.port",
@@ -189,7 +219,7 @@ bool channel_write(struct channel *channel, struct span bytes)
         if (sent > 0)
             bytes = span_from(bytes, (size_t)sent);
         else if (!may_go_on(channel, sent))
-            return closed(channel);
+            return health_closed(channel->health, "");
         else if (!await(channel, true, &channel->allowance))
             return too_slow(channel);
     }
@@ -204,11 +234,11 @@ static bool receive(struct channel *channel, int64_t *allowance)
             channel->tls ? gnutls_record_recv(channel->tls, channel->buffer, sizeof channel->buffer)
                          : recv(channel->fd, channel->buffer, sizeof channel->buffer, 0);
         if (got > 0) {
-            channel->unread = (struct span){channel->buffer, (size_t)got};
+            channel->unread = (struct span){.data = channel->buffer, .len = (size_t)got};
             return true;
         }
         if (!may_go_on(channel, got))
-            return closed(channel);
+            return health_closed(channel->health, "");
         if (!await(channel, false, allowance))
             return false;
     }
@@ -231,10 +261,14 @@ bool channel_fill(struct channel *channel)
 bool channel_listen(struct channel *channel, int64_t milliseconds)
 {
     channel->allowance = health_allowance(channel->health);
-    return channel->unread.len || receive(channel, &milliseconds);
+    int64_t deadline = health_clock() + milliseconds;
+    while (!channel->unread.len && !channel->health->has_slept && health_ok(channel->health) &&
+           health_clock() < deadline)
+        receive(channel, &(int64_t){milliseconds < SLICE_MS ? milliseconds : SLICE_MS});
+    return channel->unread.len > 0;
 }
 
-void channel_part(struct channel *channel, struct span words, int64_t milliseconds)
+void channel_send_last(struct channel *channel, struct span words, int64_t milliseconds)
 {
     if (gnutls_record_send(channel->tls, words.data, words.len) > 0 &&
         health_await(channel->health, channel->fd, POLLIN, &milliseconds))
@@ -249,7 +283,11 @@ void channel_close(struct channel *channel)
         gnutls_deinit(channel->tls);
     if (channel->trust)
         gnutls_certificate_free_credentials(channel->trust);
+    /* The kernel must not go on trying to deliver a command that we have given up. */
+    if (channel->fd >= 0 && channel->health->trouble.lost)
+        (void)setsockopt(channel->fd, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = 1},
+                         sizeof(struct linger));
     if (channel->fd >= 0)
         close(channel->fd);
-    *channel = (struct channel){channel->health, -1};
+    *channel = (struct channel){.health = channel->health, .fd = -1};
 }

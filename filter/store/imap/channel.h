@@ -13,13 +13,26 @@ struct health {
     const char *host;
     int timeout; /* in seconds */
     struct trouble trouble;
+    bool is_leaving; /* the last commands are sent although the program was asked to stop */
+    bool has_slept;  /* the process did not run for a while; cleared by whoever wants to know */
+
+    /* The server's last complaint since a command succeeded, which may be why it hangs up. */
+    char complaint[400];
+    bool is_barred; /* it called a sound command BAD, which waiting does not mend */
 };
 
-struct health health_new(const char *host);
+/* IMAP_TIMEOUT_SECONDS, or what the environment says. */
+int health_usual_timeout(void);
+
+/* Milliseconds on a clock that goes on while the computer sleeps. */
+int64_t health_clock(void);
 
 /* Gives the connection up. Only the first loss is reported. Returns false. */
 bool health_lose(struct health *health, enum trouble_kind kind, const char *format, ...)
     PRINTF_LIKE(3, 4);
+
+/* Loses a connection that the server has closed, with these last words or "". Returns false. */
+bool health_closed(struct health *health, const char *last_words);
 
 /* False if the connection is lost, as it is once the program has been asked to stop. */
 bool health_ok(struct health *health);
@@ -43,8 +56,9 @@ struct channel {
     int fd;               /* or -1 */
     gnutls_session_t tls; /* NULL before channel_secure() */
     gnutls_certificate_credentials_t trust;
-    int64_t allowance;  /* milliseconds that the server may still keep us waiting */
-    struct span unread; /* of `buffer`; the reader takes from its front */
+    gnutls_typed_vdata_st required[2]; /* of the certificate; GnuTLS keeps a pointer */
+    int64_t allowance;                 /* milliseconds that the server may still keep us waiting */
+    struct span unread;                /* of `buffer`; the reader takes from its front */
     char buffer[16384];
 };
 
@@ -60,11 +74,12 @@ bool channel_write(struct channel *channel, struct span bytes);
 /* Makes sure that `unread` is not empty. */
 bool channel_fill(struct channel *channel);
 
-/* The same, but the server may stay silent for `milliseconds`; false then means no loss. */
+/* The same, but the server may stay silent for `milliseconds`; false then means no loss. It also
+ * gives up once the process has slept. */
 bool channel_listen(struct channel *channel, int64_t milliseconds);
 
 /* Sends last words over TLS, and waits briefly for an answer. It reports nothing. */
-void channel_part(struct channel *channel, struct span words, int64_t milliseconds);
+void channel_send_last(struct channel *channel, struct span words, int64_t milliseconds);
 
 void channel_close(struct channel *channel);
 

@@ -1,11 +1,11 @@
 /* Commands and their replies, and what a server may say in reply to any of them. */
 #include "client.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "gitbox/base/complain.h"
 #include "gitbox/base/digest.h"
-#include "gitbox/base/timeout.h"
 
 enum { USUAL_BACKOFF_SECONDS = 300, MAX_BACKOFF_SECONDS = 24 * 60 * 60 };
 
@@ -13,19 +13,22 @@ static void note_capabilities(struct client *client, struct span words)
 {
     static const struct {
         const char *name;
-        enum capability capability;
+        unsigned capabilities;
     } known[] = {
-        {"AUTH=PLAIN", CAN_PLAIN},
-        {"AUTH=XOAUTH2", CAN_XOAUTH2},
-        {"SASL-IR", CAN_SASL_IR},
-        {"LOGINDISABLED", CANNOT_LOGIN},
-        {"NAMESPACE", CAN_NAMESPACE},
-        {"SPECIAL-USE", CAN_SPECIAL_USE},
-        {"LIST-EXTENDED", CAN_LIST_EXTENDED},
-        {"MOVE", CAN_MOVE},
-        {"UIDPLUS", CAN_UIDPLUS},
-        {"IDLE", CAN_IDLE},
-        {"X-GM-EXT-1", CAN_GMAIL},
+        {.name = "AUTH=PLAIN", .capabilities = CAN_PLAIN},
+        {.name = "AUTH=XOAUTH2", .capabilities = CAN_XOAUTH2},
+        {.name = "SASL-IR", .capabilities = CAN_SASL_IR},
+        {.name = "LOGINDISABLED", .capabilities = CANNOT_LOGIN},
+        {.name = "NAMESPACE", .capabilities = CAN_NAMESPACE},
+        {.name = "SPECIAL-USE", .capabilities = CAN_SPECIAL_USE},
+        {.name = "LIST-EXTENDED", .capabilities = CAN_LIST_EXTENDED},
+        {.name = "MOVE", .capabilities = CAN_MOVE},
+        {.name = "UIDPLUS", .capabilities = CAN_UIDPLUS},
+        {.name = "IDLE", .capabilities = CAN_IDLE},
+        {.name = "X-GM-EXT-1", .capabilities = CAN_GMAIL},
+        {.name = "LIST-STATUS", .capabilities = CAN_LIST_STATUS},
+        {.name = "ID", .capabilities = CAN_ID},
+        {.name = "IMAP4rev2", .capabilities = CAN_NAMESPACE | CAN_MOVE | CAN_UIDPLUS | CAN_IDLE},
     };
     client->capabilities = CAPABILITIES_KNOWN;
     client->message_limit = 0;
@@ -33,7 +36,7 @@ static void note_capabilities(struct client *client, struct span words)
         struct span word = span_take_until(&words, ' ');
         for (size_t i = 0; i < COUNT_OF(known); i++)
             if (span_is_nocase(word, known[i].name))
-                client->capabilities |= known[i].capability;
+                client->capabilities |= known[i].capabilities;
         if (span_is_nocase(span_take_until(&word, '='), "MESSAGELIMIT"))
             response_take_number(&word, &client->message_limit);
     }
@@ -43,17 +46,19 @@ static void note_code(struct client *client, struct span text)
 {
     struct view *view = &client->view;
     struct span value;
-    uint32_t validity;
     if (response_code(text, "CAPABILITY", &value))
         note_capabilities(client, value);
     if (response_code(text, "UIDNEXT", &value))
         response_take_number(&value, &view->next);
-    if (response_code(text, "UIDVALIDITY", &value) && response_take_number(&value, &validity)) {
-        if (view->validity && view->validity != validity)
-            health_lose(&client->health, TROUBLE_UNREACHABLE,
-                        "the server renumbered a folder that was in use; try again");
-        view->validity = validity;
-    }
+    if (!response_code(text, "UIDVALIDITY", &value))
+        return;
+    bool differs = view->validity && view->validity != grammar_validity(value);
+    if (differs && client->sent - client->answered > 1)
+        client->is_out_of_order = true; /* it is opening the next folder already */
+    else if (differs && !client->is_out_of_order)
+        health_lose(&client->health, TROUBLE_UNREACHABLE,
+                    "the server renumbered a folder that was in use; try again");
+    view->validity = grammar_validity(value);
 }
 
 static void keep_reply(struct client *client, struct span text)
@@ -70,18 +75,26 @@ static void keep_reply(struct client *client, struct span text)
     (void)snprintf(client->reply, sizeof client->reply, "%.*s", (int)text.len, text.data);
 }
 
-static bool mentions(const struct client *client, const char *phrase)
+bool client_mentions(const struct client *client, const char *phrase)
 {
     return strcasestr(client->reply, phrase) != NULL;
 }
 
 bool client_is_over_quota(const struct client *client)
 {
-    return client_replied(client, "OVERQUOTA") || mentions(client, "over quota") ||
-           mentions(client, "quota exceeded");
+    return client_replied(client, "OVERQUOTA") || client_mentions(client, "over quota") ||
+           client_mentions(client, "quota exceeded");
 }
 
-/* How long the last reply asks us to stay away, or 0. The phrases are Microsoft's and Gmail's. */
+bool client_may_retry(const struct client *client)
+{
+    return client_replied(client, "UNAVAILABLE") || client_replied(client, "INUSE") ||
+           client_replied(client, "LIMIT") || client_replied(client, "SERVERBUG") ||
+           client_mentions(client, "try again") || client_mentions(client, "temporar");
+}
+
+/* How long the last reply asks us to stay away, or 0. The phrases are Microsoft's, Gmail's and
+ * Stalwart's. */
 static int backoff_seconds(const struct client *client)
 {
     static const char label[] = "Backoff Time: ";
@@ -91,9 +104,11 @@ static int backoff_seconds(const struct client *client)
     if (span_take_number(&figure, &milliseconds) && milliseconds > 0)
         return milliseconds / 1000 < MAX_BACKOFF_SECONDS ? (int)((milliseconds + 999) / 1000)
                                                          : MAX_BACKOFF_SECONDS;
-    bool throttled = mentions(client, "[THROTTLED]") || mentions(client, "is throttled") ||
-                     mentions(client, "bandwidth limits") ||
-                     mentions(client, "too many simultaneous connections");
+    bool throttled = client_mentions(client, "[THROTTLED]") ||
+                     client_mentions(client, "is throttled") ||
+                     client_mentions(client, "bandwidth limits") ||
+                     client_mentions(client, "too many requests") ||
+                     client_mentions(client, "too many simultaneous connections");
     return throttled ? USUAL_BACKOFF_SECONDS : 0;
 }
 
@@ -108,6 +123,13 @@ static void heed_throttling(struct client *client)
     client->health.trouble.seconds = seconds;
 }
 
+static void note_complaint(struct client *client, struct span text)
+{
+    keep_reply(client, text);
+    (void)snprintf(client->health.complaint, sizeof client->health.complaint, "%s", client->reply);
+    heed_throttling(client);
+}
+
 static void note_untagged(struct client *client, const struct response *response)
 {
     struct view *view = &client->view;
@@ -117,28 +139,33 @@ static void note_untagged(struct client *client, const struct response *response
         note_code(client, response->rest);
     } else if (response_is(response, "EXISTS")) {
         if (response->number != view->exists)
-            view->has_grown = view->is_stirred = true;
+            view->has_grown = view->has_changed = true;
         view->exists = response->number;
     } else if (response_is(response, "EXPUNGE")) {
-        view->is_stirred = true;
+        view->has_changed = true;
         view->exists -= view->exists > 0;
+    } else if (response_is(response, "NO") || response_is(response, "BAD")) {
+        note_complaint(client, response->rest);
     } else if (response_is(response, "BYE")) {
         keep_reply(client, response->rest);
         heed_throttling(client);
-        health_lose(&client->health, TROUBLE_UNREACHABLE,
-                    "the server closed the connection (%s); try again later", client->reply);
+        health_closed(&client->health, client->reply);
     }
 }
 
 static enum answer conclude(struct client *client, const struct response *response)
 {
-    keep_reply(client, response->rest);
-    if (span_is_nocase(response->name, "OK")) {
-        note_code(client, response->rest);
-        return ANSWER_OK;
+    client->health.is_barred = false;
+    if (!span_is_nocase(response->name, "OK")) {
+        note_complaint(client, response->rest);
+        client->health.is_barred =
+            span_is_nocase(response->name, "BAD") && !client_may_retry(client);
+        return ANSWER_REFUSED;
     }
-    heed_throttling(client);
-    return ANSWER_REFUSED;
+    keep_reply(client, response->rest);
+    note_code(client, response->rest);
+    *client->health.complaint = '\0';
+    return ANSWER_OK;
 }
 
 bool client_can(const struct client *client, enum capability capability)
@@ -151,7 +178,7 @@ bool client_replied(const struct client *client, const char *code)
     return response_code(span_of(client->reply), code, NULL);
 }
 
-static enum answer nonsense(struct client *client, const char *what)
+static enum answer protocol_error(struct client *client, const char *what)
 {
     health_lose(&client->health, TROUBLE_PROTOCOL,
                 "the server sent %s; check that imap.port is for IMAP, or tell its administrator",
@@ -170,15 +197,18 @@ static enum answer handle(struct client *client, const struct reader *reader,
             reader->take(reader->context, response);
         return ANSWER_DATA;
     }
-    if (!response->line.len)
+    /* Any other line is passed over, such as the bare [COPYUID ...] of Exchange. */
+    struct span tag = response->tag;
+    uint32_t number;
+    if (!span_take(&tag, "g") || !response_take_number(&tag, &number) || tag.len ||
+        number > client->sent || client->answered == client->sent)
         return ANSWER_DATA;
-    if (!client->commands || !span_is(response->tag, client->tag))
-        return nonsense(client, "a line that answers no command");
-    client->last_answer = monotonic_milliseconds();
+    client->is_out_of_order |= number != ++client->answered;
+    client->last_answer = health_clock();
     return conclude(client, response);
 }
 
-enum answer client_step(struct client *client, const struct reader *reader)
+enum answer client_read(struct client *client, const struct reader *reader)
 {
     struct arena arena = {0};
     struct response response;
@@ -190,46 +220,65 @@ enum answer client_step(struct client *client, const struct reader *reader)
     spool_close(&response.mail);
     arena_free(&arena);
     if (client->received > IMAP_MAX_REPLY)
-        return nonsense(client, "a reply without end");
+        return protocol_error(client, "a reply without end");
     return client->health.trouble.lost ? ANSWER_LOST : answer;
 }
 
 /* The line may hold a secret, so it is built in one piece of memory, which is wiped. */
-static enum answer exchange(struct client *client, const struct reader *reader, const char *tag,
-                            const char *text)
+static void send_line(struct client *client, bool is_command, const char *text)
 {
     INSIST(!strpbrk(text, "\r\n"));
     struct arena arena = {0};
-    char *line = arena_printf(&arena, "%s%s%s\r\n", tag, *tag ? " " : "", text);
-    enum answer answer = channel_write(&client->channel, span_of(line)) ? ANSWER_DATA : ANSWER_LOST;
+    if (is_command && client->sent == client->answered)
+        client->is_out_of_order = false;
+    char *line = is_command ? arena_printf(&arena, "g%" PRIu32 " %s\r\n", ++client->sent, text)
+                            : arena_printf(&arena, "%s\r\n", text);
+    channel_write(&client->channel, span_of(line));
     secret_wipe(line, strlen(line));
     arena_free(&arena);
-    while (answer == ANSWER_DATA)
-        answer = client_step(client, reader);
-    return answer;
 }
 
-static const char *start_command(struct client *client)
+static enum answer read_reply(struct client *client, const struct reader *reader)
 {
+    enum answer answer = health_ok(&client->health) ? ANSWER_DATA : ANSWER_LOST;
     client->received = 0;
-    (void)snprintf(client->tag, sizeof client->tag, "g%u", ++client->commands);
-    return client->tag;
+    while (answer == ANSWER_DATA)
+        answer = client_read(client, reader);
+    return answer;
 }
 
 enum answer client_begin(struct client *client, const char *line)
 {
-    return exchange(client, NULL, start_command(client), line);
+    send_line(client, true, line);
+    return read_reply(client, NULL);
 }
 
 enum answer client_continue(struct client *client, const char *line)
 {
-    return exchange(client, NULL, "", line);
+    send_line(client, false, line);
+    return read_reply(client, NULL);
 }
 
 enum answer client_finish(struct client *client, enum answer answer)
 {
-    return answer == ANSWER_CONTINUE ? nonsense(client, "a request for more of a complete command")
-                                     : answer;
+    return answer == ANSWER_CONTINUE
+               ? protocol_error(client, "a request for more of a complete command")
+               : answer;
+}
+
+void client_send(struct client *client, const char *format, ...)
+{
+    struct arena arena = {0};
+    va_list args;
+    va_start(args, format);
+    send_line(client, true, arena_vprintf(&arena, format, args));
+    va_end(args);
+    arena_free(&arena);
+}
+
+enum answer client_await(struct client *client, const struct reader *reader)
+{
+    return client_finish(client, read_reply(client, reader));
 }
 
 enum answer client_ask(struct client *client, const struct reader *reader, const char *format, ...)
@@ -237,11 +286,10 @@ enum answer client_ask(struct client *client, const struct reader *reader, const
     struct arena arena = {0};
     va_list args;
     va_start(args, format);
-    const char *line = arena_vprintf(&arena, format, args);
+    send_line(client, true, arena_vprintf(&arena, format, args));
     va_end(args);
-    enum answer answer = exchange(client, reader, start_command(client), line);
     arena_free(&arena);
-    return client_finish(client, answer);
+    return client_await(client, reader);
 }
 
 bool client_fail(struct client *client, enum trouble_kind kind, const char *subject,
@@ -267,16 +315,16 @@ bool client_refused(struct client *client, const char *verb, const char *folder)
         return client_fail(client, TROUBLE_QUOTA, "",
                            "the mailbox is full (%s); free some space and try again",
                            client->reply);
-    return client_fail(client, TROUBLE_PROTOCOL, folder,
-                       "the server would not %s %s (%s); check your rights there, or try again "
-                       "later",
-                       verb, folder, client->reply);
+    bool may_retry = client_may_retry(client);
+    return client_fail(client, may_retry ? TROUBLE_UNREACHABLE : TROUBLE_PROTOCOL, folder,
+                       "the server would not %s %s (%s); %s", verb, folder, client->reply,
+                       may_retry ? "try again later" : "check your rights there");
 }
 
 void client_forget(struct client *client)
 {
     arena_free(&client->round);
-    client->refusals = (struct table){&client->round};
+    client->refusals = (struct table){.arena = &client->round};
     if (!client->health.trouble.lost)
         client->health.trouble.kind = TROUBLE_NONE;
 }

@@ -19,15 +19,17 @@ enum capability {
     CAN_UIDPLUS = 1 << 8,
     CAN_IDLE = 1 << 9,
     CAN_GMAIL = 1 << 10,
-    CAPABILITIES_KNOWN = 1 << 11,
+    CAN_LIST_STATUS = 1 << 11,
+    CAN_ID = 1 << 12,
+    CAPABILITIES_KNOWN = 1 << 13,
 };
 
 /* The selected folder, as the server has described it. */
 struct view {
     uint32_t validity, next; /* or 0 */
-    uint32_t exists;
-    bool has_grown;  /* since it was opened or listed */
-    bool is_stirred; /* messages have come, left or changed; cleared by whoever wants to know */
+    uint32_t exists;         /* or near UINT32_MAX, if it has not said */
+    bool has_grown;          /* since it was opened or listed */
+    bool has_changed; /* messages have come, left or changed; cleared by whoever messages to know */
 };
 
 struct client {
@@ -38,11 +40,12 @@ struct client {
     uint32_t message_limit; /* for one command, or 0 */
     struct view view;
 
-    unsigned commands;   /* so far */
-    char tag[16];        /* of the last one */
-    uint64_t received;   /* of the reply, and not asked for */
-    int64_t last_answer; /* by monotonic_milliseconds() */
-    char reply[400];     /* the text of the last tagged response */
+    uint32_t sent, answered; /* commands so far */
+    bool is_out_of_order;    /* a reply has overtaken another, among those sent together */
+    bool search_fails;       /* SEARCH has missed mail that FETCH shows */
+    uint64_t received;       /* of the reply, and not asked for */
+    int64_t last_answer;     /* by health_clock() */
+    char reply[400];         /* the text of the last tagged response */
 
     struct names secrets; /* that the server might echo */
     struct arena round;   /* owns `refusals` */
@@ -54,7 +57,7 @@ enum answer {
     ANSWER_REFUSED, /* NO or BAD, not yet reported */
     ANSWER_OK,
     ANSWER_CONTINUE, /* the server wants more of the command */
-    ANSWER_DATA,     /* only from client_step() */
+    ANSWER_DATA,     /* only from client_read() */
 };
 
 /* Takes the untagged responses of one name. Where one is passed, it may be NULL. */
@@ -68,19 +71,30 @@ struct reader {
 enum answer client_ask(struct client *client, const struct reader *reader, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
-/* For a command of several. The first two send a line, and await the answer. The third takes the
- * last such answer, and loses the connection if that asks for still more. */
+/* The same in halves, so that several commands take one round trip. Each client_await() ends at
+ * the next tagged response, which may be that of a later command: see `is_out_of_order`. */
+void client_send(struct client *client, const char *format, ...) PRINTF_LIKE(2, 3);
+enum answer client_await(struct client *client, const struct reader *reader);
+
+/* For a command of several lines. The first two send a line, and await the answer. The third takes
+ * the last such answer, and loses the connection if that asks for still more. */
 enum answer client_begin(struct client *client, const char *line);
 enum answer client_continue(struct client *client, const char *line);
 enum answer client_finish(struct client *client, enum answer answer);
 
 /* Handles one response. */
-enum answer client_step(struct client *client, const struct reader *reader);
+enum answer client_read(struct client *client, const struct reader *reader);
 
 bool client_can(const struct client *client, enum capability capability);
 
 /* Whether the last reply has this response code. */
 bool client_replied(const struct client *client, const char *code);
+
+/* Whether its text has this phrase, in any case. */
+bool client_mentions(const struct client *client, const char *phrase);
+
+/* Whether it says that the same command may work later. */
+bool client_may_retry(const struct client *client);
 
 /* Reports a failure that leaves the connection usable, once for each `subject` until
  * client_forget(). Returns false. */
@@ -124,8 +138,20 @@ bool uids_has(const struct uids *uids, uint32_t uid);
 const char *uids_command(const struct client *client, struct arena *arena, const char *verb,
                          struct uids *rest, const char *tail);
 
-/* Runs such commands until one fails, which is not reported. `*rest` keeps what is not done. */
+/* Run one such command, or all until one fails, which is not reported. `*rest` keeps what is not
+ * done. */
+enum answer uids_run_once(struct client *client, const char *verb, struct uids *rest,
+                          const char *tail);
 enum answer uids_run(struct client *client, const char *verb, struct uids *rest, const char *tail);
+
+/* The context of uids_take(), which takes responses of any name. */
+struct hits {
+    struct arena *arena;
+    struct uids *uids;
+    bool is_garbled;
+};
+
+void uids_take(void *hits, struct response *response);
 
 /* Adds those that fit the criteria, in any order. A refusal is not reported. */
 enum answer uids_search(struct client *client, struct arena *arena, const char *criteria,

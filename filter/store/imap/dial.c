@@ -44,7 +44,8 @@ static _Noreturn void resolve_into(int fd, const char *host, int port)
         memcpy(&address->largest, found->ai_addr, found->ai_addrlen);
         addresses.count++;
     }
-    _exit(!file_write(fd, (struct span){(const char *)&addresses, sizeof addresses}));
+    _exit(
+        !file_write(fd, (struct span){.data = (const char *)&addresses, .len = sizeof addresses}));
 }
 
 /* In a child, because getaddrinfo() heeds neither a signal nor a time limit. */

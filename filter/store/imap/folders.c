@@ -5,6 +5,10 @@
 #include "gitbox/base/text.h"
 #include "internal.h"
 
+#define STATUS_ITEMS "(MESSAGES UIDVALIDITY UIDNEXT)"
+
+enum { STATUS_LIFE_MS = 30000, STATUSES_AT_ONCE = 200 };
+
 static const char *server_name(const struct directory *directory, struct arena *arena,
                                const char *name)
 {
@@ -17,7 +21,7 @@ static const char *our_name(const struct directory *directory, struct arena *are
     const char *levels = folder_of_host(arena, &directory->spelling, on_server);
     char *name = text_line(arena, span_of(folder_of_utf7(arena, levels)));
     const struct span inbox = span_of("INBOX");
-    if (span_is_nocase((struct span){name, strcspn(name, "/")}, inbox.data))
+    if (span_is_nocase((struct span){.data = name, .len = strcspn(name, "/")}, inbox.data))
         memcpy(name, inbox.data, inbox.len);
     return name;
 }
@@ -41,11 +45,19 @@ static struct imap_folder *enter(struct directory *directory, const char *name)
 static void spell(struct directory *directory, struct imap_folder *folder, struct arena *scratch,
                   const char *on_server)
 {
-    struct buf quoted = {scratch};
+    struct buf quoted = {.arena = scratch};
     if (*on_server && strlen(on_server) <= IMAP_MAX_NAME &&
         imap_quote(&quoted, span_of(on_server)) &&
         !(folder->quoted && span_is(buf_span(&quoted), folder->quoted)))
         folder->quoted = arena_string(&directory->arena, buf_span(&quoted));
+}
+
+const char *directory_quote(const struct directory *directory, struct arena *arena,
+                            const char *name)
+{
+    struct buf quoted = {.arena = arena};
+    imap_quote(&quoted, span_of(server_name(directory, arena, name)));
+    return buf_string(&quoted);
 }
 
 struct imap_folder *directory_folder(struct directory *directory, const char *name)
@@ -84,9 +96,11 @@ static enum role role_of(const struct names *attributes)
     static const struct {
         const char *attribute;
         enum role role;
-    } roles[] = {{"Trash", ROLE_TRASH},   {"Junk", ROLE_JUNK}, {"Sent", ROLE_SENT},
-                 {"Drafts", ROLE_DRAFTS}, {"All", ROLE_ALL},   {"Flagged", ROLE_ALL},
-                 {"Important", ROLE_ALL}};
+    } roles[] = {
+        {.attribute = "Trash", .role = ROLE_TRASH},  {.attribute = "Junk", .role = ROLE_JUNK},
+        {.attribute = "Sent", .role = ROLE_SENT},    {.attribute = "Drafts", .role = ROLE_DRAFTS},
+        {.attribute = "All", .role = ROLE_ALL},      {.attribute = "Flagged", .role = ROLE_ALL},
+        {.attribute = "Important", .role = ROLE_ALL}};
     for (size_t i = 0; i < COUNT_OF(roles); i++)
         if (names_has(attributes, roles[i].attribute))
             return roles[i].role;
@@ -94,7 +108,7 @@ static enum role role_of(const struct names *attributes)
 }
 
 /* The length of the longest prefix that covers a name, plus one; or 0. */
-static size_t claim(const struct names *prefixes, const char *name_and_separator)
+static size_t prefix_length(const struct names *prefixes, const char *name_and_separator)
 {
     size_t best = 0;
     ARRAY_EACH (prefix, prefixes)
@@ -103,15 +117,18 @@ static size_t claim(const struct names *prefixes, const char *name_and_separator
     return best;
 }
 
+/* With `claim_only`, other folders are left as they are. */
 static void add_entry(struct directory *directory, struct arena *scratch,
-                      const struct mailbox_entry *entry)
+                      const struct mailbox_entry *entry, bool claim_only)
 {
     const struct namespaces *spaces = &directory->namespaces;
     const char *path = arena_printf(scratch, "%s%c", entry->name, entry->separator);
     const char *name = our_name(directory, scratch, entry->name);
     if (!folder_is_inbox(entry->name) &&
         (!*name || folder_is_inbox(name) ||
-         claim(&spaces->foreign, path) > claim(&spaces->personal, path)))
+         prefix_length(&spaces->foreign, path) > prefix_length(&spaces->personal, path)))
+        return;
+    if ((entry->holds_mail && claim_note(&directory->claim, name)) || claim_only)
         return;
     struct imap_folder *folder = enter(directory, name);
     /* Of two folders that get the same name from us, the one that we would spell so has it. */
@@ -120,13 +137,31 @@ static void add_entry(struct directory *directory, struct arena *scratch,
     spell(directory, folder, scratch, entry->name);
     folder->role = role_of(&entry->attributes);
     folder->is_listed = entry->holds_mail && folder->quoted;
+    folder->is_parent_only = !entry->holds_mail;
+}
+
+static void take_status(void *context, struct response *response)
+{
+    struct directory *directory = context;
+    struct folder_status status;
+    const char *name = grammar_status(response, &status);
+    if (!name || strlen(name) > IMAP_MAX_NAME)
+        return;
+    struct buf quoted = {.arena = response->arena};
+    struct imap_folder *folder =
+        known(directory, span_of(our_name(directory, response->arena, name)));
+    if (folder && folder->quoted && imap_quote(&quoted, span_of(name)) &&
+        span_is(buf_span(&quoted), folder->quoted))
+        folder->status = status;
 }
 
 static void take_entry(void *context, struct response *response)
 {
     struct directory *directory = context;
     struct mailbox_entry entry;
-    if (response->is_garbled)
+    if (response_is(response, "STATUS"))
+        take_status(directory, response);
+    if (!response_is(response, "LIST") || response->is_garbled)
         return;
     if (directory->all.count >= IMAP_MAX_FOLDERS)
         health_lose(&directory->client->health, TROUBLE_PROTOCOL,
@@ -135,25 +170,95 @@ static void take_entry(void *context, struct response *response)
     else if (!grammar_list(response, &entry))
         directory->is_complete = false;
     else if (strlen(entry.name) <= IMAP_MAX_NAME)
-        add_entry(directory, response->arena, &entry);
+        add_entry(directory, response->arena, &entry, false);
+}
+
+static bool list_refused(struct client *client)
+{
+    bool may_retry = client_may_retry(client);
+    return health_lose(&client->health, may_retry ? TROUBLE_UNREACHABLE : TROUBLE_PROTOCOL,
+                       "the server would not list the folders (%s); %s", client->reply,
+                       may_retry ? "try again later"
+                                 : "check that IMAP is enabled for this account");
+}
+
+static bool list_folders(struct directory *directory)
+{
+    static const char *const options[2][2] = {
+        {"", " RETURN (STATUS " STATUS_ITEMS ")"},
+        {" RETURN (SPECIAL-USE)", " RETURN (SPECIAL-USE STATUS " STATUS_ITEMS ")"}};
+    struct client *client = directory->client;
+    bool with_roles = client_can(client, CAN_SPECIAL_USE) && client_can(client, CAN_LIST_EXTENDED);
+    bool with_status = client_can(client, CAN_LIST_STATUS);
+    ARRAY_EACH (folder, &directory->all) {
+        (*folder)->is_listed = false;
+        (*folder)->status = (struct folder_status){0};
+    }
+    directory->claim = (struct claim){0};
+    directory->is_complete = directory->is_fresh = true;
+    enum answer answer =
+        client_ask(client, &(struct reader){.take = take_entry, .context = directory},
+                   "LIST \"\" \"*\"%s", options[with_roles][with_status]);
+    directory->status_time = with_status ? health_clock() : 0;
+    return answer == ANSWER_OK;
 }
 
 bool directory_refresh(struct directory *directory)
 {
     struct client *client = directory->client;
-    bool asks_for_roles =
-        client_can(client, CAN_SPECIAL_USE) && client_can(client, CAN_LIST_EXTENDED);
-    ARRAY_EACH (folder, &directory->all)
-        (*folder)->is_listed = false;
-    directory->is_complete = directory->is_fresh = true;
-    if (client_ask(client, &(struct reader){"LIST", take_entry, directory}, "LIST \"\" \"*\"%s",
-                   asks_for_roles ? " RETURN (SPECIAL-USE)" : "") != ANSWER_OK)
-        return health_lose(&client->health, TROUBLE_PROTOCOL,
-                           "the server would not list the folders (%s); check that IMAP is "
-                           "enabled for this account",
-                           client->reply);
+    bool is_listed = list_folders(directory);
+    /* The status of one bad folder can fail the whole command. */
+    if (!is_listed && client_can(client, CAN_LIST_STATUS)) {
+        client->capabilities &= ~(unsigned)CAN_LIST_STATUS;
+        is_listed = list_folders(directory);
+    }
+    if (!is_listed)
+        return list_refused(client);
     directory_folder(directory, "INBOX")->is_listed = true;
     return true;
+}
+
+static void take_claim_entry(void *directory, struct response *response)
+{
+    struct mailbox_entry entry;
+    if (grammar_list(response, &entry) && strlen(entry.name) <= IMAP_MAX_NAME)
+        add_entry(directory, response->arena, &entry, true);
+}
+
+bool directory_refresh_claim(struct directory *directory)
+{
+    const struct reader reader = {.name = "LIST", .take = take_claim_entry, .context = directory};
+    directory->claim = (struct claim){0};
+    if (client_ask(directory->client, &reader, "LIST \"\" \"*" CLAIM_PREFIX "*\"") != ANSWER_OK)
+        return list_refused(directory->client);
+    return true;
+}
+
+bool directory_has_status(const struct directory *directory)
+{
+    return directory->status_time && health_clock() - directory->status_time < STATUS_LIFE_MS;
+}
+
+void directory_refresh_status(struct directory *directory)
+{
+    struct client *client = directory->client;
+    const struct reader reader = {.name = "STATUS", .take = take_status, .context = directory};
+    if (client_can(client, CAN_LIST_STATUS)) {
+        directory_refresh(directory);
+        return;
+    }
+    for (size_t next = 0; next < directory->all.count && health_ok(&client->health);) {
+        for (; next < directory->all.count && client->sent - client->answered < STATUSES_AT_ONCE;
+             next++) {
+            struct imap_folder *folder = directory->all.items[next];
+            folder->status = (struct folder_status){0};
+            if (folder->is_listed && folder->role != ROLE_ALL)
+                client_send(client, "STATUS %s " STATUS_ITEMS, folder->quoted);
+        }
+        while (client->answered < client->sent && health_ok(&client->health))
+            client_await(client, &reader);
+    }
+    directory->status_time = health_clock();
 }
 
 static void take_separator(void *context, struct response *response)
@@ -181,29 +286,45 @@ static void take_namespaces(void *context, struct response *response)
 
 bool directory_start(struct directory *directory, struct client *client)
 {
-    *directory =
-        (struct directory){client, .spelling = {.prefix = ""}, .by_name = {&directory->arena}};
+    *directory = (struct directory){
+        .client = client, .spelling = {.prefix = ""}, .by_name = {.arena = &directory->arena}};
+    if (client_can(client, CAN_ID)) /* NetEase opens no folder without it */
+        client_send(client,
+                    "ID (\"name\" \"" PACKAGE_NAME "\" \"version\" \"" PACKAGE_VERSION "\")");
     if (client_can(client, CAN_NAMESPACE))
-        client_ask(client, &(struct reader){"NAMESPACE", take_namespaces, directory}, "NAMESPACE");
+        client_send(client, "NAMESPACE");
+    while (client->answered < client->sent && health_ok(&client->health))
+        client_await(
+            client,
+            &(struct reader){.name = "NAMESPACE", .take = take_namespaces, .context = directory});
     if (!directory->spelling.separator)
-        client_ask(client, &(struct reader){"LIST", take_separator, directory}, "LIST \"\" \"\"");
+        client_ask(client,
+                   &(struct reader){.name = "LIST", .take = take_separator, .context = directory},
+                   "LIST \"\" \"\"");
     if (!directory->spelling.separator)
         directory->spelling.separator = '/';
     return directory_refresh(directory);
 }
 
-static void take_status(void *context, struct response *response)
+static void take_one_status(void *status, struct response *response)
 {
-    struct watermark *mark = context;
-    grammar_status(response, &mark->validity, &mark->next);
+    grammar_status(response, status);
 }
 
-bool imap_status(struct client *client, struct imap_folder *folder)
+bool imap_status(struct client *client, const char *quoted, struct folder_status *status)
 {
-    folder->seen = (struct watermark){0};
-    return folder->quoted &&
-           client_ask(client, &(struct reader){"STATUS", take_status, &folder->seen},
-                      "STATUS %s (UIDVALIDITY UIDNEXT)", folder->quoted) == ANSWER_OK;
+    const struct reader reader = {.name = "STATUS", .take = take_one_status, .context = status};
+    *status = (struct folder_status){0};
+    return client_ask(client, &reader, "STATUS %s " STATUS_ITEMS, quoted) == ANSWER_OK;
+}
+
+/* False if the folder is missing. */
+static bool update_seen(struct client *client, struct imap_folder *folder)
+{
+    struct folder_status status;
+    bool exists = imap_status(client, folder->quoted, &status);
+    folder->seen = status.mark;
+    return exists;
 }
 
 static const struct imap_folder *namesake(const struct directory *directory,
@@ -222,7 +343,9 @@ static bool create(struct directory *directory, struct imap_folder *folder)
     if (client_ask(client, NULL, "CREATE %s", folder->quoted) == ANSWER_OK) {
         folder->seen = (struct watermark){.next = 1};
     } else if (client_is_over_quota(client)) {
-        return client_refused(client, "create", folder->name);
+        return client_fail(client, TROUBLE_QUOTA, folder->name,
+                           "cannot create %s (%s); see which of the account's limits is reached",
+                           folder->name, client->reply);
     } else {
         char reason[sizeof client->reply];
         memcpy(reason, client->reply, sizeof reason);
@@ -231,7 +354,7 @@ static bool create(struct directory *directory, struct imap_folder *folder)
             return client_fail(client, TROUBLE_NAME, folder->name,
                                "cannot create %s (%s); write it as the server does: %s",
                                folder->name, reason, other->name);
-        if (!imap_status(client, folder)) /* another client may just have made it */
+        if (!update_seen(client, folder)) /* another client may just have made it */
             return client_fail(client, TROUBLE_NAME, folder->name,
                                "cannot create %s (%s); choose another name in the configuration",
                                folder->name, reason);
@@ -248,7 +371,7 @@ bool imap_provide(struct directory *directory, struct imap_folder *folder, bool 
                            "\"%.60s\" cannot name a folder; choose a shorter or plainer name",
                            folder->name);
     if (folder->is_listed &&
-        ((folder->seen.next && !afresh) || imap_status(directory->client, folder)))
+        ((folder->seen.next && !afresh) || update_seen(directory->client, folder)))
         return true;
     return create(directory, folder);
 }

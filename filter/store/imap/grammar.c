@@ -1,198 +1,215 @@
-/* libetpan is shown one response at a time, from memory and without literals. On the network it
- * would allocate whatever size a server names, hold a whole reply, and fail a command for one line
- * that it does not know. */
-#include <libetpan/libetpan.h>
+/* Only what we need of a response is looked at. libetpan's parser rejects all of one for any item
+ * that it does not know or that is slightly wrong, and servers send many such. */
+#include <stdlib.h>
 
+#include "gitbox/base/digest.h"
 #include "gitbox/base/text.h"
 #include "response.h"
 
-enum {
-    STREAM_BUFFER = 1024,
-    MAX_FETCH_LISTS = 12, /* libetpan recurses into the lists of a body structure without limit */
-};
-
-static struct span input; /* what the parser has yet to read */
-
-/* The end must be an error: after a 0, libetpan can spin. */
-static ssize_t read_input(mailstream_low *low, void *into, size_t room)
+/* Takes an atom, a quoted string or a list, as it is written. */
+static struct span take_value(struct span *text)
 {
-    (void)low;
-    struct span bytes = span_head(input, room);
-    if (!bytes.len)
-        return -1;
-    memcpy(into, bytes.data, bytes.len);
-    input = span_from(input, bytes.len);
-    return (ssize_t)bytes.len;
+    while (span_take(text, " "))
+        continue;
+    size_t len = 0, depth = 0;
+    for (bool is_quoted = false; len < text->len;) {
+        char c = text->data[len];
+        if (c == ' ' && !is_quoted && !depth)
+            break;
+        len += is_quoted && c == '\\' ? 2 : 1;
+        is_quoted ^= c == '"';
+        depth += c == '(' && !is_quoted;
+        if (c == ')' && !is_quoted && depth && !--depth)
+            break;
+    }
+    struct span value = span_head(*text, len);
+    *text = span_from(*text, len);
+    return value;
 }
 
-/* It carries nothing from one response to the next, so one serves the whole process. */
-static mailimap *the_parser(void)
+/* Takes a list, and gives what is inside. Its `data` is NULL if the value is no list. */
+static struct span take_list(struct span *text)
 {
-    static mailstream_low_driver driver = {.mailstream_read = read_input};
-    static mailimap *parser;
-    if (parser)
-        return parser;
-    mailstream_low *low = mailstream_low_new(NULL, &driver);
-    parser = mailimap_new(0, NULL);
-    if (!low || !parser || !(parser->imap_stream = mailstream_new(low, STREAM_BUFFER)))
-        out_of_memory();
-    return parser;
+    struct span list = take_value(text);
+    return span_take(&list, "(") && span_take_suffix(&list, ")") ? list : (struct span){0};
 }
 
-/* Presents the response as the whole reply to a command. The result lasts until the next call. */
-static struct mailimap_response_info *parse(struct response *response)
+/* The text of a quoted string, or "" for any other value. */
+static const char *unquote(struct arena *arena, struct span value)
 {
-    if (response->is_garbled || response->line.len > IMAP_MAX_PARSED_LINE)
-        return NULL;
-    mailimap *parser = the_parser();
-    struct mailimap_response *parsed;
-    struct buf reply = {response->arena};
-    buf_add(&reply, span_trim_end(response->line));
-    buf_add_string(&reply, "\r\n0 OK done\r\n");
-    input = buf_span(&reply);
-    parser->imap_tag = 0;
-    parser->imap_stream->read_buffer_len = 0;
-    if (!mailimap_read_line(parser) ||
-        mailimap_parse_response(parser, &parsed) != MAILIMAP_NO_ERROR)
-        return NULL;
-    mailimap_response_free(parsed);
-    return parser->imap_response_info;
+    struct buf text = {.arena = arena};
+    if (!span_take(&value, "\"") || !span_take_suffix(&value, "\""))
+        return "";
+    for (size_t i = 0; i < value.len; i++) {
+        i += value.data[i] == '\\' && i + 1 < value.len;
+        buf_add_byte(&text, value.data[i]);
+    }
+    return buf_string(&text);
 }
 
-static clistiter *begin(const clist *list)
+/* Some servers fail to quote a folder's name that has spaces or tabs. */
+static const char *take_name(struct arena *arena, struct span *text)
 {
-    return list ? clist_begin(list) : NULL;
+    span_take(text, " ");
+    if (span_starts(*text, "\""))
+        return unquote(arena, take_value(text));
+    const char *list = span_find(*text, " (");
+    struct span name = list ? span_between(text->data, list) : *text;
+    *text = span_from(*text, name.len);
+    span_take_suffix(&name, " ");
+    return arena_string(arena, name);
 }
 
-static void *first(const clist *list)
+static bool is_readable(const struct response *response)
 {
-    return clist_content(begin(list));
+    return !response->is_garbled && response->line.len <= IMAP_MAX_PARSED_LINE;
 }
 
-static struct labels labels_of(struct arena *arena, const clist *flags)
+static struct labels labels_of(struct arena *arena, struct span flags)
 {
-    static const uint64_t letters[] = {[MAILIMAP_FLAG_ANSWERED] = FLAG_ANSWERED,
-                                       [MAILIMAP_FLAG_FLAGGED] = FLAG_FLAGGED,
-                                       [MAILIMAP_FLAG_DELETED] = FLAG_TRASHED,
-                                       [MAILIMAP_FLAG_SEEN] = FLAG_SEEN};
+    static const struct {
+        const char *name;
+        uint64_t flag;
+    } known[] = {{.name = "\\Answered", .flag = FLAG_ANSWERED},
+                 {.name = "\\Flagged", .flag = FLAG_FLAGGED},
+                 {.name = "\\Deleted", .flag = FLAG_TRASHED},
+                 {.name = "\\Seen", .flag = FLAG_SEEN}};
     struct labels labels = {0};
-    for (clistiter *at = begin(flags); at; at = at->next) {
-        const struct mailimap_flag *flag = ((struct mailimap_flag_fetch *)at->data)->fl_flag;
-        if (flag && flag->fl_type == MAILIMAP_FLAG_KEYWORD)
-            names_add(arena, &labels.keywords, text_line(arena, span_of(flag->fl_data.fl_keyword)));
-        else if (flag && (size_t)flag->fl_type < COUNT_OF(letters))
-            labels.flags |= letters[flag->fl_type];
+    while (flags.len) {
+        struct span word = span_take_until(&flags, ' ');
+        if (word.len && *word.data != '\\')
+            names_add(arena, &labels.keywords, text_line(arena, word));
+        for (size_t i = 0; i < COUNT_OF(known); i++)
+            if (span_is_nocase(word, known[i].name))
+                labels.flags |= known[i].flag;
     }
     return labels;
 }
 
-static time_t time_of(const struct mailimap_date_time *date)
+static time_t time_of(const char *date)
 {
-    struct tm fields = {.tm_year = date->dt_year - 1900,
-                        .tm_mon = date->dt_month - 1,
-                        .tm_mday = date->dt_day,
-                        .tm_hour = date->dt_hour,
-                        .tm_min = date->dt_min,
-                        .tm_sec = date->dt_sec};
-    return timegm(&fields) - (time_t)(date->dt_zone / 100) * 3600 - date->dt_zone % 100 * 60;
+    struct tm fields = {0};
+    const char *rest = strptime(date, " %d-%b-%Y %H:%M:%S", &fields);
+    long zone = rest ? strtol(rest, NULL, 10) % 10000 : 0;
+    return rest ? timegm(&fields) - zone / 100 * 3600 - zone % 100 * 60 : 0;
 }
 
-static void take_attribute(const struct mailimap_msg_att_static *attribute,
-                           struct response *response, struct fetched *fetched)
+static void take_item(struct response *response, struct span *items, struct fetched *fetched)
 {
-    if (attribute->att_type == MAILIMAP_MSG_ATT_UID)
-        fetched->uid = attribute->att_data.att_uid;
-    if (attribute->att_type == MAILIMAP_MSG_ATT_RFC822_SIZE)
-        fetched->size = attribute->att_data.att_rfc822_size;
-    if (attribute->att_type == MAILIMAP_MSG_ATT_INTERNALDATE &&
-        attribute->att_data.att_internal_date)
-        fetched->arrival = time_of(attribute->att_data.att_internal_date);
-    if (attribute->att_type == MAILIMAP_MSG_ATT_BODY_SECTION) {
-        const char *quoted = attribute->att_data.att_body_section->sec_body_part;
-        if (quoted && (response->has_mail || spool_append(&response->mail, span_of(quoted))))
-            fetched->mail = &response->mail;
+    struct span name = take_value(items);
+    bool is_mail = span_starts_nocase(name, "BODY[");
+    while (is_mail && items->len && !span_count(name, ']'))
+        name = take_value(items);
+    if (span_is_nocase(name, "FLAGS")) {
+        fetched->labels = labels_of(response->arena, take_list(items));
+        fetched->parts |= PART_LABELS;
+        return;
+    }
+    struct span value = take_value(items);
+    int64_t size;
+    if (span_is_nocase(name, "UID")) {
+        response_take_number(&value, &fetched->uid);
+    } else if (span_is_nocase(name, "INTERNALDATE")) {
+        fetched->arrival = time_of(unquote(response->arena, value));
+        fetched->parts |= PART_ARRIVAL;
+    } else if (span_is_nocase(name, "RFC822.SIZE")) {
+        fetched->size = span_take_number(&value, &size) ? (uint64_t)size : 0;
+        fetched->parts |= PART_SIZE;
+    } else if (is_mail && span_starts(value, "\"") &&
+               spool_append(&response->mail, span_of(unquote(response->arena, value)))) {
+        fetched->mail = &response->mail;
+        fetched->parts |= PART_MAIL;
     }
 }
 
 bool grammar_fetch(struct response *response, struct fetched *fetched)
 {
-    if (span_count(response->line, '(') > MAX_FETCH_LISTS)
+    struct span items = span_trim(response->rest);
+    if (!is_readable(response) || !span_take(&items, "(") || !span_take_suffix(&items, ")"))
         return false;
-    const struct mailimap_response_info *info = parse(response);
-    const struct mailimap_msg_att *message = info ? first(info->rsp_fetch_list) : NULL;
-    if (!message)
-        return false;
-    *fetched = (struct fetched){0};
-    for (clistiter *at = begin(message->att_list); at; at = at->next) {
-        const struct mailimap_msg_att_item *item = at->data;
-        if (item->att_type == MAILIMAP_MSG_ATT_ITEM_STATIC)
-            take_attribute(item->att_data.att_static, response, fetched);
-        if (item->att_type == MAILIMAP_MSG_ATT_ITEM_DYNAMIC) {
-            fetched->has_labels = true;
-            fetched->labels = labels_of(response->arena, item->att_data.att_dyn->att_list);
-        }
-    }
+    while (items.len)
+        take_item(response, &items, fetched);
     return true;
 }
 
 bool grammar_list(struct response *response, struct mailbox_entry *entry)
 {
-    const struct mailimap_response_info *info = parse(response);
-    const struct mailimap_mailbox_list *mailbox = info ? first(info->rsp_mailbox_list) : NULL;
-    if (!mailbox)
-        return false;
     struct arena *arena = response->arena;
-    const struct mailimap_mbx_list_flags *flags = mailbox->mb_flag;
-    *entry = (struct mailbox_entry){arena_copy(arena, mailbox->mb_name), mailbox->mb_delimiter};
-    for (clistiter *at = begin(flags ? flags->mbf_oflags : NULL); at; at = at->next) {
-        const struct mailimap_mbx_list_oflag *flag = at->data;
-        if (flag->of_flag_ext)
-            names_add(arena, &entry->attributes, arena_copy(arena, flag->of_flag_ext));
+    struct span rest = response->rest, attributes = take_list(&rest);
+    if (!is_readable(response) || !attributes.data)
+        return false;
+    *entry = (struct mailbox_entry){.separator = *unquote(arena, take_value(&rest))};
+    entry->name = take_name(arena, &rest);
+    while (attributes.len) {
+        struct span word = span_take_until(&attributes, ' ');
+        if (span_take(&word, "\\"))
+            names_add(arena, &entry->attributes, arena_string(arena, word));
     }
-    bool no_select = flags && flags->mbf_type == MAILIMAP_MBX_LIST_FLAGS_SFLAG &&
-                     flags->mbf_sflag == MAILIMAP_MBX_LIST_SFLAG_NOSELECT;
-    entry->holds_mail = !no_select && !names_has(&entry->attributes, "Noselect") &&
-                        !names_has(&entry->attributes, "NonExistent");
+    entry->holds_mail =
+        !names_has(&entry->attributes, "Noselect") && !names_has(&entry->attributes, "NonExistent");
     return true;
 }
 
-static void add_prefixes(struct arena *arena, struct names *prefixes,
-                         const struct mailimap_namespace_item *item)
+/* Returns the separator of the first. */
+static char add_prefixes(struct arena *arena, struct names *prefixes, struct span list)
 {
-    for (clistiter *at = begin(item ? item->ns_data_list : NULL); at; at = at->next)
-        names_add(arena, prefixes,
-                  arena_copy(arena, ((struct mailimap_namespace_info *)at->data)->ns_prefix));
+    char separator = 0;
+    while (list.len) {
+        struct span space = take_list(&list);
+        if (!space.len)
+            continue;
+        names_add(arena, prefixes, unquote(arena, take_value(&space)));
+        if (prefixes->count == 1)
+            separator = *unquote(arena, take_value(&space));
+    }
+    return separator;
 }
 
 bool grammar_namespace(struct response *response, struct namespaces *namespaces)
 {
-    const struct mailimap_response_info *info = parse(response);
-    const struct mailimap_extension_data *extension = info ? first(info->rsp_extension_list) : NULL;
-    if (!extension || extension->ext_extension->ext_id != MAILIMAP_EXTENSION_NAMESPACE)
+    struct span rest = response->rest;
+    if (!is_readable(response))
         return false;
-    const struct mailimap_namespace_data *data = extension->ext_data;
     *namespaces = (struct namespaces){0};
-    add_prefixes(response->arena, &namespaces->personal, data->ns_personal);
-    add_prefixes(response->arena, &namespaces->foreign, data->ns_other);
-    add_prefixes(response->arena, &namespaces->foreign, data->ns_shared);
-    const struct mailimap_namespace_info *own =
-        data->ns_personal ? first(data->ns_personal->ns_data_list) : NULL;
-    if (own)
-        namespaces->separator = own->ns_delimiter;
+    namespaces->separator = add_prefixes(response->arena, &namespaces->personal, take_list(&rest));
+    while (rest.len)
+        add_prefixes(response->arena, &namespaces->foreign, take_list(&rest));
     return true;
 }
 
-bool grammar_status(struct response *response, uint32_t *validity, uint32_t *next)
+uint32_t grammar_validity(struct span digits)
 {
-    const struct mailimap_response_info *info = parse(response);
-    if (!info || !info->rsp_status)
-        return false;
-    for (clistiter *at = begin(info->rsp_status->st_info_list); at; at = at->next) {
-        const struct mailimap_status_info *item = at->data;
-        if (item->st_att == MAILIMAP_STATUS_ATT_UIDVALIDITY)
-            *validity = item->st_value;
-        if (item->st_att == MAILIMAP_STATUS_ATT_UIDNEXT)
-            *next = item->st_value;
+    uint32_t validity;
+    digits = span_trim(digits);
+    uint32_t digest = (uint32_t)digest_of(digits) | 1;
+    return response_take_number(&digits, &validity) && validity ? validity : digest;
+}
+
+const char *grammar_status(struct response *response, struct folder_status *status)
+{
+    struct span rest = response->rest;
+    if (!is_readable(response))
+        return NULL;
+    const char *folder = take_name(response->arena, &rest);
+    *status = (struct folder_status){0};
+    for (struct span items = take_list(&rest); items.len;) {
+        struct span name = take_value(&items), value = take_value(&items);
+        if (span_is_nocase(name, "UIDVALIDITY"))
+            status->mark.validity = grammar_validity(value);
+        if (span_is_nocase(name, "UIDNEXT"))
+            response_take_number(&value, &status->mark.next);
+        if (span_is_nocase(name, "MESSAGES")) {
+            status->is_empty = span_is(value, "0");
+            status->has_mail = !status->is_empty;
+        }
     }
-    return true;
+    return folder;
+}
+
+struct span grammar_esearch(const struct response *response)
+{
+    struct span rest = response->rest;
+    while (rest.len && !span_is_nocase(take_value(&rest), "ALL"))
+        continue;
+    return take_value(&rest);
 }

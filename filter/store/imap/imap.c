@@ -19,7 +19,9 @@ void imap_warn(struct imap *imap, const char *subject, const char *format, ...)
 
 static void prepare(struct imap *imap)
 {
-    imap->is_dialled = false;
+    imap->is_dialled = imap->reorders = false;
+    imap->id_form = ID_UNTESTED;
+    imap->claim_time = 0;
     imap->directory = (struct directory){0};
     imap->selection = (struct selection){0};
     login_prepare(&imap->client, &imap->account);
@@ -38,6 +40,7 @@ bool imap_connect(struct store *store)
 {
     struct imap *imap = imap_of(store);
     struct client *client = &imap->client;
+    client->health.timeout = store->timeout ? store->timeout : health_usual_timeout();
     if (imap->is_dialled)
         return health_ok(&client->health);
     imap->is_dialled = true;
@@ -66,6 +69,7 @@ static void imap_forget(struct store *store)
     cache_start(&imap->cache);
     client_forget(&imap->client);
     imap->directory.is_fresh = false;
+    imap->directory.status_time = 0;
     ARRAY_EACH (folder, &imap->directory.all)
         (*folder)->seen = (struct watermark){0};
 }
@@ -107,8 +111,8 @@ bool imap_folders(struct store *store, struct arena *arena, struct listed_folder
     ARRAY_EACH (folder, &directory->all)
         if ((*folder)->is_listed)
             *ARRAY_PUSH(arena, folders) =
-                (struct listed_folder){arena_copy(arena, (*folder)->name),
-                                       directory_role(directory, &store->trash, *folder)};
+                (struct listed_folder){.name = arena_copy(arena, (*folder)->name),
+                                       .role = directory_role(directory, &store->trash, *folder)};
     if (folders->count)
         qsort(folders->items, folders->count, sizeof *folders->items, by_name);
     return directory->is_complete ||
@@ -186,12 +190,18 @@ struct store *imap_open(const struct imap_account *account)
                                          .inspect = imap_inspect,
                                          .forget = imap_forget,
                                          .wait = imap_wait,
+                                         .read_claim = imap_read_claim,
+                                         .take_claim = imap_take_claim,
+                                         .release_claim = imap_release_claim,
                                          .close = close_store};
     struct arena arena = {0};
     struct imap *imap = arena_alloc(&arena, sizeof *imap);
     const char *name =
         arena_printf(&arena, "imap://%s@%s:%d", account->user, account->host, account->port);
-    *imap = (struct imap){{&ops, name}, *account, arena, {&imap->arena}};
+    *imap = (struct imap){.store = {.ops = &ops, .name = name},
+                          .account = *account,
+                          .arena = arena,
+                          .warnings = {.arena = &imap->arena}};
     struct imap_account *own = &imap->account;
     const char **texts[] = {&own->host, &own->user, &own->password_command, &own->ca_file};
     for (size_t i = 0; i < COUNT_OF(texts); i++)

@@ -2,7 +2,7 @@
  * other with it. */
 #include <ctype.h>
 
-#include "ticket.h"
+#include "apply.h"
 
 static bool is_atom(const char *keyword)
 {
@@ -12,48 +12,48 @@ static bool is_atom(const char *keyword)
     return *keyword && strlen(keyword) <= IMAP_MAX_NAME;
 }
 
-static const struct labels *labels_of(const struct ticket *ticket, char sign)
+static const struct labels *labels_of(const struct attempt *attempt, char sign)
 {
-    return sign == '+' ? &ticket->change->add : &ticket->change->remove;
+    return sign == '+' ? &attempt->change->add : &attempt->change->remove;
 }
 
-/* Stores one label, called `name`, on the tickets that ask for it. */
-static enum answer store_label(const struct job *job, const struct tickets *tickets, char sign,
+/* Stores one label, called `name`, on the attempts that ask for it. */
+static enum answer store_label(const struct pass *pass, const struct attempts *attempts, char sign,
                                const struct labels *label, const char *name)
 {
-    struct client *client = &job->imap->client;
+    struct client *client = &pass->imap->client;
     struct uids uids = {0};
-    ARRAY_EACH (ticket, tickets)
-        if ((*ticket)->stage == STAGE_ARRIVED && labels_include(labels_of(*ticket, sign), label))
-            *ARRAY_PUSH(job->arena, &uids) = imap_key_uid((*ticket)->key, client->view.validity);
+    ARRAY_EACH (attempt, attempts)
+        if ((*attempt)->stage == STAGE_ARRIVED && labels_include(labels_of(*attempt, sign), label))
+            *ARRAY_PUSH(pass->arena, &uids) = imap_key_uid((*attempt)->key, client->view.validity);
     uids_sort(&uids);
     return uids_run(client, "STORE", &uids,
-                    arena_printf(job->arena, "%cFLAGS.SILENT (%s)", sign, name));
+                    arena_printf(pass->arena, "%cFLAGS.SILENT (%s)", sign, name));
 }
 
-static void store_flag(const struct job *job, const struct tickets *tickets, char sign,
+static void store_flag(const struct pass *pass, const struct attempts *attempts, char sign,
                        const char *name)
 {
-    struct imap *imap = job->imap;
+    struct imap *imap = pass->imap;
     const char *folder = imap->selection.folder->name;
-    const struct labels flag = labels_from_text(job->arena, name);
+    const struct labels flag = labels_from_text(pass->arena, name);
     if (sign == '+' && flag.flags == FLAG_TRASHED && client_can(&imap->client, CAN_GMAIL)) {
         imap_warn(imap, name, "mail is not marked as deleted on Gmail, where that can destroy it");
         return;
     }
-    if (store_label(job, tickets, sign, &flag, name) == ANSWER_OK)
+    if (store_label(pass, attempts, sign, &flag, name) == ANSWER_OK)
         return;
     client_refused(&imap->client, "change flags in", folder);
-    ARRAY_EACH (ticket, tickets)
-        if (labels_include(labels_of(*ticket, sign), &flag))
-            ticket_close(job, *ticket, RESULT_FAILED);
+    ARRAY_EACH (attempt, attempts)
+        if (labels_include(labels_of(*attempt, sign), &flag))
+            attempt_close(pass, *attempt, RESULT_FAILED);
 }
 
-static void store_keyword(const struct job *job, const struct tickets *tickets, char sign,
+static void store_keyword(const struct pass *pass, const struct attempts *attempts, char sign,
                           const char *name)
 {
-    struct imap *imap = job->imap;
-    const struct labels keyword = {.keywords = {&name, 1}};
+    struct imap *imap = pass->imap;
+    const struct labels keyword = {.keywords = {.items = &name, .count = 1}};
     if (!is_atom(name)) {
         if (sign == '+')
             client_fail(&imap->client, TROUBLE_NAME, name,
@@ -62,55 +62,56 @@ static void store_keyword(const struct job *job, const struct tickets *tickets, 
         if (sign == '+')
             imap_warn(imap, "\\*", "%s keeps no new keywords, so tags such as \"%s\" are not set",
                       imap->selection.folder->name, name);
-    } else if (store_label(job, tickets, sign, &keyword, name) == ANSWER_REFUSED) {
+    } else if (store_label(pass, attempts, sign, &keyword, name) == ANSWER_REFUSED) {
         client_fail(&imap->client, TROUBLE_NAME, name,
                     "the keyword \"%s\" was refused (%s); rename or drop that tag", name,
                     imap->client.reply);
     }
 }
 
-static void store_all(const struct job *job, const struct tickets *tickets, char sign)
+static void store_all(const struct pass *pass, const struct attempts *attempts, char sign)
 {
     struct labels all = {0};
-    ARRAY_EACH (ticket, tickets) {
-        const struct labels *labels = labels_of(*ticket, sign);
+    ARRAY_EACH (attempt, attempts) {
+        const struct labels *labels = labels_of(*attempt, sign);
         all.flags |= labels->flags;
         ARRAY_EACH (keyword, &labels->keywords)
-            names_add_once(job->arena, &all.keywords, *keyword);
+            names_add_once(pass->arena, &all.keywords, *keyword);
     }
-    struct names flags = labels_imap_names(job->arena, &(struct labels){all.flags});
+    struct names flags = labels_imap_names(pass->arena, &(struct labels){.flags = all.flags});
     ARRAY_EACH (flag, &flags)
-        store_flag(job, tickets, sign, *flag);
+        store_flag(pass, attempts, sign, *flag);
     ARRAY_EACH (keyword, &all.keywords)
-        store_keyword(job, tickets, sign, *keyword);
+        store_keyword(pass, attempts, sign, *keyword);
 }
 
-void step_label(const struct job *job, struct imap_folder *folder, const struct tickets *tickets)
+void label_apply(const struct pass *pass, struct imap_folder *folder,
+                 const struct attempts *attempts)
 {
-    struct imap *imap = job->imap;
-    struct tickets labelled = {0};
-    ARRAY_EACH (ticket, tickets)
-        if (!ticket_has_labels(*ticket))
-            ticket_close(job, *ticket, RESULT_DONE);
+    struct imap *imap = pass->imap;
+    struct attempts labelled = {0};
+    ARRAY_EACH (attempt, attempts)
+        if (!attempt_has_labels(*attempt))
+            attempt_close(pass, *attempt, RESULT_DONE);
         else
-            *ARRAY_PUSH(job->arena, &labelled) = *ticket;
+            *ARRAY_PUSH(pass->arena, &labelled) = *attempt;
     if (!labelled.count)
         return;
     enum result opened = imap_select(imap, folder, ACCESS_WRITE);
     if (opened != RESULT_DONE) {
-        tickets_close(job, &labelled, opened);
+        attempts_close(pass, &labelled, opened);
         return;
     }
-    ARRAY_EACH (ticket, &labelled)
-        if (!imap_key_uid((*ticket)->key, imap->client.view.validity)) {
+    ARRAY_EACH (attempt, &labelled)
+        if (!imap_key_uid((*attempt)->key, imap->client.view.validity)) {
             client_fail(&imap->client, TROUBLE_PROTOCOL, folder->name,
                         "the server renumbered %s while it was in use; try again", folder->name);
-            ticket_close(job, *ticket, RESULT_FAILED);
+            attempt_close(pass, *attempt, RESULT_FAILED);
         }
-    store_all(job, &labelled, '-');
-    store_all(job, &labelled, '+');
-    ARRAY_EACH (ticket, &labelled)
-        if ((*ticket)->stage == STAGE_ARRIVED)
-            ticket_close(job, *ticket,
-                         imap->client.health.trouble.lost ? RESULT_FAILED : RESULT_DONE);
+    store_all(pass, &labelled, '-');
+    store_all(pass, &labelled, '+');
+    ARRAY_EACH (attempt, &labelled)
+        if ((*attempt)->stage == STAGE_ARRIVED)
+            attempt_close(pass, *attempt,
+                          imap->client.health.trouble.lost ? RESULT_FAILED : RESULT_DONE);
 }

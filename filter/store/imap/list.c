@@ -17,11 +17,18 @@ uint32_t imap_key_uid(const char *key, uint32_t validity)
     return is_key && its_validity == validity ? uid : 0;
 }
 
-/* STATUS spares the server from opening the folder, but may be stale for the selected one. */
-static bool is_unchanged(struct imap *imap, struct imap_folder *folder, const char *cursor)
+/* STATUS spares the server from opening the folder, but may be stale for the selected one. A caller
+ * that has a cursor for one folder has them for the others, so all are asked about at once. */
+static bool has_nothing_new(struct imap *imap, struct imap_folder *folder, const char *cursor)
 {
-    return *cursor && folder != imap->selection.folder && imap_status(&imap->client, folder) &&
-           folder->seen.next && imap_key_uid(cursor, folder->seen.validity) == folder->seen.next;
+    const struct folder_status *status = &folder->status;
+    if (folder == imap->selection.folder)
+        return false;
+    if (*cursor && !directory_has_status(&imap->directory))
+        directory_refresh_status(&imap->directory);
+    if (!directory_has_status(&imap->directory) || !status->mark.validity || !status->mark.next)
+        return false;
+    return status->is_empty || imap_key_uid(cursor, status->mark.validity) == status->mark.next;
 }
 
 /* Whether the server has told of new mail in the selected folder, so that opening it again would
@@ -51,7 +58,7 @@ static bool list_since(struct imap *imap, struct arena *arena, const char *name,
     if (listed) {
         ARRAY_EACH (uid, &uids)
             *ARRAY_PUSH(arena, places) =
-                (struct place){name, imap_key(arena, mark->validity, *uid)};
+                (struct place){.folder = name, .key = imap_key(arena, mark->validity, *uid)};
         uint32_t past = uids.count ? uids.items[uids.count - 1] + 1 : first;
         mark->next = past > mark->next ? past : mark->next;
     }
@@ -67,7 +74,11 @@ bool imap_list(struct store *store, struct arena *arena, const char *name, const
     if (!imap_connect(store))
         return false;
     struct imap_folder *folder = directory_folder(&imap->directory, name);
-    if (!is_unchanged(imap, folder, *cursor)) {
+    if (has_nothing_new(imap, folder, *cursor)) {
+        folder->listed = folder->status.mark;
+        if (!folder->seen.next)
+            folder->seen = folder->listed;
+    } else {
         enum result opened = is_announced(imap, folder, *cursor)
                                  ? RESULT_DONE
                                  : imap_reopen(imap, folder, ACCESS_READ);
@@ -78,9 +89,8 @@ bool imap_list(struct store *store, struct arena *arena, const char *name, const
         }
         if (opened != RESULT_DONE || !list_since(imap, arena, name, *cursor, places))
             return false;
-        folder->seen = imap->selection.mark;
+        folder->listed = folder->seen = imap->selection.mark;
     }
-    folder->listed = folder->seen;
     *cursor = imap_key(arena, folder->listed.validity, folder->listed.next);
     return true;
 }

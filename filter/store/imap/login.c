@@ -11,7 +11,8 @@ struct credentials {
 
 void login_prepare(struct client *client, const struct imap_account *account)
 {
-    *client = (struct client){health_new(account->host), {&client->health, -1}};
+    *client = (struct client){.health = {.host = account->host},
+                              .channel = {.health = &client->health, .fd = -1}};
     client_forget(client);
 }
 
@@ -52,7 +53,7 @@ static void add_base64(struct buf *out, const struct buf *bytes)
     gnutls_datum_t plain = {(unsigned char *)bytes->data, (unsigned)bytes->len}, encoded;
     if (gnutls_base64_encode2(&plain, &encoded) < 0)
         out_of_memory();
-    buf_add(out, (struct span){(const char *)encoded.data, encoded.size});
+    buf_add(out, (struct span){.data = (const char *)encoded.data, .len = encoded.size});
     secret_wipe(encoded.data, encoded.size);
     gnutls_free(encoded.data);
 }
@@ -62,7 +63,7 @@ static struct names sasl_command(const struct client *client, const struct imap_
                                  const char *secret, struct credentials *parts)
 {
     bool is_token = account->auth == AUTH_XOAUTH2;
-    const struct span nul = {"", 1};
+    const struct span nul = {.data = "", .len = 1};
     buf_add(&parts->plain, is_token ? span_of("user=") : nul);
     buf_add_string(&parts->plain, account->user);
     buf_add(&parts->plain, is_token ? span_of("\1auth=Bearer ") : nul);
@@ -115,19 +116,21 @@ static struct names login_command(const char *user, const char *secret, struct c
 }
 
 static enum answer present(struct client *client, const struct imap_account *account,
-                           const char *secret)
+                           const char *secret, bool by_sasl)
 {
     struct arena arena = {0};
-    struct credentials parts = {{&arena}, {&arena}, {&arena}, {&arena}};
+    const struct buf empty = {.arena = &arena};
+    struct credentials parts = {
+        .plain = empty, .encoded = empty, .command = empty, .literal = empty};
     struct buf *const all[] = {&parts.plain, &parts.encoded, &parts.command, &parts.literal};
     for (size_t i = 0; i < COUNT_OF(all); i++)
         buf_reserve(all[i], 2 * (strlen(account->user) + strlen(secret) + COMMAND_WORDS));
-    struct names more = account->auth == AUTH_XOAUTH2 || client_can(client, CAN_PLAIN)
-                            ? sasl_command(client, account, secret, &parts)
-                            : login_command(account->user, secret, &parts);
+    struct names more = by_sasl ? sasl_command(client, account, secret, &parts)
+                                : login_command(account->user, secret, &parts);
     if (!parts.encoded.len)
         imap_quote(&parts.encoded, span_of(secret));
-    client->secrets = (struct names){(const char *[]){secret, buf_string(&parts.encoded)}, 2};
+    client->secrets =
+        (struct names){.items = (const char *[]){secret, buf_string(&parts.encoded)}, .count = 2};
     client->capabilities = 0; /* they change with the login */
     enum answer answer = client_begin(client, buf_string(&parts.command));
     for (size_t i = 0; i < more.count && answer == ANSWER_CONTINUE; i++)
@@ -139,10 +142,26 @@ static enum answer present(struct client *client, const struct imap_account *acc
     return client_finish(client, answer);
 }
 
+/* Exchange offers PLAIN and refuses it for a shared mailbox. A refusal that is about the password
+ * gets no second try, which would count towards locking the account. */
+static enum answer present_any_way(struct client *client, const struct imap_account *account,
+                                   const char *secret)
+{
+    bool is_token = account->auth == AUTH_XOAUTH2, has_plain = client_can(client, CAN_PLAIN);
+    bool has_other_way = !is_token && has_plain && !client_can(client, CANNOT_LOGIN);
+    enum answer answer = present(client, account, secret, is_token || has_plain);
+    if (answer != ANSWER_REFUSED || !has_other_way ||
+        client_replied(client, "AUTHENTICATIONFAILED"))
+        return answer;
+    if (client->health.is_barred || client_replied(client, "CANNOT") ||
+        client_mentions(client, "AUTHENTICATE") || client_mentions(client, "mechanism"))
+        return present(client, account, secret, false);
+    return answer;
+}
+
 static bool refused(struct client *client, const struct imap_account *account)
 {
-    if (client_replied(client, "UNAVAILABLE") || client_replied(client, "INUSE") ||
-        client_replied(client, "LIMIT") || client_replied(client, "SERVERBUG"))
+    if (client_may_retry(client) && !client_replied(client, "AUTHENTICATIONFAILED"))
         return health_lose(&client->health, TROUBLE_UNREACHABLE,
                            "the server takes no login now (%s); try again later", client->reply);
     return health_lose(&client->health, TROUBLE_LOGIN,
@@ -167,7 +186,7 @@ static bool log_in(struct client *client, const struct imap_account *account)
                            "the server takes no passwords; try auth = \"xoauth2\"");
     struct secret secret;
     enum answer answer = secret_obtain(&client->health, account->password_command, &secret)
-                             ? present(client, account, secret.text)
+                             ? present_any_way(client, account, secret.text)
                              : ANSWER_LOST;
     secret_wipe(&secret, sizeof secret);
     return answer == ANSWER_OK || refused(client, account);
@@ -180,7 +199,8 @@ bool login_start(struct client *client, const struct imap_account *account)
         return false;
     if (account->security == SECURITY_TLS && !channel_secure(&client->channel, account))
         return false;
-    client_step(client, &(struct reader){NULL, take_greeting, &greeting});
+    client_read(client,
+                &(struct reader){.name = NULL, .take = take_greeting, .context = &greeting});
     if (greeting == GREETING_NONE)
         return health_lose(&client->health, TROUBLE_PROTOCOL,
                            "this is no IMAP server; check imap.port");
@@ -194,7 +214,7 @@ bool login_start(struct client *client, const struct imap_account *account)
 void login_end(struct client *client)
 {
     if (client->channel.tls && health_ok(&client->health))
-        channel_part(&client->channel, span_of("g0 LOGOUT\r\n"), LOGOUT_WAIT_MS);
+        channel_send_last(&client->channel, span_of("g0 LOGOUT\r\n"), LOGOUT_WAIT_MS);
     channel_close(&client->channel);
     arena_free(&client->round);
 }

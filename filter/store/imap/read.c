@@ -1,114 +1,120 @@
-/* Reading. A sweep reads each notice twice, so a body comes over the network only once; the second
- * time, only its labels do. */
+/* Reading. A body comes over the network only once; the second time, only its labels do. */
 #include "internal.h"
 
 struct reading {
     struct imap *imap;
-    const struct lookups *fetches;
-    enum role role;
+    const struct lookups *lookups;
     struct arena arena;
-    struct labels *labels; /* one for each fetch whose body is in the cache, or is not needed */
+    struct fetched *facts; /* one for each lookup whose body is in the cache, or is not needed */
 };
 
-static void deliver(const struct reading *reading, const struct lookup *fetch,
-                    const struct fetched *fetched)
+static void deliver(void *context, struct imap_message *message, const struct fetched *fetched)
 {
-    const struct found found = {.place = fetch->place,
-                                .role = reading->role,
-                                .labels = fetched->labels,
-                                .arrival = fetched->arrival,
-                                .size = fetched->size ? fetched->size : fetched->mail->size,
-                                .undo_data = ""};
-    reading->fetches->take(reading->fetches, fetch, &found, fetched->mail);
+    const struct reading *reading = context;
+    struct imap *imap = reading->imap;
+    struct lookup *lookup = message->owner;
+    struct arena arena = {0};
+    struct spool nothing = spool_new(&arena), *mail = fetched->mail ? fetched->mail : &nothing;
+    const struct found found = {
+        .place = lookup->place,
+        .role = directory_role(&imap->directory, &imap->store.trash, imap->selection.folder),
+        .labels = fetched->labels,
+        .arrival = fetched->arrival,
+        .size = fetched->size ? fetched->size : mail->size,
+        .undo_data = ""};
+    reading->lookups->take(reading->lookups, lookup, &found, mail);
+    lookup->result = RESULT_DONE;
+    arena_free(&arena);
 }
 
-static void take_fresh(void *context, struct want *want, const struct fetched *fetched)
+static struct fetched *facts_of(const struct reading *reading, const struct lookup *lookup)
 {
-    deliver(context, want->owner, fetched);
+    return &reading->facts[lookup - reading->lookups->items];
 }
 
-static struct labels *labels_for(const struct reading *reading, const struct lookup *fetch)
-{
-    return &reading->labels[fetch - reading->fetches->items];
-}
-
-static void take_labels(void *context, struct want *want, const struct fetched *fetched)
+static void keep_facts(void *context, struct imap_message *message, const struct fetched *fetched)
 {
     struct reading *reading = context;
-    *labels_for(reading, want->owner) = labels_copy(&reading->arena, &fetched->labels);
+    *facts_of(reading, message->owner) =
+        (struct fetched){.labels = labels_copy(&reading->arena, &fetched->labels),
+                         .arrival = fetched->arrival,
+                         .size = fetched->size};
 }
 
-static bool needs_only_labels(const struct reading *reading, uint32_t uid)
+static bool needs_only_facts(const struct reading *reading, uint32_t uid)
 {
     struct imap *imap = reading->imap;
     struct cached entry;
-    return reading->fetches->extent == EXTENT_FLAGS ||
+    return reading->lookups->extent == EXTENT_FLAGS ||
            (cache_get(&imap->cache, imap_cache_key(imap, uid), &entry, NULL) && entry.length);
 }
 
 /* False if the cache has lost it. */
-static bool deliver_again(const struct reading *reading, const struct want *want)
+static bool deliver_again(struct reading *reading, struct imap_message *message)
 {
     struct imap *imap = reading->imap;
     struct arena arena = {0};
-    struct spool message = spool_new(&arena);
-    struct cached entry = {0};
-    bool is_there = reading->fetches->extent == EXTENT_FLAGS ||
-                    cache_get(&imap->cache, imap_cache_key(imap, want->uid), &entry, &message);
+    struct spool body = spool_new(&arena);
+    struct cached entry;
+    struct fetched fetched = *facts_of(reading, message->owner);
+    fetched.mail = &body;
+    bool is_there = reading->lookups->extent == EXTENT_FLAGS ||
+                    cache_get(&imap->cache, imap_cache_key(imap, message->uid), &entry, &body);
     if (is_there)
-        deliver(reading, want->owner,
-                &(struct fetched){.labels = *labels_for(reading, want->owner),
-                                  .arrival = entry.arrival,
-                                  .size = entry.size,
-                                  .mail = &message});
-    spool_close(&message);
+        deliver(reading, message, &fetched);
+    spool_close(&body);
     arena_free(&arena);
     return is_there;
 }
 
-static void report(const struct wants *wants)
+static void report(const struct imap_messages *messages)
 {
-    ARRAY_EACH (want, wants)
-        ((struct lookup *)want->owner)->result = want->result;
+    ARRAY_EACH (message, messages)
+        ((struct lookup *)message->owner)->result = message->result;
 }
 
-static void read_folder(struct reading *reading, struct visit *visit)
+static void read_folder(struct reading *reading, struct batch *batch,
+                        const struct receiver *receiver)
 {
     struct imap *imap = reading->imap;
-    if (imap_visit(imap, visit, ACCESS_READ) != RESULT_DONE) {
-        report(&visit->wants);
+    if (batch_open(imap, batch, ACCESS_READ) != RESULT_DONE) {
+        report(&batch->messages);
         return;
     }
-    reading->role = directory_role(&imap->directory, &imap->store.trash, visit->folder);
-    struct wants fresh = {0}, again = {0};
-    ARRAY_EACH (want, &visit->wants) {
-        struct wants *group = needs_only_labels(reading, want->uid) ? &again : &fresh;
-        *ARRAY_PUSH(&reading->arena, group) = *want;
+    struct imap_messages fresh = {0}, again = {0};
+    ARRAY_EACH (message, &batch->messages) {
+        struct imap_messages *group = needs_only_facts(reading, message->uid) ? &again : &fresh;
+        *ARRAY_PUSH(&reading->arena, group) = *message;
     }
-    imap_fetch(imap, &again, &(struct errand){EXTENT_FLAGS, take_labels, reading});
-    ARRAY_EACH (want, &again)
-        if (want->result == RESULT_DONE && !deliver_again(reading, want))
-            *ARRAY_PUSH(&reading->arena, &fresh) = *want;
+    imap_fetch(imap, &again,
+               &(struct receiver){.extent = EXTENT_FLAGS, .take = keep_facts, .context = reading});
+    ARRAY_EACH (message, &again)
+        if (message->result == RESULT_DONE && !deliver_again(reading, message))
+            *ARRAY_PUSH(&reading->arena, &fresh) = *message;
     report(&again);
-    imap_fetch(imap, &fresh, &(struct errand){reading->fetches->extent, take_fresh, reading});
+    imap_fetch(imap, &fresh, receiver);
     report(&fresh);
 }
 
-void imap_read(struct store *store, struct lookups *fetches)
+void imap_read(struct store *store, struct lookups *lookups)
 {
     struct imap *imap = imap_of(store);
-    ARRAY_EACH (fetch, fetches)
-        fetch->result = RESULT_FAILED;
-    if (!fetches->count || !imap_connect(store))
+    ARRAY_EACH (lookup, lookups)
+        lookup->result = RESULT_FAILED;
+    if (!lookups->count || !imap_connect(store))
         return;
-    struct reading reading = {imap, fetches};
-    struct visits visits = {0};
-    reading.labels = arena_alloc(&reading.arena, fetches->count * sizeof *reading.labels);
-    ARRAY_EACH (fetch, fetches)
-        imap_plan_visit(imap, &reading.arena, &visits,
-                        directory_folder(&imap->directory, fetch->place.folder),
-                        (struct want){.owner = fetch, .key = fetch->place.key});
-    ARRAY_EACH (visit, &visits)
-        read_folder(&reading, visit);
+    struct reading reading = {.imap = imap, .lookups = lookups};
+    const struct receiver receiver = {
+        .extent = lookups->extent, .take = deliver, .context = &reading};
+    struct batches batches = {0};
+    reading.facts = arena_alloc(&reading.arena, lookups->count * sizeof *reading.facts);
+    ARRAY_EACH (lookup, lookups)
+        batches_add(imap, &reading.arena, &batches,
+                    directory_folder(&imap->directory, lookup->place.folder),
+                    (struct imap_message){.owner = lookup, .key = lookup->place.key});
+    imap_fetch_together(imap, &batches, &receiver);
+    ARRAY_EACH (batch, &batches)
+        if (batch->messages.count)
+            read_folder(&reading, batch, &receiver);
     arena_free(&reading.arena);
 }

@@ -137,8 +137,8 @@ static bool add_literal(struct channel *channel, struct response *response, int6
 
 bool response_read(struct channel *channel, struct arena *arena, struct response *response)
 {
-    struct buf line = {arena};
-    *response = (struct response){arena, .mail = spool_new(arena)};
+    struct buf line = {.arena = arena};
+    *response = (struct response){.arena = arena, .mail = spool_new(arena)};
     while (add_line(channel, response, &line)) {
         int64_t size;
         split(response, buf_span(&line));

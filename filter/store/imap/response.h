@@ -38,16 +38,28 @@ bool response_take_number(struct span *text, uint32_t *number);
 /* Adds a quoted string. False, with nothing added, if `text` has a line end or a NUL. */
 bool imap_quote(struct buf *out, struct span text);
 
-/* The responses that have structure, parsed by libetpan. Each function takes a response of its
- * kind, and returns false if that makes no sense. Results belong to the response's arena. */
+/* The responses that have structure. Each function takes a response of its kind, and returns false
+ * if that makes no sense. Results belong to the response's arena. */
+
+enum { PART_LABELS = 1, PART_ARRIVAL = 2, PART_SIZE = 4, PART_MAIL = 8 };
 
 struct fetched {
-    uint32_t uid; /* or 0 */
-    bool has_labels;
+    uint32_t uid;   /* or 0 */
+    unsigned parts; /* which of the following have come */
     struct labels labels;
-    time_t arrival;
+    time_t arrival; /* 0 if it is no date */
     uint64_t size;
-    struct spool *mail; /* or NULL */
+    struct spool *mail;
+};
+
+/* A UIDVALIDITY, and the lowest UID that new mail can get. Zero if nothing is known. */
+struct watermark {
+    uint32_t validity, next;
+};
+
+struct folder_status {
+    struct watermark mark;
+    bool is_empty, has_mail; /* neither, if that is not known */
 };
 
 struct mailbox_entry {
@@ -62,9 +74,18 @@ struct namespaces {
     char separator;                 /* of the first personal one, or 0 */
 };
 
+/* Adds to what `fetched` has, since a message's parts may come in several responses. */
 bool grammar_fetch(struct response *response, struct fetched *fetched);
 bool grammar_list(struct response *response, struct mailbox_entry *entry);
 bool grammar_namespace(struct response *response, struct namespaces *namespaces);
-bool grammar_status(struct response *response, uint32_t *validity, uint32_t *next);
+
+/* Returns the folder's name, or NULL. */
+const char *grammar_status(struct response *response, struct folder_status *status);
+
+/* The set after ALL in an ESEARCH response, which is empty if nothing was found. */
+struct span grammar_esearch(const struct response *response);
+
+/* A UIDVALIDITY as a number from 1 that fits 32 bits, even if the server's does not. */
+uint32_t grammar_validity(struct span digits);
 
 #endif

@@ -33,7 +33,7 @@ static bool owns_terminal(void)
     return owns;
 }
 
-static _Noreturn void become(const char *command, bool has_group, int output)
+static _Noreturn void run_command(const char *command, bool has_group, int output)
 {
     if (has_group)
         setpgid(0, 0);
@@ -57,7 +57,7 @@ static bool start(const char *command, struct child *child)
     *child = (struct child){.has_group = !owns_terminal(), .output = ends[0]};
     child->pid = fork();
     if (child->pid == 0)
-        become(command, child->has_group, ends[1]);
+        run_command(command, child->has_group, ends[1]);
     close(ends[1]);
     if (child->pid < 0)
         close(ends[0]);
@@ -89,7 +89,7 @@ static bool collect(struct child *child, struct secret *secret)
  * started may hold open. False if it had to be killed. */
 static bool finish(struct health *health, struct child *child, struct secret *secret, int *status)
 {
-    int64_t deadline = monotonic_milliseconds() + health_allowance(health);
+    int64_t deadline = monotonic_milliseconds() + (int64_t)health_usual_timeout() * 1000;
     while (health_ok(health) && monotonic_milliseconds() < deadline) {
         bool exited = waitpid(child->pid, status, WNOHANG) != 0;
         bool printed = collect(child, secret);
@@ -105,7 +105,7 @@ static bool finish(struct health *health, struct child *child, struct secret *se
 }
 
 /* The command itself is not shown, since some hold the password. */
-static bool blame(struct health *health, const char *what, int number, const char *unit)
+static bool command_failed(struct health *health, const char *what, int number, const char *unit)
 {
     return health_lose(health, TROUBLE_SECRET,
                        "imap.password_command %s %d%s; run it by hand to see why", what, number,
@@ -124,14 +124,14 @@ bool secret_obtain(struct health *health, const char *command, struct secret *se
     if (child.output >= 0)
         close(child.output);
     if (!finished)
-        return blame(health, "did not finish within", health->timeout, " seconds");
+        return command_failed(health, "did not finish within", health_usual_timeout(), " seconds");
     if (WIFSIGNALED(status))
-        return blame(health, "was ended by signal", WTERMSIG(status), "");
+        return command_failed(health, "was ended by signal", WTERMSIG(status), "");
     if (WEXITSTATUS(status) != 0)
-        return blame(health, "failed with status", WEXITSTATUS(status), "");
+        return command_failed(health, "failed with status", WEXITSTATUS(status), "");
     size_t len = strcspn(secret->text, "\r\n");
     if (len > IMAP_MAX_SECRET)
-        return blame(health, "printed a line of over", IMAP_MAX_SECRET, " bytes");
+        return command_failed(health, "printed a line of over", IMAP_MAX_SECRET, " bytes");
     secret->text[len] = '\0';
     return len > 0 || health_lose(health, TROUBLE_SECRET,
                                   "imap.password_command printed nothing; its first line must be "

@@ -1,9 +1,13 @@
 /* Which folder is selected. Reading uses EXAMINE, which leaves even \Recent alone. A folder is only
  * ever left by selecting another, since CLOSE would expunge it. */
-#include "gitbox/base/timeout.h"
 #include "internal.h"
 
 enum { STALE_MS = 5000 }; /* after so long without a command, ask what has changed */
+
+struct running {
+    struct imap *imap;
+    const struct query *query;
+};
 
 static void take_permanent_flags(void *context, struct response *response)
 {
@@ -21,15 +25,44 @@ static void take_permanent_flags(void *context, struct response *response)
 static enum result refused(struct imap *imap, struct imap_folder *folder)
 {
     struct client *client = &imap->client;
+    bool is_no_folder =
+        client_replied(client, "NONEXISTENT") || client_mentions(client, "doesn't exist") ||
+        client_mentions(client, "does not exist") || client_mentions(client, "mailbox name");
     char reason[sizeof client->reply];
     memcpy(reason, client->reply, sizeof reason);
     if ((folder->is_listed && !directory_refresh(&imap->directory)) || !health_ok(&client->health))
         return RESULT_FAILED;
     if (!folder->is_listed && imap->directory.is_complete)
         return RESULT_GONE;
+    if (folder->is_listed && is_no_folder && !folder_is_inbox(folder->name)) {
+        imap_warn(imap, folder->name, "the server lists %s, but cannot open it (%s)", folder->name,
+                  reason);
+        return RESULT_GONE;
+    }
     memcpy(client->reply, reason, sizeof reason);
     client_refused(client, "open", folder->name);
     return RESULT_FAILED;
+}
+
+/* Takes the reply to a SELECT or EXAMINE. */
+static bool await_opening(struct imap *imap, struct imap_folder *folder, enum access access)
+{
+    struct client *client = &imap->client;
+    struct selection *selection = &imap->selection;
+    const struct reader reader = {.name = "OK", .take = take_permanent_flags, .context = selection};
+    arena_free(&selection->arena);
+    *selection = (struct selection){.access = access, .keeps_all = true};
+    client->view = (struct view){.exists = UINT32_MAX};
+    if (client_await(client, &reader) != ANSWER_OK)
+        return false;
+    if (client->view.validity && !client->is_out_of_order) {
+        selection->folder = folder;
+        client->view.has_grown = false;
+        selection->mark =
+            (struct watermark){.validity = client->view.validity, .next = client->view.next};
+        folder->seen = selection->mark;
+    }
+    return true;
 }
 
 enum result imap_reopen(struct imap *imap, struct imap_folder *folder, enum access access)
@@ -38,20 +71,14 @@ enum result imap_reopen(struct imap *imap, struct imap_folder *folder, enum acce
     struct selection *selection = &imap->selection;
     if (!folder->quoted)
         return RESULT_GONE;
-    arena_free(&selection->arena);
-    *selection = (struct selection){.access = access, .keeps_all = true};
-    client->view = (struct view){0};
-    if (client_ask(client, &(struct reader){"OK", take_permanent_flags, selection}, "%s %s",
-                   access == ACCESS_WRITE ? "SELECT" : "EXAMINE", folder->quoted) != ANSWER_OK)
+    client_send(client, "%s %s", access == ACCESS_WRITE ? "SELECT" : "EXAMINE", folder->quoted);
+    if (!await_opening(imap, folder, access))
         return refused(imap, folder);
     if (!client->view.validity) {
         client_fail(client, TROUBLE_PROTOCOL, folder->name,
                     "the server gives %s no UIDVALIDITY; tell its administrator", folder->name);
         return RESULT_FAILED;
     }
-    selection->folder = folder;
-    client->view.has_grown = false;
-    folder->seen = selection->mark = (struct watermark){client->view.validity, client->view.next};
     if (access == ACCESS_WRITE && client_replied(client, "READ-ONLY")) {
         selection->access = ACCESS_READ;
         client_fail(client, TROUBLE_PROTOCOL, folder->name,
@@ -66,9 +93,50 @@ enum result imap_select(struct imap *imap, struct imap_folder *folder, enum acce
     struct client *client = &imap->client;
     if (imap->selection.folder != folder || imap->selection.access < access)
         return imap_reopen(imap, folder, access);
-    if (monotonic_milliseconds() - client->last_answer > STALE_MS)
+    if (health_clock() - client->last_answer > STALE_MS)
         client_ask(client, NULL, "NOOP");
     return health_ok(&client->health) ? RESULT_DONE : RESULT_FAILED;
+}
+
+/* Once replies are out of order, there is no telling which folder a response is about. */
+static void take_if_in_order(void *context, struct response *response)
+{
+    const struct running *running = context;
+    const struct reader *reader = &running->query->reader;
+    if (running->imap->selection.folder && !running->imap->client.is_out_of_order)
+        reader->take(reader->context, response);
+}
+
+static void await_query(struct imap *imap, struct query *query)
+{
+    struct client *client = &imap->client;
+    const struct reader reader = {.name = query->reader.name,
+                                  .take = take_if_in_order,
+                                  .context = &(struct running){.imap = imap, .query = query}};
+    await_opening(imap, query->folder, ACCESS_READ);
+    bool is_ok =
+        client_await(client, &reader) == ANSWER_OK && !client_replied(client, "MESSAGELIMIT");
+    if (client->is_out_of_order)
+        imap->selection.folder = NULL;
+    query->is_answered = is_ok && imap->selection.folder;
+    query->validity = client->view.validity;
+    imap->reorders |= client->is_out_of_order;
+}
+
+void imap_query(struct imap *imap, struct queries *queries, size_t window)
+{
+    struct client *client = &imap->client;
+    for (size_t sent = 0, done = 0; done < queries->count && health_ok(&client->health);) {
+        for (size_t size = 0; sent < queries->count && size <= (imap->reorders ? 0 : window);
+             sent++) {
+            const struct query *query = &queries->items[sent];
+            client_send(client, "EXAMINE %s", query->folder->quoted);
+            client_send(client, "%s", query->command);
+            size += strlen(query->folder->quoted) + strlen(query->command);
+        }
+        while (done < sent)
+            await_query(imap, &queries->items[done++]);
+    }
 }
 
 bool imap_keeps(const struct imap *imap, const char *label)

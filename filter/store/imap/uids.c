@@ -36,7 +36,7 @@ static const char *take_set(const struct client *client, struct arena *arena, st
     size_t limit = client->message_limit, taken = 0;
     if (!limit || limit > rest->count)
         limit = rest->count;
-    struct buf set = {arena};
+    struct buf set = {.arena = arena};
     while (taken < limit) {
         size_t last = taken;
         while (last + 1 < limit && uids[last + 1] == uids[last] + 1)
@@ -49,7 +49,7 @@ static const char *take_set(const struct client *client, struct arena *arena, st
         buf_add_string(&set, range);
         taken = last + 1;
     }
-    *rest = (struct uids){rest->items + taken, rest->count - taken};
+    *rest = (struct uids){.items = rest->items + taken, .count = rest->count - taken};
     return buf_string(&set);
 }
 
@@ -61,38 +61,61 @@ const char *uids_command(const struct client *client, struct arena *arena, const
                         *tail ? " " : "", tail);
 }
 
-enum answer uids_run(struct client *client, const char *verb, struct uids *rest, const char *tail)
+enum answer uids_run_once(struct client *client, const char *verb, struct uids *rest,
+                          const char *tail)
 {
     struct arena arena = {0};
-    enum answer answer = ANSWER_OK;
-    while (answer == ANSWER_OK && rest->count) {
-        struct uids after = *rest;
-        const char *command = uids_command(client, &arena, verb, &after, tail);
+    struct uids after = *rest;
+    const char *command = uids_command(client, &arena, verb, &after, tail);
+    enum answer answer = client_ask(client, NULL, "%s", command);
+    /* One of them had vanished. Now that we have been told, the server will pass over it. */
+    if (answer == ANSWER_REFUSED && client_replied(client, "EXPUNGEISSUED"))
         answer = client_ask(client, NULL, "%s", command);
-        /* One of them had vanished. Now that we have been told, the server will pass over it. */
-        if (answer == ANSWER_REFUSED && client_replied(client, "EXPUNGEISSUED"))
-            answer = client_ask(client, NULL, "%s", command);
-        if (answer == ANSWER_OK)
-            *rest = after;
-    }
+    if (answer == ANSWER_OK)
+        *rest = after;
     arena_free(&arena);
     return answer;
 }
 
-struct hits {
-    struct arena *arena;
-    struct uids *uids;
-    bool is_garbled;
-};
+enum answer uids_run(struct client *client, const char *verb, struct uids *rest, const char *tail)
+{
+    enum answer answer = ANSWER_OK;
+    while (answer == ANSWER_OK && rest->count)
+        answer = uids_run_once(client, verb, rest, tail);
+    return answer;
+}
 
-static void take_hits(void *context, struct response *response)
+/* Takes "1 2 3" or "1:3,5". */
+static void add_hits(struct hits *hits, struct span rest)
+{
+    for (uint32_t first, last; response_take_number(&rest, &first); span_take(&rest, ",")) {
+        if (!span_take(&rest, ":") || !response_take_number(&rest, &last))
+            last = first;
+        uint32_t low = first < last ? first : last, high = first < last ? last : first;
+        if (hits->uids->count + (high - low) > IMAP_MAX_REPLY / sizeof low) {
+            hits->is_garbled = true;
+            return;
+        }
+        for (uint64_t uid = low ? low : 1; uid <= high; uid++)
+            *ARRAY_PUSH(hits->arena, hits->uids) = (uint32_t)uid;
+    }
+    hits->is_garbled |= rest.len && !span_starts(rest, "(");
+}
+
+void uids_take(void *hits, struct response *response)
+{
+    if (response_is(response, "SEARCH"))
+        add_hits(hits, span_trim(response->rest));
+    if (response_is(response, "ESEARCH"))
+        add_hits(hits, grammar_esearch(response));
+}
+
+static void take_fetched_uid(void *context, struct response *response)
 {
     struct hits *hits = context;
-    struct span rest = span_trim(response->rest);
-    for (uint32_t uid; response_take_number(&rest, &uid);)
-        if (uid)
-            *ARRAY_PUSH(hits->arena, hits->uids) = uid;
-    hits->is_garbled |= rest.len && !span_starts(rest, "(");
+    struct fetched fetched = {0};
+    if (grammar_fetch(response, &fetched) && fetched.uid)
+        *ARRAY_PUSH(hits->arena, hits->uids) = fetched.uid;
 }
 
 /* The lowest UID that was looked at, if the last reply says that lower ones were not; else 0. */
@@ -109,8 +132,8 @@ static uint32_t stopped_at(const struct client *client)
 enum answer uids_search(struct client *client, struct arena *arena, const char *criteria,
                         struct uids *found)
 {
-    struct hits hits = {arena, found};
-    const struct reader reader = {"SEARCH", take_hits, &hits};
+    struct hits hits = {.arena = arena, .uids = found};
+    const struct reader reader = {.take = uids_take, .context = &hits};
     enum answer answer = client_ask(client, &reader, "UID SEARCH %s", criteria);
     uint32_t bound = UINT32_MAX;
     for (uint64_t looked_at = 0; answer == ANSWER_OK && stopped_at(client) > 1;) {
@@ -125,16 +148,37 @@ enum answer uids_search(struct client *client, struct arena *arena, const char *
     return answer == ANSWER_OK && hits.is_garbled ? ANSWER_REFUSED : answer;
 }
 
+/* Adds the UIDs of a set that are in use. */
+static bool add_used(struct client *client, struct arena *arena, const char *set, bool by_fetch,
+                     struct uids *found)
+{
+    if (!by_fetch)
+        return uids_search(client, arena, arena_printf(arena, "UID %s", set), found) == ANSWER_OK;
+    struct hits hits = {.arena = arena, .uids = found};
+    const struct reader reader = {.name = "FETCH", .take = take_fetched_uid, .context = &hits};
+    return client_ask(client, &reader, "UID FETCH %s (UID)", set) == ANSWER_OK &&
+           !stopped_at(client);
+}
+
 bool uids_from(struct client *client, struct arena *arena, const char *folder, uint32_t first,
                struct uids *found)
 {
+    const char *set = arena_printf(arena, "%" PRIu32 ":*", first);
     *found = (struct uids){0};
-    if (uids_search(client, arena, arena_printf(arena, "UID %" PRIu32 ":*", first), found) !=
-        ANSWER_OK)
+    if (!add_used(client, arena, set, client->search_fails, found))
         return client_refused(client, "search", folder);
+    if (!found->count && client->view.exists) {
+        if (!add_used(client, arena, set, true, found))
+            return client_refused(client, "list the mail in", folder);
+        client->search_fails = found->count > 0;
+    }
+    if (!found->count && first == 1 && client->view.exists && client->view.exists < INT32_MAX)
+        return client_fail(client, TROUBLE_PROTOCOL, folder,
+                           "the server counts mail in %s, but lists none; tell its administrator",
+                           folder);
     uids_sort(found);
     while (found->count && found->items[0] < first) /* "N:*" always includes the last message */
-        *found = (struct uids){found->items + 1, found->count - 1};
+        *found = (struct uids){.items = found->items + 1, .count = found->count - 1};
     return true;
 }
 
@@ -149,7 +193,7 @@ static bool search_among(struct client *client, struct arena *arena, const struc
             set = arena_printf(arena, "%" PRIu32 ":%" PRIu32, first, rest.items[rest.count - 1]);
             rest.count = 0;
         }
-        if (uids_search(client, arena, arena_printf(arena, "UID %s", set), found) != ANSWER_OK)
+        if (!add_used(client, arena, set, client->search_fails, found))
             return false;
     }
     uids_sort(found);
@@ -160,9 +204,9 @@ bool uids_present(struct client *client, struct arena *arena, const char *folder
                   const struct uids *asked, struct uids *found)
 {
     /* A server answers from the folder as we last knew it, and tells of changes only then. */
-    client->view.is_stirred = false;
+    client->view.has_changed = false;
     bool answered = search_among(client, arena, asked, found);
-    if (answered && client->view.is_stirred)
+    if (answered && client->view.has_changed)
         answered = search_among(client, arena, asked, found);
     return answered || client_refused(client, "search", folder);
 }

@@ -1,8 +1,10 @@
 /* Waiting for new mail. */
-#include "gitbox/base/timeout.h"
 #include "internal.h"
 
-enum { POLL_MS = 5000 };
+enum {
+    POLL_MS = 5000,
+    HASTE = 8, /* a server that only has to say OK gets this part of the timeout */
+};
 
 /* What came since the folder was listed shows in its UIDNEXT. From then on the server owes us an
  * EXISTS for each arrival, and every line is looked at for one. */
@@ -25,9 +27,9 @@ static bool idle(struct client *client, int64_t deadline)
 {
     if (client_begin(client, "IDLE") != ANSWER_CONTINUE)
         return false;
-    while (!client->view.has_grown && monotonic_milliseconds() < deadline &&
-           channel_listen(&client->channel, deadline - monotonic_milliseconds()))
-        if (client_step(client, NULL) != ANSWER_DATA)
+    while (!client->view.has_grown && health_clock() < deadline &&
+           channel_listen(&client->channel, deadline - health_clock()))
+        if (client_read(client, NULL) != ANSWER_DATA)
             return false;
     client_finish(client, client_continue(client, "DONE"));
     return true;
@@ -35,12 +37,12 @@ static bool idle(struct client *client, int64_t deadline)
 
 static void poll_folder(struct client *client, int64_t deadline)
 {
-    int64_t interval = health_allowance(&client->health) / 4;
+    int64_t interval = health_allowance(&client->health) * HASTE / 4;
     if (interval > POLL_MS)
         interval = POLL_MS;
-    while (health_ok(&client->health) && !client->view.has_grown &&
-           monotonic_milliseconds() < deadline) {
-        int64_t left = deadline - monotonic_milliseconds();
+    while (health_ok(&client->health) && !client->view.has_grown && !client->health.has_slept &&
+           health_clock() < deadline) {
+        int64_t left = deadline - health_clock();
         health_await(&client->health, -1, 0, &(int64_t){left < interval ? left : interval});
         client_ask(client, NULL, "NOOP");
     }
@@ -65,7 +67,11 @@ bool imap_wait(struct store *store, const char *name, int seconds)
         client->view.has_grown = true;
     if (client->view.has_grown)
         return true;
-    int64_t deadline = monotonic_milliseconds() + (int64_t)seconds * 1000;
+    int64_t deadline = health_clock() + (int64_t)seconds * 1000;
+    imap->directory.status_time = 0;
+    /* After a sleep the connection is likely dead, so the wait ends, and that shows it. */
+    client->health.has_slept = false;
+    client->health.timeout = (client->health.timeout + HASTE - 1) / HASTE;
     if (!client_can(client, CAN_IDLE) || !idle(client, deadline))
         poll_folder(client, deadline);
     return health_ok(&client->health);

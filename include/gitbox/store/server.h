@@ -23,6 +23,26 @@ struct trouble {
     bool lost;   /* nothing more works until the store disconnects */
 };
 
+/* Which computer files mail. It is kept on the server, and no clock enters into it. */
+struct claim {
+    enum {
+        CLAIM_NONE, /* there has never been one, or the reader has deleted it */
+        CLAIM_FREE,
+        CLAIM_HELD, /* by another */
+        CLAIM_OURS, /* its holder is the store's `claimant` */
+    } state;
+    char
+        holder[64]; /* a `claimant` in lower case, with "-" for all but letters and digits; or "" */
+    uint32_t beat;  /* goes up with each change */
+};
+
+enum claim_result {
+    CLAIM_FAILED, /* the connection is lost, and the claim may be ours or not */
+    CLAIM_TAKEN,
+    CLAIM_MISSED,  /* it was no longer as it had been read, or the server was busy: read it again */
+    CLAIM_REFUSED, /* the server allows no claim; a warning has said so */
+};
+
 struct inspection {
     bool move, uidplus, idle, gmail;
     bool keywords; /* INBOX keeps new ones */

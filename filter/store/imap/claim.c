@@ -1,0 +1,183 @@
+/* The claim is an empty folder called GitBox-claim-BEAT-HOLDER, or GitBox-claim-BEAT while it is
+ * free. Every change renames it to the next beat, so of two that rename what they have read, one
+ * fails. It is created free and with beat 0, under the same name by everybody; one that is created
+ * too late is outranked by any that has been taken. No folder is ever deleted. */
+#include <ctype.h>
+#include <inttypes.h>
+
+#include "gitbox/base/complain.h"
+#include "gitbox/base/progress.h"
+#include "internal.h"
+
+#define BRIDGE_PARENT "Folders/" /* Proton's Bridge allows folders nowhere else */
+
+enum { RENEW_MS = 60000 };
+
+bool claim_note(struct claim *latest, const char *name)
+{
+    struct span rest = span_of(name);
+    struct claim claim = {.state = CLAIM_FREE};
+    span_take(&rest, BRIDGE_PARENT);
+    if (!span_take(&rest, CLAIM_PREFIX) || !response_take_number(&rest, &claim.beat) ||
+        span_count(rest, '/'))
+        return false;
+    if (span_take(&rest, "-"))
+        claim.state = CLAIM_HELD;
+    if (rest.len >= sizeof claim.holder || (claim.state == CLAIM_HELD) != (rest.len > 0))
+        return false;
+    memcpy(claim.holder, rest.data, rest.len);
+    if (latest->state == CLAIM_NONE || claim.beat > latest->beat ||
+        (claim.beat == latest->beat && strcmp(claim.holder, latest->holder) > 0))
+        *latest = claim;
+    return true;
+}
+
+/* In bytes that mean the same to every server, whatever its separator and its view of case. */
+static struct claim our_claim(const struct imap *imap, uint32_t beat)
+{
+    struct claim claim = {.state = CLAIM_OURS, .beat = beat};
+    const char *name = imap->store.claimant ? imap->store.claimant : "";
+    for (size_t i = 0; name[i] && i + 1 < sizeof claim.holder; i++)
+        claim.holder[i] = (char)(isascii(name[i]) && isalnum((unsigned char)name[i])
+                                     ? tolower((unsigned char)name[i])
+                                     : '-');
+    return claim;
+}
+
+static struct claim listed_claim(const struct imap *imap)
+{
+    struct claim claim = imap->directory.claim;
+    if (claim.state == CLAIM_HELD && strcmp(claim.holder, our_claim(imap, 0).holder) == 0)
+        claim.state = CLAIM_OURS;
+    return claim;
+}
+
+static bool is_listed(const struct imap *imap, const struct claim *claim)
+{
+    const struct claim *listed = &imap->directory.claim;
+    return listed->state != CLAIM_NONE && listed->beat == claim->beat &&
+           strcmp(listed->holder, claim->holder) == 0;
+}
+
+static const char *quoted_name(struct imap *imap, struct arena *arena, const char *prefix,
+                               const struct claim *claim)
+{
+    bool is_bridge = directory_folder(&imap->directory, "Folders")->is_parent_only &&
+                     directory_folder(&imap->directory, "Labels")->is_parent_only;
+    const char *name = arena_printf(arena, "%s%s%" PRIu32 "%s%s", is_bridge ? BRIDGE_PARENT : "",
+                                    prefix, claim->beat, *claim->holder ? "-" : "", claim->holder);
+    return directory_quote(&imap->directory, arena, name);
+}
+
+/* The outcome of a command that should have turned `from` into `to`. */
+static enum claim_result outcome(struct imap *imap, enum answer answer, const struct claim *from,
+                                 const struct claim *to)
+{
+    struct client *client = &imap->client;
+    char reason[sizeof client->reply];
+    bool may_retry = client_may_retry(client);
+    memcpy(reason, client->reply, sizeof reason);
+    if (!directory_refresh_claim(&imap->directory))
+        return CLAIM_FAILED;
+    if (is_listed(imap, to))
+        return CLAIM_TAKEN;
+    bool is_unchanged = from->state == CLAIM_NONE ? imap->directory.claim.state == CLAIM_NONE
+                                                  : is_listed(imap, from);
+    if (!is_unchanged || (answer == ANSWER_REFUSED && may_retry))
+        return CLAIM_MISSED;
+    imap_warn(imap, CLAIM_PREFIX,
+              "the server keeps no folder to say which computer files mail (%s); run sweep and "
+              "watch on one only",
+              reason);
+    return CLAIM_REFUSED;
+}
+
+/* Mail that the reader has put there keeps the folder, under a name that lasts and is shown. */
+static enum claim_result replace(struct imap *imap, const struct claim *from,
+                                 const struct claim *to)
+{
+    struct client *client = &imap->client;
+    struct arena arena = {0};
+    struct folder_status status;
+    const char *old = quoted_name(imap, &arena, CLAIM_PREFIX, from),
+               *new = quoted_name(imap, &arena, CLAIM_PREFIX, to);
+    imap_status(client, old, &status);
+    const char *name = status.has_mail ? quoted_name(imap, &arena, "GitBox-found-", to) : new;
+    enum answer answer = client_ask(client, NULL, "RENAME %s %s", old, name);
+    if (answer == ANSWER_OK && status.has_mail) {
+        client_ask(client, NULL, "SUBSCRIBE %s", name);
+        answer = client_ask(client, NULL, "CREATE %s", new);
+        imap->directory.is_fresh = false;
+    }
+    arena_free(&arena);
+    return outcome(imap, answer, from, to);
+}
+
+static enum claim_result create(struct imap *imap, const struct claim *first)
+{
+    struct arena arena = {0};
+    const char *name = quoted_name(imap, &arena, CLAIM_PREFIX, first);
+    enum answer answer = client_ask(&imap->client, NULL, "CREATE %s", name);
+    enum claim_result result = outcome(imap, answer, &(struct claim){0}, first);
+    if (answer == ANSWER_OK) /* some servers subscribe by themselves */
+        client_ask(&imap->client, NULL, "UNSUBSCRIBE %s", name);
+    arena_free(&arena);
+    return result;
+}
+
+bool imap_read_claim(struct store *store, struct claim *claim)
+{
+    struct imap *imap = imap_of(store);
+    if (!imap_connect(store) || !(imap->directory.is_fresh || directory_refresh(&imap->directory)))
+        return false;
+    *claim = listed_claim(imap);
+    return true;
+}
+
+enum claim_result imap_take_claim(struct store *store, const struct claim *seen)
+{
+    struct imap *imap = imap_of(store);
+    const struct claim from =
+        seen->state == CLAIM_NONE ? (struct claim){.state = CLAIM_FREE} : *seen;
+    const struct claim to = our_claim(imap, from.beat + 1);
+    INSIST(*to.holder);
+    if (!imap_connect(store))
+        return CLAIM_FAILED;
+    enum claim_result result = seen->state == CLAIM_NONE ? create(imap, &from) : CLAIM_TAKEN;
+    int64_t start = health_clock();
+    if (result == CLAIM_TAKEN)
+        result = replace(imap, &from, &to);
+    imap->claim_time = result == CLAIM_TAKEN ? start : 0;
+    return result;
+}
+
+bool imap_release_claim(struct store *store)
+{
+    struct imap *imap = imap_of(store);
+    if (progress_interrupted()) { /* which may have cut a command short */
+        store->ops->disconnect(store);
+        imap->client.health.is_leaving = true;
+    }
+    if (!imap_connect(store) || !directory_refresh_claim(&imap->directory))
+        return false;
+    const struct claim from = listed_claim(imap), to = {.state = CLAIM_FREE, .beat = from.beat + 1};
+    if (from.state == CLAIM_OURS && replace(imap, &from, &to) == CLAIM_FAILED)
+        return false;
+    return listed_claim(imap).state != CLAIM_OURS;
+}
+
+bool claim_confirm(struct imap *imap)
+{
+    if (!imap->store.claimant)
+        return true;
+    if (!directory_refresh_claim(&imap->directory))
+        return false;
+    const struct claim claim = listed_claim(imap);
+    bool is_recent = imap->claim_time && health_clock() - imap->claim_time < RENEW_MS;
+    if (claim.state == CLAIM_OURS &&
+        (is_recent || imap_take_claim(&imap->store, &claim) == CLAIM_TAKEN))
+        return true;
+    return client_fail(
+        &imap->client, TROUBLE_UNREACHABLE, CLAIM_PREFIX,
+        "this computer is no longer the one that files mail, so the rest stays where it is");
+}

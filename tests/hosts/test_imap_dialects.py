@@ -114,7 +114,8 @@ def test_a_cover_is_found_whatever_the_search_misses(home, server, misses):
 @pytest.mark.parametrize("broken", [{1}, {1, 2, 4}])
 def test_a_message_that_ends_each_fetch_holds_up_no_other(home, server, broken):
     def stop_at_it(session):
-        if bad := broken & set(numbers(session.command.text.split()[2].encode())):
+        bad = broken & set(numbers(session.command.text.split()[2].encode()))
+        if bad and session.folder == "INBOX":
             session.held = [response for response in session.held[:-1] if int(
                 re.search(rb"UID (\d+)", response[0])[1]) < min(bad)] + session.held[-1:]
             session.answer("NO cannot load it")

@@ -12,7 +12,7 @@ class Delay(Account):
     """`turns` counts how often the client has spoken after the server: its round trips."""
 
     def __init__(self, server, round_trip):
-        self.server, self.round_trip = server, round_trip
+        self.server, self.user, self.round_trip = server, server.user, round_trip
         self.turns, self.is_silent, self._has_answered = 0, False, True
 
     def __getattr__(self, name):

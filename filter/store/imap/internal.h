@@ -127,6 +127,7 @@ struct query {
     struct reader reader; /* runs with the folder selected */
     bool is_answered;     /* in full */
     uint32_t validity;    /* of the folder, if so */
+    bool has_mail;        /* likewise */
 };
 
 struct queries {

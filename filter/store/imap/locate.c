@@ -5,6 +5,8 @@
 #include "gitbox/mail/mail.h"
 #include "internal.h"
 
+#define EVERYTHING "UID 1:*"
+
 enum {
     IDS_PER_SEARCH = 50, /* each nests one level deeper, and servers limit that */
     MAX_SEARCHED_IDS = 200,
@@ -147,7 +149,7 @@ static enum id_form test_search(struct locating *locating, const struct imap_fol
 static struct names choose_criteria(struct locating *locating, const struct imap_folders *folders,
                                     struct names ids)
 {
-    static const char *const everything[] = {"UID 1:*", NULL};
+    static const char *const everything[] = {EVERYTHING, NULL};
     struct imap *imap = locating->imap;
     struct names all = {0};
     if (ids.count > MAX_SEARCHED_IDS)
@@ -170,8 +172,10 @@ static bool gather_hits(struct locating *locating, struct query *first, size_t c
     struct imap *imap = locating->imap;
     for (const struct query *query = first; query < first + count; query++) {
         const struct hits *hits = query->reader.context;
-        if (!query->is_answered || hits->is_garbled || query->validity != first->validity ||
-            imap->client.search_fails) {
+        bool is_doubtful = !hits->uids->count &&
+                           strcmp(query->command, "UID SEARCH " EVERYTHING) == 0 && query->has_mail;
+        if (!query->is_answered || hits->is_garbled || is_doubtful ||
+            query->validity != first->validity || imap->client.search_fails) {
             enum result opened = imap_reopen(imap, first->folder, ACCESS_READ);
             *uids = (struct uids){0};
             first->validity = imap->client.view.validity;

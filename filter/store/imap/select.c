@@ -50,6 +50,8 @@ static bool await_opening(struct imap *imap, struct imap_folder *folder, enum ac
     struct client *client = &imap->client;
     struct selection *selection = &imap->selection;
     const struct reader reader = {.name = "OK", .take = take_permanent_flags, .context = selection};
+    if (selection->folder) /* a status that was taken while it was open may be stale */
+        selection->folder->status = (struct folder_status){0};
     arena_free(&selection->arena);
     *selection = (struct selection){.access = access, .keeps_all = true};
     client->view = (struct view){.exists = UINT32_MAX};
@@ -120,6 +122,7 @@ static void await_query(struct imap *imap, struct query *query)
         imap->selection.folder = NULL;
     query->is_answered = is_ok && imap->selection.folder;
     query->validity = client->view.validity;
+    query->has_mail = client->view.exists > 0;
     imap->reorders |= client->is_out_of_order;
 }
 

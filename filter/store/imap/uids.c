@@ -208,5 +208,10 @@ bool uids_present(struct client *client, struct arena *arena, const char *folder
     bool answered = search_among(client, arena, asked, found);
     if (answered && client->view.has_changed)
         answered = search_among(client, arena, asked, found);
+    if (answered && asked->count && !found->count && !client->search_fails) {
+        client->search_fails = true; /* for one try, since an empty search is no proof */
+        answered = search_among(client, arena, asked, found);
+        client->search_fails = found->count > 0;
+    }
     return answered || client_refused(client, "search", folder);
 }

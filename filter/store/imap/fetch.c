@@ -8,8 +8,6 @@
 #include "gitbox/notice.h"
 #include "internal.h"
 
-#define FACTS "UID FLAGS INTERNALDATE RFC822.SIZE"
-
 enum { SKIPS_BEFORE_DOUBLING = 16 };
 
 /* What has come of a message that is sent in several responses. */
@@ -206,13 +204,14 @@ static struct uids unanswered(struct arena *arena, const struct imap_messages *m
     return uids;
 }
 
-const char *imap_fetch_items(struct arena *arena, enum extent extent)
+static const char *items_for(struct arena *arena, const struct receiver *receiver)
 {
-    if (extent == EXTENT_HEADER)
-        return arena_printf(
-            arena, "(" FACTS " BODY.PEEK[HEADER.FIELDS (From Date Received Message-ID %s)])",
-            notice_marking_fields(arena));
-    if (extent == EXTENT_WHOLE)
+    if (receiver->identity_only)
+        return IDENTITY_ITEMS;
+    if (receiver->extent == EXTENT_HEADER)
+        return arena_printf(arena, "(" FACTS " BODY.PEEK[HEADER.FIELDS (" IDENTITY_FIELDS " %s)])",
+                            notice_marking_fields(arena));
+    if (receiver->extent == EXTENT_WHOLE)
         return arena_printf(arena, "(" FACTS " BODY.PEEK[]<0.%d>)", IMAP_MAX_MESSAGE);
     return "(" FACTS ")";
 }
@@ -223,7 +222,7 @@ static void ask(struct fetch *fetch)
 {
     struct client *client = &fetch->imap->client;
     const struct reader reader = {.name = "FETCH", .take = take_message, .context = fetch};
-    const char *items = imap_fetch_items(fetch->arena, fetch->receiver->extent);
+    const char *items = items_for(fetch->arena, fetch->receiver);
     unsigned fruitless = 0;
     for (struct uids rest = unanswered(fetch->arena, fetch->messages); rest.count;) {
         const struct uids asked = rest;
@@ -310,8 +309,8 @@ bool imap_fetch(struct imap *imap, struct imap_messages *messages, const struct 
 bool imap_identify(struct imap *imap, struct imap_messages *messages)
 {
     struct arena arena = {0};
-    struct fetch fetch =
-        fetch_new(imap, &arena, messages, &(struct receiver){.extent = EXTENT_HEADER});
+    struct fetch fetch = fetch_new(
+        imap, &arena, messages, &(struct receiver){.extent = EXTENT_HEADER, .identity_only = true});
     struct uids known = {0};
     struct cached entry;
     ARRAY_EACH (message, messages)
@@ -349,7 +348,7 @@ void imap_fetch_together(struct imap *imap, struct batches *batches,
         return;
     struct arena arena = {0};
     struct queries queries = {0};
-    const char *items = imap_fetch_items(&arena, receiver->extent);
+    const char *items = items_for(&arena, receiver);
     ARRAY_EACH (batch, batches) {
         struct fetch *fetch = arena_alloc(&arena, sizeof *fetch);
         uint32_t validity = choose_uncached(imap, batch, receiver->extent);

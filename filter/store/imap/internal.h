@@ -203,8 +203,13 @@ void batches_add(const struct imap *imap, struct arena *arena, struct batches *b
  */
 enum result batch_open(struct imap *imap, struct batch *batch, enum access access);
 
+#define FACTS "UID FLAGS INTERNALDATE RFC822.SIZE"
+#define IDENTITY_FIELDS "From Date Received Message-ID"
+#define IDENTITY_ITEMS "(" FACTS " BODY.PEEK[HEADER.FIELDS (" IDENTITY_FIELDS ")])"
+
 struct receiver {
     enum extent extent;
+    bool identity_only; /* of EXTENT_HEADER, no more is needed */
 
     /* Called as each message comes, and may be NULL. With EXTENT_FLAGS it can be called again for
      * the same message, which can even turn out to be gone. */
@@ -223,9 +228,6 @@ bool imap_identify(struct imap *imap, struct imap_messages *messages);
  * the messages that came, and passes over those whose headers or bodies are in the cache. */
 void imap_fetch_together(struct imap *imap, struct batches *batches,
                          const struct receiver *receiver);
-
-/* What a FETCH asks for, to get this extent. */
-const char *imap_fetch_items(struct arena *arena, enum extent extent);
 
 /* For a UID of the selected folder. */
 uint64_t imap_cache_key(const struct imap *imap, uint32_t uid);

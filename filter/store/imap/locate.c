@@ -62,7 +62,8 @@ static bool compare_all(struct locating *locating, struct batches *batches, bool
     bool answered = true;
     imap_fetch_together(
         imap, batches,
-        &(struct receiver){.extent = EXTENT_HEADER, .take = compare, .context = locating});
+        &(struct receiver){
+            .extent = EXTENT_HEADER, .identity_only = true, .take = compare, .context = locating});
     ARRAY_EACH (batch, batches) {
         if (!batch->messages.count || (batch->was_asked_for && !thorough))
             continue;
@@ -123,13 +124,11 @@ static enum id_form test_search(struct locating *locating, const struct imap_fol
     struct arena *arena = locating->arena;
     struct sample sample = {.locating = locating, .id = ""};
     struct queries fetches = {0}, searches = {0};
-    const char *command =
-        arena_printf(arena, "UID FETCH * %s", imap_fetch_items(arena, EXTENT_HEADER));
     ARRAY_EACH (folder, folders)
         if (!(*folder)->status.is_empty && fetches.count < MAX_TESTED_FOLDERS)
             *ARRAY_PUSH(arena, &fetches) = (struct query){
                 .folder = *folder,
-                .command = command,
+                .command = "UID FETCH * " IDENTITY_ITEMS,
                 .reader = {.name = "FETCH", .take = take_sample, .context = &sample}};
     imap_query(locating->imap, &fetches, IMAP_WINDOW);
     for (enum id_form form = ID_BRACKETED; *sample.id && form <= ID_BARE; form++) {

@@ -157,7 +157,8 @@ struct store_ops {
      * nothing after folders(), which never lists the claim's folder. */
     bool (*read_claim)(struct store *, struct claim *);
 
-    /* Takes or renews the claim for `claimant`, provided that it is still exactly as `seen`. */
+    /* Takes or renews the claim for `claimant`, provided that it is still exactly as `seen`. It
+     * finishes any move that the last holder left between its copy and its expunge. */
     enum claim_result (*take_claim)(struct store *, const struct claim *seen);
 
     /* Frees the claim if it is ours. After an interruption it connects again to do so. False if it

@@ -1,4 +1,5 @@
 """The claim on the server that says which computer files mail."""
+import itertools
 import signal
 from contextlib import ExitStack
 
@@ -132,3 +133,30 @@ def test_a_command_that_is_held_up_until_another_has_done_the_work(proxy):
         proxy.before("UID (MOVE|COPY)", p.call(laptop.take), p.call(laptop, "file"))
         desk("file")
     assert proxy.places(*MAILS) == [("Filed", set())] * 3
+
+
+@pytest.mark.parametrize("releases", [False, True])
+def test_wherever_one_is_cut_off_the_next_leaves_no_mail_doubled(proxy, releases):
+    """Two that are alike in every way stay two."""
+    mails = [MAILS[0], *MAILS]
+    with proxy.client() as imap:
+        for mail in mails:
+            ok(imap.append("INBOX", None, '"01-Mar-2021 10:00:00 +0000"', mail))
+    snapshot = proxy.snapshot()
+    for number in itertools.count(1):
+        proxy.reset()
+        proxy.restore(snapshot)
+        with Driver(proxy, "desk") as desk, Driver(proxy.server, "laptop") as laptop:
+            desk.take()
+            fault = proxy.after(proxy.count + number, p.cut)
+            desk("file")
+            proxy.faults.clear()
+            if releases:
+                assert (desk("reconnect"), desk("release")) == ("connected", "released")
+            assert laptop.take() == "taken"
+            laptop("file")
+        assert proxy.places(*mails) == [("Filed", set())] * 4, number
+        assert "_" not in claims(proxy)[0]
+        if not fault.fired:
+            break
+    assert number > 10

@@ -11,6 +11,7 @@ imap_sources = \
 	filter/store/imap/client.c \
 	filter/store/imap/client.h \
 	filter/store/imap/dial.c \
+	filter/store/imap/doubles.c \
 	filter/store/imap/fetch.c \
 	filter/store/imap/folders.c \
 	filter/store/imap/grammar.c \

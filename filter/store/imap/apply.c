@@ -90,6 +90,16 @@ static void resume(const struct pass *pass, struct imap_folder *folder,
     }
 }
 
+/* The claim can tell of copying between only one pair of folders. */
+static bool fits(const struct pass *pass, const struct attempt *attempt)
+{
+    const struct room *room = pass->room;
+    if (room->used && pass->imap->store.claimant && !client_can(&pass->imap->client, CAN_MOVE) &&
+        (attempt->source != room->last->source || attempt->target != room->last->target))
+        return false;
+    return room->used < room->limit;
+}
+
 static void let_depart(const struct pass *pass, struct attempt *attempt)
 {
     if (attempt->source == attempt->target) {
@@ -99,9 +109,10 @@ static void let_depart(const struct pass *pass, struct attempt *attempt)
         client_fail(&pass->imap->client, TROUBLE_PROTOCOL, "MOVE",
                     "mail cannot be moved safely on this server; use rules that only label");
         attempt_close(pass, attempt, RESULT_FAILED);
-    } else if (pass->room->used < pass->room->limit &&
+    } else if (fits(pass, attempt) &&
                pass_reserve(pass, attempt->target, attempt->identity.print)) {
         pass->room->used++;
+        pass->room->last = attempt;
         attempt->cache_key = imap_cache_key(pass->imap, attempt->uid);
         attempt->stage = STAGE_CHECKED;
     }
@@ -168,7 +179,7 @@ void imap_apply(struct store *store, struct arena *arena, struct changes *change
     struct imap *imap = imap_of(store);
     ARRAY_EACH (change, changes)
         change->result = RESULT_FAILED;
-    if (!changes->count || !imap_connect(store) || !claim_confirm(imap))
+    if (!changes->count || !imap_connect(store) || !claim_confirm(imap, NULL))
         return;
     struct arena scratch = {0};
     struct attempts attempts = {0};
@@ -187,6 +198,8 @@ void imap_apply(struct store *store, struct arena *arena, struct changes *change
     while (any_open(&attempts) && room.failures < MAX_QUOTA_FAILURES &&
            health_ok(&imap->client.health))
         run_pass(imap, arena, &attempts, &room);
+    if (*imap->directory.claim.copying)
+        claim_confirm(imap, "");
     imap->directory.status_time = 0;
     arena_free(&scratch);
 }

@@ -34,9 +34,10 @@ struct attempts {
 /* Without MOVE a message needs its room twice for a while, so a tight quota takes several passes.
  */
 struct room {
-    size_t limit;    /* of messages in a pass */
-    size_t used;     /* in this one */
-    size_t failures; /* in a row, of messages that went alone */
+    size_t limit;               /* of messages in a pass */
+    size_t used;                /* in this one */
+    const struct attempt *last; /* of those */
+    size_t failures;            /* in a row, of messages that went alone */
 };
 
 /* One pass of apply() over its attempts. */

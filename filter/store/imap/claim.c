@@ -1,9 +1,12 @@
 /* The claim is an empty folder called GitBox-claim-BEAT-HOLDER, or GitBox-claim-BEAT while it is
  * free. Every change renames it to the next beat, so of two that rename what they have read, one
  * fails. It is created free and with beat 0, under the same name by everybody; one that is created
- * too late is outranked by any that has been taken. No folder is ever deleted. */
+ * too late is outranked by any that has been taken. No folder is ever deleted.
+ *
+ * While mail is moved by COPY, the name ends in a note of that, which begins with "_". */
 #include <ctype.h>
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "gitbox/base/complain.h"
 #include "gitbox/base/progress.h"
@@ -21,11 +24,16 @@ bool claim_note(struct claim *latest, const char *name)
     if (!span_take(&rest, CLAIM_PREFIX) || !response_take_number(&rest, &claim.beat) ||
         span_count(rest, '/'))
         return false;
+    const char *note = span_find(rest, "_");
+    struct span copying = note ? span_of(note) : span_of("");
+    rest.len -= copying.len;
     if (span_take(&rest, "-"))
         claim.state = CLAIM_HELD;
-    if (rest.len >= sizeof claim.holder || (claim.state == CLAIM_HELD) != (rest.len > 0))
+    if (rest.len >= sizeof claim.holder || copying.len >= sizeof claim.copying ||
+        (claim.state == CLAIM_HELD) != (rest.len > 0))
         return false;
     memcpy(claim.holder, rest.data, rest.len);
+    memcpy(claim.copying, copying.data, copying.len);
     if (latest->state == CLAIM_NONE || claim.beat > latest->beat ||
         (claim.beat == latest->beat && strcmp(claim.holder, latest->holder) > 0))
         *latest = claim;
@@ -64,8 +72,9 @@ static const char *quoted_name(struct imap *imap, struct arena *arena, const cha
 {
     bool is_bridge = directory_folder(&imap->directory, "Folders")->is_parent_only &&
                      directory_folder(&imap->directory, "Labels")->is_parent_only;
-    const char *name = arena_printf(arena, "%s%s%" PRIu32 "%s%s", is_bridge ? BRIDGE_PARENT : "",
-                                    prefix, claim->beat, *claim->holder ? "-" : "", claim->holder);
+    const char *name =
+        arena_printf(arena, "%s%s%" PRIu32 "%s%s%s", is_bridge ? BRIDGE_PARENT : "", prefix,
+                     claim->beat, *claim->holder ? "-" : "", claim->holder, claim->copying);
     return directory_quote(&imap->directory, arena, name);
 }
 
@@ -134,21 +143,33 @@ bool imap_read_claim(struct store *store, struct claim *claim)
     return true;
 }
 
+static enum claim_result renew(struct imap *imap, const struct claim *from, const char *copying)
+{
+    struct claim to = our_claim(imap, from->beat + 1);
+    INSIST(*to.holder);
+    (void)snprintf(to.copying, sizeof to.copying, "%s", copying);
+    int64_t start = health_clock();
+    enum claim_result result = replace(imap, from, &to);
+    imap->claim_time = result == CLAIM_TAKEN ? start : 0;
+    return result;
+}
+
 enum claim_result imap_take_claim(struct store *store, const struct claim *seen)
 {
     struct imap *imap = imap_of(store);
     const struct claim from =
         seen->state == CLAIM_NONE ? (struct claim){.state = CLAIM_FREE} : *seen;
-    const struct claim to = our_claim(imap, from.beat + 1);
-    INSIST(*to.holder);
     if (!imap_connect(store))
         return CLAIM_FAILED;
     enum claim_result result = seen->state == CLAIM_NONE ? create(imap, &from) : CLAIM_TAKEN;
-    int64_t start = health_clock();
     if (result == CLAIM_TAKEN)
-        result = replace(imap, &from, &to);
-    imap->claim_time = result == CLAIM_TAKEN ? start : 0;
-    return result;
+        result = renew(imap, &from, from.copying);
+    if (result != CLAIM_TAKEN || !*from.copying)
+        return result;
+    doubles_remove(imap, from.copying);
+    if (claim_confirm(imap, ""))
+        return CLAIM_TAKEN;
+    return health_ok(&imap->client.health) ? CLAIM_MISSED : CLAIM_FAILED;
 }
 
 bool imap_release_claim(struct store *store)
@@ -160,22 +181,24 @@ bool imap_release_claim(struct store *store)
     }
     if (!imap_connect(store) || !directory_refresh_claim(&imap->directory))
         return false;
-    const struct claim from = listed_claim(imap), to = {.state = CLAIM_FREE, .beat = from.beat + 1};
+    struct claim from = listed_claim(imap), to = {.state = CLAIM_FREE, .beat = from.beat + 1};
+    memcpy(to.copying, from.copying, sizeof to.copying);
     if (from.state == CLAIM_OURS && replace(imap, &from, &to) == CLAIM_FAILED)
         return false;
     return listed_claim(imap).state != CLAIM_OURS;
 }
 
-bool claim_confirm(struct imap *imap)
+bool claim_confirm(struct imap *imap, const char *copying)
 {
     if (!imap->store.claimant)
         return true;
     if (!directory_refresh_claim(&imap->directory))
         return false;
     const struct claim claim = listed_claim(imap);
-    bool is_recent = imap->claim_time && health_clock() - imap->claim_time < RENEW_MS;
-    if (claim.state == CLAIM_OURS &&
-        (is_recent || imap_take_claim(&imap->store, &claim) == CLAIM_TAKEN))
+    copying = copying ? copying : claim.copying;
+    bool is_current = imap->claim_time && health_clock() - imap->claim_time < RENEW_MS &&
+                      strcmp(copying, claim.copying) == 0;
+    if (claim.state == CLAIM_OURS && (is_current || renew(imap, &claim, copying) == CLAIM_TAKEN))
         return true;
     return client_fail(
         &imap->client, TROUBLE_UNREACHABLE, CLAIM_PREFIX,

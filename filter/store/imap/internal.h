@@ -6,7 +6,7 @@
  *   internal.h   folders, select, fetch, cache   what commands act on
  *                list, read, locate, wait        the operations that change nothing
  *                put                             the digest's upload
- *   claim                                   which computer files
+ *                claim, doubles                          which computer files
  *   apply.h      apply, move, arrivals, label    changes to mail that is there */
 #ifndef GITBOX_IMAP_INTERNAL_H
 #define GITBOX_IMAP_INTERNAL_H
@@ -165,8 +165,14 @@ bool imap_release_claim(struct store *store);
 #define CLAIM_PREFIX "GitBox-claim-"
 bool claim_note(struct claim *latest, const char *name);
 
-/* Whether mail may be moved now. It renews the claim if that is due, and reports a "no". */
-bool claim_confirm(struct imap *imap);
+/* Whether mail may be moved now. It renews the claim if that is due, or to give it another note of
+ * what is being copied; NULL keeps the note. It reports a "no". */
+bool claim_confirm(struct imap *imap, const char *copying);
+
+/* doubles.c. The note for a COPY of these UIDs, and finishing what such a COPY has left. */
+const char *doubles_note(struct arena *arena, const struct imap_folder *source,
+                         const struct imap_folder *target, const struct uids *uids);
+void doubles_remove(struct imap *imap, const char *note);
 
 /* fetch.c. Asking for messages, a folder at a time. */
 

@@ -79,8 +79,12 @@ static enum answer send_claimed(const struct pass *pass, const char *verb, struc
                                 const struct imap_folder *target)
 {
     enum answer answer = ANSWER_OK;
+    const char *copying =
+        rest->count && !client_can(&pass->imap->client, CAN_MOVE)
+            ? doubles_note(pass->arena, pass->imap->selection.folder, target, rest)
+            : NULL;
     while (answer == ANSWER_OK && rest->count)
-        answer = claim_confirm(pass->imap)
+        answer = claim_confirm(pass->imap, copying)
                      ? uids_run_once(&pass->imap->client, verb, rest, target->quoted)
                      : ANSWER_LOST;
     return answer;

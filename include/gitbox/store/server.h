@@ -34,6 +34,7 @@ struct claim {
     char
         holder[64]; /* a `claimant` in lower case, with "-" for all but letters and digits; or "" */
     uint32_t beat;  /* goes up with each change */
+    char copying[64]; /* the store's own note of a move by COPY that may be half done; or "" */
 };
 
 enum claim_result {

@@ -4,7 +4,6 @@ import time
 
 import pytest
 
-from support import imap_proxy as p
 from support.imap_delay import Delay
 from support.imap_driver import Driver
 from support.imap_kinds import hosting
@@ -14,8 +13,9 @@ from support.mails import ordinary, review
 from support.processes import wait_until
 
 
-@pytest.mark.parametrize("make", [DovecotServer, lambda: DovecotServer(["LIST-STATUS"]), CyrusServer],
-                         ids=["dovecot", "without LIST-STATUS", "cyrus"])
+@pytest.mark.parametrize("make", [
+    DovecotServer, lambda: DovecotServer(["LIST-STATUS"]), CyrusServer],
+    ids=["dovecot", "without LIST-STATUS", "cyrus"])
 def test_a_look_at_all_folders_takes_few_round_trips(make):
     with make() as server, Delay(server, 0) as link, Driver(link) as computer:
         for n in range(20):

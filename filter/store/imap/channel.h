@@ -68,7 +68,7 @@ bool channel_open(struct channel *channel, const struct imap_account *account);
 /* Starts TLS, and verifies the certificate and the host's name. */
 bool channel_secure(struct channel *channel, const struct imap_account *account);
 
-/* Sends everything, and renews the allowance for the reply. */
+/* Sends everything, with a fresh allowance. */
 bool channel_write(struct channel *channel, struct span bytes);
 
 /* Makes sure that `unread` is not empty. */

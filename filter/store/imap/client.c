@@ -242,6 +242,7 @@ static enum answer read_reply(struct client *client, const struct reader *reader
 {
     enum answer answer = health_ok(&client->health) ? ANSWER_DATA : ANSWER_LOST;
     client->received = 0;
+    client->channel.allowance = health_allowance(&client->health);
     while (answer == ANSWER_DATA)
         answer = client_read(client, reader);
     return answer;

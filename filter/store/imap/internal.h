@@ -6,7 +6,7 @@
  *   internal.h   folders, select, fetch, cache   what commands act on
  *                list, read, locate, wait        the operations that change nothing
  *                put                             the digest's upload
- *                claim, doubles                          which computer files
+ *                claim, doubles                  which computer files
  *   apply.h      apply, move, arrivals, label    changes to mail that is there */
 #ifndef GITBOX_IMAP_INTERNAL_H
 #define GITBOX_IMAP_INTERNAL_H
@@ -161,8 +161,9 @@ bool imap_read_claim(struct store *store, struct claim *claim);
 enum claim_result imap_take_claim(struct store *store, const struct claim *seen);
 bool imap_release_claim(struct store *store);
 
-/* claim.c. Whether a folder's name is that of a claim. It replaces `latest` if it outranks that. */
 #define CLAIM_PREFIX "GitBox-claim-"
+
+/* claim.c. Whether a folder's name is that of a claim. It replaces `latest` if it outranks that. */
 bool claim_note(struct claim *latest, const char *name);
 
 /* Whether mail may be moved now. It renews the claim if that is due, or to give it another note of

@@ -25,6 +25,7 @@ struct locating {
     struct arena *results, *arena;
     struct lookups *lookups;
     struct table by_id;
+    bool anywhere; /* other folders than a lookup's own count now */
 };
 
 /* A message that a SEARCH must find. */
@@ -49,7 +50,7 @@ static void compare(void *context, struct imap_message *message, const struct fe
         const struct imap_folder *folder =
             directory_folder(&locating->imap->directory, lookup->place.folder);
         if (identity_fits(&message->identity, lookup->message_id) &&
-            (lookup->anywhere || folder->name == place.folder))
+            (locating->anywhere || folder->name == place.folder))
             *ARRAY_PUSH(locating->results, &lookup->candidates) =
                 place_copy(locating->results, &place);
     }
@@ -230,6 +231,7 @@ static bool search_by_id(struct locating *locating, bool anywhere)
     struct names ids = {0};
     struct imap_folders folders = {0};
     struct table is_own = {.arena = arena};
+    locating->anywhere = anywhere;
     locating->by_id = (struct table){.arena = arena};
     ARRAY_EACH (lookup, locating->lookups) {
         uint64_t id = digest_of(span_of(lookup->message_id));

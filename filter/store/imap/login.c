@@ -50,7 +50,8 @@ static bool start_tls(struct client *client, const struct imap_account *account,
 
 static void add_base64(struct buf *out, const struct buf *bytes)
 {
-    gnutls_datum_t plain = {(unsigned char *)bytes->data, (unsigned)bytes->len}, encoded;
+    gnutls_datum_t plain = {.data = (unsigned char *)bytes->data, .size = (unsigned)bytes->len};
+    gnutls_datum_t encoded;
     if (gnutls_base64_encode2(&plain, &encoded) < 0)
         out_of_memory();
     buf_add(out, (struct span){.data = (const char *)encoded.data, .len = encoded.size});

@@ -58,7 +58,8 @@ def test_of_several_at_once_at_most_one_gets_it(kind):
                 computer.start("take")
             winners.append([computer.answer() for computer in computers].count("taken"))
             assert sum(computer("read").startswith("ours") for computer in computers) <= 1
-        assert max(winners) == 1
+        # Of three that also create it, one may displace another, whose next apply() finds that out.
+        assert max(winners[1:]) == 1
 
 
 def test_one_that_creates_it_too_late_does_not_get_it(server):

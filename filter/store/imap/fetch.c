@@ -88,17 +88,6 @@ bool identity_fits(const struct identity *identity, const char *message_id)
     return !*message_id || identity->id == digest_of(span_of(message_id));
 }
 
-/* Puts a header or a whole message in the cache. */
-static struct identity remember(struct imap *imap, struct arena *arena,
-                                const struct fetched *fetched, enum extent extent)
-{
-    const struct cached entry = {.identity = identity_of(arena, fetched),
-                                 .length =
-                                     extent == EXTENT_WHOLE ? (uint32_t)fetched->mail->size : 0};
-    cache_put(&imap->cache, imap_cache_key(imap, fetched->uid), &entry, fetched->mail);
-    return entry.identity;
-}
-
 static void reset(struct imap_messages *messages)
 {
     if (messages->count)
@@ -136,7 +125,14 @@ static bool hand_over(struct fetch *fetch, struct arena *arena, const struct fet
         return false;
     struct identity identity = {0};
     if (receiver->extent != EXTENT_FLAGS)
-        identity = remember(fetch->imap, arena, fetched, receiver->extent);
+        identity = identity_of(arena, fetched);
+    if (receiver->extent != EXTENT_FLAGS && !receiver->skips_cache) {
+        const struct cached entry = {
+            .identity = identity,
+            .length = receiver->extent == EXTENT_WHOLE ? (uint32_t)fetched->mail->size : 0};
+        cache_put(&fetch->imap->cache, imap_cache_key(fetch->imap, fetched->uid), &entry,
+                  fetched->mail);
+    }
     for (; message < end && message->uid == fetched->uid; message++) {
         message->result = RESULT_DONE;
         message->identity = identity;

@@ -217,6 +217,7 @@ enum result batch_open(struct imap *imap, struct batch *batch, enum access acces
 struct receiver {
     enum extent extent;
     bool identity_only; /* of EXTENT_HEADER, no more is needed */
+    bool skips_cache;
 
     /* Called as each message comes, and may be NULL. With EXTENT_FLAGS it can be called again for
      * the same message, which can even turn out to be gone. */

@@ -8,6 +8,9 @@
 
 enum { USUAL_PERIOD = 14 * 24 * 3600 };
 
+/* A server that is silent for longer leaves the answer to the ledger. */
+enum { ANSWER_SECONDS = 4 };
+
 static void warn_without_me(const struct invocation *call)
 {
     if (call->config->me.count == 0)
@@ -41,6 +44,7 @@ static void warn_of_age(struct invocation *call)
 static bool catch_up(struct invocation *call)
 {
     struct session *session = call->session;
+    session_set_timeout(session, ANSWER_SECONDS);
     bool is_there = cli_reach_mailbox(call);
     bool has_all = is_there && sweep_catch_up(session);
     if (session_trouble(session).lost)
@@ -118,6 +122,7 @@ static int mark_all_done(struct invocation *call, const struct targets *targets)
     int status = EX_OK;
     if (!session_open_ledger(session, LEDGER_WRITE))
         return EX_TEMPFAIL;
+    session_set_timeout(session, 0);
     marking_read(session);
     ARRAY_EACH (target, targets) {
         int own = mark_done(call, &target->link.key);

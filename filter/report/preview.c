@@ -74,7 +74,7 @@ static const char *clause(struct arena *arena, const char *verb, const struct la
                : arena_printf(arena, "%s %s", verb, labels_text(arena, labels));
 }
 
-/* "Fold from INBOX to GitBox/Folded (duplicate)" */
+/* "Fold to GitBox/Folded (duplicate)" */
 static const char *step_in_words(struct arena *arena, const struct step *step, const char *why)
 {
     static const char *const verbs[] = {
@@ -84,8 +84,7 @@ static const char *step_in_words(struct arena *arena, const struct step *step, c
     struct labels added = change->add;
     if (step->action == ACTION_FOLD)
         added.flags &= ~FLAG_SEEN; /* that goes without saying */
-    const char *where = change_moves(change)
-                            ? arena_printf(arena, " from %s to %s", change->from.folder, change->to)
+    const char *where = change_moves(change) ? arena_printf(arena, " to %s", change->to)
                         : step->action == ACTION_LABEL || step->action == ACTION_INHERIT
                             ? ""
                             : " in place";
@@ -147,7 +146,10 @@ void preview_add(const struct step *step, void *context)
         print_json_item(step_json(&arena, preview->session->store, step, &caption),
                         preview->printed++);
     } else {
-        count_step(preview, step_in_words(&arena, step, caption.why), &caption);
+        const char *words = step_in_words(&arena, step, caption.why);
+        if (change_moves(&step->change))
+            words = arena_printf(&arena, "From %s: %s", step->change.from.folder, words);
+        count_step(preview, words, &caption);
     }
     arena_free(&arena);
 }

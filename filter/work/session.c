@@ -110,6 +110,12 @@ void session_disconnect(struct session *session)
         session->store->ops->disconnect(session->store);
 }
 
+void session_set_timeout(struct session *session, int seconds)
+{
+    if (session->store)
+        session->store->timeout = seconds;
+}
+
 struct trouble session_trouble(const struct session *session)
 {
     return session_is_on_server(session) ? session->store->ops->trouble(session->store)

@@ -1,9 +1,9 @@
 /* What the commands do. All of it comes down to two operations: *admitting* messages, which judges,
  * records and stores them, and *reconciling* copies, which asks the rules and changes stored mail.
  *
- * Functions report their own failure. Results belong to the session's arena. The long ones stop soon
- * after progress_interrupted(), go on past a message that they cannot handle after naming it, and
- * return false only if they had to give up. */
+ * Functions report their own failure. Results belong to the session's arena. The long ones stop
+ * soon after progress_interrupted(), go on past a message that they cannot handle after naming it,
+ * and return false only if they had to give up. */
 #ifndef GITBOX_WORK_H
 #define GITBOX_WORK_H
 
@@ -17,8 +17,8 @@
 struct session;
 
 /* It borrows all of these, and has neither an open ledger nor a store yet. `maildir` is NULL if the
- * mailbox is on a server. `broken` is the user's configuration, if its errors have left `config` the
- * defaults; otherwise NULL. */
+ * mailbox is on a server. `broken` is the user's configuration, if its errors have left `config`
+ * the defaults; otherwise NULL. */
 struct session *session_open(struct arena *arena, const struct config *config,
                              const struct config *broken, const char *ledger_path,
                              const char *maildir);
@@ -44,6 +44,7 @@ struct thread_key session_resolve(struct session *session, const struct link *li
 bool session_is_on_server(const struct session *session);
 bool session_connect(struct session *session);
 void session_disconnect(struct session *session);
+void session_set_timeout(struct session *session, int seconds);
 struct trouble session_trouble(const struct session *session);
 
 /* Changes nothing. NULL after a failure. */
@@ -115,7 +116,8 @@ bool sweep_run(struct session *session, const struct sweep_options *options,
 int sweep_lock(struct session *session, bool quietly);
 
 /* Learns from whatever is new in the mailbox, and changes no mail. It opens the ledger; if that
- * cannot be written, what is learned holds for this session alone. False if it may have missed some.
+ * cannot be written, what is learned holds for this session alone. False if it may have missed
+ * some.
  */
 bool sweep_catch_up(struct session *session);
 

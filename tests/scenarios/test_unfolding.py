@@ -154,7 +154,7 @@ def test_it_is_planned_counted_and_can_be_undone(home):
     wish(home, None)
     before = home.messages()
     assert home.text("sweep", "--dry-run").splitlines()[:4] == [
-        "Unfold from GitBox/Folded to GitBox/kite, removing \\Seen (no longer muted)",
+        "From GitBox/Folded: Unfold to GitBox/kite, removing \\Seen (no longer muted)",
         "      1  apache/kite#7              Tune it", "",
         "Read 1 message: 1 notice. Would make 1 move, 0 to fold, 1 to unfold."]
     (step,) = home.sweep("--dry-run")["plan"]

@@ -78,6 +78,20 @@ struct marked_thread *marks_add(struct arena *arena, struct marks *marks,
     return thread;
 }
 
+/* Only the ledger knows whether a podling's thread has kept that name. */
+static void add_line(struct arena *arena, struct marks *marks, const struct marked_thread *line)
+{
+    struct thread_key key =
+        line->key.is_incubating ? thread_key_incubating(arena, &line->key) : line->key;
+    uint64_t plain = digest_key(&line->key, line->key.repo);
+    struct marked_thread *thread = *ARRAY_PUSH(arena, &marks->threads) =
+        arena_alloc(arena, sizeof *thread);
+    *thread = *line;
+    marks->by_key.arena = arena;
+    table_set(&marks->by_key, plain, thread);
+    table_set(&marks->by_key, digest_key(&key, key.repo), thread);
+}
+
 struct marks marks_load(struct arena *arena, const struct config *config)
 {
     struct marks marks = {0};
@@ -93,7 +107,7 @@ struct marks marks_load(struct arena *arena, const struct config *config)
                       arena_printf(arena, "%s:%d: expected \"mute REPO#N\" or \"follow REPO#N\"%s",
                                    path, number, unseen_cause(line)));
         else if (thread.mark != MARK_NONE)
-            marks_add(arena, &marks, &thread.key)->mark = thread.mark;
+            add_line(arena, &marks, &thread);
     }
     return marks;
 }
@@ -123,7 +137,8 @@ time_t marks_find_done(const struct marks *marks, const struct config *config,
 static bool names_thread(struct arena *arena, const struct thread_key *listed,
                          const struct thread_key *key)
 {
-    struct thread_key podling = listed->is_incubating ? thread_key_incubating(arena, listed) : *listed;
+    struct thread_key podling =
+        listed->is_incubating ? thread_key_incubating(arena, listed) : *listed;
     return thread_key_compare(listed, key) == 0 || thread_key_compare(&podling, key) == 0;
 }
 

@@ -36,7 +36,8 @@ bool policy_is_inbox(struct arena *arena, const struct policy *policy, const cha
         return true;
     ARRAY_EACH (pattern, &policy->config->inboxes)
         if (name_matches(*pattern, folder) ||
-            name_matches(folder_plain_dir(arena, layout, *pattern), folder_plain_dir(arena, layout, folder)))
+            name_matches(folder_plain_dir(arena, layout, *pattern),
+                         folder_plain_dir(arena, layout, folder)))
             return true;
     return false;
 }
@@ -57,7 +58,8 @@ static enum folder_kind kind_of(struct arena *arena, const struct plan *plan,
     const struct policy *policy = plan->policy;
     const struct filing *filing = &plan->copy.filing;
     const char *folder = found->place.folder;
-    bool is_put_away = role_discards(found->role) && !names_has(&policy->inboxes, folder) && !folding_has_folder(&policy->folding, folder);
+    bool is_put_away = role_discards(found->role) && !names_has(&policy->inboxes, folder) &&
+                       !folding_has_folder(&policy->folding, folder);
     bool is_ours = filing->placed_by == PLACED_BY_US || filing->placed_by == PLACED_BY_DELIVERY;
     if (is_named(policy->mute_folder, folder) || is_named(policy->done_folder, folder) ||
         is_put_away)
@@ -77,7 +79,7 @@ static enum folder_kind kind_of(struct arena *arena, const struct plan *plan,
 bool plan_is_in_readers_folder(struct arena *arena, const struct plan *plan,
                                const struct found *found)
 {
-    return kind_of(arena, plan, found) == FOLDER_READERS;
+    return !plan->copy.filing.folded && kind_of(arena, plan, found) == FOLDER_READERS;
 }
 
 static void limit_to_command(struct plan *plan, const struct found *found)
@@ -104,7 +106,10 @@ static void limit_to_readers_folder(struct plan *plan, const char *folder)
     wanted->by_rule = false;
     wanted->labels.flags = 0;
     /* It may have been folded while its folder was an inbox. */
-    wanted->wish = cause_is_wish(plan->copy.filing.folded) && plan->copy.filing.folded != CAUSE_OUTDATED ? wanted->wish : CAUSE_NONE;
+    wanted->wish =
+        cause_is_wish(plan->copy.filing.folded) && plan->copy.filing.folded != CAUSE_OUTDATED
+            ? wanted->wish
+            : CAUSE_NONE;
 }
 
 bool reach_limit(struct arena *arena, struct plan *plan, const struct found *found)
@@ -118,7 +123,8 @@ bool reach_limit(struct arena *arena, struct plan *plan, const struct found *fou
         *wanted = (struct wanted){0};
     if (kind == FOLDER_UNTOUCHED || kind == FOLDER_READERS)
         limit_to_readers_folder(plan, found->place.folder);
-    /* Another computer or another ledger has handled it, and the reader may have had a say since. */
+    /* Another computer or another ledger has handled it, and the reader may have had a say since.
+     */
     if (kind == FOLDER_OURS && (placed_by == PLACED_BY_UNKNOWN || placed_by == PLACED_BY_NOBODY)) {
         wanted->noted = wanted->labels;
         if (found->untouched || !plan->is_stored)

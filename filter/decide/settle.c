@@ -143,8 +143,9 @@ static void hide(const struct settling *s, enum cause cause, struct step *step)
     struct labels marks = fold_marks(s->arena, !folding->folder && folding->keyword);
     if (!step->before.folded) {
         step->action = ACTION_FOLD;
-        bool was_never_shown = folding->folder && !s->wanted->is_readers && (step->before.placed_by == PLACED_BY_NOBODY ||
-                                                   folding_has_folder(folding, step->change.to));
+        bool was_never_shown = folding->folder && !s->wanted->is_readers &&
+                               (step->before.placed_by == PLACED_BY_NOBODY ||
+                                folding_has_folder(folding, step->change.to));
         step->after.origin = was_never_shown ? "" : step->change.to;
         step->after.was_read = s->found->labels.flags & FLAG_SEEN;
         step->after.given = labels_without(s->arena, &step->after.given, &marks);
@@ -200,6 +201,20 @@ static void show(const struct settling *s, struct step *step)
     give(s->arena, step, &wanted->labels);
 }
 
+/* What the rules would have given it, and its cover then have inherited, had it been shown first.
+ */
+static struct labels labels_owed(const struct settling *s, enum cause cause)
+{
+    const struct filing *own = &s->copy->filing, *of_cover = &s->cover->copy->filing;
+    bool is_beside =
+        same(s->found->place.folder, s->cover->found->place.folder) && !s->wanted->is_readers;
+    if (cause == CAUSE_REPEAT || own->folded || own->placed_by == PLACED_BY_NOBODY ||
+        (of_cover->placed_by != PLACED_BY_US && !is_beside))
+        return (struct labels){0};
+    struct labels owed = labels_without(s->arena, &s->wanted->labels, &own->given);
+    return labels_without(s->arena, &owed, &s->wanted->noted);
+}
+
 /* What the reader has set on a copy must not go out of sight with it. */
 static struct step inherit(const struct settling *s, enum cause cause)
 {
@@ -208,7 +223,9 @@ static struct step inherit(const struct settling *s, enum cause cause)
     bool has_own_mark = !s->copy->filing.folded || s->copy->filing.was_read;
     struct labels withheld = fold_marks(s->arena, true);
     withheld.flags = ~(FLAG_FLAGGED | FLAG_ANSWERED | (same_words && has_own_mark ? FLAG_SEEN : 0));
-    struct labels inherited = labels_without(s->arena, &s->found->labels, &withheld);
+    struct labels owed = labels_owed(s, cause),
+                  all = labels_with(s->arena, &s->found->labels, &owed);
+    struct labels inherited = labels_without(s->arena, &all, &withheld);
     struct step step = step_begin(ACTION_INHERIT, s->cover->copy, s->cover->found);
     give(s->arena, &step, &inherited);
     return step;
@@ -217,7 +234,12 @@ static struct step inherit(const struct settling *s, enum cause cause)
 struct steps settle(struct arena *arena, const struct folding *folding, const struct wanted *wanted,
                     const struct copy *copy, const struct found *found, const struct cover *cover)
 {
-    const struct settling s = {.arena = arena, .folding = folding, .wanted = wanted, .copy = copy, .found = found, .cover = cover};
+    const struct settling s = {.arena = arena,
+                               .folding = folding,
+                               .wanted = wanted,
+                               .copy = copy,
+                               .found = found,
+                               .cover = cover};
     struct steps steps = {0};
     if (!is_where_it_was_put(&copy->filing, found))
         return steps;

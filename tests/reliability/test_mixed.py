@@ -30,3 +30,13 @@ def test_all_ways_in_come_to_one_copy_of_the_latest_text(home, seed):
     history = History(Maildir(home), random.Random(seed))
     history.play(40, History.ARRIVALS)
     history.check_the_end(exactly_one=True)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_with_a_forger_folders_of_ones_own_and_deliveries_without_the_ledger(home, seed):
+    history = History(Maildir(home), random.Random(seed))
+    history.play(60, History.ARRIVALS + History.OUTSIDERS * 2 + History.READER
+                 + ["change_rules", "mute", "undo"])
+    history.check_the_end()
+    assert all("false" not in home.run("show", f"kite#{n}", status=None).stdout.decode()
+               for n in (1, 2))

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from support.faults import NO_SYNCS
 from support.home import added_headers
 from support.mails import comment, mbox
+from support.routes import LIST, STRANGER, gmail
 
-FOLDED, TRASH, KEEP = "GitBox.Folded", "Trash", "Keep"
+FOLDED, TRASH, KEEP, LISTS = "GitBox.Folded", "Trash", "Keep", "Lists"
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Maildir:
         home.folder("")
 
     def files(self):
-        return {int(re.search(rb"X-Test: (\d+)", s.data)[1]): s for s in self.home.stored()}
+        return {int(re.search(rb"X-Test: (-?\d+)", s.data)[1]): s for s in self.home.stored()}
 
     def look(self):
         found = {n: (s.dir[1:] or "INBOX", set(s.flags)) for n, s in self.files().items()}
@@ -65,6 +66,7 @@ class History:
     BY_OTHERS = ["append"] * 3 + ["sweep", "sweep_new", "sweep_refile"]
     ARRIVALS = BY_OTHERS + ["deliver"] * 3 + ["filter", "filter", "import_some"]
     READER = ["move", "flag", "unflag", "delete"]
+    OUTSIDERS = ["forge", "forge", "append_to_own_folder", "deliver_without_ledger", "status"]
     CHANGES_OF_MIND = ["change_rules", "change_rules", "mute", "undo", "back_up"]
 
     def __init__(self, box, rng):
@@ -76,7 +78,8 @@ class History:
         self.put_away = {}    # where the reader has moved such a message
         self.program_flagged, self.unflagged = set(), set()
         self.spoiled = set()  # the comments of which the reader has hidden a copy
-        self.restored = False
+        self.forged = set()
+        self.knows_route = self.restored = False
         self.configure()
 
     def make_up_mail(self):
@@ -110,7 +113,8 @@ class History:
         self.said.update(zip(numbers, taken))
         print([(n, said.thread, said.id, said.at, said.text) for n, said in zip(numbers, taken)],
               end=" ")
-        return {n: b"X-Test: %d\n" % n + said.mail for n, said in zip(numbers, taken)}
+        return {n: b"X-Test: %d\n" % n + gmail(LIST).encode() + said.mail
+                for n, said in zip(numbers, taken)}
 
     def append(self):
         for mail in self.next_mails(self.rng.randint(1, 2)).values():
@@ -121,6 +125,7 @@ class History:
             stored = self.run("deliver", input=mail)
             assert n in stored or (self.restored and self.said[n] in map(self.said.get, stored))
             self.known |= {n} & set(stored)
+            self.knows_route |= list(self.said.values()).count(self.said[n]) == 1
 
     def filter(self):
         """The host stores it as told. That rests on the ledger's word, which may be out of date."""
@@ -138,6 +143,29 @@ class History:
             assert {self.said[n] for n in mails} <= {self.said[n] for n in stored}
             self.known |= set(mails) & set(stored)
 
+    def append_to_own_folder(self):
+        for mail in self.next_mails(self.rng.randint(1, 2)).values():
+            self.box.add(mail, LISTS)
+
+    def deliver_without_ledger(self):
+        for mail in self.next_mails().values():
+            self.home.run("deliver", "--ledger", "/dev/null/ledger", input=mail, env=NO_SYNCS)
+
+    def forge(self):
+        """A stranger's edit. Until a delivery has shown how the list's mail comes, it is believed."""
+        if self.knows_route:
+            real, n = self.rng.choice(list(self.said.values())), -1 - len(self.forged)
+            mail = b"X-Test: %d\n" % n + gmail(STRANGER).encode() + comment(
+                "false", 9000 - n, real.id, real.actor, "kite", real.thread)
+            self.forged.add(n)
+            way = self.rng.choice(["deliver", "import", "append"])
+            self.box.add(mail) if way == "append" else self.run(way, input=mail)
+
+    def status(self):
+        before = self.box.look()
+        self.run("status")
+        assert self.box.look() == before
+
     def sweep(self, *options):
         self.known |= {n for n, (folder, flags) in self.run("sweep", *options).items()
                        if folder != TRASH and "T" not in flags}
@@ -151,7 +179,8 @@ class History:
     # The reader
 
     def pick(self, wanted=lambda n, folder, flags: True):
-        choices = [(n, *where) for n, where in sorted(self.box.look().items()) if wanted(n, *where)]
+        choices = [(n, *where) for n, where in sorted(self.box.look().items())
+                   if n not in self.forged and wanted(n, *where)]
         choice = self.rng.choice(choices) if choices else None
         print(choice, end=" ")
         return [choice] if choice else []
@@ -234,6 +263,14 @@ class History:
                 return True
         return self.is_wished_away(own)
 
+    def may_leave_own_folder(self, n, before, now):
+        """Only for the folded one, and behind another mail there. It gets no flag of ours."""
+        others = [self.said[other] for other, (folder, _) in now.items()
+                  if folder == LISTS and other != n and self.said[other].actor == self.said[n].actor]
+        if now[n][0] != LISTS:
+            return now[n][0] == FOLDED and others
+        return now[n] == before[n] or any("F" in flags for _, flags in before.values())
+
     def latest_at(self, said):
         return max(other.at for other in self.said.values() if other.text == said.text)
 
@@ -245,10 +282,12 @@ class History:
         result = self.home.run(*arguments, input=input, env=NO_SYNCS)
         now = self.box.look()
         print({n: where for n, where in now.items() if before.get(n) != where}, end=" ")
-        assert result.err == "" and set(before) <= set(now)
+        assert set(before) <= set(now) and (result.err == "" or arguments == ("status",))
+        assert all(now.pop(n) == ("INBOX", set()) for n in self.forged & set(now))
         for n, (folder, flags) in now.items():
             was_folder, were_flags = before.get(n, (None, set()))
             assert folder != FOLDED or was_folder == FOLDED or self.may_be_hidden(n, now), n
+            assert was_folder != LISTS or self.may_leave_own_folder(n, before, now), n
             assert "T" not in were_flags or now[n] == before[n], n
             assert self.has_twin(n) or folder == self.put_away.get(n, folder), n
             assert self.has_twin(n) or "F" not in flags or n not in self.unflagged, n

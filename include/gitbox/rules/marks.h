@@ -18,7 +18,7 @@ struct marked_thread {
 
 /* Start with `{0}`. */
 struct marks {
-    ARRAY_OF(struct marked_thread *) threads; /* each once */
+    ARRAY_OF(struct marked_thread *) threads; /* a later one overrides an earlier */
     struct names errors;                      /* "FILE:LINE: what" for each line that is ignored */
     struct table by_key;                      /* private */
 };

@@ -8,9 +8,11 @@ libgitbox_a_SOURCES += \
 	filter/ledger/journal.c \
 	filter/ledger/limit.c \
 	filter/ledger/memo.c \
+	filter/ledger/migrate.c \
 	filter/ledger/notes.c \
 	filter/ledger/open.c \
 	filter/ledger/queries.c \
+	filter/ledger/room.c \
 	filter/ledger/schema.c \
 	filter/ledger/sql.c \
 	filter/ledger/sql.h \

@@ -11,16 +11,48 @@
 const char *ledger_beside(struct ledger *ledger, const char *suffix);
 int ledger_wait_for_lock(void *unused, int tries);
 
+/* A private copy in the present format. It is for ledger_close(), and may have failed. */
+struct ledger *ledger_copy_privately(const struct ledger *ledger);
+
 /* limit.c */
 
-/* Warns, once, if the ledger is near this process's limit on file size or a delivery's. */
-void limit_warn(struct ledger *ledger, bool may_write);
+/* This process's limit on the size of files, or 0. */
+int64_t limit_own(void);
+
+/* The lower of that and the one which deliveries have, or 0. A delivery notes its own. */
+int64_t limit_find(struct ledger *ledger);
+
+/* Whether the ledger, with what is in its log, takes more than this share of its limit. */
+bool limit_is_passed(struct ledger *ledger, int percent);
 
 /* What to do about a failed write, if that limit is its cause; otherwise NULL. */
 const char *limit_advice(struct ledger *ledger);
 
-/* transaction.c. Call it outside a transaction. */
+/* room.c. Call these outside a transaction. */
+
+bool room_is_short(struct ledger *ledger);
+
+/* Sheds from a private copy until it is well within its limit, and compacts it. */
+void room_make(struct ledger *copy);
+
+/* upkeep.c. Within a transaction, drops a bounded part of the bookkeeping that is too old. */
+void upkeep_expire(struct ledger *ledger);
+
+/* The same for up to `most` steps, or all for -1, of the runs before a time but for the latest. */
+void upkeep_drop_runs(struct ledger *ledger, time_t before, int most);
+
+/* transaction.c. Call these outside a transaction. */
+
 bool transaction_compact(struct ledger *ledger);
+
+/* Converts the file, or makes room in it, unless another process has. It may take seconds. */
+bool transaction_rewrite(struct ledger *ledger);
+
+/* After work in bulk, leaves the file as deliveries need it: with room, and with a short log. */
+void transaction_tidy(struct ledger *ledger);
+
+/* migrate.c. Within a transaction, converts a private copy from format 1 or 2. */
+void migrate(struct ledger *ledger, int format);
 
 /* schema.c */
 
@@ -32,6 +64,7 @@ int schema_format(struct ledger *ledger);
 /* Within a transaction, makes all tables. */
 bool schema_create(struct ledger *ledger);
 
+/* For an empty ledger or a private copy. */
 bool schema_bring_up_to_date(struct ledger *ledger);
 bool schema_empty_tables(struct ledger *ledger);
 

@@ -1,25 +1,20 @@
 /* A limit on the size of files, such as Postfix puts on all that it runs, caps the ledger too.
  *
- * Postfix drops what a successful command says. So a process that nears its limit also writes that
- * down beside the ledger, and the commands that the user runs pass the warning on. */
+ * A delivery writes its limit down beside the ledger, so that the commands which the user runs keep
+ * within it too. */
 #include "internal.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "gitbox/base/complain.h"
 #include "gitbox/base/file.h"
 
-#define REMEDY                                                                   \
-    "raise the limit (Postfix's mailbox_size_limit), or shrink the ledger with " \
-    "`gitbox-filter prune --older-than 180d`"
-
-enum { GROWTH_AT_ONCE = 512 << 10 }; /* when the log is copied back */
-
-/* 0 for none. */
-static int64_t own_limit(void)
+int64_t limit_own(void)
 {
     struct rlimit limit;
     bool is_set = getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY &&
@@ -27,37 +22,39 @@ static int64_t own_limit(void)
     return is_set ? (int64_t)limit.rlim_cur : 0;
 }
 
-static bool is_near(const char *path, int64_t limit)
+int64_t limit_find(struct ledger *ledger)
 {
-    struct stat file;
-    return limit && stat(path, &file) == 0 && file.st_size + GROWTH_AT_ONCE >= limit - limit / 5;
-}
-
-void limit_warn(struct ledger *ledger, bool may_write)
-{
-    static bool has_warned;
     const char *note = ledger_beside(ledger, "-limit");
-    int64_t limit = own_limit(), noted = 0;
+    int64_t own = limit_own(), noted = 0;
     struct span text;
     if (file_read_text(&ledger->arena, note, &text))
         span_take_number(&text, &noted);
-    if (!is_near(ledger->path, limit))
-        limit = noted;
-    else if (limit != noted && may_write &&
-             !file_put(note, O_TRUNC,
-                       span_of(arena_printf(&ledger->arena, "%" PRId64 "\n", limit))))
+    if (!ledger->for_host)
+        return noted && (!own || noted < own) ? noted : own;
+    if (own == noted)
+        return own;
+    const char *line = arena_printf(&ledger->arena, "%" PRId64 "\n", own);
+    if (own ? !file_put(note, O_TRUNC, span_of(line)) : unlink(note) != 0 && errno != ENOENT)
         complain_errno("write", note);
-    if (has_warned || !is_near(ledger->path, limit))
-        return;
-    has_warned = true;
-    complain("the ledger is at or near a limit of %" PRId64 " bytes on file size, past which "
-             "deliveries fold no repeats; " REMEDY "; then remove %s",
-             limit, note);
+    return own;
+}
+
+bool limit_is_passed(struct ledger *ledger, int percent)
+{
+    return ledger->limit && sql_size(ledger) > ledger->limit / 100 * percent;
+}
+
+static bool has_reached(const char *path, int64_t limit)
+{
+    struct stat file;
+    return limit && stat(path, &file) == 0 && file.st_size >= limit;
 }
 
 const char *limit_advice(struct ledger *ledger)
 {
-    int64_t limit = own_limit();
-    bool is_cause = is_near(ledger->path, limit) || is_near(ledger_beside(ledger, "-wal"), limit);
-    return is_cause ? "it has reached the limit on file size; " REMEDY : NULL;
+    int64_t limit = limit_own();
+    bool is_cause = has_reached(ledger->path, limit) || has_reached(ledger_beside(ledger, "-wal"), limit);
+    return is_cause ? "it has reached the limit on file size; if this goes on, run `gitbox-filter "
+                      "status`, or raise the limit (Postfix's mailbox_size_limit)"
+                    : NULL;
 }

@@ -3,11 +3,16 @@
 #include "internal.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "gitbox/base/file.h"
 #include "gitbox/base/timeout.h"
+
+/* Up to this size, converting a ledger or making room in it takes a fraction of a second. */
+enum { SMALL_BYTES = 4 << 20 };
 
 int ledger_wait_for_lock(void *unused, int tries)
 {
@@ -77,24 +82,6 @@ static bool start_logging(struct ledger *ledger)
     return code == SQLITE_OK || sql_fail(ledger, code);
 }
 
-static void open_for_writing(struct ledger *ledger)
-{
-    if (!file_make_directories(path_parent(&ledger->arena, ledger->path))) {
-        sql_refuse(ledger, strerror(errno), "check that its directory can be made");
-        return;
-    }
-    /* SQLite settles for reading if it must, and would say so only after the verdict. */
-    if (open_database(ledger, ledger->path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE) &&
-        sqlite3_db_readonly(ledger->db, "main") == 1)
-        sql_fail(ledger, SQLITE_READONLY);
-    int format = schema_format(ledger);
-    ledger->is_file = true;
-    sql_script(ledger, "PRAGMA secure_delete = FAST");
-    if (ledger_ok(ledger) && format != SCHEMA_FORMAT && start_logging(ledger))
-        schema_bring_up_to_date(ledger);
-    sql_script(ledger, "PRAGMA synchronous = NORMAL");
-}
-
 static void close_database(struct ledger *ledger)
 {
     ARRAY_EACH (statement, &ledger->statements)
@@ -102,6 +89,77 @@ static void close_database(struct ledger *ledger)
     ledger->statements.count = 0;
     sqlite3_close(ledger->db);
     ledger->db = NULL;
+}
+
+/* Returns its format. */
+static int open_file(struct ledger *ledger)
+{
+    /* SQLite settles for reading if it must, and would say so only after the verdict. */
+    if (open_database(ledger, ledger->path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE) &&
+        sqlite3_db_readonly(ledger->db, "main") == 1)
+        sql_fail(ledger, SQLITE_READONLY);
+    int format = schema_format(ledger);
+    ledger->is_file = true;
+    sql_script(ledger, "PRAGMA secure_delete = FAST; PRAGMA synchronous = NORMAL");
+    if (ledger_ok(ledger) && format != SCHEMA_FORMAT)
+        start_logging(ledger);
+    return format;
+}
+
+/* A host ends a delivery that takes long, and some users run nothing else. So a process that the
+ * host does not wait for opens the ledger, which does the work. This closes our own connection, as
+ * none may cross a fork. */
+static pid_t rewrite_in_background(struct ledger *ledger)
+{
+    enum { MAX_DESCRIPTORS = 1024 };
+    close_database(ledger);
+    pid_t child = fork();
+    if (child != 0)
+        return child;
+    setsid();
+    for (int fd = 0; fd < MAX_DESCRIPTORS; fd++)
+        close(fd);
+    for (int fd = 0; fd <= STDERR_FILENO; fd++)
+        if (open("/dev/null", O_RDWR) != fd)
+            _exit(1);
+    timeout_renew();
+    ledger_close(ledger_open(ledger->path, LEDGER_WRITE, ledger->config));
+    _exit(0);
+}
+
+static bool is_unusable(struct ledger *ledger, int format)
+{
+    return ledger_ok(ledger) && (format < SCHEMA_FORMAT || limit_is_passed(ledger, 100));
+}
+
+static void wait_for_rewrite(struct ledger *ledger)
+{
+    pid_t child = rewrite_in_background(ledger);
+    while (child > 0 && waitpid(child, NULL, WNOHANG) == 0 && timeout_wait())
+        continue;
+    if (is_unusable(ledger, open_file(ledger)))
+        sql_refuse(ledger, "it is being converted or made smaller",
+                   "if this goes on, run `gitbox-filter status`");
+}
+
+static void open_for_writing(struct ledger *ledger)
+{
+    if (!file_make_directories(path_parent(&ledger->arena, ledger->path))) {
+        sql_refuse(ledger, strerror(errno), "check that its directory can be made");
+        return;
+    }
+    int format = open_file(ledger);
+    if (!ledger_ok(ledger))
+        return;
+    ledger->limit = limit_find(ledger);
+    if (format == 0)
+        schema_bring_up_to_date(ledger);
+    else if (format == SCHEMA_FORMAT && !room_is_short(ledger))
+        return;
+    else if (!ledger->for_host || sql_size(ledger) <= SMALL_BYTES)
+        transaction_rewrite(ledger);
+    else if (is_unusable(ledger, format))
+        wait_for_rewrite(ledger);
 }
 
 /* Even a reader rewrites the log's index, unless it is told to leave it alone. Then it cannot start
@@ -128,32 +186,38 @@ static void open_for_reading(struct ledger *ledger)
         open_database(ledger, ledger->path, SQLITE_OPEN_READWRITE);
 }
 
-/* Swaps the connection, if there is one, for a temporary copy of the current format. */
-static void move_to_scratch(struct ledger *ledger)
-{
-    sqlite3 *scratch = NULL;
-    int code = sqlite3_open_v2("", &scratch, SQLITE_OPEN_READWRITE, vfs_with_timeout());
-    if (code == SQLITE_OK && ledger->db)
-        code = sql_copy_database(scratch, ledger->db);
-    if (code != SQLITE_OK)
-        sql_fail(ledger, code);
-    close_database(ledger);
-    ledger->db = scratch;
-    if (scratch)
-        keep_query_plans(scratch);
-    sql_script(ledger, "PRAGMA journal_mode = MEMORY; PRAGMA secure_delete = OFF");
-    schema_bring_up_to_date(ledger);
-}
-
-struct ledger *ledger_open(const char *path, enum ledger_mode mode, const struct config *config)
+static struct ledger *new_ledger(const char *path, const struct config *config)
 {
     struct arena arena = {0};
     struct ledger *ledger = arena_alloc(&arena, sizeof *ledger);
     *ledger = (struct ledger){.path = arena_copy(&arena, path), .config = config, .lock = -1};
     ledger->arena = arena;
-    if (mode != LEDGER_BLANK)
-        limit_warn(ledger, mode == LEDGER_WRITE);
-    if (mode == LEDGER_WRITE) {
+    return ledger;
+}
+
+struct ledger *ledger_copy_privately(const struct ledger *ledger)
+{
+    struct ledger *copy = new_ledger(ledger->path, ledger->config);
+    copy->limit = ledger->limit;
+    /* A limit on the size of files holds for temporary ones too. */
+    bool in_memory = limit_own() != 0;
+    if (!open_database(copy, in_memory ? ":memory:" : "", SQLITE_OPEN_READWRITE))
+        return copy;
+    int code = ledger->db ? sql_copy_database(copy->db, ledger->db) : SQLITE_OK;
+    if (code != SQLITE_OK)
+        sql_fail(copy, code);
+    if (in_memory)
+        sql_script(copy, "PRAGMA temp_store = MEMORY");
+    sql_script(copy, "PRAGMA journal_mode = MEMORY; PRAGMA secure_delete = OFF");
+    schema_bring_up_to_date(copy);
+    return copy;
+}
+
+struct ledger *ledger_open(const char *path, enum ledger_mode mode, const struct config *config)
+{
+    struct ledger *ledger = new_ledger(path, config);
+    ledger->for_host = mode == LEDGER_DELIVER;
+    if (mode == LEDGER_WRITE || mode == LEDGER_DELIVER) {
         open_for_writing(ledger);
         return ledger;
     }
@@ -162,17 +226,27 @@ struct ledger *ledger_open(const char *path, enum ledger_mode mode, const struct
         open_for_reading(ledger);
         format = schema_format(ledger);
     }
-    if (ledger_ok(ledger) && (mode != LEDGER_READ || format != SCHEMA_FORMAT))
-        move_to_scratch(ledger);
-    else
+    if (!ledger_ok(ledger) || (mode == LEDGER_READ && format == SCHEMA_FORMAT)) {
         ledger->is_snapshot = ledger->db && !sqlite3_get_autocommit(ledger->db);
-    return ledger;
+        return ledger;
+    }
+    /* Converting a large one privately at each command would be slow. */
+    bool converts = mode == LEDGER_READ && format && sql_size(ledger) > SMALL_BYTES &&
+                    access(path, W_OK) == 0;
+    struct ledger *copy = converts ? NULL : ledger_copy_privately(ledger);
+    ledger_close(ledger);
+    return converts ? ledger_open(path, LEDGER_WRITE, config) : copy;
 }
 
 void ledger_close(struct ledger *ledger)
 {
     if (!ledger)
         return;
+    bool has_grown = ledger->is_file && ledger->has_written && ledger_ok(ledger);
+    if (has_grown && !ledger->for_host)
+        transaction_tidy(ledger);
+    else if (has_grown && room_is_short(ledger) && sql_size(ledger) > SMALL_BYTES)
+        rewrite_in_background(ledger);
     close_database(ledger);
     if (ledger->lock >= 0)
         close(ledger->lock);

@@ -1,44 +1,6 @@
 #include "gitbox/ledger/queries.h"
 
-#include <stdlib.h>
-
 #include "internal.h"
-
-static int by_date(const void *a, const void *b)
-{
-    const struct revision *left = a, *right = b;
-    if (left->date != right->date)
-        return left->date < right->date ? -1 : 1;
-    return (left->arrival > right->arrival) - (left->arrival < right->arrival);
-}
-
-struct revisions query_revisions(struct ledger *ledger, struct arena *arena,
-                                 const struct thread_key *key, const char *post)
-{
-    struct revisions revisions = {0};
-    struct thread_ids ids = threads_find(ledger, arena, key);
-    ARRAY_EACH (id, &ids) {
-        struct rows rows =
-            QUERY(ledger,
-                  "SELECT seq, date, source, actor, text FROM copies"
-                  " LEFT JOIN revisions ON copy = seq WHERE thread = :thread AND post = :post"
-                  " AND text_digest AND verdict IN ('new', 'revised', 'stale')",
-                  INT(":thread", *id), TEXT(":post", post));
-        while (sql_next(&rows)) {
-            struct revision *revision = ARRAY_PUSH(arena, &revisions);
-            revision->arrival = sql_integer(&rows, "seq");
-            revision->date = (time_t)sql_integer(&rows, "date");
-            revision->source = (enum source)sql_choice(&rows, "source", source_names);
-            revision->actor = sql_text(&rows, "actor", arena);
-            revision->pruned = sql_is_null(&rows, "text");
-            struct span text = sql_span(&rows, "text", arena);
-            revision->text = span_take_until(&text, NOTICE_SEPARATOR);
-        }
-    }
-    if (revisions.count)
-        qsort(revisions.items, revisions.count, sizeof *revisions.items, by_date);
-    return revisions;
-}
 
 struct thread query_recent_thread(struct ledger *ledger, struct arena *arena,
                                   const struct thread_key *key, time_t since)

@@ -72,8 +72,11 @@ bool schema_bring_up_to_date(struct ledger *ledger)
 {
     ledger_begin(ledger);
     /* Read again under the lock: another process may have been first. */
-    if (schema_format(ledger) < SCHEMA_FORMAT)
+    int format = schema_format(ledger);
+    if (format == 0)
         schema_create(ledger);
+    else if (format < SCHEMA_FORMAT)
+        migrate(ledger, format);
     return ledger_commit(ledger);
 }
 

@@ -201,6 +201,12 @@ int64_t sql_last_row(struct ledger *ledger)
     return ledger->failed ? 0 : sqlite3_last_insert_rowid(ledger->db);
 }
 
+int64_t sql_size(struct ledger *ledger)
+{
+    return EXECUTE(ledger, "PRAGMA page_count", NO_PARAMETERS) *
+           EXECUTE(ledger, "PRAGMA page_size", NO_PARAMETERS);
+}
+
 int sql_copy_database(sqlite3 *to, sqlite3 *from)
 {
     sqlite3_backup *backup = sqlite3_backup_init(to, "main", from, "main");

@@ -36,6 +36,8 @@ struct ledger {
     bool is_file;     /* it is the real one, open for writing */
     bool is_snapshot; /* it is in one reading transaction for good */
     int lock;         /* of writers, or -1 until it is needed */
+    bool for_host;    /* which waits, so nothing may take long */
+    int64_t limit;    /* on the size of files, in bytes; or 0 */
     bool has_lock, has_written;
     bool keeps_log; /* copying it back has failed */
     struct memo memo;
@@ -92,6 +94,9 @@ int64_t sql_last_row(struct ledger *ledger);
 
 /* Runs statements that have no parameters. */
 bool sql_script(struct ledger *ledger, const char *sql);
+
+/* In bytes, once its log is copied back. */
+int64_t sql_size(struct ledger *ledger);
 
 /* Replaces the whole of one database with another. Returns SQLite's result code. */
 int sql_copy_database(sqlite3 *to, sqlite3 *from);

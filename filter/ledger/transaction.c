@@ -18,7 +18,7 @@
 
 /* Each process reads the whole log as it opens the ledger, so it must stay short. One that goes on
  * writing would spend its time on syncs if it were as strict. */
-enum { LONG_LOG_BYTES = 256 << 10, LONG_LOG_BYTES_IN_BULK = 16 << 20 };
+enum { LONG_LOG_BYTES = 256 << 10, LONG_LOG_BYTES_IN_BULK = 16 << 20, LOGS_IN_LIMIT = 20 };
 
 static bool exclude_writers(struct ledger *ledger)
 {
@@ -54,24 +54,70 @@ static bool copy_log_back(struct ledger *ledger)
                     sqlite3_errstr(code), sql_advice(ledger, code));
 }
 
-static bool log_is_long(struct ledger *ledger)
+static bool log_is_long(struct ledger *ledger, int64_t bytes)
 {
     struct stat log;
     const char *path = sqlite3_filename_wal(sqlite3_db_filename(ledger->db, "main"));
-    return stat(path, &log) == 0 &&
-           log.st_size >= (ledger->has_written ? LONG_LOG_BYTES_IN_BULK : LONG_LOG_BYTES);
+    /* Under a limit, the log must have room for the whole ledger besides. */
+    int64_t share = ledger->limit / LOGS_IN_LIMIT;
+    return stat(path, &log) == 0 && log.st_size >= (share && share < bytes ? share : bytes);
+}
+
+/* The work is done on a private copy, which then replaces the file's content in one transaction.
+ * So processes that have the file open can go on, and a limit on size applies only to the result. */
+static void rewrite(struct ledger *ledger)
+{
+    int64_t own_limit = limit_own();
+    if (!own_limit || sql_size(ledger) < own_limit)
+        copy_log_back(ledger);
+    struct ledger *copy = ledger_copy_privately(ledger);
+    room_make(copy);
+    ledger->failed |= copy->failed;
+    int code = ledger->failed ? SQLITE_OK : sql_copy_database(ledger->db, copy->db);
+    ledger_close(copy);
+    if (code != SQLITE_OK)
+        sql_fail(ledger, code);
+    ledger->memo.is_stale = true;
+    ledger->keeps_log = !copy_log_back(ledger);
+    if (room_is_short(ledger))
+        ledger->limit = 0; /* or each transaction would try again */
+}
+
+bool transaction_rewrite(struct ledger *ledger)
+{
+    if (exclude_writers(ledger) && (schema_format(ledger) < SCHEMA_FORMAT || room_is_short(ledger)))
+        rewrite(ledger);
+    admit_writers(ledger);
+    return ledger_ok(ledger);
+}
+
+void transaction_tidy(struct ledger *ledger)
+{
+    ledger_roll_back(ledger);
+    ledger->has_written = false;
+    if (room_is_short(ledger) || log_is_long(ledger, LONG_LOG_BYTES)) {
+        ledger_begin(ledger);
+        ledger_commit(ledger);
+    }
 }
 
 bool ledger_begin(struct ledger *ledger)
 {
+    bool has_file = exclude_writers(ledger) && ledger->is_file;
+    if (has_file && !ledger->for_host && room_is_short(ledger))
+        rewrite(ledger);
+    bool is_long = has_file && !ledger->keeps_log &&
+                   log_is_long(ledger, ledger->has_written ? LONG_LOG_BYTES_IN_BULK : LONG_LOG_BYTES);
     /* A failure leaves the ledger sound, with all commits in its log. Once is enough to say so. */
-    if (exclude_writers(ledger) && ledger->is_file && !ledger->keeps_log && log_is_long(ledger))
+    if (is_long)
         ledger->keeps_log = !copy_log_back(ledger);
     ledger->has_written = true;
     if (sql_script(ledger, "BEGIN IMMEDIATE"))
         memo_refresh(ledger);
     else
         admit_writers(ledger);
+    if (is_long) /* which is seldom enough, and keeps pace with all writing */
+        upkeep_expire(ledger);
     return ledger_ok(ledger);
 }
 

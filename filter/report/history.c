@@ -1,12 +1,13 @@
 #include "gitbox/report.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "gitbox/work/session.h"
 
 struct wording {
-    const struct revision *revision;
-    const char *text;   /* NULL if it has been pruned */
+    const struct copy *revision;
+    const char *text;   /* NULL if it has been pruned, or shed and its mail is gone */
     const char *before; /* the previous wording, or NULL */
 };
 
@@ -15,25 +16,56 @@ struct wordings {
     size_t count;
 };
 
-/* Another sender's copy of the same words, or of their beginning, is no revision. */
-static bool is_echo(struct arena *arena, const struct revision *revision,
-                    const struct revisions *all)
+static int by_date(const void *a, const void *b)
 {
-    struct span words = notice_words(arena, revision->text);
+    const struct copy *left = a, *right = b;
+    if (left->date != right->date)
+        return left->date < right->date ? -1 : 1;
+    return (left->serial > right->serial) - (left->serial < right->serial);
+}
+
+/* The copies that have a wording of the post, from every sender, by date. */
+static struct copies read_revisions(struct session *session, const struct thread_key *key, const char *post)
+{
+    struct arena *arena = session->arena;
+    struct copies all = ledger_copies(session->ledger, arena, key), revisions = {0};
+    ARRAY_EACH (copy, &all)
+        if (strcmp(copy->post, post) == 0 && copy->text_digest &&
+            copy->verdict != VERDICT_DUPLICATE && copy->verdict != VERDICT_REMOVED)
+            *ARRAY_PUSH(arena, &revisions) = *copy;
+    ledger_read_texts(session->ledger, arena, &revisions);
+    texts_recover(session, &revisions);
+    if (revisions.count)
+        qsort(revisions.items, revisions.count, sizeof *revisions.items, by_date);
+    return revisions;
+}
+
+/* Without the extras. */
+static struct span text_of(const struct copy *revision)
+{
+    struct span texts = revision->public_text;
+    return span_take_until(&texts, NOTICE_SEPARATOR);
+}
+
+/* Another sender's copy of the same words, or of their beginning, is no revision. */
+static bool is_echo(struct arena *arena, const struct copy *revision,
+                    const struct copies *all)
+{
+    struct span words = notice_words(arena, text_of(revision));
     ARRAY_EACH (other, all) {
-        struct span others = notice_words(arena, other->text);
+        struct span others = notice_words(arena, text_of(other));
         if (source_traits[revision->source].may_be_cut)
             others = span_head(others, words.len);
         bool preferred =
             source_traits[other->source].dates_edits || source_traits[revision->source].may_be_cut;
-        if (other->source != revision->source && preferred && !other->pruned &&
+        if (other->source != revision->source && preferred && other->public_text.len &&
             span_equal(words, others))
             return true;
     }
     return false;
 }
 
-static struct wordings wordings_of(struct arena *arena, const struct revisions *revisions)
+static struct wordings wordings_of(struct arena *arena, const struct copies *revisions)
 {
     struct wordings wordings = {0};
     ARRAY_EACH (revision, revisions) {
@@ -43,9 +75,9 @@ static struct wordings wordings_of(struct arena *arena, const struct revisions *
         const struct wording *last = wordings.count ? &wordings.items[wordings.count - 1] : NULL;
         bool follows = last && (source_traits[revision->source].shares_opening ||
                                 person_is(last->revision->actor, revision->actor));
-        struct wording wording = {revision,
-                                  revision->pruned ? NULL : text_block(arena, revision->text),
-                                  follows ? last->text : NULL};
+        struct wording wording = {.revision = revision,
+                                  .text = revision->public_text.len ? text_block(arena, text_of(revision)) : NULL,
+                                  .before = follows ? last->text : NULL};
         if (!wording.text || !wording.before || strcmp(wording.text, wording.before) != 0)
             *ARRAY_PUSH(arena, &wordings) = wording;
     }
@@ -56,7 +88,7 @@ static void print_text(struct arena *arena, const char *subject, const struct wo
 {
     printf("%s\n", subject);
     ARRAY_EACH (wording, wordings) {
-        const struct revision *revision = wording->revision;
+        const struct copy *revision = wording->revision;
         printf("\n%s\n",
                paint(arena, BOLD,
                      arena_printf(arena, "Revision %td, %s, by %s", wording - wordings->items + 1,
@@ -95,9 +127,9 @@ bool report_history(struct session *session, const struct link *link, const char
 {
     struct arena *arena = session->arena;
     const char *thread = thread_name(arena, &link->key);
-    struct revisions revisions = {0};
+    struct copies revisions = {0};
     if (*post)
-        revisions = query_revisions(session->ledger, arena, &link->key, post);
+        revisions = read_revisions(session, &link->key, post);
     if (!ledger_ok(session->ledger) || revisions.count == 0)
         return false;
     struct wordings wordings = wordings_of(arena, &revisions);

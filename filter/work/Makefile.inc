@@ -33,5 +33,6 @@ libgitbox_a_SOURCES += \
 	filter/work/sources.c \
 	filter/work/summary.c \
 	filter/work/sweep.c \
+	filter/work/texts.c \
 	filter/work/undo.c \
 	filter/work/watch.c

@@ -63,6 +63,7 @@ bool session_open_ledger(struct session *session, enum ledger_mode mode)
     if (!session->ledger)
         session->marks = session->file_marks;
     ledger_close(session->ledger);
+    mode = mode == LEDGER_WRITE && session->host_waits ? LEDGER_DELIVER : mode;
     session->ledger = ledger_open(session->ledger_path, mode, session->config);
     ledger_use_marks(session->ledger, &session->marks);
     return ledger_ok(session->ledger);

@@ -17,8 +17,9 @@
 struct ledger;
 
 enum ledger_mode {
-    LEDGER_WRITE,   /* creates or migrates the file if need be */
-    LEDGER_READ,    /* changes nothing; a missing file is an empty ledger */
+    LEDGER_WRITE,   /* creates the file, converts it, or makes room in it, if need be */
+    LEDGER_DELIVER, /* the same, but leaves what takes long to a process in the background */
+    LEDGER_READ,    /* only converts a large one; a missing file is an empty ledger */
     LEDGER_SCRATCH, /* a private copy, to try things on */
     LEDGER_BLANK,   /* the same, but empty */
 };
@@ -50,8 +51,8 @@ bool ledger_sync(struct ledger *ledger);
 /* Keeps the ledger at `path` under the name `aside`, and leaves an empty one. */
 bool ledger_set_aside(const char *path, const char *aside);
 
-/* Drops the texts that are no longer current and were mailed before `before`, and compacts the
- * file. Call it outside a transaction. */
+/* Drops the texts that are no longer current and were mailed before `before`, and the runs of
+ * that age, and compacts the file. Call it outside a transaction. */
 bool ledger_prune(struct ledger *ledger, time_t before, int64_t *dropped);
 
 /* A thread's facts and timeline are costly, so `needs` has a NEEDS_ bit for each that is wanted.

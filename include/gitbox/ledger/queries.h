@@ -4,24 +4,6 @@
 
 #include "gitbox/ledger.h"
 
-struct revision {
-    int64_t arrival; /* orders revisions of one date */
-    time_t date;
-    enum source source;
-    const char *actor;
-    bool pruned;
-    struct span text; /* public text, without the extras */
-};
-
-struct revisions {
-    struct revision *items;
-    size_t count;
-};
-
-/* The wordings of one post, from every sender, by date. */
-struct revisions query_revisions(struct ledger *ledger, struct arena *arena,
-                                 const struct thread_key *key, const char *post);
-
 struct thread_keys {
     struct thread_key *items;
     size_t count;

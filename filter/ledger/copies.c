@@ -333,7 +333,8 @@ void ledger_note_rules(struct ledger *ledger, const struct copy *copy)
             "UPDATE copies SET former_tags = CASE WHEN tags IN ('', :tags)"
             " OR instr(former_tags || ' ', ' ' || tags || ' ') THEN former_tags"
             " ELSE coalesce(former_tags, '') || ' ' || tags END,"
-            " tags = :tags, rules = :rules, changed = :now WHERE id = :id",
+            " tags = :tags, rules = :rules,"
+            " changed = CASE tags WHEN :tags THEN changed ELSE :now END WHERE id = :id",
             TEXT(":tags", copy->tags), TEXT(":rules", copy->rules), INT(":now", time(NULL)),
             INT(":id", copy->id));
 }

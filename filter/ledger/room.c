@@ -11,6 +11,7 @@ enum { PARTS = 50 };
 
 /* The threads whose turn it is. */
 #define THREADS "(SELECT id FROM temp.queue WHERE rowid > :first AND rowid <= :last)"
+#define FINISHED "(SELECT id FROM threads WHERE state IN ('closed', 'merged'))"
 
 /* Nothing but its row knows that the reader has moved it or taken a step back, or that it is due.
  * The last row keeps its number from being given out again. */
@@ -34,22 +35,25 @@ static const struct measure {
      .statements = {"UPDATE copies SET paths = NULL WHERE thread IN " THREADS
                     " AND EXISTS (SELECT 1 FROM revisions WHERE copy = seq)",
                     "DELETE FROM revisions WHERE copy IN (SELECT seq FROM copies WHERE thread IN " THREADS ")"}},
-    /* What only explains a copy, and facts that an earlier mail has told already. */
+    /* What only explains a copy, and facts that another mail tells too. Of a reviewer it matters
+     * who came first, and of the others what came last. */
     {.above = AMPLE,
      .parts = 1,
      .statements = {"UPDATE copies SET supersedes = '', rules = '' WHERE supersedes || rules != ''"
                     " AND +thread IN " THREADS,
                     "DELETE FROM facts WHERE (thread, kind, value, made_by, copy) IN"
                     " (SELECT thread, kind, value, made_by, copy FROM (SELECT *, row_number() OVER"
-                    " (PARTITION BY thread, kind, value, made_by ORDER BY date) AS nth FROM facts"
-                    " WHERE kind IN ('participant', 'reviewer', 'path') AND copy != 0"
+                    " (PARTITION BY thread, kind, value, made_by "
+                    " ORDER BY CASE kind WHEN 'reviewer' THEN date ELSE -date END) AS nth FROM facts"
+                    " WHERE (kind IN ('participant', 'reviewer', 'path') OR kind = 'mention' AND"
+                    " +thread IN " FINISHED ") AND copy != 0"
                     " AND +thread IN " THREADS ") WHERE nth > 1)"}},
     /* Steps, and the Message-ID of a file that can be found by the name which we gave it. */
     {.above = TOLERABLE,
      .parts = 1,
      .statements = {"DELETE FROM steps WHERE status != 'planned' AND :first < :last",
-                    "UPDATE copies SET message_id = '' WHERE message_id != '' AND +thread IN"
-                    " (SELECT id FROM threads WHERE state IN ('closed', 'merged') AND id IN " THREADS ")"
+                    "UPDATE copies SET message_id = '' WHERE message_id != '' AND +thread IN " FINISHED
+                    " AND +thread IN " THREADS
                     " AND instr(key, printf('%016x', id))"}},
     /* Copies, of which the thread keeps who did what, and when. Their repeats are then shown. */
     {.above = TOLERABLE,

@@ -9,13 +9,8 @@ import pytest
 from support.faults import fault, restore, trace
 from support.home import SOURCE, added_headers
 from support.hosts import hand_over, install_program, run_as_user
-from support.mails import comment, mbox, opened
-
-
-def execute(home, script):
-    home.ledger.parent.mkdir(parents=True, exist_ok=True)
-    with closing(sqlite3.connect(home.ledger)) as database:
-        database.executescript(script)
+from support.ledgers import execute, query
+from support.mails import comment, opened
 
 
 def damage(home):
@@ -80,7 +75,21 @@ def test_every_released_format_opens_whole(home, dump):
     assert (headers["Revision"], headers["Supersedes"], headers["Tags"]) == ("3", "<2@x>", "mine")
 
 
-@pytest.mark.parametrize("column", ["source", "verdict", "standing", "folded", "custody"])
+SCHEMA = "SELECT name, sql FROM sqlite_master ORDER BY name"
+
+
+@pytest.mark.parametrize("dump", sorted((SOURCE / "tests/ledgers").rglob("*.sql")),
+                         ids=lambda p: f"{p.parent.name}/{p.stem}")
+def test_the_present_format_has_one_shape(home, new_home, dump):
+    fresh = new_home()
+    fresh.deliver(comment("a"))
+    execute(home, dump.read_text())
+    home.filter(comment("a", number=99))
+    assert query(home, SCHEMA) == query(fresh, SCHEMA)
+    assert query(home, "SELECT DISTINCT typeof(text) FROM revisions") == [("text",)]
+
+
+@pytest.mark.parametrize("column", ["source", "verdict", "standing", "folded", "placed_by"])
 def test_an_unknown_value_is_damage(home, column):
     mail = comment("a")
     home.deliver(mail)
@@ -102,7 +111,7 @@ def test_a_trigger_of_the_users_can_do_mathematics(home):
 
 def lengthen_log(home):
     home.deliver(comment("a"))
-    home.run("import", input=mbox(comment("x" * 5000, id=n) for n in range(60)))
+    home.deliver(comment("x" * 300_000, id=1))
 
 
 @pytest.mark.parametrize("writer", ["ours", "another program"])

@@ -1,0 +1,33 @@
+-- What the build of commit cba455f made of home.json: deliveries to kite#7, and `import --learn` of
+-- kite#8, in which the user has posted. Never edit these files.
+PRAGMA journal_mode = WAL;
+PRAGMA application_id = 1195528024;
+PRAGMA user_version = 1;
+PRAGMA foreign_keys=OFF;
+BEGIN TRANSACTION;
+CREATE TABLE threads (id INTEGER PRIMARY KEY, repo NOT NULL, number NOT NULL, type NOT NULL, title NOT NULL, author NOT NULL, last_actor NOT NULL, state NOT NULL, state_date NOT NULL, last_date NOT NULL, UNIQUE (repo, number));
+INSERT INTO threads VALUES(1,'apache/kite',7,'pr','Tune it','alice','alice','open',1700000000,1700000002);
+INSERT INTO threads VALUES(2,'apache/kite',8,'pr','Tune it','alice','me','open',1700000000,1700000001);
+CREATE TABLE facts (thread INTEGER, kind, value, made_by, PRIMARY KEY (thread, kind, value, made_by)) WITHOUT ROWID;
+INSERT INTO facts VALUES(1,'mention','me','bob');
+INSERT INTO facts VALUES(1,'participant','alice','');
+INSERT INTO facts VALUES(1,'participant','bob','');
+INSERT INTO facts VALUES(1,'path','src/main.c','');
+INSERT INTO facts VALUES(1,'reviewer','bob','');
+INSERT INTO facts VALUES(2,'participant','alice','');
+INSERT INTO facts VALUES(2,'participant','me','');
+CREATE TABLE copies (seq INTEGER PRIMARY KEY, id INTEGER NOT NULL UNIQUE, thread INTEGER NOT NULL, actor NOT NULL COLLATE NOCASE, event NOT NULL, source NOT NULL, post NOT NULL, message_id NOT NULL, date, confirmed, text_digest, extras_digest, words_digest, words_length, verdict NOT NULL, ground, revision, supersedes NOT NULL, standing NOT NULL, cover INTEGER, folded NOT NULL, folder NOT NULL, dir, base NOT NULL, letters, tags NOT NULL, rules NOT NULL, finished, changed);
+INSERT INTO copies VALUES(1,-5429784063730666415,1,'alice','opened','gitbox','opening','opening@x',1700000000,1700000000,7374928541001835529,0,-6495965175631132534,11,'new','no_id',0,'','',0,'','GitBox.kite','.GitBox.kite','1700000000.Gb4a588298a41b451.gitbox',0,'','',1,1798550396);
+INSERT INTO copies VALUES(2,-2035799750844478650,1,'bob','review','gitbox','discussion_r200','review@x',1700000001,1700000001,-4601209864047813086,1982475262684151898,6259575760315776318,13,'new','unknown_comment',1,'','',0,'','GitBox.kite','.GitBox.kite','1700000001.Ge3bf62e9a9160b46.gitbox',0,'','',1,1798550396);
+INSERT INTO copies VALUES(3,-2158322021103217006,1,'alice','comment','gitbox','issuecomment-9','ping@x',1700000002,1700000002,234203133630028090,0,234203133630028090,4,'new','unknown_comment',1,'','',0,'','GitBox.kite','.GitBox.kite','1700000002.Ge20c198e9d3d5692.gitbox',0,'','',1,1798550396);
+CREATE TABLE revisions (copy INTEGER PRIMARY KEY, text NOT NULL);
+INSERT INTO revisions VALUES(1,X'506c65617365206c6f6f6b2e');
+INSERT INTO revisions VALUES(2,X'406d653f1e416e6420686572652e');
+INSERT INTO revisions VALUES(3,X'70696e67');
+CREATE TABLE pending (by_name INTEGER, copy INTEGER, since, PRIMARY KEY (by_name, copy)) WITHOUT ROWID;
+CREATE TABLE swept (file INTEGER PRIMARY KEY);
+CREATE TABLE moves (seq INTEGER PRIMARY KEY, run INTEGER NOT NULL, status NOT NULL, date, copy INTEGER, from_dir NOT NULL, from_name NOT NULL, to_dir NOT NULL, flags, keywords NOT NULL, was_folded NOT NULL, was_letters);
+CREATE INDEX copies_by_post ON copies (thread, post);
+CREATE VIEW comments AS SELECT thread, post, actor, source, max(revision) AS revision, id AS current_copy, confirmed AS date FROM copies WHERE revision > 0 GROUP BY thread, post, actor, source;
+CREATE INDEX moves_by_status ON moves (status, run);
+COMMIT;

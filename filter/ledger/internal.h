@@ -68,10 +68,10 @@ bool schema_create(struct ledger *ledger);
 bool schema_bring_up_to_date(struct ledger *ledger);
 bool schema_empty_tables(struct ledger *ledger);
 
-#define STEP_COLUMNS                                                                              \
-    "run, date, reverses, action, copy, is_twin, message_id, from_folder, from_key, undo_data,"   \
-    " to_folder, to_key, added, removed, placed_before, origin_before, folded_before,"            \
-    " was_read_before, given_before, by_rule_before, placed_after, origin_after, folded_after,"   \
+#define STEP_COLUMNS                                                                            \
+    "run, date, reverses, action, copy, is_twin, message_id, from_folder, from_key, undo_data," \
+    " to_folder, to_key, added, removed, placed_before, origin_before, folded_before,"          \
+    " was_read_before, given_before, by_rule_before, placed_after, origin_after, folded_after," \
     " was_read_after, given_after, by_rule_after"
 
 /* The index by actor leaves out the repeats that bear on no verdict, and a query must say
@@ -137,10 +137,11 @@ const struct timeline *timeline_recall(struct ledger *ledger, struct arena *aren
 #define FILING_COLUMNS "placed_by, place, key, origin, folded, was_read, given, by_rule, is_undone"
 #define FILING_VALUES \
     ":placed_by, :place, :key, :origin, :folded, :was_read, :given, :by_rule, :is_undone"
-#define FILING_PARAMETERS(arena, filing) \
-    TEXT(":placed_by", placed_by_names[(filing)->placed_by]), TEXT(":place", (filing)->place.folder), \
-        TEXT(":key", (filing)->place.key), TEXT(":origin", (filing)->origin),                   \
-        TEXT(":folded", cause_names[(filing)->folded]), INT(":was_read", (filing)->was_read),   \
+#define FILING_PARAMETERS(arena, filing)                                                          \
+    TEXT(":placed_by", placed_by_names[(filing)->placed_by]),                                     \
+        TEXT(":place", (filing)->place.folder), TEXT(":key", (filing)->place.key),                \
+        TEXT(":origin", (filing)->origin), TEXT(":folded", cause_names[(filing)->folded]),        \
+        INT(":was_read", (filing)->was_read),                                                     \
         TEXT(":given", labels_text(arena, &(filing)->given)), INT(":by_rule", (filing)->by_rule), \
         INT(":is_undone", (filing)->is_undone)
 

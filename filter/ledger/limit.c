@@ -53,7 +53,8 @@ static bool has_reached(const char *path, int64_t limit)
 const char *limit_advice(struct ledger *ledger)
 {
     int64_t limit = limit_own();
-    bool is_cause = has_reached(ledger->path, limit) || has_reached(ledger_beside(ledger, "-wal"), limit);
+    bool is_cause =
+        has_reached(ledger->path, limit) || has_reached(ledger_beside(ledger, "-wal"), limit);
     return is_cause ? "it has reached the limit on file size; if this goes on, run `gitbox-filter "
                       "status`, or raise the limit (Postfix's mailbox_size_limit)"
                     : NULL;

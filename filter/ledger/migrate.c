@@ -152,7 +152,8 @@ static const char *key_of(struct arena *arena, const char *name)
     const char *uid = span_find(stem, ",U=");
     struct span rest = span_between(uid ? uid + strlen(",U=") : span_end(stem), span_end(stem));
     span_take_while(&rest, isdigit);
-    return arena_printf(arena, "%s%s", arena_string(arena, span_between(stem.data, uid ? uid : rest.data)),
+    return arena_printf(arena, "%s%s",
+                        arena_string(arena, span_between(stem.data, uid ? uid : rest.data)),
                         arena_string(arena, rest));
 }
 
@@ -170,7 +171,8 @@ static void sql_folder_of_host(sqlite3_context *call, int count, sqlite3_value *
     (void)count;
     struct arena arena = {0};
     const struct config *config = sqlite3_user_data(call);
-    const char *folder = config ? folder_of_host(&arena, &config->spelling, text_of(arguments[0])) : "";
+    const char *folder =
+        config ? folder_of_host(&arena, &config->spelling, text_of(arguments[0])) : "";
     sqlite3_result_text(call, folder, -1, SQLITE_TRANSIENT);
     arena_free(&arena);
 }
@@ -237,25 +239,29 @@ static void derive_from_texts(struct ledger *ledger)
     }
 }
 
-/* Runs a statement, a format for SQLite's printf(), for each of these names that is of this type. */
+/* Runs a statement, a format for SQLite's printf(), for each of these names that is of this type.
+ */
 static void for_each(struct ledger *ledger, const char *type, const char *names, const char *format)
 {
-    struct rows rows = QUERY(ledger,
-                             "SELECT group_concat(printf(:format, name, name), ';') AS script FROM"
-                             " sqlite_master WHERE type = :type AND instr(:names, ' ' || name || ' ')",
-                             TEXT(":format", format), TEXT(":type", type), TEXT(":names", names));
+    struct rows rows =
+        QUERY(ledger,
+              "SELECT group_concat(printf(:format, name, name), ';') AS script FROM"
+              " sqlite_master WHERE type = :type AND instr(:names, ' ' || name || ' ')",
+              TEXT(":format", format), TEXT(":type", type), TEXT(":names", names));
     sql_script(ledger, sql_one_text(rows, &ledger->arena, ""));
 }
 
 /* A trigger that names a column which has gone would make each write to its table fail. */
 static bool can_write(struct ledger *ledger, const char *table)
 {
-    struct rows rows = QUERY(ledger,
-                             "SELECT printf('EXPLAIN INSERT INTO %Q DEFAULT VALUES; EXPLAIN DELETE"
-                             " FROM %Q; EXPLAIN UPDATE %Q SET %s', :table, :table, :table,"
-                             " group_concat(name || ' = 0')) AS script FROM pragma_table_info(:table)",
-                             TEXT(":table", table));
-    return sqlite3_exec(ledger->db, sql_one_text(rows, &ledger->arena, ""), NULL, NULL, NULL) == SQLITE_OK;
+    struct rows rows =
+        QUERY(ledger,
+              "SELECT printf('EXPLAIN INSERT INTO %Q DEFAULT VALUES; EXPLAIN DELETE"
+              " FROM %Q; EXPLAIN UPDATE %Q SET %s', :table, :table, :table,"
+              " group_concat(name || ' = 0')) AS script FROM pragma_table_info(:table)",
+              TEXT(":table", table));
+    return sqlite3_exec(ledger->db, sql_one_text(rows, &ledger->arena, ""), NULL, NULL, NULL) ==
+           SQLITE_OK;
 }
 
 /* The user's indexes and triggers have gone with the old tables. */
@@ -283,8 +289,10 @@ void migrate(struct ledger *ledger, int format)
 {
     sqlite3 *db = ledger->db;
     void *config = (void *)ledger->config;
-    sqlite3_create_function(db, "folder_of_dir", 1, SQLITE_UTF8, NULL, sql_folder_of_dir, NULL, NULL);
-    sqlite3_create_function(db, "folder_of_host", 1, SQLITE_UTF8, config, sql_folder_of_host, NULL, NULL);
+    sqlite3_create_function(db, "folder_of_dir", 1, SQLITE_UTF8, NULL, sql_folder_of_dir, NULL,
+                            NULL);
+    sqlite3_create_function(db, "folder_of_host", 1, SQLITE_UTF8, config, sql_folder_of_host, NULL,
+                            NULL);
     sqlite3_create_function(db, "key_of", 1, SQLITE_UTF8, NULL, sql_key_of, NULL, NULL);
     sqlite3_create_function(db, "labels", 2, SQLITE_UTF8, NULL, sql_labels, NULL, NULL);
     /* In this mode the user's views do not follow a table that is renamed. */

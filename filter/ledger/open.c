@@ -231,8 +231,8 @@ struct ledger *ledger_open(const char *path, enum ledger_mode mode, const struct
         return ledger;
     }
     /* Converting a large one privately at each command would be slow. */
-    bool converts = mode == LEDGER_READ && format && sql_size(ledger) > SMALL_BYTES &&
-                    access(path, W_OK) == 0;
+    bool converts =
+        mode == LEDGER_READ && format && sql_size(ledger) > SMALL_BYTES && access(path, W_OK) == 0;
     struct ledger *copy = converts ? NULL : ledger_copy_privately(ledger);
     ledger_close(ledger);
     return converts ? ledger_open(path, LEDGER_WRITE, config) : copy;

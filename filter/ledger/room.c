@@ -15,12 +15,12 @@ enum { PARTS = 50 };
 
 /* Nothing but its row knows that the reader has moved it or taken a step back, or that it is due.
  * The last row keeps its number from being given out again. */
-#define FORGETTABLE                                                         \
-    " thread IN " THREADS " AND placed_by != 'reader' AND NOT is_undone"        \
+#define FORGETTABLE                                                      \
+    " thread IN " THREADS " AND placed_by != 'reader' AND NOT is_undone" \
     " AND id NOT IN (SELECT copy FROM due) AND seq < (SELECT max(seq) FROM copies)"
 
 /* Those of them of which all has been forgotten, and that the reader has not marked as done. */
-#define BARE_THREADS \
+#define BARE_THREADS                                                            \
     "(SELECT id FROM threads WHERE id IN " THREADS " AND NOT coalesce(done, 0)" \
     " AND NOT EXISTS (SELECT 1 FROM copies WHERE thread = threads.id))"
 
@@ -32,35 +32,39 @@ static const struct measure {
     /* Texts. It is by the NULL that texts_recover() knows to look in the mail. */
     {.above = AMPLE,
      .parts = PARTS,
-     .statements = {"UPDATE copies SET paths = NULL WHERE thread IN " THREADS
-                    " AND EXISTS (SELECT 1 FROM revisions WHERE copy = seq)",
-                    "DELETE FROM revisions WHERE copy IN (SELECT seq FROM copies WHERE thread IN " THREADS ")"}},
+     .statements =
+         {"UPDATE copies SET paths = NULL WHERE thread IN " THREADS
+          " AND EXISTS (SELECT 1 FROM revisions WHERE copy = seq)",
+          "DELETE FROM revisions WHERE copy IN (SELECT seq FROM copies WHERE thread IN " THREADS
+          ")"}},
     /* What only explains a copy, and facts that another mail tells too. Of a reviewer it matters
      * who came first, and of the others what came last. */
     {.above = AMPLE,
      .parts = 1,
-     .statements = {"UPDATE copies SET supersedes = '', rules = '' WHERE supersedes || rules != ''"
-                    " AND +thread IN " THREADS,
-                    "DELETE FROM facts WHERE (thread, kind, value, made_by, copy) IN"
-                    " (SELECT thread, kind, value, made_by, copy FROM (SELECT *, row_number() OVER"
-                    " (PARTITION BY thread, kind, value, made_by "
-                    " ORDER BY CASE kind WHEN 'reviewer' THEN date ELSE -date END) AS nth FROM facts"
-                    " WHERE (kind IN ('participant', 'reviewer', 'path') OR kind = 'mention' AND"
-                    " +thread IN " FINISHED ") AND copy != 0"
-                    " AND +thread IN " THREADS ") WHERE nth > 1)"}},
+     .statements =
+         {"UPDATE copies SET supersedes = '', rules = '' WHERE supersedes || rules != ''"
+          " AND +thread IN " THREADS,
+          "DELETE FROM facts WHERE (thread, kind, value, made_by, copy) IN"
+          " (SELECT thread, kind, value, made_by, copy FROM (SELECT *, row_number() OVER"
+          " (PARTITION BY thread, kind, value, made_by "
+          " ORDER BY CASE kind WHEN 'reviewer' THEN date ELSE -date END) AS nth FROM facts"
+          " WHERE (kind IN ('participant', 'reviewer', 'path') OR kind = 'mention' AND"
+          " +thread IN " FINISHED ") AND copy != 0"
+          " AND +thread IN " THREADS ") WHERE nth > 1)"}},
     /* Steps, and the Message-ID of a file that can be found by the name which we gave it. */
     {.above = TOLERABLE,
      .parts = 1,
-     .statements = {"DELETE FROM steps WHERE status != 'planned' AND :first < :last",
-                    "UPDATE copies SET message_id = '' WHERE message_id != '' AND +thread IN " FINISHED
-                    " AND +thread IN " THREADS
-                    " AND instr(key, printf('%016x', id))"}},
+     .statements =
+         {"DELETE FROM steps WHERE status != 'planned' AND :first < :last",
+          "UPDATE copies SET message_id = '' WHERE message_id != '' AND +thread IN " FINISHED
+          " AND +thread IN " THREADS " AND instr(key, printf('%016x', id))"}},
     /* Copies, of which the thread keeps who did what, and when. Their repeats are then shown. */
     {.above = TOLERABLE,
      .parts = PARTS,
-     .statements = {"INSERT OR IGNORE INTO learned SELECT thread, id, date, source, event, actor, post,"
-                    " is_incubating FROM copies WHERE verdict IN ('new', 'revised') AND" FORGETTABLE,
-                    "DELETE FROM copies WHERE" FORGETTABLE}},
+     .statements =
+         {"INSERT OR IGNORE INTO learned SELECT thread, id, date, source, event, actor, post,"
+          " is_incubating FROM copies WHERE verdict IN ('new', 'revised') AND" FORGETTABLE,
+          "DELETE FROM copies WHERE" FORGETTABLE}},
     /* Whole threads. */
     {.above = TOLERABLE,
      .parts = PARTS,

@@ -63,9 +63,10 @@ int schema_format(struct ledger *ledger)
 
 bool schema_create(struct ledger *ledger)
 {
-    return sql_script(ledger, arena_printf(&ledger->arena,
-                                           "%s PRAGMA application_id = %d; PRAGMA user_version = %d",
-                                           schema, APPLICATION_ID, SCHEMA_FORMAT));
+    return sql_script(ledger,
+                      arena_printf(&ledger->arena,
+                                   "%s PRAGMA application_id = %d; PRAGMA user_version = %d",
+                                   schema, APPLICATION_ID, SCHEMA_FORMAT));
 }
 
 bool schema_bring_up_to_date(struct ledger *ledger)

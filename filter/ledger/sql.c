@@ -102,7 +102,8 @@ static int bind(sqlite3_stmt *statement, int position, const struct parameter *p
 
 struct rows sql_query(struct ledger *ledger, const char *sql, const struct parameter *parameters)
 {
-    struct rows rows = {.ledger = ledger, .statement = ledger->failed ? NULL : prepare(ledger, sql)};
+    struct rows rows = {.ledger = ledger,
+                        .statement = ledger->failed ? NULL : prepare(ledger, sql)};
     size_t count = 0, next = 0;
     for (; !ledger->failed && parameters[count].name; count++) {
         int position = 1 + find_name(&rows.statement->parameters, &next, parameters[count].name);

@@ -15,6 +15,7 @@
 
 #include "gitbox/base/complain.h"
 #include "gitbox/base/lock.h"
+#include "gitbox/base/timeout.h"
 
 /* Each process reads the whole log as it opens the ledger, so it must stay short. One that goes on
  * writing would spend its time on syncs if it were as strict. */
@@ -63,17 +64,37 @@ static bool log_is_long(struct ledger *ledger, int64_t bytes)
     return stat(path, &log) == 0 && log.st_size >= (share && share < bytes ? share : bytes);
 }
 
+/* The log of a ledger that is past this process's limit cannot be copied back, and may be too long
+ * to take a whole ledger besides. One that has shed much more gets both emptied first. */
+static int replace_in_two_steps(struct ledger *ledger, struct ledger *copy)
+{
+    struct ledger *smaller = ledger_copy_privately(copy);
+    smaller->limit = copy->limit / 4;
+    room_make(smaller);
+    int code = smaller->failed ? SQLITE_NOMEM : sql_copy_database(ledger->db, smaller->db);
+    ledger_close(smaller);
+    if (!ledger->for_host)
+        timeout_renew(); /* this once it waits for readers */
+    if (code == SQLITE_OK)
+        code = sqlite3_wal_checkpoint_v2(ledger->db, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+    return code == SQLITE_OK ? sql_copy_database(ledger->db, copy->db) : code;
+}
+
 /* The work is done on a private copy, which then replaces the file's content in one transaction.
- * So processes that have the file open can go on, and a limit on size applies only to the result. */
+ * So processes that have the file open can go on, and a limit on size applies only to the result.
+ */
 static void rewrite(struct ledger *ledger)
 {
     int64_t own_limit = limit_own();
-    if (!own_limit || sql_size(ledger) < own_limit)
+    bool is_past_limit = own_limit && sql_size(ledger) > own_limit;
+    if (!is_past_limit)
         copy_log_back(ledger);
     struct ledger *copy = ledger_copy_privately(ledger);
     room_make(copy);
     ledger->failed |= copy->failed;
     int code = ledger->failed ? SQLITE_OK : sql_copy_database(ledger->db, copy->db);
+    if ((code & 0xFF) == SQLITE_IOERR && is_past_limit)
+        code = replace_in_two_steps(ledger, copy);
     ledger_close(copy);
     if (code != SQLITE_OK)
         sql_fail(ledger, code);
@@ -106,8 +127,9 @@ bool ledger_begin(struct ledger *ledger)
     bool has_file = exclude_writers(ledger) && ledger->is_file;
     if (has_file && !ledger->for_host && room_is_short(ledger))
         rewrite(ledger);
-    bool is_long = has_file && !ledger->keeps_log &&
-                   log_is_long(ledger, ledger->has_written ? LONG_LOG_BYTES_IN_BULK : LONG_LOG_BYTES);
+    bool is_long =
+        has_file && !ledger->keeps_log &&
+        log_is_long(ledger, ledger->has_written ? LONG_LOG_BYTES_IN_BULK : LONG_LOG_BYTES);
     /* A failure leaves the ledger sound, with all commits in its log. Once is enough to say so. */
     if (is_long)
         ledger->keeps_log = !copy_log_back(ledger);

@@ -62,9 +62,10 @@ void upkeep_expire(struct ledger *ledger)
     time_t now = time(NULL);
     upkeep_drop_runs(ledger, now - KEPT_SECONDS, ROWS_AT_ONCE);
     /* Under `filter` without `retire` nobody takes these, and a full sweep does without them. */
-    EXECUTE(ledger,
-            "DELETE FROM due WHERE copy IN (SELECT copy FROM due WHERE since < :before LIMIT :most)",
-            INT(":before", now - KEPT_SECONDS), INT(":most", ROWS_AT_ONCE));
+    EXECUTE(
+        ledger,
+        "DELETE FROM due WHERE copy IN (SELECT copy FROM due WHERE since < :before LIMIT :most)",
+        INT(":before", now - KEPT_SECONDS), INT(":most", ROWS_AT_ONCE));
     /* That a notice is junk was the reader's decision. */
     EXECUTE(ledger,
             "DELETE FROM doubted WHERE id IN (SELECT id FROM doubted WHERE date < :before"

@@ -25,7 +25,8 @@ static int by_date(const void *a, const void *b)
 }
 
 /* The copies that have a wording of the post, from every sender, by date. */
-static struct copies read_revisions(struct session *session, const struct thread_key *key, const char *post)
+static struct copies read_revisions(struct session *session, const struct thread_key *key,
+                                    const char *post)
 {
     struct arena *arena = session->arena;
     struct copies all = ledger_copies(session->ledger, arena, key), revisions = {0};
@@ -48,8 +49,7 @@ static struct span text_of(const struct copy *revision)
 }
 
 /* Another sender's copy of the same words, or of their beginning, is no revision. */
-static bool is_echo(struct arena *arena, const struct copy *revision,
-                    const struct copies *all)
+static bool is_echo(struct arena *arena, const struct copy *revision, const struct copies *all)
 {
     struct span words = notice_words(arena, text_of(revision));
     ARRAY_EACH (other, all) {
@@ -75,9 +75,10 @@ static struct wordings wordings_of(struct arena *arena, const struct copies *rev
         const struct wording *last = wordings.count ? &wordings.items[wordings.count - 1] : NULL;
         bool follows = last && (source_traits[revision->source].shares_opening ||
                                 person_is(last->revision->actor, revision->actor));
-        struct wording wording = {.revision = revision,
-                                  .text = revision->public_text.len ? text_block(arena, text_of(revision)) : NULL,
-                                  .before = follows ? last->text : NULL};
+        struct wording wording = {
+            .revision = revision,
+            .text = revision->public_text.len ? text_block(arena, text_of(revision)) : NULL,
+            .before = follows ? last->text : NULL};
         if (!wording.text || !wording.before || strcmp(wording.text, wording.before) != 0)
             *ARRAY_PUSH(arena, &wordings) = wording;
     }

@@ -29,7 +29,8 @@ void texts_recover(struct session *session, struct copies *copies)
 {
     struct recovery recovery = {.arena = session->arena};
     ARRAY_EACH (copy, copies) {
-        if (copy->paths.data || copy->verdict == VERDICT_DUPLICATE || copy->verdict == VERDICT_REMOVED)
+        if (copy->paths.data || copy->verdict == VERDICT_DUPLICATE ||
+            copy->verdict == VERDICT_REMOVED)
             continue;
         *ARRAY_PUSH(session->arena, &recovery.lacking) = *copy;
         *ARRAY_PUSH(session->arena, &recovery.owners) = copy;

@@ -189,7 +189,8 @@ def test_what_the_user_has_added_survives_where_it_can(used):
         CREATE INDEX by_date ON copies (date); CREATE INDEX by_dir ON copies (dir);
         CREATE TRIGGER good AFTER INSERT ON copies BEGIN INSERT INTO mine VALUES (new.actor); END;
         CREATE TRIGGER bad AFTER UPDATE ON copies BEGIN INSERT INTO mine VALUES (new.base); END""")
-    lost = re.findall(r"cannot keep this: CREATE \w+ (\w+)", used.run("deliver", input=UNRELATED).err)
+    said = used.run("deliver", input=UNRELATED).err
+    lost = re.findall(r"cannot keep this: CREATE \w+ (\w+)", said)
     assert lost == ["by_dir", "bad"] and PENDING.items() <= where(used).items()
     assert query(used, "SELECT * FROM mine, my_routes") == [("alice", 9)]
     assert query(used, "SELECT DISTINCT * FROM titles") == [("Tune it",)]

@@ -97,6 +97,14 @@ def test_a_ledger_that_is_too_large_already_becomes_usable(home, scale):
     assert still_folds(home, LIMIT * scale)
 
 
+def test_so_does_one_that_has_been_left_with_a_long_log(home):
+    home.run("import", input=mbox(long_threads(60)))
+    home.deliver(comment("x" * 500_000, -9, 500, number=2))
+    assert home.ledger.with_name("ledger.db-wal").stat().st_size > LIMIT / 2
+    assert still_folds(home)
+    assert query(home, "SELECT count(*) FROM copies") == [(93,)] and len(with_text(home)) > 5
+
+
 def test_room_in_a_large_ledger_is_made_in_the_background(home):
     for mail in long_threads(40, 240_000):
         deliver(home, mail, size=6 * LIMIT)

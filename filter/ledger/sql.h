@@ -33,11 +33,12 @@ struct ledger {
     bool busy; /* it failed for want of a lock */
     ARRAY_OF(struct statement *) statements;
 
-    bool is_file;     /* it is the real one, open for writing */
-    bool is_snapshot; /* it is in one reading transaction for good */
-    int lock;         /* of writers, or -1 until it is needed */
-    bool for_host;    /* which waits, so nothing may take long */
-    int64_t limit;    /* on the size of files, in bytes; or 0 */
+    bool is_file;          /* it is the real one, open for writing */
+    bool is_snapshot;      /* it is in one reading transaction for good */
+    int lock;              /* of writers, or -1 until it is needed */
+    bool for_host;         /* which waits, so nothing may take long */
+    int64_t limit;         /* on the size of files, in bytes; or 0 */
+    int64_t size_at_begin; /* kept only under a limit */
     bool has_lock, has_written;
     bool keeps_log; /* copying it back has failed */
     struct memo memo;

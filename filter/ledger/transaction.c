@@ -138,9 +138,16 @@ bool ledger_begin(struct ledger *ledger)
         memo_refresh(ledger);
     else
         admit_writers(ledger);
+    ledger->size_at_begin = ledger->limit ? sql_size(ledger) : 0;
     if (is_long) /* which is seldom enough, and keeps pace with all writing */
         upkeep_expire(ledger);
     return ledger_ok(ledger);
+}
+
+bool ledger_should_commit(struct ledger *ledger)
+{
+    return ledger->has_lock && ledger->limit &&
+           sql_size(ledger) - ledger->size_at_begin > ledger->limit / LOGS_IN_LIMIT;
 }
 
 bool ledger_look(struct ledger *ledger)

@@ -158,7 +158,8 @@ bool session_lock(struct session *session)
 
 bool session_turn_is_over(const struct session *session)
 {
-    return !session->host_waits && monotonic_milliseconds() >= session->lock_deadline;
+    return !session->host_waits && (monotonic_milliseconds() >= session->lock_deadline ||
+                                    ledger_should_commit(session->ledger));
 }
 
 bool session_unlock(struct session *session)

@@ -39,6 +39,9 @@ bool ledger_is_shared(const struct ledger *ledger);
 /* Takes the write lock, waiting as long as timeout.h allows. */
 bool ledger_begin(struct ledger *ledger);
 
+/* Whether the transaction has added as much as a limit on the size of files allows at once. */
+bool ledger_should_commit(struct ledger *ledger);
+
 /* Begins a transaction that only reads, and holds nobody up. */
 bool ledger_look(struct ledger *ledger);
 

@@ -82,6 +82,12 @@ def test_other_commands_keep_to_the_limit_of_deliveries(home, way):
     assert still_folds(home)
 
 
+def test_an_import_under_a_limit_of_its_own(home):
+    (archive := home.path / "archive").write_bytes(mbox(long_threads(100)))
+    assert home.run("import", archive, **under()).err == ""
+    assert query(home, "SELECT count(*) FROM copies") == [(150,)] and still_folds(home)
+
+
 def test_a_limit_that_deliveries_no_longer_have_is_forgotten(home):
     deliver(home, comment("a", number=1))
     home.deliver(comment("b", id=101, number=1))

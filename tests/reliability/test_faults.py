@@ -60,7 +60,7 @@ def test_deliver(home, new_home, delivery, name, lasts):
 def test_deliver_while_it_shortens_the_log(home, new_home, name):
     saved = new_home()
     saved.deliver(FIRST)
-    saved.run("import", input=mbox(comment("x" * 5000, id=n) for n in range(60)))
+    saved.deliver(comment("x" * 300_000, id=1))
     before = len(saved.visible())
     restore(home, saved)
     assert ("write", str(home.ledger)) in trace(home, "deliver", input=EDIT)

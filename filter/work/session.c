@@ -63,6 +63,7 @@ bool session_open_ledger(struct session *session, enum ledger_mode mode)
     if (!session->ledger)
         session->marks = session->file_marks;
     ledger_close(session->ledger);
+    mode = mode == LEDGER_WRITE && session->host_waits ? LEDGER_DELIVER : mode;
     session->ledger = ledger_open(session->ledger_path, mode, session->config);
     ledger_use_marks(session->ledger, &session->marks);
     return ledger_ok(session->ledger);
@@ -163,7 +164,8 @@ bool session_lock(struct session *session)
 
 bool session_turn_is_over(const struct session *session)
 {
-    return !session->host_waits && monotonic_milliseconds() >= session->lock_deadline;
+    return !session->host_waits && (monotonic_milliseconds() >= session->lock_deadline ||
+                                    ledger_should_commit(session->ledger));
 }
 
 bool session_unlock(struct session *session)

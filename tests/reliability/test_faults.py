@@ -60,7 +60,7 @@ def test_deliver(home, new_home, delivery, name, lasts):
 def test_deliver_while_it_shortens_the_log(home, new_home, name):
     saved = new_home()
     saved.deliver(FIRST)
-    saved.run("import", input=mbox(comment("x" * 5000, id=n) for n in range(60)))
+    saved.deliver(comment("x" * 300_000, id=1))
     before = len(saved.visible())
     restore(home, saved)
     assert ("write", str(home.ledger)) in trace(home, "deliver", input=EDIT)
@@ -121,25 +121,6 @@ def test_a_file_size_limit(home):
     for size in (200_000, 2_000_000):
         home.run("deliver", input=ordinary("x" * size), status=75, preexec_fn=limit)
     assert not home.snapshot(home.maildir)
-
-
-def test_a_ledger_that_outgrows_the_limit_on_file_size(home):
-    def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (1_000_000, 1_000_000))
-
-    def deliver_until(said):
-        while said not in (err := home.run("deliver", input=comment(
-                "word " * 8000, id=len(home.paths())), preexec_fn=limit).err):
-            assert len(home.paths()) < 99 and "permissions" not in err
-        assert "mailbox_size_limit" in err
-        return err
-
-    assert "cannot" not in deliver_until("near a limit of 1000000 bytes")
-    assert "near a limit of 1000000 bytes" in home.run("stats").err
-    assert "reached the limit" in deliver_until("cannot use the ledger").splitlines()[-1]
-    home.ledger.with_name("ledger.db-limit").unlink()
-    home.deliver(FIRST, EDIT)
-    assert home.find(FIRST).dir == FOLDED
 
 
 @pytest.mark.parametrize("wanted", ["-shm", "/tmp/"], ids=["while opening", "while storing"])

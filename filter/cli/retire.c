@@ -26,6 +26,6 @@ int run_retire(struct invocation *call)
     if (!file_exists(call->ledger_path))
         return EX_OK;
     session_use_store(call->session, doveadm_open(&call->config->doveadm, &call->config->spelling));
-    bool ok = session_open_ledger(call->session, LEDGER_WRITE) && due_for_host(call->session);
+    bool ok = session_open_ledger(call->session, LEDGER_DELIVER) && due_for_host(call->session);
     return ok ? EX_OK : EX_TEMPFAIL;
 }

@@ -169,6 +169,8 @@ static const char *find_what_was_said(struct session *session, const struct card
              person_is(copy->actor, card->cause.actor)))
             *ARRAY_PUSH(&arena, &own) = *copy;
     ledger_read_texts(session->ledger, &arena, &own);
+    if (own.count && !own.items[own.count - 1].public_text.len)
+        texts_recover(session, &own);
     struct transcript transcript = transcript_of(&arena, session->config, &own);
     const char *said = transcript.count && card->cause.kind != ACT_PAST_REQUEST
                            ? passage_gist(session->arena, transcript.items, card->cause.whom)

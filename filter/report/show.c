@@ -6,7 +6,7 @@
 #include "gitbox/work/session.h"
 #include "transcript.h"
 
-enum { INDENT = 4, MAX_RECOVERED_TEXT = 1 << 20 };
+enum { INDENT = 4 };
 
 struct showing {
     struct arena *arena;
@@ -14,46 +14,6 @@ struct showing {
     struct thread thread;
     struct transcript transcript;
 };
-
-struct recovery {
-    struct arena *arena;
-    struct copies unknown;
-    ARRAY_OF(struct copy *) owners;
-};
-
-static void take_mail(const struct lookups *lookups, const struct lookup *lookup,
-                      const struct found *found, struct spool *message)
-{
-    (void)found;
-    struct recovery *recovery = lookups->context;
-    const struct copy *copy = lookup->owner;
-    struct arena arena = {0};
-    const struct notice *notice = notice_recognise(&arena, message, ~0U, time(NULL)).notice;
-    struct copy *owner = recovery->owners.items[copy - recovery->unknown.items];
-    if (notice && notice->id == copy->id) {
-        owner->paths = span_of(notice_text_paths(recovery->arena, notice));
-        owner->public_text = notice_public_text(recovery->arena, notice, MAX_RECOVERED_TEXT);
-    }
-    arena_free(&arena);
-}
-
-/* Ledger format 1 kept neither the file that a comment is on, nor a text that has no id. */
-static void recover_from_mail(struct session *session, struct copies *copies)
-{
-    struct recovery recovery = {session->arena};
-    ARRAY_EACH (copy, copies) {
-        bool may_lack =
-            copy->event == EVENT_REVIEW || (!*copy->post && event_is_writing(copy->event));
-        if (!may_lack || copy->paths.data || copy->covered == CAUSE_REPEAT)
-            continue;
-        *ARRAY_PUSH(session->arena, &recovery.unknown) = *copy;
-        *ARRAY_PUSH(session->arena, &recovery.owners) = copy;
-    }
-    if (recovery.unknown.count)
-        finder_read_copies(
-            session, &recovery.unknown,
-            &(struct lookups){.extent = EXTENT_WHOLE, .take = take_mail, .context = &recovery});
-}
 
 static const char *deed_of(const struct passage *passage)
 {
@@ -182,7 +142,7 @@ bool report_thread(struct session *session, const struct thread_key *key, bool j
     ledger_read_texts(session->ledger, arena, &copies);
     if (!ledger_commit(session->ledger) || !copies.count)
         return false;
-    recover_from_mail(session, &copies);
+    texts_recover(session, &copies);
     showing.transcript = transcript_of(arena, session->config, &copies);
     if (json)
         print_json(transcript_json(&showing), "\n");

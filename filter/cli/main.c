@@ -38,7 +38,7 @@ static const struct command commands[] = {
      .arguments = "[FOLDER...]",
      .max_arguments = ANY,
      .options = OPTION(OPT_REFILE) | OPTION(OPT_DRY_RUN) | OPTION(OPT_YES) | OPTION(OPT_NEW) |
-                OPTION(OPT_UNDO) | OPTION(OPT_REBUILD) | JSON,
+                OPTION(OPT_UNDO) | OPTION(OPT_REBUILD) | OPTION(OPT_RESTORE) | JSON,
      .summary = "tidy the mail that is in the Maildir, or on the server"},
     {.name = "watch", .run = run_watch, .summary = "file new mail on the server as it arrives"},
     {.name = "import",

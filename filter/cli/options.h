@@ -28,6 +28,7 @@ enum option_id {
     OPT_NEW,
     OPT_UNDO,
     OPT_REBUILD,
+    OPT_RESTORE,
     OPT_MATCHES,
     OPT_LIST,
     OPT_MINE,

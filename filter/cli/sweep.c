@@ -76,7 +76,10 @@ static int choose_folders(struct sweeping *sweeping)
                      call->arguments.items[i], name_nearest(&folders, call->arguments.items[i]));
             return EX_NOINPUT;
         }
-        names_add(call->arena, &sweeping->options.folders, name);
+        if (sweeping->options.restore)
+            sweeping->options.restore = name;
+        else
+            names_add(call->arena, &sweeping->options.folders, name);
     }
     return EX_OK;
 }
@@ -191,8 +194,15 @@ int run_sweep(struct invocation *call)
     struct sweeping sweeping = {.call = call,
                                 .options = {.refile = call->option[OPT_REFILE],
                                             .only_new = call->option[OPT_NEW],
-                                            .rebuilds = call->option[OPT_REBUILD]},
+                                            .rebuilds = call->option[OPT_REBUILD],
+                                            .restore = call->option[OPT_RESTORE] ? "INBOX" : NULL},
                                 .kind = call->option[OPT_UNDO] ? SUMMARY_UNDO : SUMMARY_SWEEP};
+    if (sweeping.options.restore) {
+        sweeping.kind = SUMMARY_RESTORE;
+        if (call->option[OPT_REFILE] || call->option[OPT_NEW] || call->option[OPT_REBUILD] ||
+            call->option[OPT_UNDO] || call->arguments.count > 1)
+            return cli_usage_error(call, "--restore takes one folder at most, and no other mode");
+    }
     int status = cli_configure(call) ? cli_use_mailbox(call) : EX_CONFIG;
     if (status == EX_OK && call->option[OPT_UNDO])
         status = cli_choose_run(call, &sweeping.options.undo);

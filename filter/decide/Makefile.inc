@@ -7,6 +7,7 @@ libgitbox_a_SOURCES += \
 	filter/decide/plan.c \
 	filter/decide/plan.h \
 	filter/decide/reach.c \
+	filter/decide/restore.c \
 	filter/decide/settle.c \
 	filter/decide/step.c \
 	filter/decide/verdict.c

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-const char *const reach_names[] = {"cover", "check", "labels", "folders", NULL};
+const char *const reach_names[] = {"cover", "check", "labels", "folders", "restore", NULL};
 
 enum folder_kind {
     FOLDER_INBOX,
@@ -17,6 +17,8 @@ bool reach_has_work_for(enum reach reach, const struct config *config, const str
     const struct filing *filing = &copy->filing;
     if (filing->placed_by == PLACED_BY_READER)
         return false;
+    if (reach == REACH_RESTORE)
+        return true;
     if (reach == REACH_CHECK)
         return filing->folded == CAUSE_REPEAT;
     if (reach == REACH_COVER)

@@ -31,6 +31,7 @@ struct step step_copy(struct arena *arena, const struct step *step)
     copy.change.to = arena_copy(arena, step->change.to);
     copy.change.add = labels_copy(arena, &step->change.add);
     copy.change.remove = labels_copy(arena, &step->change.remove);
+    copy.change.undo_data = arena_copy(arena, step->change.undo_data);
     copy.change.message_id = arena_copy(arena, step->change.message_id);
     return copy;
 }

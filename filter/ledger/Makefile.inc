@@ -11,6 +11,7 @@ libgitbox_a_SOURCES += \
 	filter/ledger/migrate.c \
 	filter/ledger/notes.c \
 	filter/ledger/open.c \
+	filter/ledger/originals.c \
 	filter/ledger/queries.c \
 	filter/ledger/room.c \
 	filter/ledger/schema.c \

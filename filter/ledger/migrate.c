@@ -14,7 +14,7 @@
 /* Lists of names, for instr(). */
 #define TABLES_OF_2 " dated_facts learned runs steps cursors unsettled notes "
 #define OLD_TABLES " threads copies revisions undated_facts moves_1 pending swept" TABLES_OF_2
-#define TABLES_OF_3 " routes doubted due due_threads "
+#define TABLES_OF_3 " routes doubted due due_threads originals "
 #define OLD_INDEXES " copies_by_post copies_by_actor threads_by_state steps_by_status "
 
 static const char from_1_to_2[] =
@@ -122,6 +122,17 @@ static const char placers[] =
     "UPDATE steps SET by_rule_after = 1 WHERE action = 'refile' AND placed_after = 'us'"
     " AND to_folder IN (SELECT place FROM copies WHERE id = copy AND by_rule);"
     "DROP INDEX steps_by_copy";
+
+/* A delivery left no step, but only ever folded. 262144 is FLAG_SEEN. */
+static const char originals[] =
+    "INSERT INTO originals SELECT copy, CASE WHEN is_twin THEN to_key ELSE '' END AS twin,"
+    " from_folder, undo_data, min(date), 0 FROM steps WHERE status = 'done' AND action != 'restore'"
+    " AND placed_before = 'unknown' GROUP BY copy, twin;"
+    "INSERT OR IGNORE INTO originals SELECT id, '', CASE WHEN instr(key, printf('%016x', id))"
+    " THEN '' ELSE origin END, '', 0, 0 FROM copies WHERE folded != '' AND (origin != '' OR "
+    "was_read);"
+    "UPDATE originals SET flags = 262144 WHERE twin = '' AND"
+    " copy IN (SELECT id FROM copies WHERE was_read)";
 
 /* The numbers are those of enum taker and enum stage. */
 static const char bookkeeping[] =
@@ -308,7 +319,8 @@ void migrate(struct ledger *ledger, int format)
     for_each(ledger, "table", OLD_TABLES, "ALTER TABLE %s RENAME TO old_%s");
     schema_create(ledger);
 
-    static const char *const scripts[] = {copies, threads, journal, placers, bookkeeping};
+    static const char *const scripts[] = {copies,  threads,   journal,
+                                          placers, originals, bookkeeping};
     for (size_t i = 0; i < COUNT_OF(scripts); i++)
         sql_script(ledger, scripts[i]);
     derive_from_texts(ledger);

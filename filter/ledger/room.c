@@ -51,11 +51,13 @@ static const struct measure {
           " WHERE (kind IN ('participant', 'reviewer', 'path') OR kind = 'mention' AND"
           " +thread IN " FINISHED ") AND copy != 0"
           " AND +thread IN " THREADS ") WHERE nth > 1)"}},
-    /* Steps, and the Message-ID of a file that can be found by the name which we gave it. */
+    /* Steps, former file names, and the Message-ID of a file that can be found by the name which we
+       gave it. */
     {.above = TOLERABLE,
      .parts = 1,
      .statements =
          {"DELETE FROM steps WHERE status != 'planned' AND :first < :last",
+          "UPDATE originals SET undo_data = '', date = 0 WHERE :first < :last",
           "UPDATE copies SET message_id = '' WHERE message_id != '' AND +thread IN " FINISHED
           " AND +thread IN " THREADS " AND instr(key, printf('%016x', id))"}},
     /* Copies, of which the thread keeps who did what, and when. Their repeats are then shown. */
@@ -64,6 +66,7 @@ static const struct measure {
      .statements =
          {"INSERT OR IGNORE INTO learned SELECT thread, id, date, source, event, actor, post,"
           " is_incubating FROM copies WHERE verdict IN ('new', 'revised') AND" FORGETTABLE,
+          "DELETE FROM originals WHERE copy IN (SELECT id FROM copies WHERE" FORGETTABLE ")",
           "DELETE FROM copies WHERE" FORGETTABLE}},
     /* Whole threads. */
     {.above = TOLERABLE,

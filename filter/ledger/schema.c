@@ -39,6 +39,8 @@ static const char schema[] =
     "CREATE TABLE runs (run INTEGER PRIMARY KEY, mailbox, date);"
     "CREATE TABLE steps (seq INTEGER PRIMARY KEY, status, " STEP_COLUMNS ");"
     "CREATE INDEX steps_by_status ON steps (status, run);"
+    "CREATE TABLE originals (copy INTEGER, twin, folder, undo_data, date, flags,"
+    " PRIMARY KEY (copy, twin)) WITHOUT ROWID;"
 
     "CREATE TABLE swept (token INTEGER PRIMARY KEY, folder, stage);"
     "CREATE TABLE cursors (mailbox, folder, stage, cursor, PRIMARY KEY (mailbox, folder, stage))"

@@ -82,6 +82,9 @@ static const char *outcome_of(const struct summary *summary, enum summary_kind k
         return arena_printf(arena, ", %zu folded%s%s. Wrote %zu.", summary->folded,
                             if_any(arena, summary->skipped, "seen twice"), deleted,
                             summary->written);
+    if (kind == SUMMARY_RESTORE)
+        return arena_printf(arena, ". %s %s to put them back.", would ? "Would make" : "Made",
+                            summary_changes(summary));
     const char *unfolded = if_any(arena, summary->unfolded, would ? "to unfold" : "unfolded");
     return arena_printf(arena, ". %s %s, %zu %s%s.", would ? "Would make" : "Made",
                         summary_changes(summary), summary->folded, would ? "to fold" : "folded",

@@ -19,6 +19,7 @@ static void file_result(struct ledger *ledger, const struct step *step)
         struct filing filing = step_result(&arena, step, &copy->filing, step->change.place.key);
         ledger_file(ledger, copy->id, &filing);
     }
+    originals_note(ledger, step);
     if (copy && (step->action == ACTION_FOLD || step->action == ACTION_RESTORE))
         due_remove(ledger, copy->id);
     arena_free(&arena);
@@ -104,8 +105,10 @@ static void record(struct job *job, struct step *step)
     if (store->is_dry_run && step->seq == INT64_MAX)
         return;
     journal_mark(ledger, step, change->result == RESULT_DONE ? STEP_DONE : STEP_DROPPED);
-    if (job->is_sweep && change->result == RESULT_DONE && change_moves(change) && *change->place.key)
-        notes_set_stage(ledger, change->place.folder, store->ops->token(store, &change->place), STAGE_SWEPT);
+    if (job->is_sweep && change->result == RESULT_DONE && change_moves(change) &&
+        *change->place.key)
+        notes_set_stage(ledger, change->place.folder, store->ops->token(store, &change->place),
+                        STAGE_SWEPT);
 }
 
 static void count(struct job *job, const struct step *step)

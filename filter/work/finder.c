@@ -37,12 +37,22 @@ void finder_note_copy(struct finder *finder, const struct message *message,
 void finder_note_step(struct finder *finder, const struct step *step)
 {
     struct copy_lookup *asked = table_get(&finder->copies, key_of(step->id, SCOPE_MAILBOX));
+    finder->folds.arena = finder->arena;
+    if (!step->is_twin && (step->after.folded == CAUSE_RULE || step->after.folded == CAUSE_MUTED))
+        table_set(&finder->folds, step->id, finder);
     if (!asked || step->is_twin)
         return;
     struct labels added = labels_copy(finder->arena, &step->change.add);
     ARRAY_EACH (message, &asked->found)
         if (place_equal(&message->found.place, &step->found.place))
             message->found.labels = labels_with(finder->arena, &message->found.labels, &added);
+}
+
+void finder_foresee_folds(const struct finder *finder, struct copies *copies)
+{
+    ARRAY_EACH (copy, copies)
+        if (!copy->filing.folded && table_get(&finder->folds, copy->id))
+            copy->filing.folded = CAUSE_RULE;
 }
 
 struct copy_lookup *finder_ask_for_copy(struct finder *finder, const struct copy *copy,

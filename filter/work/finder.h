@@ -28,7 +28,7 @@ struct finder {
 
     struct table copies; /* private, as is the rest */
     ARRAY_OF(struct copy_lookup *) waiting;
-    struct table own_ends;
+    struct table own_ends, folds;
 };
 
 /* Asks for a message at or near `place`. */
@@ -49,12 +49,16 @@ struct message *finder_best(const struct finder *finder, const struct copy *copy
                             const struct copy_lookup *lookup);
 
 /* The end of a copy's chain of covers, in `arena`; or NULL. */
-const struct copy *finder_cover(struct finder *finder, struct arena *arena, const struct copy *copy);
+const struct copy *finder_cover(struct finder *finder, struct arena *arena,
+                                const struct copy *copy);
 
 /* Notes that a copy has just been stored or found, or that a step is going to label it. The finder
  * borrows the message's notice. */
 void finder_note_copy(struct finder *finder, const struct message *message,
                       const struct found *found);
 void finder_note_step(struct finder *finder, const struct step *step);
+
+/* Marks those copies as folded that a noted step is going to fold by the user's wish. */
+void finder_foresee_folds(const struct finder *finder, struct copies *copies);
 
 #endif

@@ -195,6 +195,7 @@ static void note_result(struct job *job, const struct message *message)
 {
     struct listed_mail *listed = message->owner;
     bool counts = message->notice && is_counted(job, &message->found);
+    bool is_own = message->relation == RELATION_COPY || message->relation == RELATION_SUCCESSOR;
     job->summary->notices += counts && !message->doubt.cause;
     job->summary->doubted += counts && message->doubt.cause && message->doubt.cause != DOUBT_JUNK;
     job->summary->failed += message->state == MESSAGE_FAILED;
@@ -203,6 +204,8 @@ static void note_result(struct job *job, const struct message *message)
         listed->state = LISTED_FAILED;
     else if (message->found.labels.flags & FLAG_TRASHED)
         listed->state = LISTED_DELETED;
+    else if (job->inbox && counts && !message->doubt.cause)
+        listed->state = is_own ? LISTED_COPY : LISTED_TWIN;
     else if (!counts || message->doubt.cause || message->relation == RELATION_OTHER)
         listed->state = LISTED_DONE;
     else if (message->relation == RELATION_TWIN)

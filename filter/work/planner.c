@@ -138,6 +138,7 @@ bool planner_rules(struct driver *driver, struct arena *arena, struct message *m
     if (plan_needs_conversation(plan) && !driver->job->on_trial) {
         struct copies conversation =
             ledger_conversation(driver->job->session->ledger, arena, &plan->copy);
+        finder_foresee_folds(&driver->finder, &conversation);
         plan_keep(arena, plan, &conversation);
     }
     return true;

@@ -7,6 +7,7 @@
 
 #include "apply.h"
 #include "gitbox/base/progress.h"
+#include "gitbox/ledger/journal.h"
 
 enum round { ROUND_UNCOVERED, ROUND_OUTDATED, ROUND_COVERED, ROUND_COUNT };
 
@@ -18,7 +19,7 @@ struct batch {
 
 static enum round round_of(const struct job *job, const struct due *due, const struct copy *copy)
 {
-    if (job->on_trial)
+    if (job->on_trial || due->reach == REACH_RESTORE)
         return ROUND_UNCOVERED;
     if (due->twin || verdict_is_repeat(copy->verdict))
         return ROUND_COVERED;
@@ -55,10 +56,10 @@ static void note_place(struct job *job, struct arena *arena, const struct messag
     recall->seen = moved;
 }
 
-static void plan_steps(struct batch *batch, struct due *due, const struct plan *plan)
+static void plan_steps(struct batch *batch, struct due *due, const struct steps *steps)
 {
     struct driver *driver = &batch->driver;
-    ARRAY_EACH (step, &plan->steps) {
+    ARRAY_EACH (step, steps) {
         apply_plan(driver->job, driver->arena, &driver->steps, step);
         finder_note_step(&driver->finder, step);
         if (batch->owners.count < driver->steps.count)
@@ -66,19 +67,14 @@ static void plan_steps(struct batch *batch, struct due *due, const struct plan *
     }
 }
 
-static bool take(struct driver *driver, struct arena *arena, struct message *message)
+static bool follow_rules(struct batch *batch, struct arena *arena, struct message *message,
+                         const struct recall *recall)
 {
-    struct batch *batch = driver->context;
+    struct driver *driver = &batch->driver;
     struct job *job = driver->job;
     struct due *due = message->owner;
     bool is_twin = message->relation == RELATION_TWIN;
-    struct recall recall = planner_recall(driver, arena, message, true);
-    /* An earlier one of this batch, or a delivery, may have covered it. */
-    if (!ledger_ok(job->session->ledger) || !is_for_now(batch, due, recall.seen))
-        return true;
-    if (!is_twin && !driver->only_asks && !driver->only_reads)
-        note_place(job, arena, message, &recall);
-    struct plan plan = plan_resume(arena, &job->policy, message->notice, &recall,
+    struct plan plan = plan_resume(arena, &job->policy, message->notice, recall,
                                    is_twin ? &message->found.place : NULL, due->reach);
     struct cover cover = {0};
     if (!planner_rules(driver, arena, message, &plan, &cover))
@@ -104,7 +100,43 @@ static bool take(struct driver *driver, struct arena *arena, struct message *mes
     else if (due->result != DUE_FAILED)
         due->result =
             cover.copy && !cover.found && !plan.copy.filing.folded ? DUE_NOT_FOUND : DUE_SETTLED;
-    plan_steps(batch, due, &plan);
+    plan_steps(batch, due, &plan.steps);
+    return true;
+}
+
+static void restore(struct batch *batch, struct arena *arena, const struct message *message,
+                    struct copy copy)
+{
+    const struct job *job = batch->driver.job;
+    const struct folding *folding = &job->policy.folding;
+    struct due *due = message->owner;
+    struct original original = originals_find(job->session->ledger, arena, copy.id, due->twin);
+    if (due->twin)
+        copy.filing = restore_twins_filing(folding, &message->found,
+                                           *original.folder || message->headers.are_a_twins);
+    struct step step = restore_step(arena, folding, &copy, &message->found, &original, job->inbox);
+    step.is_twin = due->twin;
+    due->result = DUE_SETTLED;
+    if (!change_is_empty(&step.change))
+        plan_steps(batch, due, &(struct steps){.items = &step, .count = 1});
+}
+
+static bool take(struct driver *driver, struct arena *arena, struct message *message)
+{
+    struct batch *batch = driver->context;
+    struct job *job = driver->job;
+    struct due *due = message->owner;
+    bool is_twin = message->relation == RELATION_TWIN;
+    struct recall recall = planner_recall(driver, arena, message, true);
+    /* An earlier one of this batch, or a delivery, may have covered it. */
+    if (!ledger_ok(job->session->ledger) || !is_for_now(batch, due, recall.seen))
+        return true;
+    if (!is_twin && !driver->only_asks && !driver->only_reads)
+        note_place(job, arena, message, &recall);
+    if (due->reach != REACH_RESTORE)
+        return follow_rules(batch, arena, message, &recall);
+    if (!driver->only_asks)
+        restore(batch, arena, message, *recall.seen);
     return true;
 }
 
@@ -115,7 +147,9 @@ static struct copy_lookup *ask(struct finder *finder, struct arena *arena, const
     struct copy_lookup *asked = due->twin ? finder_ask(finder, copy->id, due->twin, "")
                                           : finder_ask_for_copy(finder, copy, SCOPE_FOLDER);
     asked->wants_notice = true;
-    const struct copy *cover = copy->filing.folded ? NULL : finder_cover(finder, arena, copy);
+    const struct copy *cover = copy->filing.folded || due->reach == REACH_RESTORE
+                                   ? NULL
+                                   : finder_cover(finder, arena, copy);
     if (cover)
         finder_ask_for_copy(finder, cover, SCOPE_MAILBOX);
     return asked;

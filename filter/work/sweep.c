@@ -90,7 +90,8 @@ static bool tidy(struct job *job, const struct sweep_options *options)
                               .prunes = !options->is_dry_run};
     bool moves = options->refile && !session->store->cannot_move;
     job->is_run = true;
-    job->redoes = !options->only_new;
+    job->redoes = !options->only_new && !options->restore;
+    job->inbox = options->restore;
     job->taker = options->only_new ? TAKER_RETIRE : TAKER_NOBODY;
     job->policy.rebuilds = options->rebuilds;
     job->policy.refiles = options->only_new && options->refile && session->config->refile;
@@ -100,6 +101,9 @@ static bool tidy(struct job *job, const struct sweep_options *options)
         return false;
     marking_read(session);
     marking_note_changes(session);
+    /* Nothing counts as swept by this. */
+    if (options->restore)
+        return reconcile_listed(&listing, REACH_RESTORE);
     if (!reconcile_listed(&listing, moves ? REACH_FOLDERS : REACH_LABELS) ||
         !reconcile_rest(job, options))
         return false;
@@ -119,7 +123,7 @@ bool sweep_run(struct session *session, const struct sweep_options *options,
         session->store = dryrun_open(real);
     }
     job_begin(&job, session, summary, DEFAULT_FOLDER);
-    job.is_sweep = !options->is_dry_run;
+    job.is_sweep = !options->is_dry_run && !options->restore;
     job.on_step = options->on_step;
     job.on_trial = options->on_trial;
     job.context = options->context;

@@ -43,6 +43,7 @@ enum reach {
     REACH_CHECK,   /* only bringing it back, if it was folded for a cover that has never come */
     REACH_LABELS,  /* all that the rules say, but shown mail stays in its folder */
     REACH_FOLDERS, /* that too */
+    REACH_RESTORE, /* taking back all that we have done to it */
 };
 extern const char *const reach_names[];
 

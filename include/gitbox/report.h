@@ -33,7 +33,14 @@ void report_stats(struct session *session, time_t since, bool json);
 void report_tags(struct session *session, time_t since, bool json);
 
 /* The ends of `import`, `collapse` and `sweep`. */
-enum summary_kind { SUMMARY_IMPORT, SUMMARY_LEARN, SUMMARY_COLLAPSE, SUMMARY_SWEEP, SUMMARY_UNDO };
+enum summary_kind {
+    SUMMARY_IMPORT,
+    SUMMARY_LEARN,
+    SUMMARY_COLLAPSE,
+    SUMMARY_SWEEP,
+    SUMMARY_UNDO,
+    SUMMARY_RESTORE
+};
 void report_summary(const struct summary *summary, enum summary_kind kind, bool would, bool json);
 json_t *summary_json(const struct summary *summary);
 

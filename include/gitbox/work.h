@@ -94,9 +94,10 @@ bool collapse_write(struct session *session, struct outlet shown, struct outlet 
 struct sweep_options {
     struct names folders; /* as the store names them; none means all */
     bool refile, only_new;
-    bool rebuilds;   /* the ledger has been emptied */
-    int64_t undo;    /* the run to reverse instead, or 0 */
-    bool is_dry_run; /* then the session's ledger must be a private one */
+    bool rebuilds;       /* the ledger has been emptied */
+    const char *restore; /* if set, it restores all mail instead; delivered mail to this folder */
+    int64_t undo;        /* the run to reverse instead, or 0 */
+    bool is_dry_run;     /* then the session's ledger must be a private one */
 
     /* If set, called for each change. It may read the session's ledger. */
     void (*on_step)(const struct step *, void *context);

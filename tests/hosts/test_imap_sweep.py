@@ -323,3 +323,16 @@ def test_mail_that_only_its_fields_mark_is_swept(home, kind):
                      forges.gitlab_comment("x"), forges.gitlab_comment("x", sign="#"), LETTER])
         summary = home.sweep()
         assert (summary["notices"], summary["filed"]) == (5, {FOLDED: 1})
+
+
+@pytest.mark.parametrize("kind", EVERY_KIND)
+def test_restoring_leaves_the_account_as_it_was_found(home, kind):
+    with hosting(home, kind, 'folder = "Filed"; flag = true; tags = "kite";',
+                 settings="keywords = true;") as server:
+        server.fill([REPEAT, LETTER, EDIT, opened()])
+        server.append(FIRST, "INBOX", f"{ANSWERED} {SEEN}")
+        before = state(server)
+        home.sweep("--refile")
+        assert where(server, EDIT)[0][0] == spelt(server, "Filed")
+        home.sweep("--restore")
+        assert state(server) == before

@@ -27,6 +27,7 @@ CREATE TABLE due (copy INTEGER PRIMARY KEY, taker, reach, since);
 CREATE TABLE due_threads (thread INTEGER PRIMARY KEY, taker, times);
 CREATE TABLE runs (run INTEGER PRIMARY KEY, mailbox, date);
 CREATE TABLE steps (seq INTEGER PRIMARY KEY, status, run, date, reverses, action, copy, is_twin, message_id, from_folder, from_key, undo_data, to_folder, to_key, added, removed, placed_before, origin_before, folded_before, was_read_before, given_before, by_rule_before, placed_after, origin_after, folded_after, was_read_after, given_after, by_rule_after);
+CREATE TABLE originals (copy INTEGER, twin, folder, undo_data, date, flags, PRIMARY KEY (copy, twin)) WITHOUT ROWID;
 CREATE TABLE swept (token INTEGER PRIMARY KEY, folder, stage);
 CREATE TABLE cursors (mailbox, folder, stage, cursor, PRIMARY KEY (mailbox, folder, stage)) WITHOUT ROWID;
 CREATE TABLE notes (name PRIMARY KEY, value) WITHOUT ROWID;

@@ -106,7 +106,9 @@ static struct mailfile target_of(struct arena *arena, struct maildir *maildir,
                               .name = change->undo_data};
     struct labels now = maildir_labels(arena, file);
     struct labels labels = change_labels(arena, change, &now);
-    if (*change->undo_data && !uid_has_changed(arena, file, &before, change->since)) {
+    bool is_name =
+        span_starts(span_of(before.name), "new/") || span_starts(span_of(before.name), "cur/");
+    if (is_name && !uid_has_changed(arena, file, &before, change->since)) {
         struct labels then = maildir_labels(arena, &before);
         if (labels_equal(&then, &labels))
             return before;

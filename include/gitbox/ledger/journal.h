@@ -3,7 +3,7 @@
 #ifndef GITBOX_JOURNAL_H
 #define GITBOX_JOURNAL_H
 
-#include "gitbox/decide/step.h"
+#include "gitbox/decide/restore.h"
 #include "gitbox/ledger.h"
 
 enum step_status {
@@ -38,5 +38,11 @@ const char *journal_mailbox_of(struct ledger *ledger, struct arena *arena, int64
 
 /* The highest run below `run` that has a step of this status, or 0. */
 int64_t journal_run_before(struct ledger *ledger, int64_t run, enum step_status status);
+
+/* Keeps what a step that has been taken tells of its message's original state. `twin` is where the
+ * message lies, if it is not the copy's own. */
+void originals_note(struct ledger *ledger, const struct step *step);
+struct original originals_find(struct ledger *ledger, struct arena *arena, uint64_t copy,
+                               const struct place *twin);
 
 #endif

@@ -1,0 +1,129 @@
+"""`sweep --restore`: leaving, with the mailbox as it would be without us."""
+import pytest
+
+from support.faults import NO_SYNCS, each_fault, ledger_is_sound, restore
+from support.home import FOLDED
+from support.ledgers import execute, unpack
+from support.mails import comment, opened, ordinary
+
+FIRST, EDIT, LAST = comment("one"), comment("two", 1), comment("three", 2)
+OTHER, NOISE = comment("other", 3, id=101), comment("noise", 4, id=102)
+RULES = ['when = { text = "noise"; }; fold = true;',
+         'folder = "Filed"; flag = true; seen = true; tags = ["tag"];']
+SETTINGS = ["keywords = true;", 'keywords = true; folded = "";']
+
+
+def where(home, *mails):
+    return [(stored.dir, stored.flags) for stored in map(home.find, mails)]
+
+
+def used(home, settings="keywords = true;"):
+    """Returns the mail as it was found."""
+    home.rules(*RULES, settings=settings)
+    home.place(FIRST, opened(), ordinary(), NOISE, NOISE)
+    home.place(EDIT, flags="RS")
+    home.place(OTHER, flags="F")
+    home.place(comment("old", 0, id=7), comment("new", 1, id=7), dir=".Lists")
+    before = home.messages()
+    home.sweep("--refile")
+    home.deliver(LAST, LAST, comment("newest", 2, id=7), comment("noise", 5, id=103))
+    return before
+
+
+@pytest.mark.parametrize("settings", SETTINGS)
+def test_found_mail_gets_its_name_back_and_delivered_mail_comes_to_the_inbox(home, settings):
+    before = used(home, settings)
+    assert len(before.keys() & home.messages().keys()) < 3
+    home.sweep("--restore")
+    after = home.messages()
+    assert {path: after.get(path) for path in before} == before
+    assert [(stored.dir, stored.flags) for stored in home.stored()
+            if stored.path not in before] == [("", "")] * 4
+    assert home.sweep("--restore")["moves"] == 0
+
+
+def test_it_has_a_plan_and_can_be_undone(home):
+    used(home)
+    before = home.messages()
+    plan = home.sweep("--restore", "--dry-run")
+    assert home.messages() == before
+    assert home.sweep("--restore")["moves"] == plan["summary"]["moves"] == len(plan["plan"]) > 9
+    restored = home.messages()
+    home.sweep("--undo")
+    assert home.messages() == before
+    home.sweep("--restore")
+    assert home.messages() == restored
+
+
+def test_it_needs_no_journal(home):
+    before = used(home)
+    home.run("sweep", "--refile")
+    execute(home, "DELETE FROM steps; DELETE FROM runs")
+    home.sweep("--restore")
+    assert before.keys() <= home.messages().keys()
+
+
+def test_what_the_reader_has_done_stands(home):
+    home.rules('folder = "Filed"; flag = true;')
+    mails = [comment("x", id=id) for id in (1, 2, 3, 4)]
+    home.place(*mails[:2])
+    home.sweep("--refile")
+    home.deliver(*mails[2:])
+    home.find(mails[0]).move(home, ".Keep")
+    home.find(mails[1]).rename("FRS")
+    home.find(mails[2]).rename("FT")
+    home.find(mails[3]).rename("S")
+    home.sweep("--restore")
+    assert where(home, *mails) == [(".Keep", "F"), ("", "RS"), (".Filed", "FT"), ("", "S")]
+
+
+def test_mail_that_was_read_before_it_was_folded_stays_read(home):
+    home.deliver(FIRST, OTHER)
+    home.find(FIRST).rename("S")
+    home.deliver(EDIT, comment("other, edited", 4, id=101))
+    home.sweep("--restore")
+    assert where(home, FIRST, OTHER) == [("", "S"), ("", "")]
+
+
+def test_a_folder_for_delivered_mail(home):
+    home.place(FIRST)
+    home.sweep()
+    home.deliver(EDIT)
+    home.folder(".Lists")
+    home.sweep("--restore", "Lists")
+    assert where(home, FIRST, EDIT) == [("", ""), (".Lists", "")]
+    assert "did you mean Lists" in home.run("sweep", "--restore", "List", status=66).err
+    for more in (["Lists", "INBOX"], ["--refile"], ["--undo"], ["--new"], ["--rebuild"]):
+        home.run("sweep", "--restore", *more, status=64)
+
+
+def test_without_the_ledger_nothing_stays_folded(home):
+    used(home)
+    for file in home.ledger.parent.iterdir():
+        file.unlink()
+    home.sweep("--restore")
+    assert FOLDED not in {stored.dir for stored in home.stored()}
+
+
+@pytest.mark.parametrize("name", ["learned-1", "used-2", "half-2"])
+def test_after_an_upgrade(home, name):
+    unpack(home, name)
+    home.folder("")
+    count = len(home.stored())
+    home.sweep("--restore")
+    assert len(home.visible()) == count
+
+
+def test_a_kill_loses_nothing(home, new_home):
+    home.rules(*RULES)
+    home.place(FIRST, EDIT, EDIT)
+    found = set(home.paths())
+    home.sweep("--refile")
+    home.deliver(LAST)
+    saved = new_home()
+    restore(saved, home)
+    for _ in each_fault(home, saved, "kill", "sweep", "--restore"):
+        assert len(home.stored()) == 4 and LAST in home.visible()
+        home.run("sweep", "--restore", env=NO_SYNCS)
+        assert found < set(home.paths())
+        assert where(home, LAST) == [("", "")] and ledger_is_sound(home)

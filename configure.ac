@@ -79,6 +79,7 @@ GITBOX_LIBRARY([pcre2-8], [pcre2.h], [pcre2_match_data_create(PCRE2_MATCH_INVALI
   [libpcre2-dev])
 GITBOX_LIBRARY([xxhash], [xxhash.h], [return !XXH3_64bits_withSeed("", 0, 0)], [libxxhash-dev])
 GITBOX_LIBRARY([unistring], [uniwidth.h], [return uc_width(0, "")], [libunistring-dev])
+GITBOX_LIBRARY([cmark-gfm], [cmark-gfm.h], [cmark_parser_new(0)], [libcmark-gfm-dev])
 GITBOX_LIBRARY([jansson], [jansson.h], [json_sprintf("x")], [libjansson-dev])
 
 dnl Only the second program speaks IMAP. It starts seldom, and faces the network, so it links shared

@@ -8,15 +8,19 @@ libgitbox_a_SOURCES += \
 	rules/folders.c \
 	rules/group.c \
 	rules/identity.c \
+	rules/latest.c \
+	rules/latest.h \
 	rules/load.c \
 	rules/marks.c \
 	rules/pattern.c \
 	rules/pattern.h \
 	rules/reach.c \
+	rules/review.c \
 	rules/schema.h \
 	rules/selftest.c \
 	rules/settings.c \
 	rules/syntax.c \
+	rules/teams.c \
 	rules/template.c \
 	rules/template.h \
 	rules/trust.c \

@@ -3,20 +3,28 @@
 
 #include <strings.h>
 
+#include "gitbox/rules/review.h"
 #include "template.h"
 
-static struct template_values values_of(const struct situation *situation)
+static struct template_values values_of(struct arena *arena, const struct situation *situation,
+                                        const char *template)
 {
+    const struct config *config = situation->config;
     return (struct template_values){
-        situation->notice, config_canonical_repo(situation->config, &situation->notice->key),
-        situation->thread->author};
+        .notice = situation->notice,
+        .repo = config_canonical_repo(config, &situation->notice->key),
+        .author = situation->thread->author,
+        .reviewer = template_names_reviewer(template)
+                        ? review_of(arena, config, situation->thread).first_reviewer
+                        : "",
+    };
 }
 
 struct folder rules_folder(struct arena *arena, const struct situation *situation,
                            const char *template)
 {
     const struct config *config = situation->config;
-    struct template_values values = values_of(situation);
+    struct template_values values = values_of(arena, situation, template);
     bool dots_on_disk = config->spelling.layout == LAYOUT_FS;
     const char *name = template_expand(arena, template, &values,
                                        dots_on_disk ? TEMPLATE_FOLDER_WITH_DOTS : TEMPLATE_FOLDER);
@@ -28,10 +36,11 @@ struct folder rules_folder(struct arena *arena, const struct situation *situatio
 
 bool outcome_name_folder(const struct acting *acting, const char *template)
 {
-    const char *mute_folder = acting->situation->config->mute_folder;
+    const struct config *config = acting->situation->config;
     struct folder folder = rules_folder(acting->arena, acting->situation, template);
     /* Its variables are the sender's to choose. */
-    if (mute_folder && strcasecmp(folder.name, mute_folder) == 0)
+    if ((config->mute_folder && strcasecmp(folder.name, config->mute_folder) == 0) ||
+        (config->done_folder && strcasecmp(folder.name, config->done_folder) == 0))
         return false;
     if (acting->outcome->in_doubt &&
         (config_is_folded(acting->arena, acting->situation->config, folder.name) ||
@@ -54,7 +63,7 @@ static void name_folder(const struct acting *acting, const struct value *value)
 
 static void add_tag(const struct acting *acting, const struct value *value)
 {
-    struct template_values values = values_of(acting->situation);
+    struct template_values values = values_of(acting->arena, acting->situation, value->text);
     const char *tag = template_expand(acting->arena, value->text, &values, TEMPLATE_TAG);
     names_add_once(acting->arena, &acting->outcome->tags, tag);
     if (!template_has_variables(value->text))

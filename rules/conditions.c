@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "gitbox/rules/review.h"
 #include "gitbox/rules/turn.h"
 
 static enum match match_if(bool holds)
@@ -64,7 +65,9 @@ static enum match is_verdict(const struct situation *s, const struct value *valu
 
 static enum match is_source(const struct situation *s, const struct value *value)
 {
-    return match_if(value->number == s->notice->source);
+    enum source source = s->notice->source;
+    return match_if(value->number == source ||
+                    (value->number == SOURCE_GITHUB && source == SOURCE_GITHUB_ENTERPRISE));
 }
 
 static enum match is_actor(const struct situation *s, const struct value *value)
@@ -159,12 +162,53 @@ static enum match is_reviewer(const struct situation *s, const struct value *val
                               const struct fact *fact)
 {
     return match_if(fact->kind == FACT_REVIEWER && name_fits(s, value, fact->value) &&
-                    !person_is(fact->value, s->thread->author));
+                    !person_is(fact->value, s->thread->author) &&
+                    !(strcmp(value->text, "*") == 0 && config_is_bot(s->config, fact->value)));
+}
+
+static enum match is_approved_by(const struct situation *s, const struct value *value)
+{
+    struct review review = review_of(s->arena, s->config, s->thread);
+    return any_name_fits(s, value, &review.approved_by);
+}
+
+static enum match is_blocked_by(const struct situation *s, const struct value *value)
+{
+    struct review review = review_of(s->arena, s->config, s->thread);
+    return any_name_fits(s, value, &review.blocked_by);
+}
+
+static enum match has_checks(const struct situation *s, const struct value *value)
+{
+    return match_if(value->number == review_of(s->arena, s->config, s->thread).checks);
+}
+
+static enum match is_ready(const struct situation *s, const struct value *value)
+{
+    return match_if(value->number == review_of(s->arena, s->config, s->thread).is_ready);
+}
+
+static enum match is_draft(const struct situation *s, const struct value *value)
+{
+    return match_if(value->number == thread_is_draft(s->thread));
+}
+
+static enum match is_by_author(const struct situation *s, const struct value *value)
+{
+    const char *author = s->thread->author;
+    return match_if(value->number == (*author && person_is(s->notice->actor, author)));
+}
+
+static enum match is_newcomer(const struct situation *s, const struct value *value)
+{
+    return match_if(value->number == review_is_by_newcomer(s->thread, s->notice->key.number));
 }
 
 static enum match has_reviewer(const struct situation *s, const struct value *value)
 {
-    return any_fact((struct question){s, value, is_reviewer});
+    if (any_fact((struct question){s, value, is_reviewer}) == MATCH_YES)
+        return MATCH_YES;
+    return match_either(is_approved_by(s, value), is_blocked_by(s, value));
 }
 
 static enum match is_participant(const struct situation *s, const struct value *value,
@@ -196,9 +240,12 @@ static bool involves_me(const struct fact *fact, void *context)
 {
     const struct config *config = *(const struct config **)context;
     if (!*fact->value)
-        return fact->kind == FACT_REVIEW_REQUEST;
-    return fact->kind != FACT_PATH && config_is_me(config, fact->value) &&
-           !(*fact->by && config_is_bot(config, fact->by));
+        return fact->kind == FACT_REVIEW_REQUEST || fact->kind == FACT_SHARED_REQUEST ||
+               fact->kind == FACT_ASSIGNMENT || fact->kind == FACT_ASSIGNEE;
+    if (fact->kind == FACT_REVIEW_REQUEST && person_is_team(fact->value))
+        return true;
+    return fact->kind != FACT_PATH && fact->kind < FACT_APPROVAL &&
+           config_is_me(config, fact->value) && !(*fact->by && config_is_bot(config, fact->by));
 }
 
 bool rules_involved(const struct config *config, const struct thread *thread)
@@ -218,6 +265,9 @@ bool rules_asks_for_my_review(const struct config *config, const struct notice *
 {
     ARRAY_EACH (person, &notice->asked)
         if (config_is_me(config, *person))
+            return true;
+    ARRAY_EACH (person, &notice->assigned)
+        if (**person ? config_is_me(config, *person) : !config_is_me(config, notice->actor))
             return true;
     return notice_requests_review(notice);
 }
@@ -239,24 +289,21 @@ static enum match is_idle(const struct situation *s, const struct value *value)
 
 static enum match is_turn(const struct situation *s, const struct value *value)
 {
-    struct arena arena = {0};
-    bool is_mine = !s->muted && turn_of(&arena, s->config, s->thread).reason != REASON_NONE;
-    arena_free(&arena);
+    bool is_mine = !s->muted && turn_of(s->arena, s->config, s->thread).reason != REASON_NONE;
     return match_if(value->number == is_mine);
 }
 
 static enum match is_addressed(const struct situation *s, const struct value *value)
 {
-    struct arena arena = {0};
-    bool is_to_me = turn_is_given_by(&arena, s->config, s->thread, s->notice);
-    arena_free(&arena);
-    return match_if(value->number == is_to_me);
+    return match_if(value->number == turn_is_given_by(s->arena, s->config, s->thread, s->notice));
 }
 
 static enum match is_reopening(const struct situation *s, const struct value *value)
 {
     return match_if(value->number == timeline_is_reopened_by(timeline_of(s->thread), s->notice));
 }
+
+enum { NEEDS_REVIEW = NEEDS_THREAD | NEEDS_FACTS | NEEDS_TIMELINE };
 
 const struct key condition_keys[] = {
     {"host", VALUE_HOST, ONE_OR_MORE, .holds = is_host},
@@ -276,7 +323,7 @@ const struct key condition_keys[] = {
     {"title", VALUE_PATTERN, ONE_OR_MORE, .holds = in_title, .search = search_title},
     {"text", VALUE_PATTERN, ONE_OR_MORE, .holds = was_found, .search = search_text},
     {"author", VALUE_LOGIN, ONE_OR_MORE, .holds = is_author, .needs = NEEDS_THREAD},
-    {"reviewer", VALUE_LOGIN, ONE_OR_MORE, .holds = has_reviewer, .needs = NEEDS_FACTS},
+    {"reviewer", VALUE_LOGIN, ONE_OR_MORE, .holds = has_reviewer, .needs = NEEDS_REVIEW},
     {"participant", VALUE_LOGIN, ONE_OR_MORE, .holds = has_participant, .needs = NEEDS_FACTS},
     {"reviewed_path", VALUE_GLOB, ONE_OR_MORE, .holds = has_reviewed_path, .needs = NEEDS_FACTS},
     {"involved", VALUE_BOOL, ONE, .holds = is_involved, .needs = NEEDS_FACTS | NEEDS_MARKS},
@@ -287,6 +334,14 @@ const struct key condition_keys[] = {
      .needs = NEEDS_FACTS | NEEDS_TIMELINE | NEEDS_MARKS},
     {"addressed", VALUE_BOOL, ONE, .holds = is_addressed,
      .needs = NEEDS_THREAD | NEEDS_FACTS | NEEDS_ATTENTION, .is_mixed = true},
+    {"approved_by", VALUE_LOGIN, ONE_OR_MORE, .holds = is_approved_by, .needs = NEEDS_REVIEW},
+    {"blocked_by", VALUE_LOGIN, ONE_OR_MORE, .holds = is_blocked_by, .needs = NEEDS_REVIEW},
+    {"checks", VALUE_CHOICE, ONE_OR_MORE, .choices = checks_names, .holds = has_checks,
+     .needs = NEEDS_REVIEW},
+    {"ready", VALUE_BOOL, ONE, .holds = is_ready, .needs = NEEDS_REVIEW},
+    {"draft", VALUE_BOOL, ONE, .holds = is_draft, .needs = NEEDS_THREAD},
+    {"by_author", VALUE_BOOL, ONE, .holds = is_by_author, .needs = NEEDS_THREAD, .is_mixed = true},
+    {"newcomer", VALUE_BOOL, ONE, .holds = is_newcomer, .needs = NEEDS_REVIEW | NEEDS_HISTORY},
     {"reopening", VALUE_BOOL, ONE, .holds = is_reopening, .needs = NEEDS_THREAD, .is_mixed = true},
     {NULL},
 };

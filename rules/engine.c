@@ -2,6 +2,7 @@
 #include "schema.h"
 
 #include "gitbox/base/digest.h"
+#include "gitbox/rules/review.h"
 
 /* With the time for `trust`, these make a second for all patterns on one mail. The second is for
  * those that look at what the ledger knows: its paths, and its title for a notice without one. */
@@ -100,7 +101,9 @@ struct outcome rules_apply(struct arena *arena, const struct situation *situatio
     struct outcome outcome = {0};
     struct allowance allowance = {THREAD_MILLISECONDS};
     struct situation metered = *situation;
+    struct arena scratch = {0};
     metered.allowance = &allowance;
+    metered.arena = &scratch;
     const struct acting acting = {arena, &metered, &outcome};
     ARRAY_EACH (rule, &situation->config->rules->values) {
         struct trial trial = outcome.stop ? (struct trial){NULL, TRIAL_STOPPED, ""}
@@ -114,47 +117,57 @@ struct outcome rules_apply(struct arena *arena, const struct situation *situatio
     }
     if (!outcome.folder_by_rule && situation->config->folder)
         outcome_name_folder(&acting, situation->config->folder);
+    arena_free(&scratch);
     return outcome;
 }
 
 /* Those that are about the thread alone count only together: nothing comes of `idle` and `state`
  * until both hold. */
-static void add_outlook(struct buf *outlook, const struct acting *acting,
+static void add_answers(struct buf *answers, const struct acting *acting,
                         const struct entry *groups)
 {
     ARRAY_EACH (alternative, &groups->values) {
         enum match all = MATCH_YES;
         ARRAY_EACH (condition, &alternative->group) {
             if (condition->key->is_mixed)
-                buf_add_byte(outlook, (char)test_condition(acting, condition));
+                buf_add_byte(answers, (char)test_condition(acting, condition));
             else if (condition->key->needs && all != MATCH_NO)
                 all = match_both(all, test_condition(acting, condition));
         }
-        buf_add_byte(outlook, (char)all);
+        buf_add_byte(answers, (char)all);
     }
 }
 
 uint64_t rules_outlook(struct arena *arena, const struct situation *situation)
 {
     const struct thread *thread = situation->thread;
+    struct arena scratch = {0};
     struct situation probe = *situation;
     probe.allowance = &(struct allowance){THREAD_MILLISECONDS};
-    probe.notice = &(struct notice){
-        .event = EVENT_OPENED, .actor = thread->author, "", POST_OPENING, .reason = ""};
+    probe.arena = &scratch;
+    probe.notice = &(struct notice){.key = situation->notice->key,
+                                    .event = EVENT_OPENED,
+                                    .actor = thread->author,
+                                    .comment = "",
+                                    .post = POST_OPENING,
+                                    .reason = ""};
     const struct acting acting = {arena, &probe, &(struct outcome){0}};
-    struct buf outlook = {arena};
+    struct buf answers = {arena};
     /* The author can be in a folder's name, and the title stands in for a notice's own. */
-    buf_add_string(&outlook, thread->author);
-    buf_add_byte(&outlook, *thread->title ? 'T' : '-');
+    buf_add_string(&answers, thread->author);
+    buf_add_byte(&answers, *thread->title ? 'T' : '-');
     /* A robot's comments are `addressed` only until its thread is finished. */
     bool has_robot_finished =
         state_is_finished(thread->state) && config_is_bot(situation->config, thread->author);
-    buf_add_byte(&outlook, has_robot_finished ? 'F' : '-');
+    buf_add_byte(&answers, has_robot_finished ? 'F' : '-');
+    if (situation->config->names_reviewer)
+        buf_add_string(&answers, review_of(&scratch, situation->config, thread).first_reviewer);
     ARRAY_EACH (rule, &situation->config->rules->values) {
-        add_outlook(&outlook, &acting, group_entry(&rule->group, "when"));
-        add_outlook(&outlook, &acting, group_entry(&rule->group, "unless"));
+        add_answers(&answers, &acting, group_entry(&rule->group, "when"));
+        add_answers(&answers, &acting, group_entry(&rule->group, "unless"));
     }
-    return digest_of(buf_span(&outlook));
+    arena_free(&scratch);
+    return digest_of(buf_span(&answers));
 }
 
 struct names outcome_rules(struct arena *arena, const struct outcome *outcome)

@@ -5,6 +5,8 @@
 
 static const char *const known_bots[] = {
     "*[bot]",
+    "*-bot",
+    "*-ci",
     "Copilot",
     "codecov-commenter",
     "codecov-io",
@@ -15,11 +17,10 @@ static const char *const known_bots[] = {
     "AmplabJenkins",
     "SparkQA",
     "flinkbot",
-    "hudi-bot",
+    "blueorangutan",
     "doris-robot",
-    "tvm-bot",
     "ursabot",
-    "asf-ci",
+    "asfgit",
     "asfbot",
     "CLAassistant",
     "Jenkins",
@@ -30,7 +31,9 @@ static const char *const known_bots[] = {
     "gitea-actions",
     "forgejo-actions",
     "project_*_bot_*",
+    "project_*_bot",
     "group_*_bot_*",
+    "service_account_*",
     NULL,
 };
 
@@ -45,7 +48,8 @@ static bool matches_any(const struct names *patterns, const char *name)
 bool config_is_bot(const struct config *config, const char *login)
 {
     struct names known = names_of(known_bots);
-    return matches_any(&known, login) || matches_any(&config->bots, login);
+    return matches_any(&config->bots, login) ||
+           (matches_any(&known, login) && !matches_any(&config->people, login));
 }
 
 bool config_is_me(const struct config *config, const char *login)

@@ -145,7 +145,8 @@ static struct names missing_sources(struct arena *arena, const struct config *co
                 continue;
             if (config->sources & 1U << source)
                 return (struct names){0};
-            names_add_once(arena, &missing, source_names[source]);
+            if (source != SOURCE_GITHUB_ENTERPRISE) /* which comes with "github" */
+                names_add_once(arena, &missing, source_names[source]);
         }
     return is_tested_with_source(config, condition) ? (struct names){0} : missing;
 }
@@ -172,6 +173,54 @@ static void warn_of_sources(struct arena *arena, const struct config *config,
     }
 }
 
+static bool is_action_that_is_off(const struct entry *entry, const struct value *value)
+{
+    return entry->key->apply && entry->key->type == VALUE_BOOL && !value->number;
+}
+
+/* Why a value does not do what it seems to; or NULL. */
+static const char *what_misleads(struct arena *arena, const struct entry *entry,
+                                 const struct value *value)
+{
+    const char *text = value->text, *name = entry->name;
+    bool is_login = entry->key->type == VALUE_LOGIN, is_glob = entry->key->type == VALUE_GLOB;
+    if (is_action_that_is_off(entry, value))
+        return arena_printf(arena,
+                            "has `%s = false`, which does nothing: to spare some mail, "
+                            "give `unless` to the rule that has `%s = true`",
+                            name, name);
+    if (is_login && strpbrk(text, "{}"))
+        return arena_printf(arena, "has `%s = \"%s\"`, but a condition takes no variables%s", name,
+                            text, strstr(text, "{author}") ? "; there is `by_author`" : "");
+    if (is_login && value->has_at && strcmp(name, "mentions") != 0)
+        return arena_printf(arena,
+                            "has `%s = \"@%s\"`, but `teams` has no such team; "
+                            "write a login without the @",
+                            name, text);
+    if (is_glob && (*text == '/' || span_starts(span_of(text), "./")))
+        return arena_printf(arena, "has `%s = \"%s\"`, but no path starts with / or ./", name,
+                            text);
+    if (is_glob && *text == '*' && !strchr(text, '/') && !strstr(text, "**"))
+        return arena_printf(arena,
+                            "has `%s = \"%s\"`, which fits no file in a directory; "
+                            "\"**/%s\" does",
+                            name, text, text);
+    return NULL;
+}
+
+static void warn_of_values(struct arena *arena, const struct config *config,
+                           const struct value *rule, const struct group *group,
+                           struct names *warnings)
+{
+    ARRAY_EACH (entry, group)
+        ARRAY_EACH (value, &entry->values) {
+            const char *what = what_misleads(arena, entry, value);
+            if (what)
+                names_add_once(arena, warnings, warning(arena, config, entry->line, rule, what));
+            warn_of_values(arena, config, rule, &value->group, warnings);
+        }
+}
+
 static const char *what_is_futile(struct arena *arena, const struct config *config,
                                   const struct value *rule)
 {
@@ -190,6 +239,7 @@ struct names rules_warnings(struct arena *arena, const struct config *config)
         const char *what = what_is_futile(arena, config, rule);
         if (what)
             names_add(arena, &warnings, warning(arena, config, rule->line, rule, what));
+        warn_of_values(arena, config, rule, &rule->group, &warnings);
         ARRAY_EACH (entry, &rule->group)
             ARRAY_EACH (value, &entry->values)
                 warn_of_sources(arena, config, rule, &value->group, &warnings);

@@ -33,6 +33,7 @@ struct value {
     const char *text;
     int64_t number;
     const struct pattern *pattern;
+    bool has_at;   /* a login was written with "@", and so may be a team */
     size_t answer; /* the position of its pattern in `config->patterns` */
     struct group group;
     int line;
@@ -111,6 +112,9 @@ void account_read(struct loader *loader, const struct value *imap);
 
 /* Why that group lacks a key that other mail programs have; or NULL. */
 const char *account_why_no_key(const char *name);
+
+/* Replaces each "@team" with its members, at any depth of a group. */
+void teams_expand(struct arena *arena, const struct entry *teams, struct group *group);
 
 /* What to tell someone who has written `name`, which is not among `keys`. */
 const char *advice_on_key(struct arena *arena, const struct key *keys, const char *name);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "gitbox/base/text.h"
-#include "gitbox/notice/timeline.h"
+#include "gitbox/rules/review.h"
 
 static const struct key notice_keys[] = {
     {"host", VALUE_HOST},
@@ -26,6 +26,10 @@ static const struct key notice_keys[] = {
     {"reviewer", VALUE_LOGIN, ANY_NUMBER},
     {"participant", VALUE_LOGIN, ANY_NUMBER},
     {"reviewed_path", VALUE_TEXT, ANY_NUMBER},
+    {"approved_by", VALUE_LOGIN, ANY_NUMBER},
+    {"blocked_by", VALUE_LOGIN, ANY_NUMBER},
+    {"checks", VALUE_CHOICE, .choices = checks_names},
+    {"newcomer", VALUE_BOOL},
     {"followed", VALUE_BOOL},
     {"muted", VALUE_BOOL},
     {"reopening", VALUE_BOOL},
@@ -51,7 +55,7 @@ const struct key test_keys[] = {
     {NULL},
 };
 
-struct bench {
+struct sample {
     struct arena *arena;
     const struct config *config;
     const struct group *given;
@@ -64,79 +68,102 @@ static const struct group *subgroup(const struct group *test, const char *name)
     return entry->values.count ? &entry->values.items[0].group : &empty;
 }
 
-static const char *resolve_me(const struct bench *bench, const char *login)
+static const char *resolve_me(const struct sample *sample, const char *login)
 {
-    return strcmp(login, "@me") == 0 ? bench->config->me.items[0] : login;
+    return strcmp(login, "@me") == 0 ? sample->config->me.items[0] : login;
 }
 
-static struct names given_names(const struct bench *bench, const char *key)
+static struct names given_names(const struct sample *sample, const char *key)
 {
-    struct names names = group_names(bench->arena, bench->given, key);
+    struct names names = group_names(sample->arena, sample->given, key);
     ARRAY_EACH (name, &names)
-        *name = resolve_me(bench, *name);
+        *name = resolve_me(sample, *name);
     return names;
 }
 
-static struct thread_key make_key(const struct bench *bench)
+static struct thread_key make_key(const struct sample *sample)
 {
-    const char *host = group_text(bench->given, "host", NULL);
-    struct span repo = span_of(group_text(bench->given, "repo", "example"));
+    const char *host = group_text(sample->given, "host", NULL);
+    struct span repo = span_of(group_text(sample->given, "repo", "example"));
     struct thread_key key = {.series = ""};
-    if (!(host ? repo_parse_on(bench->arena, span_of(host), repo, &key)
-               : repo_parse(bench->arena, repo, &key)))
+    if (!(host ? repo_parse_on(sample->arena, span_of(host), repo, &key)
+               : repo_parse(sample->arena, repo, &key)))
         key = (struct thread_key){DEFAULT_HOST, "apache/example", ""};
-    key.number = group_number(bench->given, "number", 1);
+    key.number = group_number(sample->given, "number", 1);
     return key;
 }
 
-static struct notice make_notice(const struct bench *bench, time_t now)
+static struct notice make_notice(const struct sample *sample, time_t now)
 {
-    const struct group *given = bench->given;
+    const struct group *given = sample->given;
     struct notice notice = {
         .source = (enum source)group_number(given, "source", SOURCE_GITBOX),
-        .key = make_key(bench),
+        .key = make_key(sample),
         .url = "",
         .type = (enum thread_type)group_number(given, "type", TYPE_PR),
         .event = (enum event)group_number(
             given, "event", group_number(given, "reopening", false) ? EVENT_OPENED : EVENT_COMMENT),
-        .actor = resolve_me(bench, group_text(given, "actor", "someone")),
+        .actor = resolve_me(sample, group_text(given, "actor", "someone")),
         .comment = "",
         .message_id = "",
         .text = span_of(group_text(given, "text", "")),
         .title = group_text(given, "title", ""),
         .list = group_text(given, "list", ""),
         .reason = group_text(given, "reason", ""),
-        .paths = given_names(bench, "path"),
-        .labels = given_names(bench, "label"),
-        .mentions = given_names(bench, "mentions"),
+        .paths = given_names(sample, "path"),
+        .labels = given_names(sample, "label"),
+        .mentions = given_names(sample, "mentions"),
         .date = now - (time_t)group_number(given, "idle", 0),
     };
     notice.post = notice.event == EVENT_OPENED ? POST_OPENING : "";
     int implied =
         name_index(state_names, notice.event == EVENT_OPENED ? "open" : event_names[notice.event]);
     notice.state = (enum state)group_number(given, "state", implied < 0 ? STATE_UNKNOWN : implied);
-    mentions_scan(bench->arena, notice.key.host, notice.text, &notice.mentions);
+    notice_read_remarks(sample->arena, &notice);
     return notice;
 }
 
 /* Whoever takes part has posted before the notice. */
-static const struct timeline *make_timeline(const struct bench *bench, const struct notice *notice)
+static const struct timeline *make_timeline(const struct sample *sample,
+                                            const struct notice *notice)
 {
-    struct timeline *timeline = arena_alloc(bench->arena, sizeof *timeline);
-    struct act earlier = {.date = notice->date - 1, .event = EVENT_CLOSED, "", ""};
-    *timeline = (struct timeline){bench->arena};
-    if (group_number(bench->given, "reopening", false))
+    static const struct {
+        const char *key;
+        enum event event;
+    } posts[] = {
+        {.key = "participant", .event = EVENT_COMMENT},
+        {.key = "reviewer", .event = EVENT_REVIEW},
+        {.key = "approved_by", .event = EVENT_APPROVED},
+        {.key = "blocked_by", .event = EVENT_CHANGES_REQUESTED},
+    };
+    struct timeline *timeline = arena_alloc(sample->arena, sizeof *timeline);
+    struct act earlier = {
+        .copy = 1, .date = notice->date - 1, .event = EVENT_CLOSED, .actor = "", .post = ""};
+    timeline->arena = sample->arena;
+    if (group_number(sample->given, "reopening", false))
         timeline_add(timeline, &earlier, NULL);
-    struct names people = given_names(bench, "participant"), more = given_names(bench, "reviewer");
-    names_add_all(bench->arena, &people, &more);
-    ARRAY_EACH (person, &people)
-        timeline_add(timeline,
-                     &(struct act){1, .date = earlier.date, .event = EVENT_COMMENT, *person, ""},
-                     NULL);
+    for (size_t i = 0; i < COUNT_OF(posts); i++) {
+        struct names people = given_names(sample, posts[i].key);
+        earlier.copy++;
+        earlier.event = posts[i].event;
+        ARRAY_EACH (person, &people) {
+            earlier.actor = *person;
+            timeline_add(timeline, &earlier, NULL);
+        }
+    }
+    int64_t checks = group_number(sample->given, "checks", CHECKS_UNKNOWN);
+    const struct fact result = {.kind = checks == CHECKS_FAILING ? FACT_FAIL : FACT_PASS,
+                                .value = ""};
+    earlier.event = EVENT_COMMENT;
+    earlier.actor = "checks[bot]";
+    if (checks != CHECKS_UNKNOWN) {
+        timeline_add(timeline, &earlier, NULL);
+        timeline_add(timeline, &earlier, &result);
+    }
     return timeline;
 }
 
-static struct thread make_thread(const struct bench *bench, const struct notice *notice)
+static struct thread make_thread(const struct sample *sample, const struct notice *notice)
 {
     static const struct {
         const char *key;
@@ -144,14 +171,20 @@ static struct thread make_thread(const struct bench *bench, const struct notice 
     } facts[] = {
         {"author", FACT_PARTICIPANT},      {"reviewer", FACT_PARTICIPANT},
         {"participant", FACT_PARTICIPANT}, {"reviewer", FACT_REVIEWER},
-        {"reviewed_path", FACT_PATH},
+        {"reviewed_path", FACT_PATH},      {"approved_by", FACT_PARTICIPANT},
+        {"blocked_by", FACT_PARTICIPANT},
     };
-    struct thread thread = thread_of_notice(bench->arena, notice);
-    thread.author = resolve_me(bench, group_text(bench->given, "author", thread.author));
-    thread.timeline = make_timeline(bench, notice);
+    struct thread thread = thread_of_notice(sample->arena, notice);
+    thread.author = resolve_me(sample, group_text(sample->given, "author", thread.author));
+    thread.timeline = make_timeline(sample, notice);
+    if (group_number(sample->given, "newcomer", false)) {
+        static const struct repo_history long_known = {.since = 1};
+        thread.known = arena_alloc(sample->arena, sizeof *thread.known);
+        *thread.known = (struct known_facts){.arena = sample->arena, .history = &long_known};
+    }
     for (size_t i = 0; i < COUNT_OF(facts); i++) {
-        struct names values = given_names(bench, facts[i].key);
-        thread_add_facts(bench->arena, &thread, facts[i].kind, &values, "");
+        struct names values = given_names(sample, facts[i].key);
+        thread_add_facts(sample->arena, &thread, facts[i].kind, &values, "");
     }
     return thread;
 }
@@ -198,21 +231,21 @@ static const char *actual_text(struct arena *arena, const char *key, const struc
     return "";
 }
 
-static struct situation make_situation(const struct bench *bench)
+static struct situation make_situation(const struct sample *sample)
 {
-    struct notice *notice = arena_alloc(bench->arena, sizeof *notice);
-    struct thread *thread = arena_alloc(bench->arena, sizeof *thread);
+    struct notice *notice = arena_alloc(sample->arena, sizeof *notice);
+    struct thread *thread = arena_alloc(sample->arena, sizeof *thread);
     time_t now = time(NULL);
-    *notice = make_notice(bench, now);
-    *thread = make_thread(bench, notice);
+    *notice = make_notice(sample, now);
+    *thread = make_thread(sample, notice);
     return (struct situation){
-        .config = bench->config,
+        .config = sample->config,
         .notice = notice,
-        .answers = rules_search(bench->arena, bench->config, notice),
+        .answers = rules_search(sample->arena, sample->config, notice),
         .thread = thread,
-        .verdict = (enum verdict)group_number(bench->given, "verdict", VERDICT_NEW),
-        .followed = group_number(bench->given, "followed", false),
-        .muted = group_number(bench->given, "muted", false),
+        .verdict = (enum verdict)group_number(sample->given, "verdict", VERDICT_NEW),
+        .followed = group_number(sample->given, "followed", false),
+        .muted = group_number(sample->given, "muted", false),
         .now = now,
     };
 }
@@ -242,7 +275,7 @@ struct names rules_run_tests(struct arena *arena, const struct config *config,
     struct names failures = {0};
     ARRAY_EACH (test, &config->tests->values) {
         struct situation situation =
-            make_situation(&(struct bench){arena, config, subgroup(&test->group, "notice")});
+            make_situation(&(struct sample){arena, config, subgroup(&test->group, "notice")});
         struct fate fate = foresee(arena, &situation);
         compare(arena, config, test, &fate, &failures);
     }

@@ -11,9 +11,18 @@
 static const struct key alias_keys[] = {{"from", VALUE_REPO}, {"to", VALUE_REPO}, {NULL}};
 static const struct key trust_keys[] = {{"*", VALUE_PATTERN, ONE_OR_MORE}, {NULL}};
 
+static const struct key team_keys[] = {{"*", VALUE_LOGIN, ONE_OR_MORE}, {NULL}};
+static const struct key report_keys[] = {{"actor", VALUE_LOGIN, ONE_OR_MORE},
+                                         {"pass", VALUE_PATTERN, ONE_OR_MORE},
+                                         {"fail", VALUE_PATTERN, ONE_OR_MORE},
+                                         {NULL}};
+
 static const struct key setting_keys[] = {
     {"me", VALUE_LOGIN, ANY_NUMBER},
     {"bots", VALUE_LOGIN, ANY_NUMBER},
+    {"people", VALUE_LOGIN, ANY_NUMBER},
+    {"teams", VALUE_GROUP, .members = team_keys},
+    {"reports", VALUE_GROUP, ANY_NUMBER, .members = report_keys},
     {"aliases", VALUE_GROUP, ANY_NUMBER, .members = alias_keys},
     {"sources", VALUE_CHOICE, ONE_OR_MORE, .choices = source_names},
     {"forges", VALUE_HOST, ANY_NUMBER},
@@ -160,11 +169,23 @@ static void read_alias(struct loader *loader, const struct value *value)
             (struct alias){from.host, from.repo, to.repo};
 }
 
+static void read_report(struct loader *loader, const struct value *row)
+{
+    struct names actors = group_names(loader->arena, &row->group, "actor");
+    if (!actors.count || row->group.count < 2)
+        loader_error(loader, row->line, "a report needs an `actor`, and `pass` or `fail`");
+    names_add_all(loader->arena, &loader->config->bots, &actors);
+}
+
 static void read_people(struct loader *loader, const struct group *top)
 {
     struct config *config = loader->config;
     config->me = group_names(loader->arena, top, "me");
     config->bots = group_names(loader->arena, top, "bots");
+    config->people = group_names(loader->arena, top, "people");
+    config->reports = group_entry(top, "reports");
+    ARRAY_EACH (row, &config->reports->values)
+        read_report(loader, row);
     if (names_has(&config->me, "@me"))
         loader_error(loader, group_entry(top, "me")->line, "`me` must name your login");
     else if (loader->uses_me_at && config->me.count == 0)
@@ -199,6 +220,8 @@ static void read_settings(struct loader *loader, const struct group *top)
     config->sources = read_sources(top);
     config->forges = group_names(loader->arena, top, "forges");
     config->forwarders = group_names(loader->arena, top, "forwarders");
+    if (config->forges.count && config->sources & 1U << SOURCE_GITHUB)
+        config->sources |= 1U << SOURCE_GITHUB_ENTERPRISE;
     if (config->forges.count && config->needs & NEEDS_ATTENTION)
         config->needs |= NEEDS_TIMELINE;
 
@@ -234,6 +257,8 @@ struct config *config_parse(struct arena *arena, const char *path, struct span t
     if (text.len)
         top =
             schema_load(&loader, (struct span){arena_string(arena, text), text.len}, setting_keys);
+    config->teams = group_entry(&top, "teams");
+    teams_expand(arena, config->teams, &top);
     read_settings(&loader, &top);
     return config;
 }

@@ -22,11 +22,12 @@ enum variable {
     YEAR,
     MONTH,
     PROJECT,
-    ITEM
+    ITEM,
+    REVIEWER,
 };
-static const char *const variable_names[] = {"host",  "owner",   "repo",   "number", "type",
-                                             "event", "actor",   "author", "list",   "year",
-                                             "month", "project", "item",   NULL};
+static const char *const variable_names[] = {"host",  "owner",   "repo",   "number",   "type",
+                                             "event", "actor",   "author", "list",     "year",
+                                             "month", "project", "item",   "reviewer", NULL};
 
 /* "dev.tvm.apache.org" is "tvm-dev". */
 static const char *short_list_name(struct arena *arena, const char *list)
@@ -66,6 +67,8 @@ static const char *value_of(struct arena *arena, enum variable variable,
         return person_name(arena, notice->actor);
     case AUTHOR:
         return person_name(arena, values->author);
+    case REVIEWER:
+        return person_name(arena, values->reviewer);
     case LIST:
         return short_list_name(arena, notice->list);
     case YEAR:
@@ -128,6 +131,11 @@ const char *template_expand(struct arena *arena, const char *template,
 bool template_has_variables(const char *template)
 {
     return strchr(template, '{') != NULL;
+}
+
+bool template_names_reviewer(const char *template)
+{
+    return strcasestr(template, "{reviewer}") != NULL;
 }
 
 static int is_keyword_byte(int c)

@@ -10,8 +10,8 @@ enum { TAG_MAX_LENGTH = 50 };
 
 struct template_values {
     const struct notice *notice;
-    const char *repo;   /* after aliases */
-    const char *author; /* or "" */
+    const char *repo;              /* after aliases */
+    const char *author, *reviewer; /* or "" */
 };
 
 enum template_use {
@@ -24,6 +24,7 @@ enum template_use {
 const char *template_check(struct arena *arena, const char *template, enum template_use use);
 
 bool template_has_variables(const char *template);
+bool template_names_reviewer(const char *template);
 
 /* `template` must have passed template_check(). A value that is not known reads "unknown". */
 const char *template_expand(struct arena *arena, const char *template,

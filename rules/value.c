@@ -14,7 +14,8 @@ static const char *compile_login(struct loader *loader, struct value *value)
         loader->uses_me_at = loader->uses_me_at ? loader->uses_me_at : value->line;
         return NULL;
     }
-    value->text += value->text[0] == '@';
+    value->has_at = value->text[0] == '@';
+    value->text += value->has_at;
     if (*value->text && !strpbrk(value->text, ",;<>\"") && !strstr(value->text, " @"))
         return NULL;
     return "is not a login, name or address; several go in a list, as [\"alice\", \"bob\"]";
@@ -104,6 +105,11 @@ const char *value_compile(struct loader *loader, const struct key *key, struct s
     bool is_verbatim = key->type == VALUE_PROSE || key->type == VALUE_PATTERN;
     value->text = arena_string(arena, is_verbatim ? written : span_trim(written));
 
+    if ((key->type == VALUE_FOLDER || key->type == VALUE_TAG) &&
+        template_names_reviewer(value->text)) {
+        loader->config->needs |= NEEDS_THREAD | NEEDS_FACTS | NEEDS_TIMELINE;
+        loader->config->names_reviewer = true;
+    }
     switch (key->type) {
     case VALUE_LOGIN:
         return compile_login(loader, value);

@@ -27,46 +27,82 @@ void ledger_learn(struct ledger *ledger, const struct notice *notice)
             TEXT(":post", notice->post));
 }
 
-/* A stale copy is a repeat, but it shows that its post is older than the edit which came first.
- * Returns the mails by their ids. */
-static struct table read_mails(struct ledger *ledger, struct arena *arena, int64_t thread,
-                               struct timeline *timeline)
+/* A mail, and what it has told. */
+struct told_mail {
+    struct act mail;
+    bool is_removal;
+    ARRAY_OF(struct fact) facts;
+};
+
+struct told_mails {
+    struct arena arena;
+    ARRAY_OF(struct told_mail *) all;
+    struct table by_copy;
+};
+
+/* A stale copy is a repeat, but it shows that its post is older than the edit which came first. */
+static void read_mails(struct ledger *ledger, int64_t thread, struct told_mails *mails)
 {
-    struct table mails = {arena};
-    struct rows rows =
-        QUERY(ledger,
-              "SELECT copy, 0 AS seq, date, source, event, actor, post FROM learned"
-              " WHERE thread = :thread UNION ALL SELECT id, seq, date, source, event, actor, post"
-              " FROM copies WHERE thread = :thread AND verdict IN ('new', 'revised', 'stale')",
-              INT(":thread", thread));
+    struct arena *arena = &mails->arena;
+    struct rows rows = QUERY(
+        ledger,
+        "SELECT copy, 0 AS seq, date, source, event, actor, post, 'new' AS verdict FROM learned"
+        " WHERE thread = :thread UNION ALL SELECT id, seq, date, source, event, actor, post,"
+        " verdict FROM copies WHERE thread = :thread AND verdict != 'duplicate'",
+        INT(":thread", thread));
     while (sql_next(&rows)) {
-        struct act *mail = arena_alloc(arena, sizeof *mail);
-        *mail = read_mail(&rows, arena);
-        timeline_add(timeline, mail, NULL);
-        table_set(&mails, mail->copy, mail);
+        struct told_mail *told = *ARRAY_PUSH(arena, &mails->all) = arena_alloc(arena, sizeof *told);
+        told->mail = read_mail(&rows, arena);
+        int verdict = sql_choice(&rows, "verdict", verdict_names);
+        told->mail.is_repeat = verdict == VERDICT_STALE;
+        told->is_removal = verdict == VERDICT_REMOVED;
+        /* Mail can be learned from, and delivered later. Then the first has the facts. */
+        if (table_get(&mails->by_copy, told->mail.copy))
+            told->mail.is_repeat = true;
+        else
+            table_set(&mails->by_copy, told->mail.copy, told);
     }
-    return mails;
 }
 
 /* Format 1 says who has posted, and that a review was asked for, but not when. */
-static void read_facts(struct ledger *ledger, struct arena *arena, int64_t thread,
-                       const struct table *mails, struct timeline *timeline)
+static void read_facts(struct ledger *ledger, int64_t thread, struct told_mails *mails,
+                       struct timeline *timeline)
 {
     struct rows rows = QUERY(ledger,
                              "SELECT copy, kind, value FROM dated_facts WHERE thread = :thread"
-                             " AND kind IN ('mention', 'review_request', 'attention') UNION ALL"
+                             " AND kind != 'participant' AND kind != 'reviewer' UNION ALL"
                              " SELECT 0, kind, value FROM undated_facts WHERE thread = :thread"
-                             " AND kind IN ('participant', 'review_request')",
+                             " AND (kind = 'participant' OR kind = 'review_request')",
                              INT(":thread", thread));
     while (sql_next(&rows)) {
         uint64_t copy = (uint64_t)sql_integer(&rows, "copy");
-        const struct fact fact = {(enum fact_kind)sql_choice(&rows, "kind", fact_names),
-                                  sql_text(&rows, "value", arena), ""};
-        const struct act undated = {.event = EVENT_COMMENT, fact.value, ""};
-        const struct act *mail = copy ? table_get(mails, copy) : &undated;
-        if (mail)
-            timeline_add(timeline, mail, fact.kind == FACT_PARTICIPANT ? NULL : &fact);
+        const struct fact fact = {.kind = (enum fact_kind)sql_choice(&rows, "kind", fact_names),
+                                  .value = sql_text(&rows, "value", &mails->arena)};
+        struct told_mail *told = copy ? table_get(&mails->by_copy, copy) : NULL;
+        if (!copy)
+            timeline_add(timeline,
+                         &(struct act){.event = EVENT_COMMENT, .actor = fact.value, .post = ""},
+                         fact.kind == FACT_PARTICIPANT ? NULL : &fact);
+        if (!told)
+            continue;
+        told->is_removal |= fact.kind == FACT_REMOVAL;
+        told->mail.is_edit |= fact.kind == FACT_EDIT;
+        *ARRAY_PUSH(&mails->arena, &told->facts) = fact;
     }
+}
+
+static void read_thread(struct ledger *ledger, int64_t thread, struct timeline *timeline)
+{
+    static const struct fact removal = {.kind = FACT_REMOVAL, .value = ""};
+    struct told_mails mails = {.by_copy.arena = &mails.arena};
+    read_mails(ledger, thread, &mails);
+    read_facts(ledger, thread, &mails, timeline);
+    ARRAY_EACH (told, &mails.all) {
+        timeline_add(timeline, &(*told)->mail, (*told)->is_removal ? &removal : NULL);
+        ARRAY_EACH (fact, &(*told)->facts)
+            timeline_add(timeline, &(*told)->mail, fact);
+    }
+    arena_free(&mails.arena);
 }
 
 const struct timeline *timeline_recall(struct ledger *ledger, struct arena *arena,
@@ -76,13 +112,10 @@ const struct timeline *timeline_recall(struct ledger *ledger, struct arena *aren
         return known->timeline;
     arena = known ? known->arena : arena;
     struct timeline *timeline = arena_alloc(arena, sizeof *timeline);
-    *timeline = (struct timeline){arena, .is_partial = ids->count && backlog_remains(ledger)};
-    ARRAY_EACH (id, ids) {
-        struct arena scratch = {0};
-        struct table mails = read_mails(ledger, &scratch, *id, timeline);
-        read_facts(ledger, &scratch, *id, &mails, timeline);
-        arena_free(&scratch);
-    }
+    *timeline =
+        (struct timeline){.arena = arena, .is_partial = ids->count && backlog_remains(ledger)};
+    ARRAY_EACH (id, ids)
+        read_thread(ledger, *id, timeline);
     if (known)
         known->timeline = timeline;
     return timeline;

@@ -16,14 +16,19 @@ libgitbox_a_SOURCES += \
 	filter/notice/kind.c \
 	filter/notice/layout.c \
 	filter/notice/link.c \
-	filter/notice/mentions.c \
+	filter/notice/markdown.c \
 	filter/notice/mirror.c \
 	filter/notice/notice.c \
 	filter/notice/pack.c \
 	filter/notice/person.c \
+	filter/notice/prose.c \
+	filter/notice/prose.h \
 	filter/notice/recognise.c \
+	filter/notice/remarks.c \
 	filter/notice/review.c \
+	filter/notice/robots.c \
 	filter/notice/sender.h \
+	filter/notice/signoff.c \
 	filter/notice/thread.c \
 	filter/notice/timeline.c \
 	filter/notice/title.c

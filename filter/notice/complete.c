@@ -16,7 +16,7 @@ static const char *read_list(struct arena *arena, const struct mail *mail)
     return text_lower(arena, span_head(span_trim(span_take_until(&id, '>')), MAX_LIST_ID));
 }
 
-static uint64_t digest_extras(const struct notice *notice)
+uint64_t complete_extras_digest(const struct notice *notice)
 {
     uint64_t digest = 0;
     ARRAY_EACH (extra, &notice->extras)
@@ -55,7 +55,7 @@ void complete_identity(struct arena *arena, const struct mail *mail, struct noti
     }
     notice->message_id = mail_message_id(arena, mail);
     notice->text_digest = digest_of(notice->text);
-    notice->extras_digest = digest_extras(notice);
+    notice->extras_digest = complete_extras_digest(notice);
     notice->id = identify(arena, mail, notice);
 }
 
@@ -65,11 +65,6 @@ void complete_facts(struct arena *arena, const struct mail *mail, struct notice 
     notice->stated_date = mail_parse_date(mail_field(mail, "Date"));
     notice->claimed = notice->stated_date ? notice->stated_date : mail_claimed_date(mail);
     notice->date = mail_limit_date(mail, notice->claimed, now);
-    if (notice_is_writing(notice))
-        mentions_scan(arena, notice->key.host, notice->text, &notice->mentions);
-    ARRAY_EACH (extra, &notice->extras)
-        mentions_scan(arena, notice->key.host, extra->text, &notice->mentions);
-    if (post_position(notice->post))
-        notice->kind = report_kind_of(notice->actor, notice->text);
+    notice_read_remarks(arena, notice);
     notice->words = notice_own_words(arena, notice);
 }

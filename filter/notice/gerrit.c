@@ -69,6 +69,9 @@ static struct span field(const struct reading *reading, const struct parts *part
 static bool read_link(const struct reading *reading, const struct parts *parts, struct link *link)
 {
     struct span url = mail_field(reading->mail, "X-Gerrit-ChangeURL");
+    struct span footers = parts->footers;
+    if (!url.len && scan_past(&footers, "To view, visit "))
+        url = span_take_until(&footers, '\n');
     span_take(&url, "<");
     return link_parse_forge(reading->arena, span_take_until(&url, '>'), link) &&
            repo_parse_on(reading->arena, span_of(link->key.host),
@@ -107,7 +110,7 @@ static struct span actor_name(const struct reading *reading, struct span lead, c
         if (span_find(line, verb) && !span_starts(line, "Attention is "))
             return scan_before(line, verb);
     struct span from = layout_sender_name(reading);
-    return span_find(from, " (Code Review)") ? scan_before(from, " (Code Review)") : span_of("");
+    return span_find(from, GERRIT_SENDER) ? scan_before(from, GERRIT_SENDER) : span_of("");
 }
 
 /* Takes a name and the comma after it. One of `people` may have a comma within, as "Stone, Bob". */
@@ -143,9 +146,12 @@ static struct names read_greeted(struct arena *arena, struct span lead, const st
     return greeted;
 }
 
-/* An empty set is not mentioned, so only the version tells it from none. They came with 3.3. */
-static bool has_attention_sets(const struct mail *mail)
+/* An empty set is not mentioned, so only the version tells it from none. They came with 3.3.
+ * Where an archive has dropped the version, the form of the link tells a new one. */
+static bool has_attention_sets(const struct mail *mail, struct span footers)
 {
+    if (!mail_field(mail, "X-Gerrit-MessageType").len)
+        return span_find(footers, "usp=email");
     struct span agent = mail_field(mail, "User-Agent");
     int64_t major, minor;
     return !span_take(&agent, "Gerrit/") || !span_take_number(&agent, &major) ||
@@ -164,7 +170,7 @@ static bool read_people(const struct reading *reading, const struct parts *parts
     add_people(arena, parts->footers, "Gerrit-Reviewer", &notice->reviewers);
     add_people(arena, parts->footers, "Gerrit-Attention", &notice->attention);
     notice->states_attention =
-        notice->attention.count || (all.count && has_attention_sets(reading->mail));
+        notice->attention.count || (all.count && has_attention_sets(reading->mail, parts->footers));
     names_add_all(arena, &all, &notice->reviewers);
     add_people(arena, parts->footers, "Gerrit-CC", &all);
 
@@ -235,7 +241,8 @@ static void read_patch_set(const struct reading *reading, const struct parts *pa
 bool gerrit_begins(const struct reading *reading, struct span text)
 {
     (void)text;
-    return mail_field(reading->mail, "X-Gerrit-ChangeURL").len;
+    return mail_field(reading->mail, "X-Gerrit-ChangeURL").len ||
+           strstr(reading->from, GERRIT_SENDER);
 }
 
 bool gerrit_read(const struct reading *reading, struct span text)
@@ -243,10 +250,11 @@ bool gerrit_read(const struct reading *reading, struct span text)
     struct notice *notice = reading->notice;
     struct parts parts = split(text);
     const struct type *type = types;
-    while (type->name && !span_is(mail_field(reading->mail, "X-Gerrit-MessageType"), type->name))
+    struct span type_name = field(reading, &parts, "X-Gerrit-MessageType");
+    while (type->name && !span_is(type_name, type->name))
         type++;
     struct link link;
-    if (!read_link(reading, &parts, &link))
+    if (!type_name.len || !read_link(reading, &parts, &link))
         return false;
     link.type = TYPE_PR;
     link.comment = comment_id(reading, &parts);
@@ -264,8 +272,27 @@ bool gerrit_read(const struct reading *reading, struct span text)
         notice->text = layout_text(reading->arena, gerrit_take_commit(reading, &parts.content), 0);
     else
         notice->text = layout_text(reading->arena, parts.content, 0);
-    /* Abandoning, restoring and reverting are no posts, but take a person's message. */
-    if (type->event == EVENT_CLOSED || type->event == EVENT_OTHER)
-        mentions_scan(reading->arena, notice->key.host, notice->text, &notice->mentions);
     return true;
+}
+
+/* No other mail tells of the votes that a patch set has outdated. As an extra, that is shown, and
+ * keeps the mail from being superseded. */
+void gerrit_refine(const struct reading *reading, struct span text)
+{
+    struct notice *notice = reading->notice;
+    struct span lead = split(text).lead, line;
+    if (span_find(scan_before(notice->text, "\n"), "-Code-Review") && notice_is_writing(notice))
+        names_add(reading->arena, &notice->retracted, notice->actor);
+    const char *start = span_find(lead, "The following approvals got outdated");
+    if (!start)
+        return;
+    lead = span_between(start, span_end(lead));
+    layout_add_comment(reading, span_of(""), span_of(""), lead);
+    notice->extras_digest = complete_extras_digest(notice);
+    for (lead = scan_before(lead, "\n\n"); span_take_line(&lead, &line);)
+        while (notice->retracted.count < MAX_PEOPLE && scan_past(&line, "Code-Review") &&
+               scan_past(&line, " by "))
+            names_add(reading->arena, &notice->retracted,
+                      person_called(reading->arena, &notice->reviewers,
+                                    take_name(&line, &notice->reviewers)));
 }

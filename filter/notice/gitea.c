@@ -103,10 +103,11 @@ static enum event take_event(const struct reading *reading, struct span *text, s
         return EVENT_COMMENT;
     if (span_starts(words, "Requested to review #"))
         return EVENT_REVIEW_REQUESTED;
-    return span_starts(words,
-                       arena_printf(arena, "@%s assigned you to ", arena_string(arena, actor)))
-               ? EVENT_OTHER
-               : EVENT_COMMENT;
+    if (!span_starts(words,
+                     arena_printf(arena, "@%s assigned you to ", arena_string(arena, actor))))
+        return EVENT_COMMENT;
+    names_add(arena, &reading->notice->assigned, "");
+    return EVENT_OTHER;
 }
 
 /* Takes all before the next comment on code, which is a line that names the file, and its diff. */

@@ -1,6 +1,6 @@
-/* GitHub's own notifications. The Message-ID says what happened, X-GitHub-Sender who did it, and
- * the text part ends with a footer. Reply-To, List-Post and List-Unsubscribe hold personal tokens,
- * so nothing of them is kept. */
+/* GitHub's own notifications, and GitHub Enterprise's. The Message-ID says what happened,
+ * X-GitHub-Sender who did it, and the text part ends with a footer. Reply-To, List-Post and
+ * List-Unsubscribe hold personal tokens, so nothing of them is kept. */
 #include "sender.h"
 
 #include <ctype.h>
@@ -60,6 +60,10 @@ static enum kind kind_of(struct arena *arena, struct span tail, const char **com
         return KIND_OPENING;
     if (span_starts(tail, "issue_event/"))
         return KIND_EVENT;
+    if (span_take(&tail, "comments/") && span_take_number(&tail, &id) && !tail.len) {
+        *comment = arena_printf(arena, "discussioncomment-%" PRId64, id);
+        return KIND_COMMENT;
+    }
     const char *review = span_take(&tail, "review/") ? "pullrequestreview-"
                          : span_take(&tail, "r")     ? "discussion_r"
                                                      : NULL;
@@ -70,24 +74,34 @@ static enum kind kind_of(struct arena *arena, struct span tail, const char **com
     return review ? KIND_REVIEW : KIND_COMMENT;
 }
 
+static bool take_type(struct span *id, enum thread_type *type)
+{
+    *type = span_take(id, "pull/")               ? TYPE_PR
+            : span_take(id, "repo-discussions/") ? TYPE_DISCUSSION
+                                                 : TYPE_ISSUE;
+    return *type != TYPE_ISSUE || span_take(id, "issues/") || span_take(id, "issue/");
+}
+
 static bool read_message_id(const struct reading *reading, struct link *link, enum kind *kind)
 {
-    struct span id = span_of(mail_message_id(reading->arena, reading->mail));
-    if (!span_take_suffix(&id, "@github.com"))
-        return false;
+    struct span host = span_of(mail_message_id(reading->arena, reading->mail));
+    struct span id = span_take_until(&host, '@');
     struct span owner = span_take_until(&id, '/');
     struct span name = span_take_until(&id, '/');
-    *link = (struct link){{DEFAULT_HOST, .series = ""}, .comment = ""};
-    repo_parse_on(reading->arena, span_of(DEFAULT_HOST), span_between(owner.data, span_end(name)),
-                  &link->key);
-    link->type = span_take(&id, "pull/") ? TYPE_PR : TYPE_ISSUE;
-    if (link->type == TYPE_ISSUE && !span_take(&id, "issues/") && !span_take(&id, "issue/"))
+    *link = (struct link){.key.series = "", .comment = ""};
+    if (span_is_nocase(host, DEFAULT_HOST) != (reading->source == SOURCE_GITHUB) ||
+        !repo_parse_on(reading->arena, host, span_between(owner.data, span_end(name)), &link->key))
         return false;
-    if (!link->key.repo || !span_take_number(&id, &link->key.number) ||
+    if (!take_type(&id, &link->type) || !span_take_number(&id, &link->key.number) ||
         (id.len && !span_take(&id, "/")))
         return false;
     *kind = kind_of(reading->arena, id, &link->comment);
     return true;
+}
+
+static bool parse_link(struct arena *arena, struct span line, struct link *link)
+{
+    return link_parse(arena, line, link) || link_parse_forge(arena, line, link);
 }
 
 /* It keeps no memory, because what passes for a footer can be a million links. */
@@ -96,7 +110,7 @@ static bool links_to(struct span line, const struct link *thread)
     struct arena scratch = {0};
     struct link found;
     bool same =
-        link_parse(&scratch, line, &found) && thread_key_compare(&found.key, &thread->key) == 0;
+        parse_link(&scratch, line, &found) && thread_key_compare(&found.key, &thread->key) == 0;
     arena_free(&scratch);
     return same;
 }
@@ -112,7 +126,8 @@ static bool take_signature(struct arena *arena, struct span *text, struct link *
     *text = body;
     while (span_take_line(&footer, &line)) {
         struct link found;
-        if (links_to(line, link) && link_parse(arena, line, &found)) {
+        if (links_to(line, link) && parse_link(arena, line, &found)) {
+            link->url = found.url;
             link->comment = found.comment;
             return true;
         }
@@ -201,6 +216,21 @@ static void skip_hunk(struct span *text)
         scan_past(text, "\n\n");
 }
 
+/* "@ACTOR requested review from @ORG/TEAM on: ..." and "Assigned #N to @LOGIN." */
+static void read_people(const struct reading *reading, struct span text)
+{
+    struct notice *notice = reading->notice;
+    struct names teams = {0};
+    span_skip_blank_lines(&text);
+    if (span_starts(text, "Assigned #"))
+        prose_add_mentions(reading->arena, notice->key.host, span_take_until(&text, '\n'),
+                           &notice->assigned);
+    if (notice->event == EVENT_REVIEW_REQUESTED && scan_past(&text, " requested review from "))
+        prose_add_mentions(reading->arena, notice->key.host, span_take_until(&text, ' '), &teams);
+    if (teams.count && person_is_team(teams.items[0]))
+        notice->asked = teams;
+}
+
 bool github_begins(const struct reading *reading, struct span text)
 {
     (void)text;
@@ -219,8 +249,11 @@ bool github_read(const struct reading *reading, struct span text)
     if (lead.actor.len == 0 || !read_message_id(reading, &link, &kind) ||
         !take_footer(reading, &text, &link))
         return false;
+    const struct span with_lead = text;
     lead.phrase = find_phrase(&text, kind, lead.actor);
     lead_apply(reading, &lead, &link);
+    if (kind == KIND_EVENT)
+        read_people(reading, with_lead);
 
     struct notice *notice = reading->notice;
     if (kind == KIND_OPENING)

@@ -111,6 +111,8 @@ static struct extra take_comment(struct span block)
                                         " commented on a discussion", NULL};
     struct extra comment = {span_of(""), span_of(""), block};
     span_skip_blank_lines(&block);
+    if (span_take(&block, "[Internal note]\n") || span_take(&block, "[Confidential work item]\n"))
+        span_skip_blank_lines(&block);
     struct span line = span_trim(span_take_until(&block, '\n'));
     const char *const *verb = verbs, *link = span_find(line, ": http");
     while (*verb && !span_find(line, *verb))
@@ -233,4 +235,50 @@ bool gitlab_read(const struct reading *reading, struct span text)
         notice->text = layout_text(arena, text, 0);
     layout_end_review(reading, span_of(""));
     return true;
+}
+
+/* Newer versions indent the quoted code. */
+static struct span without_hunk(struct span path, struct span text)
+{
+    while (path.len && span_starts(text, " >"))
+        span_take_until(&text, '\n');
+    span_skip_blank_lines(&text);
+    return text;
+}
+
+/* "A, B and C were added as reviewers." or "Reviewer changed from A to B" */
+static void add_requested(const struct reading *reading, struct span line)
+{
+    if (span_starts(line, "Reviewer changed"))
+        scan_past(&line, " to ");
+    line = scan_before(scan_before(line, " was added as "), " were added as ");
+    while (line.len && reading->notice->asked.count < MAX_EXTRAS) {
+        struct span name = scan_before(scan_before(span_head(line, MAX_LOGIN), ","), " and ");
+        line = span_from(line, name.len);
+        span_take(&line, ",");
+        span_take(&line, " and ");
+        if (!span_is_blank(name))
+            names_add(reading->arena, &reading->notice->asked,
+                      text_line(reading->arena, span_trim(name)));
+    }
+}
+
+void gitlab_refine(const struct reading *reading, struct span text)
+{
+    struct notice *notice = reading->notice;
+    notice->text = without_hunk(notice->path, notice->text);
+    ARRAY_EACH (extra, &notice->extras)
+        extra->text = without_hunk(extra->path, extra->text);
+    span_skip_blank_lines(&text);
+    struct span line = span_take_until(&text, '\n');
+    if (notice->event == EVENT_REVIEW_REQUESTED && !span_find(line, " requested a new review on "))
+        add_requested(reading, line);
+    if (notice->event != EVENT_OTHER)
+        return;
+    if (span_find(line, " was unapproved by "))
+        names_add(reading->arena, &notice->retracted, notice->actor);
+    if (notice_is_for_assignee(notice) &&
+        (span_starts(line, "Assignee changed") || span_find(line, " added as an assignee") ||
+         span_find(line, " added as assignees")))
+        names_add(reading->arena, &notice->assigned, "");
 }

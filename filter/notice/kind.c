@@ -18,7 +18,6 @@ static const struct job_form {
     {.actor = "Apache-HBase", .before = "/artifact/", .ends = "/"},
     {.actor = "blueorangutan", .before = "Environment: ", .ends = ",\n"},
     {.actor = "blueorangutan", .before = "Packaging ", .ends = " "},
-    {.actor = "blueorangutan", .before = "Trillian ", .ends = " "},
     {.actor = "blueorangutan", .before = "UI ", .ends = ": "},
     {.actor = "netlify[bot]", .before = "Deploy Preview for ", .ends = " "},
 };

@@ -111,6 +111,8 @@ static const struct form {
     {"/merge_requests/", TYPE_PR, "pr"},
     {"/pulls/", TYPE_PR, "", TWO_LEVELS},
     {"/issues/", TYPE_ISSUE, "", TWO_LEVELS},
+    {"/pull/", TYPE_PR, "", TWO_LEVELS},
+    {"/discussions/", TYPE_DISCUSSION, "", TWO_LEVELS},
 };
 
 static struct span repo_in(struct span path, const struct form *form)

@@ -8,12 +8,14 @@
 
 enum { MIN_TOKEN = 16, MIN_KEY = 24, SPARE = 256, MAX_SHOWN_PATH = 1024 };
 
-const char *const source_names[] = {"jira", "gitbox", "github", "gerrit", "gitea", "gitlab", NULL};
+const char *const source_names[] = {
+    "jira", "gitbox", "github", "gerrit", "gitea", "gitlab", "github-enterprise", NULL};
 const char *const type_names[] = {"pr", "issue", "discussion", NULL};
 const char *const event_names[] = {
     "opened",           "closed", "merged", "comment", "review", "approved", "changes_requested",
     "review_requested", "pushed", "other",  NULL};
 const char *const state_names[] = {"unknown", "open", "closed", "merged", NULL};
+const char *const vote_names[] = {"", "sign-off", "objection", "pass", "fail", NULL};
 const char *const verdict_names[] = {"new", "revised", "duplicate", "stale", "removed", NULL};
 
 const struct source_traits source_traits[] = {
@@ -23,6 +25,7 @@ const struct source_traits source_traits[] = {
     [SOURCE_GERRIT] = {.is_self_hosted = true, .dates_edits = true, .shares_opening = true},
     [SOURCE_GITEA] = {.is_self_hosted = true},
     [SOURCE_GITLAB] = {.is_self_hosted = true},
+    [SOURCE_GITHUB_ENTERPRISE] = {.is_self_hosted = true},
 };
 
 bool verdict_is_repeat(enum verdict verdict)
@@ -57,6 +60,16 @@ bool event_is_writing(enum event event)
 bool notice_is_writing(const struct notice *notice)
 {
     return event_is_writing(notice->event);
+}
+
+bool event_is_review(enum event event)
+{
+    return event == EVENT_REVIEW || event == EVENT_APPROVED || event == EVENT_CHANGES_REQUESTED;
+}
+
+bool notice_is_for_assignee(const struct notice *notice)
+{
+    return strcmp(notice->reason, "assign") == 0 || strcmp(notice->reason, "assigned") == 0;
 }
 
 bool event_can_request(enum event event)

@@ -5,11 +5,18 @@
 
 /* Each pointer of a notice is in one of these tables, or is cleared by notice_unpack(). */
 static const size_t strings[] = {
-    AT(key.host),  AT(key.repo), AT(key.series), AT(url),        AT(actor),  AT(comment), AT(post),
-    AT(twice_for), AT(title),    AT(list),       AT(message_id), AT(reason), AT(author),
+    AT(key.host),   AT(key.repo),
+    AT(key.series), AT(url),
+    AT(actor),      AT(comment),
+    AT(post),       AT(twice_for),
+    AT(title),      AT(list),
+    AT(message_id), AT(reason),
+    AT(author),     AT(remarks.finding.words),
 };
 static const size_t lists[] = {
-    AT(key.aliases), AT(paths), AT(mentions), AT(labels), AT(reviewers), AT(asked), AT(attention),
+    AT(key.aliases), AT(paths),         AT(mentions),          AT(labels),
+    AT(reviewers),   AT(asked),         AT(attention),         AT(assigned),
+    AT(retracted),   AT(remarks.named), AT(remarks.addressed), AT(remarks.questioned),
 };
 
 static void pack_string(struct buf *packed, const char *string)

@@ -46,6 +46,11 @@ bool person_matches(const char *pattern, const char *person)
     return fits;
 }
 
+bool person_is_team(const char *person)
+{
+    return strchr(person, '/') && !strchr(person, ' ');
+}
+
 uint64_t person_digest(uint64_t so_far, const char *person)
 {
     char lower[64];

@@ -30,15 +30,17 @@ static const struct sender {
     enum source source;
     bool (*begins)(const struct reading *, struct span text);
     bool (*read)(const struct reading *, struct span text);
+    void (*refine)(const struct reading *, struct span text); /* or NULL */
 } senders[] = {
     {SOURCE_GITBOX, gitbox_begins, gitbox_read},
     {SOURCE_GITBOX, mirror_begins, mirror_read},
     {SOURCE_GITBOX, discussion_begins, discussion_read},
     {SOURCE_GITHUB, github_begins, github_read},
     {SOURCE_JIRA, jira_begins, jira_read},
-    {SOURCE_GERRIT, gerrit_begins, gerrit_read},
+    {SOURCE_GERRIT, gerrit_begins, gerrit_read, gerrit_refine},
     {SOURCE_GITEA, gitea_begins, gitea_read},
-    {SOURCE_GITLAB, gitlab_begins, gitlab_read},
+    {SOURCE_GITLAB, gitlab_begins, gitlab_read, gitlab_refine},
+    {SOURCE_GITHUB_ENTERPRISE, github_begins, github_read},
 };
 
 static const char unloadable[] = "it cannot be read";
@@ -70,10 +72,24 @@ static const struct mark *marking_field(const struct mail *mail)
     return NULL;
 }
 
+/* For mail that has neither of those: GitHub Enterprise sends from any address, and archives drop
+ * Gerrit's fields. */
+static const struct mark *marking_trait(const struct mail *mail, const char *from)
+{
+    static const struct mark gerrit = {.source = SOURCE_GERRIT};
+    static const struct mark enterprise = {.source = SOURCE_GITHUB_ENTERPRISE};
+    if (strstr(from, GERRIT_SENDER))
+        return &gerrit;
+    bool is_github = mail_field(mail, "X-GitHub-Sender").len;
+    return is_github && !span_find(mail_field(mail, "Message-ID"), "@" DEFAULT_HOST) ? &enterprise
+                                                                                     : NULL;
+}
+
 const char *notice_marking_fields(struct arena *arena)
 {
     struct names names = {0};
     names_add(arena, &names, GATEWAY_FIELDS);
+    names_add(arena, &names, "X-GitHub-Sender");
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         names_add(arena, &names, fields[i].text);
     return names_join(arena, &names, " ");
@@ -101,7 +117,12 @@ static bool load(struct arena *arena, struct candidate *candidate, size_t limit)
 static struct reading reading_of(struct arena *arena, const struct candidate *candidate,
                                  struct notice *notice)
 {
-    return (struct reading){arena, &candidate->mail, candidate->from, candidate->subject, notice};
+    return (struct reading){.arena = arena,
+                            .mail = &candidate->mail,
+                            .from = candidate->from,
+                            .subject = candidate->subject,
+                            .source = candidate->source,
+                            .notice = notice};
 }
 
 /* Finds the plain text, or returns false with whatever HTML there is in its place. `*refusal` is
@@ -197,6 +218,8 @@ static struct notice *offer(struct arena *arena, const struct candidate *candida
         notice->is_unreadable = is_unreadable;
         if (senders[i].read(&reading, text)) {
             complete_identity(arena, &candidate->mail, notice);
+            if (senders[i].refine)
+                senders[i].refine(&reading, text);
             return notice;
         }
     }
@@ -251,10 +274,11 @@ static const char *dismiss_header(struct arena *arena, struct candidate *candida
     const struct mark *field = marking_field(mail), *address = marking_address(arena, from);
     const char *original = address ? NULL : gateway_original_from(arena, mail, from);
     const struct mark *mark = field ? field : original ? marking_address(arena, original) : address;
+    candidate->has_recovered_from = mark && original && !field;
+    mark = mark ? mark : marking_trait(mail, from);
     if (!mark)
         return "it is not from a forge's robot";
     candidate->source = mark->source;
-    candidate->has_recovered_from = original && !field;
     candidate->from = original ? original : from;
     return sources & (1U << mark->source) ? NULL : "its sender is not listed in `sources`";
 }

@@ -7,11 +7,15 @@
 
 enum { MAX_LOGIN = 100, MAX_EXTRAS = 1000 };
 
+/* What follows the name in the From of Gerrit's mail. */
+#define GERRIT_SENDER " (Code Review)"
+
 struct reading {
     struct arena *arena;
     const struct mail *mail;
     const char *from, *subject; /* the text of those fields, as they were sent */
-    struct notice *notice;      /* starts empty; is thrown away if the recogniser returns false */
+    enum source source;
+    struct notice *notice; /* starts empty; is thrown away if the recogniser returns false */
 };
 
 /* Each sender has two functions. `begins` sees only the start of a large mail, and says whether the
@@ -36,8 +40,13 @@ bool gitea_read(const struct reading *reading, struct span text);
 bool gitlab_begins(const struct reading *reading, struct span text);
 bool gitlab_read(const struct reading *reading, struct span text);
 
+/* These follow complete_identity(), and so may change the text of mail that ledgers know. */
+void gerrit_refine(const struct reading *reading, struct span text);
+void gitlab_refine(const struct reading *reading, struct span text);
+
 /* What follows `read`: all that is needed to tell one notice from another, and then the rest. */
 void complete_identity(struct arena *arena, const struct mail *mail, struct notice *notice);
+uint64_t complete_extras_digest(const struct notice *notice);
 void complete_facts(struct arena *arena, const struct mail *mail, struct notice *notice,
                     time_t now);
 

@@ -1,29 +1,100 @@
 #include "gitbox/notice/thread.h"
 
+#include <ctype.h>
+#include <inttypes.h>
 #include <string.h>
 
-const char *const fact_names[] = {"participant",    "reviewer", "mention",   "path",
-                                  "review_request", "author",   "attention", NULL};
+const char *const fact_names[] = {
+    "participant", "reviewer", "mention",   "path",           "review_request", "author",
+    "attention",   "named",    "question",  "shared_request", "assignment",     "assignee",
+    "retraction",  "approval", "objection", "pass",           "fail",           "thanks",
+    "directed",    "start",    "quote",     "edit",           "removal",        NULL};
 
 struct thread thread_unknown(void)
 {
     return (struct thread){.title = "", .author = "", .last_actor = "", .url = ""};
 }
 
-static void add_fact(struct arena *arena, struct thread *thread, struct fact fact)
+static void add_fact(struct arena *arena, struct thread *thread, enum fact_kind kind,
+                     const char *value)
 {
-    *ARRAY_PUSH(arena, &thread->facts) = fact;
+    *ARRAY_PUSH(arena, &thread->facts) = (struct fact){.kind = kind, .value = value, .by = ""};
 }
 
 void thread_add_facts(struct arena *arena, struct thread *thread, enum fact_kind kind,
                       const struct names *values, const char *by)
 {
     ARRAY_EACH (value, values)
-        add_fact(arena, thread, (struct fact){kind, *value, by});
+        *ARRAY_PUSH(arena, &thread->facts) = (struct fact){.kind = kind, .value = *value, .by = by};
+}
+
+void thread_add_vote(struct arena *arena, struct thread *thread, const struct notice *notice,
+                     enum vote vote)
+{
+    uint64_t kind = (uint64_t)notice->kind.job << 32 | notice->kind.first_line;
+    if (vote != VOTE_NONE)
+        add_fact(arena, thread, FACT_APPROVAL + (vote - VOTE_APPROVAL),
+                 vote >= VOTE_PASS ? arena_printf(arena, "%" PRIx64, kind) : "");
+}
+
+/* A mention that the text does not explain, as where only the forge tells of it, is a plain one. */
+static void add_mentions(struct arena *arena, struct thread *thread, const struct notice *notice)
+{
+    enum { MAX_COMPARED = 100 };
+    const struct remarks *remarks = &notice->remarks;
+    ARRAY_EACH (name, &notice->mentions) {
+        bool is_named = notice->mentions.count <= MAX_COMPARED &&
+                        names_has(&remarks->named, *name) && !names_has(&remarks->addressed, *name);
+        *ARRAY_PUSH(arena, &thread->facts) = (struct fact){
+            .kind = is_named ? FACT_NAMED : FACT_MENTION, .value = *name, .by = notice->actor};
+    }
+    thread_add_facts(arena, thread, FACT_QUESTION, &remarks->questioned, notice->actor);
+}
+
+static void add_wording(struct arena *arena, struct thread *thread, const struct notice *notice)
+{
+    const struct remarks *remarks = &notice->remarks;
+    const struct {
+        enum fact_kind kind;
+        uint32_t value;
+    } traits[] = {
+        {.kind = FACT_QUESTION, .value = remarks->asks},
+        {.kind = FACT_THANKS, .value = remarks->is_thanks},
+        {.kind = FACT_DIRECTED, .value = remarks->is_directed},
+        {.kind = FACT_EDIT, .value = notice->is_edit},
+        {.kind = FACT_START, .value = remarks->start},
+        {.kind = FACT_QUOTE, .value = remarks->quote},
+    };
+    for (size_t i = 0; i < COUNT_OF(traits); i++)
+        if (traits[i].value)
+            add_fact(arena, thread, traits[i].kind,
+                     traits[i].value > 1 ? arena_printf(arena, "%" PRIx32, traits[i].value) : "");
+    thread_add_vote(arena, thread, notice, remarks->finding.vote);
+}
+
+static void add_requests(struct arena *arena, struct thread *thread, const struct notice *notice)
+{
+    bool is_request = notice->event == EVENT_REVIEW_REQUESTED;
+    if (is_request && notice->asked.count && notice->source == SOURCE_GITLAB)
+        add_fact(arena, thread, FACT_SHARED_REQUEST, "");
+    else if (is_request ? !notice->asked.count : strcmp(notice->reason, "review_requested") == 0)
+        add_fact(arena, thread, FACT_REVIEW_REQUEST, "");
+    thread_add_facts(arena, thread, FACT_REVIEW_REQUEST, &notice->asked, "");
+    if (notice_is_for_assignee(notice))
+        add_fact(arena, thread, notice->event == EVENT_OPENED ? FACT_ASSIGNMENT : FACT_ASSIGNEE,
+                 "");
+    thread_add_facts(arena, thread, FACT_ASSIGNMENT, &notice->assigned, "");
 }
 
 struct thread thread_of_notice(struct arena *arena, const struct notice *notice)
 {
+    if (notice->is_removal) {
+        struct thread thread = thread_unknown();
+        thread.type = notice->type;
+        thread.news = notice;
+        add_fact(arena, &thread, FACT_REMOVAL, "");
+        return thread;
+    }
     enum event event = notice->event;
     struct thread thread = {
         .type = notice->type,
@@ -39,19 +110,20 @@ struct thread thread_of_notice(struct arena *arena, const struct notice *notice)
         .news = notice,
     };
     if (notice_is_writing(notice))
-        add_fact(arena, &thread, (struct fact){FACT_PARTICIPANT, notice->actor, ""});
-    if (event == EVENT_REVIEW || event == EVENT_APPROVED || event == EVENT_CHANGES_REQUESTED)
-        add_fact(arena, &thread, (struct fact){FACT_REVIEWER, notice->actor, ""});
-    if (event == EVENT_REVIEW_REQUESTED || strcmp(notice->reason, "review_requested") == 0)
-        add_fact(arena, &thread, (struct fact){FACT_REVIEW_REQUEST, "", ""});
+        add_fact(arena, &thread, FACT_PARTICIPANT, notice->actor);
+    if (notice_is_writing(notice) && event != EVENT_OPENED)
+        add_wording(arena, &thread, notice);
+    if (event_is_review(event))
+        add_fact(arena, &thread, FACT_REVIEWER, notice->actor);
     if (notice->author && *notice->author)
-        add_fact(arena, &thread, (struct fact){FACT_AUTHOR, notice->author, ""});
+        add_fact(arena, &thread, FACT_AUTHOR, notice->author);
     if (notice->states_attention)
-        add_fact(arena, &thread, (struct fact){FACT_ATTENTION, "", ""});
+        add_fact(arena, &thread, FACT_ATTENTION, "");
+    add_requests(arena, &thread, notice);
+    add_mentions(arena, &thread, notice);
     thread_add_facts(arena, &thread, FACT_ATTENTION, &notice->attention, "");
     thread_add_facts(arena, &thread, FACT_REVIEWER, &notice->reviewers, "");
-    thread_add_facts(arena, &thread, FACT_REVIEW_REQUEST, &notice->asked, "");
-    thread_add_facts(arena, &thread, FACT_MENTION, &notice->mentions, notice->actor);
+    thread_add_facts(arena, &thread, FACT_RETRACTION, &notice->retracted, "");
     thread_add_facts(arena, &thread, FACT_PATH, &notice->paths, "");
     return thread;
 }
@@ -79,7 +151,7 @@ void thread_merge(struct arena *arena, struct thread *into, const struct thread 
     into->done = from->done > into->done ? from->done : into->done;
     into->done_date = from->done_date > into->done_date ? from->done_date : into->done_date;
     ARRAY_EACH (fact, &from->facts)
-        add_fact(arena, into, *fact);
+        *ARRAY_PUSH(arena, &into->facts) = *fact;
 }
 
 static size_t *bookmark_for(struct known_facts *known, const void *question)
@@ -114,24 +186,22 @@ const char *thread_url(struct arena *arena, const struct thread_key *key,
                         post);
 }
 
-struct gathering {
-    struct arena *arena;
-    const char *author;
-    struct names reviewers;
-};
-
-static bool gather_reviewer(const struct fact *fact, void *context)
+static int is_no_letter(int c)
 {
-    struct gathering *gathering = context;
-    if (fact->kind == FACT_REVIEWER && !person_is(fact->value, gathering->author))
-        names_add_once(gathering->arena, &gathering->reviewers,
-                       person_name(gathering->arena, fact->value));
-    return false;
+    return !isalnum(c);
 }
 
-struct names thread_reviewers(struct arena *arena, const struct thread *thread)
+/* As a tag, and not in "Save a draft on exit". */
+bool thread_is_draft(const struct thread *thread)
 {
-    struct gathering gathering = {arena, thread->author};
-    thread_has_fact(thread, NULL, gather_reviewer, &gathering);
-    return gathering.reviewers;
+    for (struct span rest = span_of(thread->title);
+         span_take_while(&rest, is_no_letter), rest.len;) {
+        struct span word = span_take_while(&rest, isalnum);
+        bool is_tag = rest.len && strchr("]):", *rest.data);
+        bool is_at_edge = word.data == thread->title || !rest.len;
+        if (span_is_nocase(word, "wip") ? is_tag || is_at_edge
+                                        : span_is_nocase(word, "draft") && is_tag)
+            return true;
+    }
+    return false;
 }

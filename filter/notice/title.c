@@ -78,7 +78,7 @@ const char *title_before_number(const struct reading *reading, struct span title
     const char *marker = arena_printf(reading->arena, "%" PRId64 ")", number);
     for (struct span rest = title; scan_past(&rest, "(");) {
         const char *bracket = rest.data - 1;
-        if (!span_take(&rest, "PR "))
+        if (!span_take(&rest, "PR ") && !span_take(&rest, "Discussion "))
             span_take(&rest, "Issue ");
         if ((span_take(&rest, "#") || span_take(&rest, "!")) && span_starts(rest, marker))
             title = span_between(title.data, bracket);

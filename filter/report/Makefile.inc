@@ -11,6 +11,7 @@ libgitbox_a_SOURCES += \
 	filter/report/nearest.c \
 	filter/report/output.c \
 	filter/report/preview.c \
+	filter/report/review.c \
 	filter/report/server.c \
 	filter/report/show.c \
 	filter/report/stats.c \

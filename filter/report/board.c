@@ -3,10 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "gitbox/ledger/queries.h"
+#include "gitbox/ledger/facts.h"
 #include "gitbox/report/output.h"
 #include "gitbox/work/visit.h"
 #include "transcript.h"
+
+/* For how long a question in a finished thread is looked for. */
+enum { FINISHED_SECONDS = 90 * 24 * 3600 };
 
 const struct list_name list_names[LIST_COUNT] = {
     {"your_turn", "Your turn"},
@@ -17,7 +20,7 @@ const struct list_name list_names[LIST_COUNT] = {
 };
 
 /* What a thread's timeline says, beyond whose turn it is. Each act is the latest, or NULL. */
-struct landmarks {
+struct key_acts {
     const struct act *opening, *ending, *post, *mention;
     int64_t last_serial;
     bool is_answered;
@@ -28,16 +31,18 @@ static void keep_later(const struct act **kept, const struct act *act)
     *kept = act_is_after(act, *kept) ? act : *kept;
 }
 
-static struct landmarks landmarks_of(const struct config *config, const struct thread *thread)
+static struct key_acts key_acts_of(const struct config *config, const struct thread *thread)
 {
-    struct landmarks marks = {timeline_opening(thread->timeline)};
+    struct key_acts marks = {timeline_opening(thread->timeline)};
     ARRAY_EACH (each, &thread->timeline->acts) {
         const struct act *act = *each;
         marks.last_serial = act->serial > marks.last_serial ? act->serial : marks.last_serial;
         if (act->kind == ACT_ENDING)
             keep_later(&marks.ending, act);
-        if (act->kind == ACT_MENTION && config_is_me(config, act->whom) &&
-            is_person(config, act->actor))
+        if (act->wording->is_removed)
+            continue;
+        if ((act->kind == ACT_MENTION || act->kind == ACT_NAMING) &&
+            config_is_me(config, act->whom) && is_person(config, act->actor))
             keep_later(&marks.mention, act);
         if (act->kind != ACT_POST || (act->event == EVENT_OPENED && act != marks.opening) ||
             config_is_bot(config, act->actor))
@@ -56,7 +61,7 @@ static bool is_within(const struct period *period, time_t date, int64_t serial)
 
 /* Sets the card's date. LIST_COUNT if the thread is on no list. */
 static enum list choose_list(const struct period *period, const struct thread *thread,
-                             const struct landmarks *marks, bool is_involved, struct card *card)
+                             const struct key_acts *marks, bool is_involved, struct card *card)
 {
     bool is_finished = state_is_finished(thread->state);
     card->date = card->cause.date ? card->cause.date : thread->last_date;
@@ -89,6 +94,7 @@ static void keep_card(struct arena *arena, struct cards *list, const struct thre
     card.cause.actor = printable_name(arena, card.cause.actor);
     card.cause.post = arena_copy(arena, card.cause.post);
     card.cause.whom = arena_copy(arena, card.cause.whom);
+    card.cause.wording = NULL;
     *ARRAY_PUSH(arena, list) = card;
 }
 
@@ -100,9 +106,9 @@ static void add_thread(struct session *session, struct arena *scratch, struct bo
     enum mark mark = marks_find(&session->marks, config, key);
     struct turn turn =
         mark == MARK_MUTE ? (struct turn){REASON_NONE} : turn_of(scratch, config, &thread);
-    struct landmarks marks = landmarks_of(config, &thread);
+    struct key_acts marks = key_acts_of(config, &thread);
     struct card card = {
-        *key,
+        .key = *key,
         .state = thread.state,
         .last_post = marks.post ? marks.post->date : 0,
         .last_serial = marks.last_serial,
@@ -110,15 +116,18 @@ static void add_thread(struct session *session, struct arena *scratch, struct bo
         .mentions_me_late = state_is_finished(thread.state) && marks.mention &&
                             marks.mention->date >= thread.state_date,
         .reason = turn.reason,
-        .cause = turn.act ? *turn.act : (struct act){.actor = "", "", .whom = ""},
+        .cause = turn.act ? *turn.act : (struct act){.actor = "", .post = "", .whom = ""},
         .renewed = turn.renewed,
         .unread = -1,
         .said = "",
     };
     enum list list = choose_list(&board->period, &thread, &marks,
                                  mark == MARK_FOLLOW || rules_involved(config, &thread), &card);
-    if (list != LIST_COUNT)
-        keep_card(session->arena, &board->lists[list], &thread, card);
+    if (list == LIST_COUNT)
+        return;
+    struct review review = review_of(scratch, config, &thread);
+    card.review = review_facts_of(session->arena, &thread, &review);
+    keep_card(session->arena, &board->lists[list], &thread, card);
 }
 
 static int by_key(const void *a, const void *b)
@@ -137,9 +146,13 @@ static int latest_first(const void *a, const void *b)
 struct board board_make(struct session *session, struct period period, const char *repo)
 {
     const struct config *config = session->config;
-    struct board board = {.period = period, time(NULL)};
+    struct board board = {.period = period, .now = time(NULL)};
     ledger_look(session->ledger);
     struct thread_keys keys = query_active_threads(session->ledger, session->arena, period.since);
+    struct thread_keys more = facts_waiting_threads(session->ledger, session->arena,
+                                                    board.now - FINISHED_SECONDS, period.since);
+    ARRAY_EACH (key, &more)
+        *ARRAY_PUSH(session->arena, &keys) = *key;
     ARRAY_EACH (key, &keys)
         *key = config_resolve(session->arena, config, key);
     if (keys.count)
@@ -177,7 +190,7 @@ static const char *find_what_was_said(struct session *session, const struct card
     return said;
 }
 
-struct census {
+struct counting {
     struct store *store;
     struct folding folding;
     struct copies copies;
@@ -189,16 +202,16 @@ static void count_if_unread(void *context, struct copy *copy, const struct found
                             struct spool *message)
 {
     (void)message;
-    struct census *census = context;
-    uint64_t place = census->store->ops->token(census->store, &found->place);
-    if ((found->labels.flags & FLAG_SEEN) || !is_in_sight(&census->folding, copy, found) ||
-        table_get(&census->counted, place))
+    struct counting *counting = context;
+    uint64_t place = counting->store->ops->token(counting->store, &found->place);
+    if ((found->labels.flags & FLAG_SEEN) || !is_in_sight(&counting->folding, copy, found) ||
+        table_get(&counting->counted, place))
         return;
-    table_set(&census->counted, place, census);
-    census->owners.items[copy - census->copies.items]->unread++;
+    table_set(&counting->counted, place, counting);
+    counting->owners.items[copy - counting->copies.items]->unread++;
 }
 
-static void complete_card(struct session *session, struct arena *arena, struct census *census,
+static void complete_card(struct session *session, struct arena *arena, struct counting *counting,
                           struct card *card)
 {
     struct copies copies = ledger_copies(session->ledger, arena, &card->key);
@@ -208,48 +221,52 @@ static void complete_card(struct session *session, struct arena *arena, struct c
     ARRAY_EACH (copy, &copies) {
         if (copy->filing.folded)
             continue;
-        *ARRAY_PUSH(arena, &census->copies) = *copy;
-        *ARRAY_PUSH(arena, &census->owners) = card;
+        *ARRAY_PUSH(arena, &counting->copies) = *copy;
+        *ARRAY_PUSH(arena, &counting->owners) = card;
     }
 }
 
 bool board_complete(struct session *session, struct board *board)
 {
     struct arena arena = {0};
-    struct census census = {session->store, session_policy(session, NULL).folding,
-                            .counted = {&arena}};
+    struct counting counting = {session->store, session_policy(session, NULL).folding,
+                                .counted = {&arena}};
     ledger_look(session->ledger);
     for (struct cards *list = board->lists; list < board->lists + LIST_COUNT; list++)
         ARRAY_EACH (card, list)
             if (card->is_shown)
-                complete_card(session, &arena, &census, card);
+                complete_card(session, &arena, &counting, card);
     ledger_commit(session->ledger);
     bool ok = session->store &&
-              visit_copies(session, &census.copies,
-                           &(struct visit){EXTENT_FLAGS, true, count_if_unread, &census});
-    for (size_t i = 0; !ok && i < census.owners.count; i++)
-        census.owners.items[i]->unread = -1;
+              visit_copies(session, &counting.copies,
+                           &(struct visit){EXTENT_FLAGS, true, count_if_unread, &counting});
+    for (size_t i = 0; !ok && i < counting.owners.count; i++)
+        counting.owners.items[i]->unread = -1;
     arena_free(&arena);
     return ok;
 }
 
 const char *card_reason(struct arena *arena, const struct card *card)
 {
-    bool is_by_known = *card->cause.actor && card->cause.kind != ACT_PAST_REQUEST;
-    return arena_printf(arena, "%s%s%s", reason_names[card->reason],
-                        !is_by_known                    ? " requested"
-                        : card->reason == REASON_REVIEW ? " for "
-                                                        : " from ",
-                        is_by_known ? card->cause.actor : "");
+    static const char *const links[REASON_NONE] = {
+        [REASON_REVIEW] = "for", [REASON_ASSIGNED] = "by", [REASON_MENTION] = "from",
+        [REASON_REPLY] = "from", [REASON_ANSWER] = "from", [REASON_CHECKS] = "failed by"};
+    const struct act *cause = &card->cause;
+    if (!*cause->actor || cause->kind == ACT_PAST_REQUEST)
+        return arena_printf(arena, "%s requested", reason_names[card->reason]);
+    const char *team = turn_is_for_team(cause) ? arena_printf(arena, " by %s", cause->whom) : "";
+    return arena_printf(arena, "%s%s %s %s", reason_names[card->reason], team, links[card->reason],
+                        cause->actor);
 }
 
 const char *card_remarks(struct arena *arena, const struct card *card)
 {
     bool is_finished = state_is_finished(card->state);
-    const char *const remarks[] = {is_finished ? state_names[card->state] : NULL,
-                                   card->is_unanswered && !is_finished ? "unanswered" : NULL,
-                                   card->mentions_me_late ? "mentions you" : NULL,
-                                   card->is_muted ? "muted" : NULL};
+    const char *review = review_in_brief(arena, &card->review);
+    const char *const remarks[] = {
+        is_finished ? state_names[card->state] : NULL, *review ? review : NULL,
+        card->is_unanswered && !is_finished ? "unanswered" : NULL,
+        card->mentions_me_late ? "mentions you" : NULL, card->is_muted ? "muted" : NULL};
     struct names words = {0};
     for (size_t i = 0; i < COUNT_OF(remarks); i++)
         if (remarks[i])

@@ -41,10 +41,10 @@ static const char *escaped(struct arena *arena, const char *text)
 static const char *facts_of(const struct parts *parts, const struct card *card)
 {
     struct arena *arena = parts->arena;
-    const char *first =
-        card->reason != REASON_NONE ? card_reason(arena, card) : card_remarks(arena, card);
-    return arena_printf(arena, "%s%s%s ago%s", first, *first ? ", " : "",
-                        age_in_brief(arena, parts->now - card->date),
+    const char *reason = card->reason != REASON_NONE ? card_reason(arena, card) : "";
+    const char *remarks = card_remarks(arena, card);
+    return arena_printf(arena, "%s%s%s%s%s ago%s", reason, *reason ? ", " : "", remarks,
+                        *remarks ? ", " : "", age_in_brief(arena, parts->now - card->date),
                         card->unread > 0 ? arena_printf(arena, ", %d unread", card->unread) : "");
 }
 

@@ -1,8 +1,11 @@
 #include "explain.h"
 
+#include "gitbox/rules/review.h"
+
 static json_t *notice_json(struct arena *arena, const struct plan *plan, struct span text)
 {
     const struct notice *notice = plan->notice;
+    struct finding finding = review_finding_of(plan->policy->config, &plan->recall.thread, notice);
     const struct field fields[] = {
         {"source", json_text(source_names[notice->source])},
         {"thread", json_text(plan->thread_name)},
@@ -18,7 +21,9 @@ static json_t *notice_json(struct arena *arena, const struct plan *plan, struct 
         {"labels", json_names(&notice->labels)},
         {"paths", json_names(&notice->paths)},
         {"mentions", json_names(&notice->mentions)},
-        {"text", json_string(text_block(arena, text))},
+        {"text", json_string(printable_block(arena, text))},
+        {"vote", json_text(vote_names[finding.vote])},
+        {"vote_words", json_text(finding.words)},
         {"extras", json_count(notice->extras.count)},
         {NULL},
     };

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "gitbox/rules/review.h"
+
 enum { LABEL_WIDTH = 10, MAX_EXCERPT = 1000 };
 
 static void print_label(struct arena *arena, const char *label)
@@ -30,7 +32,7 @@ static const char *distinct(struct arena *arena, const struct names *names)
 
 static const char *excerpt(struct arena *arena, struct span text)
 {
-    const char *line = text_line(arena, span_head(text, MAX_EXCERPT));
+    const char *line = printable(arena, printable_block(arena, span_head(text, MAX_EXCERPT)));
     line = shortened(arena, line, output_columns() - LABEL_WIDTH - 1);
     return line + strspn(line, " ");
 }
@@ -62,6 +64,32 @@ static void print_notice(struct arena *arena, const struct plan *plan, struct sp
     row(arena, "Text", notice->text.len ? excerpt(arena, text) : "(none)");
     if (notice->extras.count)
         row(arena, "Extras", counted(arena, (int64_t)notice->extras.count, "more comment"));
+}
+
+static const char *describe_act(struct arena *arena, const char *what, const struct act *act)
+{
+    return arena_printf(arena, "%s by %s, %s%s%s", what, person_name(arena, act->actor),
+                        time_for_people(arena, act->wording->date), *act->post ? ", " : "",
+                        act->post);
+}
+
+/* What this mail says of the review, and how that stands if the rules ask. */
+static void print_review(struct arena *arena, const struct plan *plan)
+{
+    const struct config *config = plan->policy->config;
+    struct finding finding = review_finding_of(config, &plan->recall.thread, plan->notice);
+    if (finding.vote)
+        row(arena, "Vote",
+            arena_printf(arena, "%s, by the words: %s", vote_names[finding.vote], finding.words));
+    if (!(config->needs & NEEDS_TIMELINE))
+        return;
+    struct review review = review_of(arena, config, &plan->recall.thread);
+    for (size_t i = 0; i < review.votes.count; i++)
+        row(arena, i ? "" : "Review",
+            describe_act(arena, vote_names[review_vote_of(review.votes.items[i])],
+                         review.votes.items[i]));
+    if (review.report)
+        row(arena, "Checks", describe_act(arena, checks_names[review.checks], review.report));
 }
 
 static const char *describe_copy(struct arena *arena, const struct plan *plan,
@@ -163,6 +191,7 @@ static void print_history(struct arena *arena, const struct explanation *explana
 void explain_as_text(struct arena *arena, const struct explanation *explanation)
 {
     print_notice(arena, explanation->plan, explanation->text);
+    print_review(arena, explanation->plan);
     printf("\n");
     print_verdict(arena, explanation);
     print_rules(arena, &explanation->plan->outcome);

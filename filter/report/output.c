@@ -60,9 +60,25 @@ size_t output_rows(void)
     return terminal()->size.ws_row ? terminal()->size.ws_row : DEFAULT_ROWS;
 }
 
+/* Pasted text can have Unicode's separators of lines and paragraphs, which are white space. */
+const char *printable_block(struct arena *arena, struct span text)
+{
+    struct buf plain = {.arena = arena};
+    for (const char *found; (found = span_find(text, "\xE2\x80"));) {
+        buf_add(&plain, span_between(text.data, found));
+        text = span_between(found, span_end(text));
+        if (span_take(&text, "\u2028") || span_take(&text, "\u2029"))
+            buf_add_byte(&plain, '\n');
+        else if (span_take(&text, "\xE2\x80"))
+            buf_add_string(&plain, "\xE2\x80");
+    }
+    buf_add(&plain, text);
+    return text_block(arena, buf_span(&plain));
+}
+
 const char *printable(struct arena *arena, const char *text)
 {
-    return text_line(arena, span_of(text));
+    return text_line(arena, span_of(printable_block(arena, span_of(text))));
 }
 
 const char *printable_name(struct arena *arena, const char *person)
@@ -184,7 +200,8 @@ void json_append(json_t *array, json_t *value)
 json_t *json_text(const char *text)
 {
     struct arena arena = {0};
-    json_t *value = text && *text ? json_string(text_block(&arena, span_of(text))) : json_null();
+    json_t *value =
+        text && *text ? json_string(printable_block(&arena, span_of(text))) : json_null();
     arena_free(&arena);
     return value;
 }

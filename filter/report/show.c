@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "gitbox/notice/markdown.h"
 #include "gitbox/work/visit.h"
 #include "transcript.h"
 
@@ -89,16 +90,20 @@ static void print_heading(const struct showing *showing, const struct passage *p
     printf("\n");
 }
 
-/* Indented, so that no text can pass for a heading. */
+/* Indented, so that no text can pass for a heading. What the forge hides is left out. */
 static void print_text(struct arena *arena, struct span text)
 {
-    bool in_code = false, was_blank = false;
-    for (struct span rest = span_of(text_block(arena, text)), line; span_take_line(&rest, &line);) {
-        if (was_blank && !line.len && !in_code)
+    struct markdown parsed =
+        markdown_read(arena, span_of(printable_block(arena, text)), &(size_t){MARKDOWN_ALLOWANCE});
+    for (struct span line; span_take_line(&parsed.rest, &line);)
+        *ARRAY_PUSH(arena, &parsed.lines) = (struct markdown_line){.text = line, .kind = LINE_CODE};
+    bool was_blank = true;
+    ARRAY_EACH (each, &parsed.lines) {
+        struct span line = each->text;
+        if (each->kind == LINE_HIDDEN || (was_blank && !line.len && each->kind == LINE_PROSE))
             continue;
         was_blank = !line.len;
-        in_code ^= span_starts(span_trim(line), "```");
-        bool is_prose = !in_code && line.len && !strchr(" \t|", *line.data);
+        bool is_prose = each->kind == LINE_PROSE && line.len && !strchr(" \t|", *line.data);
         printf("%*s", line.len ? INDENT : 0, "");
         if (is_prose && output_is_terminal())
             print_wrapped(arena_string(arena, line), INDENT);
@@ -138,8 +143,9 @@ static json_t *passage_json(const struct showing *showing, const struct passage 
     const struct copy *first = passage->first;
     json_t *remarks = json_array();
     ARRAY_EACH (remark, &passage->remarks) {
-        json_append(remarks, JSON_OBJECT({"path", json_text(text_line(arena, remark->path))},
-                                         {"text", json_text(text_block(arena, remark->text))}));
+        json_append(remarks,
+                    JSON_OBJECT({"path", json_text(text_line(arena, remark->path))},
+                                {"text", json_text(printable_block(arena, remark->text))}));
     }
     const struct field fields[] = {
         {"date", json_time(first->date)},

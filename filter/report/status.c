@@ -16,8 +16,8 @@ struct screen {
 
 static bool is_worth_a_line(const struct board *board, const struct card *card)
 {
-    return (card->date >= board->period.since || card->renewed >= board->period.since) &&
-           !card->is_muted;
+    bool is_recent = card->date >= board->period.since || card->renewed >= board->period.since;
+    return (is_recent || card->reason == REASON_REVIEW) && !card->is_muted;
 }
 
 static int urgency_of(const struct card *card)
@@ -94,12 +94,12 @@ static void print_card(const struct screen *screen, const struct card *card)
 {
     struct arena *arena = screen->arena;
     bool is_turn = card->reason != REASON_NONE, has_excerpt = is_turn && screen->has_excerpts;
-    const char *remarks = is_turn ? card_reason(arena, card) : card_remarks(arena, card);
+    const char *remarks =
+        is_turn && !has_excerpt ? card_reason(arena, card) : card_remarks(arena, card);
     const char *unread = card->unread > 0 ? arena_printf(arena, "%d unread", card->unread) : "";
-    printf("  %s %s %*s%*s\n", name_cell(screen, card),
-           title_cell(screen, card->title, has_excerpt ? "" : remarks), AGE_WIDTH,
-           age_in_brief(arena, screen->board->now - card->date), *unread ? UNREAD_WIDTH : 0,
-           unread);
+    printf("  %s %s %*s%*s\n", name_cell(screen, card), title_cell(screen, card->title, remarks),
+           AGE_WIDTH, age_in_brief(arena, screen->board->now - card->date),
+           *unread ? UNREAD_WIDTH : 0, unread);
     if (has_excerpt)
         print_excerpt(screen, card);
 }
@@ -174,12 +174,13 @@ static json_t *card_json(const struct card *card, enum list list)
         {"mentioned", json_boolean(card->mentions_me_late)},
         {NULL},
     };
-    json_t *object = json_fields(fields);
+    json_t *object = review_add_json(json_fields(fields), &card->review);
     if (list != LIST_TURN)
         return object;
     const struct field of_turn[] = {
         {"reason", json_text(reason_names[card->reason])},
         {"by", json_text(card->cause.kind == ACT_PAST_REQUEST ? NULL : card->cause.actor)},
+        {"team", json_text(turn_is_for_team(&card->cause) ? card->cause.whom : NULL)},
         {"since", json_time(card->date)},
         {"said", json_text(card->said)},
         {NULL},

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "gitbox/report/review.h"
+
 enum { STATE_WIDTH = 6, MAILS_WIDTH = 5, DATE_WIDTH = 10, MAX_NAME_WIDTH = 24 };
 enum { MAX_PERSON_WIDTH = 16, ROOM_FOR_REVIEWERS = 100 };
 
@@ -85,7 +87,20 @@ static struct deed last_by_person(struct arena *arena, const struct session *ses
 }
 
 /* In the order of a pipe's columns, which scripts rely on. */
-enum { NAME, STATE, MAILS, AUTHOR, REVIEWERS, LAST_ACTOR, TITLE, DATE, PERSON, PERSON_DATE, CELLS };
+enum {
+    NAME,
+    STATE,
+    MAILS,
+    AUTHOR,
+    REVIEWERS,
+    LAST_ACTOR,
+    TITLE,
+    DATE,
+    PERSON,
+    PERSON_DATE,
+    REVIEW,
+    CELLS
+};
 
 static const char *cell_text(struct arena *arena, const char *cell)
 {
@@ -114,7 +129,10 @@ static void print_fitted(struct arena *arena, const struct listing *listing,
                   text_fit(arena, cell_text(arena, cells[columns[i].cell]), columns[i].width));
         left -= columns[i].width + 1;
     }
-    names_add(arena, &shown, shortened(arena, cell_text(arena, cells[TITLE]), left));
+    const char *title = cell_text(arena, cells[TITLE]);
+    if (cells[REVIEW] && *cells[REVIEW])
+        title = arena_printf(arena, "(%s) %s", cells[REVIEW], title);
+    names_add(arena, &shown, shortened(arena, title, left));
     printf("%s\n", paint(arena, colour, names_join(arena, &shown, " ")));
 }
 
@@ -131,7 +149,9 @@ static void print_line(struct arena *arena, const struct listing *listing,
 {
     static const char *const titles[CELLS] = {"THREAD", "STATE",           "MAILS", "AUTHOR",
                                               "REVIEW", [TITLE] = "TITLE", "DATE",  "LAST"};
-    struct names reviewers = thread_reviewers(arena, thread);
+    struct review review = review_of(arena, listing->session->config, thread);
+    struct review_facts facts = review_facts_of(arena, thread, &review);
+    struct names reviewers = review_reviewers(arena, thread, &review);
     const char *const cells[CELLS] = {
         [NAME] = output_is_terminal() ? short_name(arena, row) : thread_name(arena, &row->key),
         [STATE] = thread->state == STATE_UNKNOWN ? "" : state_names[thread->state],
@@ -143,6 +163,7 @@ static void print_line(struct arena *arena, const struct listing *listing,
         [DATE] = date_cell(arena, thread->last_date),
         [PERSON] = person_name(arena, last.actor),
         [PERSON_DATE] = date_cell(arena, last.date),
+        [REVIEW] = review_in_brief(arena, &facts),
     };
     if (!output_is_terminal()) {
         for (size_t i = 0; i < CELLS; i++)
@@ -154,10 +175,13 @@ static void print_line(struct arena *arena, const struct listing *listing,
     print_fitted(arena, listing, cells, PLAIN);
 }
 
-static json_t *thread_json(struct arena *arena, const struct thread_row *row,
-                           const struct thread *thread, struct deed last, enum mark mark)
+static json_t *thread_json(struct arena *arena, const struct config *config,
+                           const struct thread_row *row, const struct thread *thread,
+                           struct deed last, enum mark mark)
 {
-    struct names reviewers = thread_reviewers(arena, thread);
+    struct review review = review_of(arena, config, thread);
+    struct review_facts facts = review_facts_of(arena, thread, &review);
+    struct names reviewers = review_reviewers(arena, thread, &review);
     const struct field fields[] = {
         {"thread", json_text(thread_name(arena, &row->key))},
         {"type", json_text(row->mails || row->last_date ? type_names[thread->type] : NULL)},
@@ -174,13 +198,14 @@ static json_t *thread_json(struct arena *arena, const struct thread_row *row,
         {"mark", json_text(mark_names[mark])},
         {NULL},
     };
-    return json_fields(fields);
+    return review_add_json(json_fields(fields), &facts);
 }
 
 static void list_thread(struct arena *arena, struct listing *listing, const struct thread_row *row)
 {
     const struct session *session = listing->session;
-    struct thread thread = ledger_thread(session->ledger, arena, &row->key, NEEDS_FACTS);
+    struct thread thread =
+        ledger_thread(session->ledger, arena, &row->key, NEEDS_FACTS | NEEDS_TIMELINE);
     enum mark mark = marks_find(&session->marks, session->config, &row->key);
     enum state state = thread.state == STATE_UNKNOWN ? STATE_OPEN : thread.state;
     if (listing->choice->state != STATE_UNKNOWN && listing->choice->state != state)
@@ -190,7 +215,8 @@ static void list_thread(struct arena *arena, struct listing *listing, const stru
         return;
     struct deed last = last_by_person(arena, session, row, &thread);
     if (listing->json)
-        print_json_item(thread_json(arena, row, &thread, last, mark), listing->printed);
+        print_json_item(thread_json(arena, session->config, row, &thread, last, mark),
+                        listing->printed);
     else
         print_line(arena, listing, row, &thread, last);
     listing->printed++;

@@ -6,7 +6,8 @@
 
 #include "gitbox/base/digest.h"
 #include "gitbox/base/table.h"
-#include "gitbox/base/text.h"
+#include "gitbox/notice/markdown.h"
+#include "gitbox/report/output.h"
 
 /* Two senders' mails of one merge or closing come within this time. */
 enum { ECHO_SECONDS = 3600 };
@@ -14,28 +15,29 @@ enum { ECHO_SECONDS = 3600 };
 enum { MAX_GIST = 300 };
 
 /* The copies that make one passage, by date. */
-struct bundle {
+struct copy_group {
     ARRAY_OF(const struct copy *) copies;
     bool is_reopening;
     bool is_retold; /* its text is that of an earlier opening */
 };
 
-struct bundling {
+struct grouping {
     struct arena *arena;
-    ARRAY_OF(struct bundle *) bundles;
+    ARRAY_OF(struct copy_group *) groups;
     struct table by_post;
-    const struct bundle *last_event;
+    const struct copy_group *last_event;
     bool has_opened, has_ended;
 };
 
-static struct bundle *begin_bundle(struct bundling *b, const struct copy *copy)
+static struct copy_group *begin_group(struct grouping *b, const struct copy *copy)
 {
-    struct bundle *bundle = arena_alloc(b->arena, sizeof *bundle);
-    *ARRAY_PUSH(b->arena, &bundle->copies) = copy;
-    return *ARRAY_PUSH(b->arena, &b->bundles) = bundle;
+    struct copy_group *group = arena_alloc(b->arena, sizeof *group);
+    *ARRAY_PUSH(b->arena, &group->copies) = copy;
+    return *ARRAY_PUSH(b->arena, &b->groups) = group;
 }
 
-static bool reopens(const struct bundling *b, const struct bundle *opening, const struct copy *copy)
+static bool reopens(const struct grouping *b, const struct copy_group *opening,
+                    const struct copy *copy)
 {
     if (copy->event != EVENT_OPENED || copy->row != GROUND_NO_ID)
         return false;
@@ -45,21 +47,21 @@ static bool reopens(const struct bundling *b, const struct bundle *opening, cons
     return is_second || b->has_ended || !*copy->post;
 }
 
-static void add_event(struct bundling *b, const struct copy *copy, bool is_reopening)
+static void add_event(struct grouping *b, const struct copy *copy, bool is_reopening)
 {
     const struct copy *last = b->last_event ? b->last_event->copies.items[0] : NULL;
     bool is_echo = last && last->event == copy->event && last->source != copy->source &&
                    copy->date - last->date < ECHO_SECONDS;
     if (is_echo || verdict_is_repeat(copy->verdict))
         return;
-    struct bundle *bundle = begin_bundle(b, copy);
-    bundle->is_reopening = is_reopening;
-    bundle->is_retold = is_reopening && b->has_opened;
-    b->last_event = bundle;
+    struct copy_group *group = begin_group(b, copy);
+    group->is_reopening = is_reopening;
+    group->is_retold = is_reopening && b->has_opened;
+    b->last_event = group;
     b->has_ended |= copy->event == EVENT_CLOSED || copy->event == EVENT_MERGED;
 }
 
-static void add_copy(struct bundling *b, const struct copy *copy)
+static void add_copy(struct grouping *b, const struct copy *copy)
 {
     /* Where there is only one sender, that is a comment which its review has too. */
     if (copy->covered == CAUSE_OUTRANKED && source_traits[copy->source].is_self_hosted)
@@ -67,19 +69,19 @@ static void add_copy(struct bundling *b, const struct copy *copy)
     uint64_t key =
         digest_add(post_is_shared(copy->source, copy->post) ? 0 : person_digest(0, copy->actor),
                    span_of(copy->post));
-    struct bundle *bundle = table_get(&b->by_post, key);
-    bool is_reopening = reopens(b, bundle, copy);
+    struct copy_group *group = table_get(&b->by_post, key);
+    bool is_reopening = reopens(b, group, copy);
     if (is_reopening || !*copy->post)
         add_event(b, copy, is_reopening);
-    else if (bundle)
-        *ARRAY_PUSH(b->arena, &bundle->copies) = copy;
+    else if (group)
+        *ARRAY_PUSH(b->arena, &group->copies) = copy;
     else
-        table_set(&b->by_post, key, begin_bundle(b, copy));
+        table_set(&b->by_post, key, begin_group(b, copy));
     b->has_opened |= copy->event == EVENT_OPENED;
 }
 
 /* A whole text comes before one that may be cut, and any sender's edit before a first wording. */
-static int standing_of(const struct copy *copy)
+static int rank_of(const struct copy *copy)
 {
     if (!copy->public_text.len)
         return 0;
@@ -88,13 +90,12 @@ static int standing_of(const struct copy *copy)
     return source_traits[copy->source].may_be_cut ? 2 : copy->verdict == VERDICT_REVISED ? 4 : 3;
 }
 
-static const struct copy *latest_wording(const struct bundle *bundle)
+static const struct copy *latest_wording(const struct copy_group *group)
 {
-    const struct copy *best = bundle->copies.items[0];
-    ARRAY_EACH (copy, &bundle->copies)
-        if (standing_of(*copy) > standing_of(best) ||
-            (standing_of(*copy) == standing_of(best) &&
-             (*copy)->confirmed.date >= best->confirmed.date))
+    const struct copy *best = group->copies.items[0];
+    ARRAY_EACH (copy, &group->copies)
+        if (rank_of(*copy) > rank_of(best) ||
+            (rank_of(*copy) == rank_of(best) && (*copy)->confirmed.date >= best->confirmed.date))
             best = *copy;
     return best;
 }
@@ -129,15 +130,16 @@ static void add_extras(struct arena *arena, struct passage *passage, const struc
     }
 }
 
-static struct passage passage_of(struct arena *arena, const struct bundle *bundle)
+static struct passage passage_of(struct arena *arena, const struct copy_group *group)
 {
-    struct passage passage = {bundle->copies.items[0], .is_reopening = bundle->is_reopening};
-    if (bundle->is_retold)
+    struct passage passage = {.first = group->copies.items[0], .is_reopening = group->is_reopening};
+    if (group->is_retold)
         return passage;
-    const struct copy *latest = latest_wording(bundle);
+    const struct copy *latest = latest_wording(group);
+    passage.date = latest->date;
     struct span texts = latest->public_text;
     struct remark remark = {.text = span_take_until(&texts, NOTICE_SEPARATOR)};
-    ARRAY_EACH (copy, &bundle->copies) {
+    ARRAY_EACH (copy, &group->copies) {
         struct span paths = (*copy)->paths;
         remark.path = remark.path.len ? remark.path : span_take_until(&paths, NOTICE_SEPARATOR);
         passage.is_removed |= (*copy)->verdict == VERDICT_REMOVED;
@@ -146,7 +148,7 @@ static struct passage passage_of(struct arena *arena, const struct bundle *bundl
     if (remark.text.len)
         *ARRAY_PUSH(arena, &passage.remarks) = remark;
     struct table taken = {arena};
-    ARRAY_EACH (copy, &bundle->copies)
+    ARRAY_EACH (copy, &group->copies)
         if (!source_traits[(*copy)->source].may_be_cut || *copy == latest)
             add_extras(arena, &passage, *copy, &taken);
     return passage;
@@ -158,23 +160,48 @@ static bool is_report(const struct config *config, const struct copy *copy)
            config_is_bot(config, copy->actor);
 }
 
-/* By id, as under `keep`: a late edit does not make a report the newest. */
-static struct table newest_reports(struct arena *arena, const struct config *config,
-                                   const struct transcript *all)
+/* A fresh edit is the newest. */
+static int newest_first(const void *a, const void *b)
 {
-    struct table newest = {arena};
-    ARRAY_EACH (passage, all) {
-        if (!is_report(config, passage->first))
-            continue;
-        uint64_t robot = person_digest(0, passage->first->actor);
-        struct passage *rival = table_get(&newest, robot);
-        bool wins =
-            !rival || post_position(passage->first->post) > post_position(rival->first->post);
-        struct passage *winner = wins ? passage : rival;
-        winner->earlier_reports = rival ? rival->earlier_reports + 1 : 0;
-        table_set(&newest, robot, winner);
+    const struct passage *left = *(struct passage *const *)a, *right = *(struct passage *const *)b;
+    int64_t own = post_position(left->first->post), other = post_position(right->first->post);
+    if (left->is_removed != right->is_removed)
+        return left->is_removed ? 1 : -1;
+    if (left->date != right->date)
+        return left->date > right->date ? -1 : 1;
+    return (own < other) - (own > other);
+}
+
+struct report {
+    struct passage *passage;
+    struct report_kind kind;
+};
+
+/* Leaves only the newest of each robot and kind with a `first`. */
+static void drop_earlier_reports(struct arena *arena, const struct config *config,
+                                 const struct transcript *all)
+{
+    ARRAY_OF(struct passage *) reports = {0};
+    ARRAY_OF(struct report) kept = {0};
+    ARRAY_EACH (passage, all)
+        if (is_report(config, passage->first))
+            *ARRAY_PUSH(arena, &reports) = passage;
+    if (reports.count)
+        qsort(reports.items, reports.count, sizeof(struct passage *), newest_first);
+    ARRAY_EACH (each, &reports) {
+        struct passage *passage = *each;
+        const char *robot = passage->first->actor;
+        struct report_kind kind = report_kind_of(
+            robot, passage->remarks.count ? passage->remarks.items[0].text : span_of(""));
+        ARRAY_EACH (newer, &kept)
+            if (passage->first && person_is(newer->passage->first->actor, robot) &&
+                report_kinds_agree(robot, newer->kind, kind)) {
+                newer->passage->earlier_reports++;
+                passage->first = NULL;
+            }
+        if (passage->first)
+            *ARRAY_PUSH(arena, &kept) = (struct report){.passage = passage, .kind = kind};
     }
-    return newest;
 }
 
 static int by_date(const void *a, const void *b)
@@ -188,54 +215,55 @@ static int by_date(const void *a, const void *b)
 struct transcript transcript_of(struct arena *arena, const struct config *config,
                                 struct copies *copies)
 {
-    struct bundling bundling = {arena, .by_post = {arena}};
+    struct grouping grouping = {arena, .by_post = {arena}};
     struct transcript all = {0}, kept = {0};
     if (copies->count)
         qsort(copies->items, copies->count, sizeof *copies->items, by_date);
     ARRAY_EACH (copy, copies)
-        add_copy(&bundling, copy);
-    ARRAY_EACH (bundle, &bundling.bundles)
-        *ARRAY_PUSH(arena, &all) = passage_of(arena, *bundle);
-    struct table newest = newest_reports(arena, config, &all);
+        add_copy(&grouping, copy);
+    ARRAY_EACH (group, &grouping.groups)
+        *ARRAY_PUSH(arena, &all) = passage_of(arena, *group);
+    drop_earlier_reports(arena, config, &all);
     ARRAY_EACH (passage, &all)
-        if (!is_report(config, passage->first) ||
-            table_get(&newest, person_digest(0, passage->first->actor)) == passage)
+        if (passage->first)
             *ARRAY_PUSH(arena, &kept) = *passage;
     return kept;
 }
 
-/* Appends the lines that are the writer's own prose. One that mentions `whom` starts afresh. */
-static void add_prose(struct buf *gist, const char *host, struct span text, const char **whom)
+static int is_no_space(int c)
 {
-    bool in_comment = false;
+    return !isspace(c);
+}
+
+/* Appends the writer's own words. A line that mentions `whom` starts afresh. */
+static void add_words(struct buf *gist, const char *host, struct span text, const char **whom)
+{
     for (struct span line; span_take_line(&text, &line) && (gist->len < MAX_GIST || **whom);) {
-        line = span_trim(line);
-        bool is_hidden = in_comment || span_starts(line, "<!--");
-        in_comment = is_hidden && !span_find(line, "-->");
-        if (is_hidden || span_starts(line, ">") || span_starts(line, "```"))
-            continue;
         struct names mentions = {0};
         if (**whom)
-            mentions_scan(gist->arena, host, line, &mentions);
+            prose_add_mentions(gist->arena, host, line, &mentions);
         if (names_has(&mentions, *whom)) {
             gist->len = 0;
             *whom = "";
         }
-        while (line.len && gist->len < MAX_GIST) {
+        while (span_take_while(&line, isspace), line.len && gist->len < MAX_GIST) {
             buf_add_string(gist, gist->len ? " " : "");
-            const char *start = line.data;
-            while (line.len && !isspace((unsigned char)*line.data))
-                line = span_from(line, 1);
-            buf_add(gist, span_head(span_between(start, line.data), MAX_GIST));
-            span_take_while(&line, isspace);
+            buf_add(gist, span_head(span_take_while(&line, is_no_space), MAX_GIST));
         }
     }
 }
 
 const char *passage_gist(struct arena *arena, const struct passage *passage, const char *whom)
 {
-    struct buf gist = {arena};
-    ARRAY_EACH (remark, &passage->remarks)
-        add_prose(&gist, passage->first->key.host, remark->text, &whom);
-    return text_line(arena, buf_span(&gist));
+    struct arena scratch = {0};
+    struct buf gist = {.arena = &scratch};
+    size_t allowance = MARKDOWN_ALLOWANCE;
+    ARRAY_EACH (remark, &passage->remarks) {
+        struct markdown text = markdown_read(&scratch, remark->text, &allowance);
+        add_words(&gist, passage->first->key.host, text.shown, &whom);
+        add_words(&gist, passage->first->key.host, text.rest, &whom);
+    }
+    const char *line = printable(arena, printable_block(&scratch, buf_span(&gist)));
+    arena_free(&scratch);
+    return line;
 }

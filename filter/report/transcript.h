@@ -14,9 +14,10 @@ struct remark {
 
 struct passage {
     const struct copy *first; /* the earliest copy, for the date, actor, event and post */
+    time_t date;              /* of its latest wording */
     ARRAY_OF(struct remark) remarks;
     bool is_reopening, is_edited, is_removed;
-    int earlier_reports; /* by the same robot, which are left out */
+    int earlier_reports; /* of the same robot and kind, which are left out */
 };
 
 struct transcript {

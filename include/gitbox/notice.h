@@ -18,7 +18,8 @@ enum source {
     SOURCE_GITHUB,
     SOURCE_GERRIT,
     SOURCE_GITEA,
-    SOURCE_GITLAB
+    SOURCE_GITLAB,
+    SOURCE_GITHUB_ENTERPRISE,
 };
 enum event {
     EVENT_OPENED,
@@ -71,6 +72,27 @@ struct report_kind {
     uint32_t job, first_line;
 };
 
+enum vote { VOTE_NONE, VOTE_APPROVAL, VOTE_OBJECTION, VOTE_PASS, VOTE_FAIL };
+extern const char *const vote_names[];
+
+/* A sign-off or a robot's result, and the words that say so. Whose counts is for rules/ to say. */
+struct finding {
+    enum vote vote;
+    const char *words; /* NULL for VOTE_NONE */
+};
+
+/* What a post says, as far as turns and the state of a review go. */
+struct remarks {
+    struct finding finding;
+    struct names named;      /* the mentions that only thank, credit or cc */
+    struct names addressed;  /* the other mentions, */
+    struct names questioned; /* and those of them with a question or request */
+    bool asks;               /* it has a question or request, for whomever */
+    bool is_directed;        /* it starts by naming those whom it is for */
+    bool is_thanks;          /* it has nothing but thanks or a cc */
+    uint32_t start, quote;   /* digests of its first words, and of the first that it quotes; or 0 */
+};
+
 struct notice {
     enum source source;
     struct thread_key key; /* before aliases */
@@ -98,6 +120,8 @@ struct notice {
     const char *author;            /* or NULL */
     struct names reviewers, asked; /* all so far, and those whom this mail asks */
     struct names attention;        /* whose turn it is, if it `states_attention` */
+    struct names assigned;         /* by this mail; "" is the reader */
+    struct names retracted;        /* whose approvals or objections it says are gone */
     bool states_attention;
 
     time_t date;        /* no later than its arrival */
@@ -108,6 +132,7 @@ struct notice {
     uint64_t text_digest, extras_digest; /* 0 where there is none */
     uint64_t escaped_digest; /* of the text as sent, which `id` rests on, if it came escaped */
     struct report_kind kind;
+    struct remarks remarks;
     struct span words; /* see notice_words() */
 };
 
@@ -138,6 +163,14 @@ const char *notice_marking_fields(struct arena *arena);
 void notice_pack(struct buf *packed, const struct notice *notice);
 struct notice *notice_unpack(struct arena *arena, struct span packed);
 
+/* Derives `mentions`, `kind` and `remarks` from the text. notice_recognise() does that itself. */
+void notice_read_remarks(struct arena *arena, struct notice *notice);
+
+/* The same for a notice that is made up from a stored copy, whose public text and paths it borrows.
+ * It needs `source`, `key`, `type`, `event`, `actor` and `post`. */
+void notice_restore(struct arena *arena, struct notice *notice, struct span public_text,
+                    struct span paths);
+
 struct report_kind report_kind_of(const char *actor, struct span text);
 
 /* Whether two of an actor's reports are of one kind, which they are unless they plainly differ; and
@@ -154,6 +187,12 @@ bool post_is_in_conversation(const char *post, enum event event, bool has_extras
 /* Whether the actor wrote something, as opposed to pressing a button. */
 bool event_is_writing(enum event event);
 bool notice_is_writing(const struct notice *notice);
+
+/* Whether it is a comment on code, or a verdict on the whole. */
+bool event_is_review(enum event event);
+
+/* Whether the forge mails it because the thread is assigned to the reader. */
+bool notice_is_for_assignee(const struct notice *notice);
 
 /* Whether a mail of this event can be the request for the reader's review, and whether this one is.
  * Later mail may only say that there has been one. */
@@ -176,8 +215,10 @@ const char *notice_text_paths(struct arena *arena, const struct notice *notice);
 struct span notice_words(struct arena *arena, struct span text);
 struct span notice_own_words(struct arena *arena, const struct notice *notice);
 
-/* Adds the logins, teams and addresses that Markdown `text` on `host` @-mentions outside code and
- * quotations. */
+/* Adds the logins, teams and addresses that plain text on `host` @-mentions; and those that
+ * Markdown does outside code and quotations. */
+void prose_add_mentions(struct arena *arena, const char *host, struct span prose,
+                        struct names *mentions);
 void mentions_scan(struct arena *arena, const char *host, struct span text, struct names *mentions);
 
 #endif

@@ -23,7 +23,8 @@ struct situation {
     bool followed, muted;
     unsigned lacks; /* NEEDS_ bits for what could not be read */
     time_t now;
-    struct allowance *allowance; /* private to rules/ */
+    struct allowance *allowance; /* these are private to rules/ */
+    struct arena *arena;
 };
 
 enum trial_result {

@@ -14,6 +14,9 @@ bool person_is(const char *person, const char *other);
 /* Whether the login, the name or the address fits a pattern in which `*` is special. */
 bool person_matches(const char *pattern, const char *person);
 
+/* Whether it is "ORG/TEAM". */
+bool person_is_team(const char *person);
+
 /* As digest_add(), of a person without regard to case. */
 uint64_t person_digest(uint64_t so_far, const char *person);
 

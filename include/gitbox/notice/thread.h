@@ -4,6 +4,7 @@
 #ifndef GITBOX_THREAD_H
 #define GITBOX_THREAD_H
 
+#include "gitbox/base/table.h"
 #include "gitbox/notice.h"
 
 enum fact_kind {
@@ -14,6 +15,25 @@ enum fact_kind {
     FACT_REVIEW_REQUEST, /* of a person, or of the reader if it is "" */
     FACT_AUTHOR,         /* by a mail that need not be theirs */
     FACT_ATTENTION,      /* the forge says whose turn it is; "" comes with every such statement */
+
+    FACT_NAMED,          /* a mention that only thanks, credits or is a cc */
+    FACT_QUESTION,       /* for a person who is mentioned too; or "", as the post asks something */
+    FACT_SHARED_REQUEST, /* for a review: of the reader, unless they have been asked before */
+    FACT_ASSIGNMENT,     /* of a person, or of the reader if it is "" */
+    FACT_ASSIGNEE,       /* the reader is one, since some time */
+    FACT_RETRACTION,     /* of a person's approval or objection */
+
+    /* These are about one wording of a post, and their values are not people. */
+    FACT_APPROVAL,
+    FACT_OBJECTION,
+    FACT_PASS, /* this and the next have the report's kind */
+    FACT_FAIL,
+    FACT_THANKS,
+    FACT_DIRECTED,
+    FACT_START,
+    FACT_QUOTE,
+    FACT_EDIT,
+    FACT_REMOVAL,
 };
 extern const char *const fact_names[];
 
@@ -29,13 +49,20 @@ struct bookmark {
     size_t passed;
 };
 
+/* Who has opened threads in a repository. */
+struct repo_history {
+    struct table first_numbers; /* to an int64_t, from person_digest(0, author) */
+    time_t since;               /* when its earliest mail was sent; or 0 */
+};
+
 /* Facts that many notices share. They are only ever appended to, so that each question need look
  * at each of them once, however long the thread grows. */
 struct known_facts {
     struct arena *arena; /* which owns the rest */
     ARRAY_OF(struct fact) facts;
     ARRAY_OF(struct bookmark) bookmarks;
-    struct timeline *timeline; /* once it has been asked for */
+    struct timeline *timeline;          /* once it has been asked for */
+    const struct repo_history *history; /* if the rules need it; else NULL */
 };
 
 struct thread {
@@ -61,6 +88,11 @@ struct thread thread_of_notice(struct arena *arena, const struct notice *notice)
 
 void thread_add_facts(struct arena *arena, struct thread *thread, enum fact_kind kind,
                       const struct names *values, const char *by);
+
+/* Adds the fact for a notice's sign-off, objection or result. */
+void thread_add_vote(struct arena *arena, struct thread *thread, const struct notice *notice,
+                     enum vote vote);
+
 void thread_merge(struct arena *arena, struct thread *into, const struct thread *from);
 
 /* Whether `answers` says true of any fact. Once it has said false of one, it must always do so for
@@ -72,7 +104,7 @@ bool thread_has_fact(const struct thread *thread, const void *question,
 const char *thread_url(struct arena *arena, const struct thread_key *key,
                        const struct thread *thread, const char *post);
 
-/* Those who commented on the code or gave a review, the author excepted. */
-struct names thread_reviewers(struct arena *arena, const struct thread *thread);
+/* Whether its title says WIP or draft. */
+bool thread_is_draft(const struct thread *thread);
 
 #endif

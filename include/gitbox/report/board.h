@@ -4,6 +4,7 @@
 #ifndef GITBOX_BOARD_H
 #define GITBOX_BOARD_H
 
+#include "gitbox/report/review.h"
 #include "gitbox/rules/turn.h"
 #include "gitbox/work/attention.h"
 
@@ -23,6 +24,8 @@ struct card {
     bool is_muted;
     bool is_unanswered;    /* a new thread in which nobody but its author and robots has written */
     bool mentions_me_late; /* since it was finished */
+
+    struct review_facts review;
 
     enum reason reason; /* these are for LIST_TURN */
     struct act cause;
@@ -51,7 +54,7 @@ struct board board_make(struct session *session, struct period period, const cha
  * or that has failed. */
 bool board_complete(struct session *session, struct board *board);
 
-/* "alice mentioned you" */
+/* "mention from alice" */
 const char *card_reason(struct arena *arena, const struct card *card);
 
 /* Its state and marks, as "merged, mentions you"; or "". */

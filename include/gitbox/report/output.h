@@ -26,6 +26,9 @@ const char *hyperlink(struct arena *arena, const char *url, const char *text);
 size_t output_columns(void);
 size_t output_rows(void);
 
+/* text_block(), with Unicode's line ends as newlines. */
+const char *printable_block(struct arena *arena, struct span text);
+
 /* text_line() of a string, and of a person's name. */
 const char *printable(struct arena *arena, const char *text);
 const char *printable_name(struct arena *arena, const char *person);

@@ -22,13 +22,14 @@ enum {
     NEEDS_TIMELINE = 8,
     NEEDS_TIMELINE_ONCE = 16, /* so that it is not worth keeping in memory */
     NEEDS_ATTENTION = 32,     /* the timeline, if a forge may have attention sets */
+    NEEDS_HISTORY = 64,       /* who has opened the repository's other threads */
 };
 
 struct config {
     const char *path;
     struct names errors; /* "FILE:LINE: what"; if there are any, the rest is not to be used */
 
-    struct names me, bots;
+    struct names me, bots, people;
     struct names forges;     /* the hosts to believe, besides DEFAULT_HOST */
     struct names forwarders; /* domains through which real notices come */
     ARRAY_OF(struct alias) aliases;
@@ -49,9 +50,10 @@ struct config {
     struct names doveadm;
 
     const struct entry *rules, *trust, *tests; /* private to rules/; never NULL */
+    const struct entry *reports, *teams;       /* likewise */
     ARRAY_OF(struct pattern_use) patterns;     /* likewise */
     unsigned needs;                            /* a set of NEEDS_ bits, for all rules */
-    bool has_keep;
+    bool has_keep, names_reviewer;             /* the latter in a template */
 };
 
 /* Reads `path`. A missing file gives the defaults, unless it `must_exist`. */
@@ -60,7 +62,8 @@ struct config *config_load(struct arena *arena, const char *path, bool must_exis
 /* The same for text in hand; `path` is for messages and for relative file names. */
 struct config *config_parse(struct arena *arena, const char *path, struct span text);
 
-/* Whether this is a robot: a "[bot]" login, a well-known one, or one in `bots`. */
+/* Whether this is a robot: one in `bots` or `reports`, or else one that is well known or
+ * named like one, and is not in `people`. */
 bool config_is_bot(const struct config *config, const char *login);
 bool config_is_me(const struct config *config, const char *login);
 

@@ -7,7 +7,15 @@
 #include "gitbox/rules/config.h"
 
 /* In falling order of urgency. */
-enum reason { REASON_REVIEW, REASON_MENTION, REASON_REPLY, REASON_ANSWER, REASON_NONE };
+enum reason {
+    REASON_REVIEW,
+    REASON_ASSIGNED,
+    REASON_MENTION,
+    REASON_REPLY,
+    REASON_ANSWER,
+    REASON_CHECKS,
+    REASON_NONE,
+};
 extern const char *const reason_names[];
 
 struct turn {
@@ -19,10 +27,13 @@ struct turn {
 /* The thread must have been recalled with its timeline. Muting is the caller's to mind. */
 struct turn turn_of(struct arena *arena, const struct config *config, const struct thread *thread);
 
-/* Whether a notice is of a kind that makes it the user's turn, whatever has happened since. The
+/* Whether a notice is of a kind that can make it the user's turn, whatever its words are. The
  * thread must have its facts, and its timeline too if the notice has an attention set. */
 bool turn_is_given_by(struct arena *arena, const struct config *config, const struct thread *thread,
                       const struct notice *notice);
+
+/* Whether it is a request to the team `whom`. */
+bool turn_is_for_team(const struct act *act);
 
 /* Anyone but the user and the robots. */
 bool is_person(const struct config *config, const char *login);

@@ -1,0 +1,186 @@
+/* Whom a post mentions, and what it wants of them. The words are English. A mention in any other
+ * language is a plain one or, with a question mark, a question; both give a turn. */
+#include "prose.h"
+
+#include <ctype.h>
+
+#include "gitbox/base/digest.h"
+#include "gitbox/mail/scan.h"
+
+enum { MAX_MENTION = 140, MAX_MENTIONS = 10000, START = 20 };
+enum { MAX_THANKS = 40, USUAL_LOGIN = 12 };
+
+enum cue { ASKS = 1, THANKS = 2, COPIES = 4, CREDITS = 8, HAS_NEWS = 16 };
+
+/* In lower case, with a space for whatever is between words and "@" for a mention. */
+static const struct {
+    enum cue cue;
+    const char *phrases;
+} cues[] = {
+    {.cue = ASKS,
+     .phrases = "|please|pls|plz|ptal|ping|wdyt|thoughts|can you|could you|would you|will you|"
+                "do you|you could|you can|you should|me know|a look|another look|for review|"},
+    {.cue = THANKS, .phrases = "|thanks|thank|thx|kudos|congrats|congratulations|"},
+    {.cue = COPIES, .phrases = "|cc|fyi|"},
+    {.cue = CREDITS,
+     .phrases = "|by @|with @|as @|from @|of @|per @|like @|@ s|@ said|@ suggested|@ mentioned|"
+                "@ pointed|@ noted|"},
+    {.cue = HAS_NEWS,
+     .phrases = "|addressed|updated|fixed|done|pushed|rebased|reverted|resolved|changed|but|"},
+};
+
+static int is_login_byte(int c)
+{
+    return isalnum(c) || c == '-' || c == '_';
+}
+
+static int is_address_byte(int c)
+{
+    return is_login_byte(c) || c == '.' || c == '+' || c == '@';
+}
+
+/* Takes all up to the end of the next mention, and returns its name; nothing if there is none. */
+static struct span take_mention(struct span *text, const char *host)
+{
+    const char *start = text->data;
+    while (scan_past(text, "@")) {
+        int before = text->data - 1 > start ? (unsigned char)text->data[-2] : ' ';
+        if (isalnum(before) || before == '/') /* in an address or a URL */
+            continue;
+        /* Only GitHub's names never have a dot. */
+        struct span name = strcmp(host, DEFAULT_HOST) == 0 ? span_take_while(text, is_login_byte)
+                                                           : span_take_while(text, is_address_byte);
+        while (span_take_suffix(&name, "."))
+            *text = span_between(span_end(name), span_end(*text));
+        struct span team = *text;
+        if (name.len && span_take(&team, "/") && span_take_while(&team, is_login_byte).len)
+            *text = team;
+        span_take(text, "[bot]");
+        if (name.len && text->data - name.data <= MAX_MENTION)
+            return span_between(name.data, text->data);
+    }
+    return span_of("");
+}
+
+void prose_add_mentions(struct arena *arena, const char *host, struct span prose,
+                        struct names *mentions)
+{
+    for (struct span name;
+         mentions->count < MAX_MENTIONS && (name = take_mention(&prose, host)).len;)
+        names_add(arena, mentions, arena_string(arena, name));
+}
+
+struct span prose_take_sentence(struct span *prose)
+{
+    span_take_while(prose, isspace);
+    size_t len = 0;
+    for (char last = ' '; len < prose->len && prose->data[len] != '\n'; last = prose->data[len++])
+        if (prose->data[len] == ' ' && (last == '.' || last == '!' || last == '?'))
+            break;
+    struct span sentence = span_head(*prose, len);
+    *prose = span_from(*prose, len);
+    return sentence;
+}
+
+static int is_between_words(int c)
+{
+    return !isalnum(c) && c != '@';
+}
+
+static unsigned cue_of(const char *phrase)
+{
+    for (size_t i = 0; i < COUNT_OF(cues); i++)
+        if (strstr(cues[i].phrases, phrase))
+            return cues[i].cue;
+    return 0;
+}
+
+static unsigned cues_in(struct span sentence)
+{
+    enum { MAX_WORD = 15 };
+    struct span end = span_trim_end(sentence);
+    unsigned found = span_find(sentence, "? ") || span_find(sentence, "?)") ||
+                             span_take_suffix(&end, "?") || span_find(sentence, "\uff1f")
+                         ? ASKS
+                         : 0;
+    /* It holds "|PREVIOUS WORD|", and then "|WORD|" at its end. */
+    char phrase[2 * MAX_WORD + 4] = "|";
+    for (size_t at = 1; span_take_while(&sentence, is_between_words), sentence.len;) {
+        bool is_mention = span_take(&sentence, "@");
+        struct span word = span_head(span_take_while(&sentence, is_login_byte), MAX_WORD);
+        word = is_mention ? span_of("@") : word;
+        phrase[at] = ' ';
+        for (size_t i = 0; i < word.len; i++)
+            phrase[at + 1 + i] = (char)tolower((unsigned char)word.data[i]);
+        memcpy(phrase + at + 1 + word.len, "|", 2);
+        found |= cue_of(phrase);
+        phrase[at] = '|';
+        found |= cue_of(phrase + at);
+        memmove(phrase + 1, phrase + at + 1, word.len);
+        at = 1 + word.len;
+    }
+    return found;
+}
+
+/* The people whom one sentence names. What follows is for them too, until others are named. */
+struct address {
+    struct names names;
+    unsigned own, following; /* cues */
+};
+
+static void sort_mentions(struct arena *arena, const struct address *address, struct notice *notice)
+{
+    bool is_third_person = (address->own & (CREDITS | ASKS)) == CREDITS;
+    unsigned all = address->own | (is_third_person ? 0 : address->following);
+    bool is_aside =
+        is_third_person || address->own & COPIES || (address->own & THANKS && !(all & HAS_NEWS));
+    struct remarks *remarks = &notice->remarks;
+    names_add_all(arena, &notice->mentions, &address->names);
+    names_add_all(arena, is_aside && !(all & ASKS) ? &remarks->named : &remarks->addressed,
+                  &address->names);
+    if (all & ASKS)
+        names_add_all(arena, &remarks->questioned, &address->names);
+}
+
+void prose_read(struct arena *arena, const struct markdown *text, struct notice *notice)
+{
+    struct remarks *remarks = &notice->remarks;
+    struct address address = {0};
+    bool is_first = true;
+    for (struct span rest = text->prose, sentence; (sentence = prose_take_sentence(&rest)).len;) {
+        struct address next = {.own = cues_in(sentence)};
+        prose_add_mentions(arena, notice->key.host, sentence, &next.names);
+        remarks->asks |= (next.own & ASKS) != 0;
+        remarks->is_directed |= is_first && next.names.count && !notice->extras.count &&
+                                !(next.own & CREDITS) &&
+                                (span_starts(sentence, "@") || next.own & THANKS);
+        is_first = false;
+        if (!next.names.count) {
+            address.following |= next.own;
+            continue;
+        }
+        sort_mentions(arena, &address, notice);
+        address = next;
+    }
+    sort_mentions(arena, &address, notice);
+}
+
+bool prose_is_thanks(struct span prose)
+{
+    prose = span_trim(prose);
+    if (prose.len > MAX_THANKS + USUAL_LOGIN * span_count(prose, '@') || span_find(prose, "`"))
+        return false;
+    unsigned found = cues_in(prose);
+    return found & (THANKS | COPIES) && !(found & (ASKS | HAS_NEWS));
+}
+
+uint32_t prose_start(struct span prose)
+{
+    char letters[START];
+    size_t count = 0;
+    for (size_t i = 0; i < prose.len && count < START; i++)
+        if (!isspace((unsigned char)prose.data[i]))
+            letters[count++] = prose.data[i];
+    return count < START ? 0
+                         : (uint32_t)digest_of((struct span){.data = letters, .len = START}) | 1;
+}

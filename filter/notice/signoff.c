@@ -1,0 +1,124 @@
+/* Sign-offs and objections. One counts only if nothing but harmless words lead up to it in its
+ * clause, which rules out "not LGTM", "Concept ACK" and "thanks for your +1" alike. */
+#include "prose.h"
+
+#include <ctype.h>
+
+#include "gitbox/base/text.h"
+#include "gitbox/mail/scan.h"
+
+enum { MAX_WORDS = 200 };
+
+static const char *const harmless[] = {
+    "this",   "the",    "it",      "pr",     "patch",   "change",   "changes",   "code",
+    "fix",    "latest", "overall", "all",    "i",       "am",       "i'm",       "so",
+    "and",    "but",    "also",    "still",  "now",     "ok",       "yes",       "thanks",
+    "review", "cr",     "re",      "tested", "lightly", "untested", "otherwise", "post",
+    "merge",  "big",    "strong",  "late",   NULL};
+static const char *const before_objection[] = {"concept", "approach", "weak", NULL};
+static const char *const approvals[] = {"lgtm", "tack", "utack", "reack", NULL};
+
+/* After any other word, "+1" is a number, or agrees with one remark. */
+static const char *const after_number[] = {"from",   "pending", "binding", "non",      "lgtm",
+                                           "thanks", "thank",   "once",    "after",    "again",
+                                           "until",  "because", "looks",   "assuming", NULL};
+static const char *const whole_change[] = {
+    "for the patch",   "for this patch", "for the pr", "for this pr", "for the change",
+    "for this change", "for merg",       "to merg",    "on this pr",  NULL};
+
+static int is_in_clause(int c)
+{
+    return !strchr(",;:()", c) && c != 0xE2; /* which starts a dash or a sign */
+}
+
+static int is_gap(int c)
+{
+    return isspace(c) || c == '.' || c == '!' || c > 0x7F;
+}
+
+static int is_word_byte(int c)
+{
+    return !is_gap(c) && c != '-';
+}
+
+static struct span take_word(struct span *clause)
+{
+    span_take_while(clause, is_gap);
+    const char *start = clause->data;
+    span_take(clause, "-");
+    span_take_while(clause, is_word_byte);
+    struct span word = span_between(start, clause->data);
+    if (span_take(clause, ".") && span_take_while(clause, isdigit).len) /* "+1.5" */
+        return span_between(start, clause->data);
+    span_take(clause, "-");
+    span_take_while(clause, is_gap);
+    return word;
+}
+
+static bool is_vote_by_number(struct span after)
+{
+    return !after.len || scan_starts_any(after, whole_change) || span_starts(after, "@") ||
+           scan_is_any(take_word(&after), after_number);
+}
+
+static bool says_looks_good(struct span word, struct span after)
+{
+    if (span_is_nocase(word, "approved"))
+        return !after.len;
+    return (span_is_nocase(word, "looks") || span_is_nocase(word, "look")) &&
+           span_is_nocase(take_word(&after), "good") &&
+           (!after.len || span_starts_nocase(after, "to me"));
+}
+
+/* `may_echo` says that a bare number could be about what someone else has said. */
+static enum vote vote_in(struct span clause, bool is_first, bool may_echo)
+{
+    for (bool may_approve = true; clause.len;) {
+        struct span word = take_word(&clause);
+        if (span_is(word, "+1") || span_is(word, "-1")) {
+            if (may_echo || !may_approve || !is_vote_by_number(clause))
+                return VOTE_NONE;
+            return *word.data == '+' ? VOTE_APPROVAL : is_first ? VOTE_OBJECTION : VOTE_NONE;
+        }
+        if (span_is_nocase(word, "nack"))
+            return VOTE_OBJECTION;
+        if (span_is(word, "ACK") || scan_is_any(word, approvals) || says_looks_good(word, clause))
+            return may_approve ? VOTE_APPROVAL : VOTE_NONE;
+        if (span_starts(word, "@"))
+            may_echo = true;
+        else if (scan_is_any(word, before_objection))
+            may_approve = false;
+        else if (word.len && !scan_is_any(word, harmless))
+            return VOTE_NONE;
+    }
+    return VOTE_NONE;
+}
+
+/* A question, a row of a pasted table, or what is struck out, supposed or someone else's. */
+static bool is_no_statement(struct span sentence)
+{
+    static const char *const starts[] = {"~", "if ", "once ", "when ", "not ", NULL};
+    return span_end(sentence)[-1] == '?' || span_find(sentence, "|") ||
+           scan_starts_any(sentence, starts);
+}
+
+struct finding signoff_find(struct arena *arena, const struct markdown *text)
+{
+    struct finding finding = {0};
+    struct span rest = text->prose, sentence;
+    while ((sentence = prose_take_sentence(&rest)).len) {
+        for (struct span left = sentence; left.len && !is_no_statement(sentence);) {
+            bool is_first = left.data == sentence.data;
+            struct span clause = span_take_while(&left, is_in_clause);
+            bool is_emoji = span_starts(left, ":") && span_is(clause, "+1") && !is_first;
+            enum vote vote = is_emoji ? VOTE_NONE : vote_in(clause, is_first, text->quote.len);
+            left = span_from(left, 1);
+            if (vote && finding.vote && vote != finding.vote)
+                return (struct finding){0};
+            if (vote && !finding.vote)
+                finding = (struct finding){
+                    .vote = vote, .words = text_line(arena, span_head(sentence, MAX_WORDS))};
+        }
+    }
+    return finding;
+}

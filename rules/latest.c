@@ -109,7 +109,7 @@ static void add_post(struct arena *arena, struct latest *latest, const struct ac
     }
     if (!is_own)
         keep_later(&latest->other, act);
-    if (!is_own && !wording->is_directed)
+    if (!is_own && (!wording->is_directed || wording->asks))
         add_reply(latest, act);
 }
 

@@ -4,7 +4,7 @@
 #include "latest.h"
 
 /* A weak turn is over once this many posts have followed it, or one has after this long. */
-enum { FADING_POSTS = 4, FADING_SECONDS = 14 * 24 * 3600 };
+enum { FADING_POSTS = 6, FADING_SECONDS = 21 * 24 * 3600 };
 
 const char *const reason_names[] = {"review", "assigned", "mention", "reply",
                                     "answer", "checks",   NULL};
@@ -124,14 +124,18 @@ static bool has_faded(const struct latest *latest, const struct act *act)
     return false;
 }
 
-/* Whether one of the recent posts is for the user: it quotes their latest, is on the same code, or
- * follows it. One that is for someone by name is a mention or nothing. */
+/* Whether one of the recent posts is for the user: it tells of work done since their latest, quotes
+ * that, is on the same code, or follows it. One that is for someone by name is a mention or
+ * nothing. */
 static bool answers_me(const struct latest *latest, size_t at)
 {
     const struct act *post = latest->recent[at], *own = latest->own;
     const struct wording *said = post->wording;
     if (said->is_thanks || said->is_directed)
         return false;
+    for (size_t i = at; said->has_news && i < RECENT_POSTS; i++)
+        if (own && latest->recent[i] == own)
+            return true;
     if (own &&
         ((said->quote && said->quote == own->wording->start) || said->paths & own->wording->paths))
         return true;

@@ -18,7 +18,8 @@ static const struct {
     const char *phrases;
 } cues[] = {
     {.cue = ASKS,
-     .phrases = "|please|pls|plz|ptal|ping|wdyt|thoughts|can you|could you|would you|will you|"
+     .phrases = "|please|pls|plz|ptal|ping|wdyt|thoughts|opinion|opinions|"
+                "can you|could you|would you|will you|"
                 "do you|you could|you can|you should|me know|a look|another look|for review|"},
     {.cue = THANKS, .phrases = "|thanks|thank|thx|kudos|congrats|congratulations|"},
     {.cue = COPIES, .phrases = "|cc|fyi|"},
@@ -26,7 +27,8 @@ static const struct {
      .phrases = "|by @|with @|as @|from @|of @|per @|like @|@ s|@ said|@ suggested|@ mentioned|"
                 "@ pointed|@ noted|"},
     {.cue = HAS_NEWS,
-     .phrases = "|addressed|updated|fixed|done|pushed|rebased|reverted|resolved|changed|but|"},
+     .phrases = "|addressed|updated|fixed|done|pushed|rebased|reverted|resolved|changed|"
+                "addresses|force-pushed|squashed|"},
 };
 
 static int is_login_byte(int c)
@@ -130,7 +132,7 @@ struct address {
 
 static void sort_mentions(struct arena *arena, const struct address *address, struct notice *notice)
 {
-    bool is_third_person = (address->own & (CREDITS | ASKS)) == CREDITS;
+    bool is_third_person = (address->own & (CREDITS | ASKS | HAS_NEWS)) == CREDITS;
     unsigned all = address->own | (is_third_person ? 0 : address->following);
     bool is_aside =
         is_third_person || address->own & COPIES || (address->own & THANKS && !(all & HAS_NEWS));
@@ -151,6 +153,7 @@ void prose_read(struct arena *arena, const struct markdown *text, struct notice 
         struct address next = {.own = cues_in(sentence)};
         prose_add_mentions(arena, notice->key.host, sentence, &next.names);
         remarks->asks |= (next.own & ASKS) != 0;
+        remarks->has_news |= (next.own & HAS_NEWS) != 0;
         remarks->is_directed |= is_first && next.names.count && !notice->extras.count &&
                                 !(next.own & CREDITS) &&
                                 (span_starts(sentence, "@") || next.own & THANKS);
@@ -168,7 +171,8 @@ void prose_read(struct arena *arena, const struct markdown *text, struct notice 
 bool prose_is_thanks(struct span prose)
 {
     prose = span_trim(prose);
-    if (prose.len > MAX_THANKS + USUAL_LOGIN * span_count(prose, '@') || span_find(prose, "`"))
+    if (prose.len > MAX_THANKS + USUAL_LOGIN * span_count(prose, '@') || span_find(prose, "`") ||
+        span_find(prose, " but "))
         return false;
     unsigned found = cues_in(prose);
     return found & (THANKS | COPIES) && !(found & (ASKS | HAS_NEWS));

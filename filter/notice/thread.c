@@ -5,10 +5,11 @@
 #include <string.h>
 
 const char *const fact_names[] = {
-    "participant", "reviewer", "mention",   "path",           "review_request", "author",
-    "attention",   "named",    "question",  "shared_request", "assignment",     "assignee",
-    "retraction",  "approval", "objection", "pass",           "fail",           "thanks",
-    "directed",    "start",    "quote",     "edit",           "removal",        NULL};
+    "participant", "reviewer",  "mention",    "path",     "review_request",
+    "author",      "attention", "named",      "question", "shared_request",
+    "assignment",  "assignee",  "retraction", "approval", "objection",
+    "pass",        "fail",      "thanks",     "news",     "directed",
+    "start",       "quote",     "edit",       "removal",  NULL};
 
 struct thread thread_unknown(void)
 {
@@ -60,6 +61,7 @@ static void add_wording(struct arena *arena, struct thread *thread, const struct
     } traits[] = {
         {.kind = FACT_QUESTION, .value = remarks->asks},
         {.kind = FACT_THANKS, .value = remarks->is_thanks},
+        {.kind = FACT_NEWS, .value = remarks->has_news},
         {.kind = FACT_DIRECTED, .value = remarks->is_directed},
         {.kind = FACT_EDIT, .value = notice->is_edit},
         {.kind = FACT_START, .value = remarks->start},

@@ -75,7 +75,8 @@ bool wording_is_changed_by(const struct wording *old, const struct wording *fres
         return true;
     return is_later_wording(fresh, old) && fresh->copy != old->copy &&
            (fresh->vote != old->vote || fresh->vote >= VOTE_PASS || fresh->asks != old->asks ||
-            fresh->is_thanks != old->is_thanks || fresh->is_directed != old->is_directed);
+            fresh->has_news != old->has_news || fresh->is_thanks != old->is_thanks ||
+            fresh->is_directed != old->is_directed);
 }
 
 static void begin_wording(struct wording *wording, const struct act *mail)
@@ -101,6 +102,7 @@ static void add_to_wording(struct wording *wording, const struct fact *fact)
             (struct report_kind){.job = (uint32_t)(number >> 32), .first_line = (uint32_t)number};
     }
     wording->asks |= fact->kind == FACT_QUESTION;
+    wording->has_news |= fact->kind == FACT_NEWS;
     wording->is_thanks |= fact->kind == FACT_THANKS;
     wording->is_directed |= fact->kind == FACT_DIRECTED;
     wording->start = fact->kind == FACT_START ? (uint32_t)number : wording->start;

@@ -88,6 +88,7 @@ struct remarks {
     struct names addressed;  /* the other mentions, */
     struct names questioned; /* and those of them with a question or request */
     bool asks;               /* it has a question or request, for whomever */
+    bool has_news;           /* it says that something has been fixed, pushed or the like */
     bool is_directed;        /* it starts by naming those whom it is for */
     bool is_thanks;          /* it has nothing but thanks or a cc */
     uint32_t start, quote;   /* digests of its first words, and of the first that it quotes; or 0 */

@@ -1,7 +1,7 @@
 /* What is known of a thread does not depend on the order in which its notices come. */
 #include "units.h"
 
-#include "gitbox/notice/thread.h"
+#include "gitbox/rules/review.h"
 #include "mails.h"
 
 enum { MAX_MAILS = 5, T0 = 1000000000 };
@@ -80,7 +80,7 @@ static void check_order(const struct history *history, const struct notice **not
     assert_int_equal(thread.state_date, history->state_date);
     assert_int_equal(thread.last_date, history->last_date);
 
-    struct names reviewers = thread_reviewers(scratch, &thread);
+    struct names reviewers = review_reviewers(scratch, &thread, &(struct review){0});
     names_sort(&reviewers);
     assert_string_equal(names_join(scratch, &reviewers, " "), history->reviewers);
 }

@@ -29,6 +29,7 @@ enum fact_kind {
     FACT_PASS, /* this and the next have the report's kind */
     FACT_FAIL,
     FACT_THANKS,
+    FACT_NEWS,
     FACT_DIRECTED,
     FACT_START,
     FACT_QUOTE,

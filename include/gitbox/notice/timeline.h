@@ -34,7 +34,7 @@ struct wording {
 
     enum vote vote;
     struct report_kind kind;
-    bool asks, is_directed, is_thanks;
+    bool asks, has_news, is_directed, is_thanks;
     uint32_t start, quote;
     uint64_t paths;
 

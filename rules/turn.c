@@ -125,13 +125,13 @@ static bool has_faded(const struct latest *latest, const struct act *act)
 }
 
 /* Whether one of the recent posts is for the user: it tells of work done since their latest, quotes
- * that, is on the same code, or follows it. One that is for someone by name is a mention or
+ * that, is on the same code, or follows it. A person's that is for someone by name is a mention or
  * nothing. */
 static bool answers_me(const struct latest *latest, size_t at)
 {
     const struct act *post = latest->recent[at], *own = latest->own;
     const struct wording *said = post->wording;
-    if (said->is_thanks || said->is_directed)
+    if (said->is_thanks || (said->is_directed && !config_is_bot(latest->config, post->actor)))
         return false;
     for (size_t i = at; said->has_news && i < RECENT_POSTS; i++)
         if (own && latest->recent[i] == own)

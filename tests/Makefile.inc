@@ -22,6 +22,7 @@ units_SOURCES = \
 	tests/unit/notice.c \
 	tests/unit/ordinary.c \
 	tests/unit/plan.c \
+	tests/unit/remarks.c \
 	tests/unit/rules.c \
 	tests/unit/senders.c \
 	tests/unit/settle.c \

@@ -92,7 +92,9 @@ static void enter(struct rendering *r, cmark_node *node)
         mark_lines(r, (size_t)cmark_node_get_end_line(node) - r->line, LINE_CODE);
     if (type == CMARK_NODE_HTML_BLOCK)
         add_html(r, span_of(literal));
-    else if (literal && type != CMARK_NODE_HTML_INLINE)
+    else if (type == CMARK_NODE_HTML_INLINE) /* it may be a type's parameter, as in List<T> */
+        buf_add_string(&r->shown, is_quoted(r) || literal[1] == '!' ? "" : literal);
+    else if (literal)
         add_words(r, span_of(literal), type != CMARK_NODE_TEXT);
 }
 

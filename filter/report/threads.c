@@ -86,7 +86,7 @@ static struct deed last_by_person(struct arena *arena, const struct session *ses
     return last;
 }
 
-/* In the order of a pipe's columns, which scripts rely on. */
+/* In the order of a pipe's columns, which scripts rely on. REVIEW is for a terminal. */
 enum {
     NAME,
     STATE,
@@ -166,8 +166,8 @@ static void print_line(struct arena *arena, const struct listing *listing,
         [REVIEW] = review_in_brief(arena, &facts),
     };
     if (!output_is_terminal()) {
-        for (size_t i = 0; i < CELLS; i++)
-            printf("%s%c", cell_text(arena, cells[i]), i + 1 < CELLS ? '\t' : '\n');
+        for (size_t i = 0; i < REVIEW; i++)
+            printf("%s%c", cell_text(arena, cells[i]), i + 1 < REVIEW ? '\t' : '\n');
         return;
     }
     if (listing->printed == 0)

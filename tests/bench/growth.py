@@ -29,6 +29,12 @@ class Shape:
     flags_mail: bool = False
 
 
+def review_mail(n: int, _count: int) -> bytes:
+    actor, text = [("me", "Why?"), ("bob", "LGTM"), ("tez-yetus", "+1 overall"),
+                   ("carol", "@me is it?")][n % 4]
+    return m.comment(f"{text}\n\nRemark {n}", n, id=n + 1, actor=actor)
+
+
 SHAPES = [
     Shape("comments by many people",
           lambda n, _: m.comment(f"Remark {n}", n, id=n + 1, actor=f"user{n}"), all_visible=True),
@@ -48,6 +54,8 @@ SHAPES = [
           lambda n, count: m.review(f"Remark {n}", n, id=n + 1, path=f"src/{n}.c",
                                     actor="me" if n == count - 1 else f"user{n}"),
           all_visible=True, rules=FACT_RULES, flags_mail=True),
+    Shape("turns, sign-offs and checks", review_mail, all_visible=True, flags_mail=True,
+          rules=('when = { turn = true; }; flag = true;', 'when = { ready = true; }; tags = "a";')),
 ]
 
 

@@ -28,7 +28,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct template_values values = {&notice};
     values.repo = arena_string(&arena, span_take_until(&rest, '\n'));
     notice.key.host = values.repo;
-    values.author = arena_string(&arena, span_take_until(&rest, '\n'));
+    values.author = values.reviewer = arena_string(&arena, span_take_until(&rest, '\n'));
     notice.list = arena_string(&arena, span_take_until(&rest, '\n'));
     notice.actor = arena_string(&arena, rest);
 

@@ -25,12 +25,21 @@ class Event:
     post: int = 0
 
 
+@dataclass
+class Post:
+    actor: str
+    at: int
+    is_on_code: bool
+    mentions: bool
+
+
 class Thread:
     def __init__(self, rng, number):
         self.rng, self.number = rng, number
         self.at = int(time.time()) - T0 - 9999
         self.author = rng.choice(ACTORS + [""])
         self.events, self.comments, self.open_reasons = [], {}, set()
+        self.posts, self.mentioned = {}, None  # when, and by whom
         self.has_posted = self.is_finished = False
         if self.author:
             self.post(self.author, lambda text: opened(text, self.at, self.author, number=number))
@@ -48,6 +57,7 @@ class Thread:
         holds = [False, is_person and mentions, is_person and self.author == "me",
                  answers and self.has_posted and actor != "me"]
         self.add(build("@me" if mentions else "text"), [r for r, h in zip(REASONS, holds) if h], id)
+        self.mentioned = (self.at, actor) if is_person and mentions else self.mentioned
         if actor == "me":
             self.has_posted, self.open_reasons = True, set()
         return mentions
@@ -59,12 +69,18 @@ class Thread:
         def build(text):
             return kind(text, self.at, id, actor, number=self.number)
         self.comments[id] = (actor, build, self.post(actor, build, id))
+        if actor not in ROBOTS or actor == self.author:
+            self.posts[id] = Post(actor, self.at, kind is review, self.comments[id][2])
 
     def edit(self):
         for id in self.rng.sample(sorted(self.comments), min(1, len(self.comments))):
             actor, build, mentioned = self.comments[id]
             adds = not mentioned and self.rng.random() < 0.5
             self.comments[id] = (actor, build, mentioned or adds)
+            if id in self.posts:
+                self.posts[id].mentions |= adds
+            if adds and actor not in ["me", *ROBOTS]:
+                self.mentioned = (self.at, actor)
             self.add(build(f"{'@me' * (mentioned or adds)} edit {self.at}"),
                      ["mention"] * (adds and actor not in ["me", *ROBOTS]), id)
 
@@ -80,9 +96,30 @@ class Thread:
             self.add(opened("text", self.at, self.author, number=self.number))
         self.is_finished = not self.is_finished or not self.author
 
+    def has_faded(self, at, actor):
+        speakers = [actor] + [post.actor for post in self.posts.values() if post.at > at]
+        return len(list(itertools.groupby(speakers))) > 6
+
+    def is_answered(self):
+        posts = list(self.posts.values())
+        own = [post for post in posts if post.actor == "me"][-1]
+        for post in reversed(posts[posts.index(own) + 1:]):
+            before = [other for other in posts if other.at < post.at and other.actor != post.actor]
+            is_for_me = before[-1] is own or (post.is_on_code and own.is_on_code)
+            is_by_name = post.mentions and post.actor not in ROBOTS
+            if self.author in ("", post.actor) and is_for_me and not is_by_name:
+                return not self.has_faded(post.at, post.actor)
+        return False
+
+    def stands(self, reason):
+        if reason == "mention":
+            return not self.has_faded(*self.mentioned)
+        return reason != "answer" or self.is_answered()
+
     @property
     def turn(self):
-        return next((r for r in REASONS if r in self.open_reasons and not self.is_finished), None)
+        return next((r for r in REASONS
+                     if r in self.open_reasons and not self.is_finished and self.stands(r)), None)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

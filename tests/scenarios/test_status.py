@@ -58,6 +58,8 @@ def test_each_thread_is_on_the_first_list_that_fits(home):
         "thread": "apache/kite#1", "title": "Tune it", "state": "open", "author": "alice",
         "url": "https://github.com/apache/kite/pull/1", "unread": 2, "last_post": date,
         "muted": False, "unanswered": False, "mentioned": False,
+        "approved_by": [], "blocked_by": [], "checks": None, "draft": False, "ready": False,
+        "opened": status["your_turn"][0]["opened"], "finished": None, "team": None,
         "reason": "mention", "by": "alice", "since": date, "said": "What now, @Me?"}
     assert [entry["unanswered"] for entry in status["new"]] == [False, True]
     assert status["finished"][0]["mentioned"]

@@ -85,6 +85,46 @@ static const struct {
     {"01 ann opens; 02 ann requests; 03 me 1; 04 bob follows-request", ""},
     {"01 me opens; 03 bob 1; done; 04 bob 1 edited", ""},
     {"01 me opens; 03 bob 1; done; 02 cy 2", "reply cy"},
+    /* Thanks, credit and a cc wait for nobody. */
+    {"01 ann opens; 02 bob 1 Thanks @me for the review!", ""},
+    {"01 ann opens; 02 bob 1 cc @cy @me", ""},
+    {"01 ann opens; 02 bob 1 As @me said, it leaks. Why does it?", ""},
+    {"01 ann opens; 02 bob 1 Thanks @me. @cy could you look?", ""},
+    {"01 ann opens; 02 bob 1 Thanks @me. Any thoughts", "mention bob"},
+    {"01 ann opens; 02 ann 1 Thanks @me, I have fixed it.", "mention ann"},
+    {"01 ann opens; 02 bob 1 cc @me, is this right?", "mention bob"},
+    {"01 ann opens; 02 bob 1 @me why?; 03 bob 2 cc @me", "mention bob"},
+    {"01 me opens; 02 bob 1 Thank you!", ""},
+    {"01 me opens; 02 bob 1 Thank you, but it leaks.", "reply bob"},
+    {"01 me opens; 02 bob 1 @me Thanks for this. One of the three loops never comes to an end.",
+     "reply bob"},
+    {"01 me opens; 02 bob 1 @cy it is like yours.", ""},
+    /* A question counts in a finished thread too, if it came after the end. */
+    {"01 me opens; 02 cy merges; 03 cy 1 Can you backport it", "reply cy"},
+    {"01 me opens; 02 cy merges; 03 cy 1 It is in trunk.", ""},
+    {"01 ann opens; 02 cy merges; 03 cy 1 @me is it needed in 2.1?", "mention cy"},
+    {"01 ann opens; 02 cy 1 @me is it needed in 2.1?; 03 cy merges", ""},
+    {"01 ann opens; 02 cy merges; 03 cy 1 @me why?; 04 me 2", ""},
+    /* Whom the author answers. */
+    {"01 ann opens; 02 me 1; 03 bob 2; 04 ann 3 Because of the cache.", ""},
+    {"01 ann opens; 02 me 1; 03 ann 2 @bob it is like yours.", ""},
+    {"01 ann opens; 02 me 1; 03 ann 2 Thanks!", ""},
+    {"01 ann opens; 02 me 1; 03 ann 2; 04 bob 3; 05 ann 4", "answer ann"},
+    {"01 ann opens; 02 me 1; 03 bob 2; 04 ann 3 Rebased.", "answer ann"},
+    {"01 ann opens; 02 me 1 Why is the cache so very large; 03 bob 2;"
+     "04 ann 3 > Why is the cache so very large\n\n   It has to be.",
+     "answer ann"},
+    /* A plain mention fades, and a question does not. */
+    {"01 ann 1 @me odd; 02 bob 2; 03 cy 3; 04 bob 4; 05 cy 5; 06 bob 6", "mention ann"},
+    {"01 ann 1 @me odd; 02 bob 2; 03 cy 3; 04 bob 4; 05 cy 5; 06 bob 6; 07 cy 7", ""},
+    {"01 ann 1 @me odd?; 02 bob 2; 03 cy 3; 04 bob 4; 05 cy 5; 06 bob 6; 07 cy 7", "mention ann"},
+    /* Checks. */
+    {"01 me opens; 02 tez-yetus 1 -1 overall", "checks tez-yetus"},
+    {"01 me opens; 02 tez-yetus 1 -1 overall; 03 tez-yetus 2 +1 overall", ""},
+    {"01 me opens; 02 tez-yetus 1 -1 overall; 03 tez-yetus 1 +1 overall", ""},
+    {"01 me opens; 02 tez-yetus 1 -1 overall; 03 me 2", ""},
+    {"01 me opens; 02 bob 1; 03 tez-yetus 2 -1 overall", "reply bob"},
+    {"01 ann opens; 02 me 1; 03 tez-yetus 2 -1 overall", ""},
 };
 
 /* The condition sees the last notice before the ledger has it, and must come to the same. */
@@ -109,6 +149,19 @@ static void the_turn_follows_from_the_timeline(void **state)
         if (is_settled && strstr(mailbox_text(), *found ? "GitBox/kite" : "Turn"))
             fail_msg("%s: %s", histories[i].steps, mailbox_text());
     }
+}
+
+static void done_covers_older_mail_that_comes_later(void **state)
+{
+    (void)state;
+    configure(ME);
+    play("01 me opens; 02 cy 2 @me why?");
+    struct thread thread =
+        ledger_thread(world.session.ledger, scratch, key_of("kite#7"), NEEDS_TIMELINE);
+    thread.done_date = thread.last_date;
+    assert_int_equal(turn_of(scratch, world.session.config, &thread).reason, REASON_MENTION);
+    thread.done_date++;
+    assert_int_equal(turn_of(scratch, world.session.config, &thread).reason, REASON_NONE);
 }
 
 static void addressed_and_reopening_are_about_one_mail(void **state)
@@ -176,7 +229,7 @@ static void a_transcript_has_each_post_once(void **state)
                                passage->earlier_reports, "+++",
                                passage_gist(scratch, passage, "")));
     assert_string_equal(names_join(scratch, &lines, "|"),
-                        "ann o|bob* new|ci[bot]+ green|cy |ann^ ");
+                        "ann o|bob* new|ci[bot]*+ redder|cy |ann^ ");
 }
 
 static void a_review_keeps_the_file_of_each_comment(void **state)
@@ -199,6 +252,7 @@ int turn_tests(void)
 {
     const struct CMUnitTest tests[] = {
         WORLD_TEST(the_turn_follows_from_the_timeline),
+        WORLD_TEST(done_covers_older_mail_that_comes_later),
         WORLD_TEST(addressed_and_reopening_are_about_one_mail),
         WORLD_TEST(a_robot_that_is_the_author_may_be_answering_until_the_end),
         WORLD_TEST(a_long_thread_is_remembered_between_its_mails),

@@ -50,6 +50,7 @@ int folder_tests(void);
 int senders_tests(void);
 int forges_tests(void);
 int notice_tests(void);
+int remarks_tests(void);
 int ordinary_tests(void);
 int gateway_tests(void);
 int thread_tests(void);

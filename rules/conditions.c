@@ -66,8 +66,7 @@ static enum match is_verdict(const struct situation *s, const struct value *valu
 static enum match is_source(const struct situation *s, const struct value *value)
 {
     enum source source = s->notice->source;
-    return match_if(value->number == source ||
-                    (value->number == SOURCE_GITHUB && source == SOURCE_GITHUB_ENTERPRISE));
+    return match_if(value->number == source || value->number == source_family(source));
 }
 
 static enum match is_actor(const struct situation *s, const struct value *value)

@@ -39,8 +39,9 @@ static const char *const known_bots[] = {
 
 static bool matches_any(const struct names *patterns, const char *name)
 {
+    bool has_address = strchr(name, '<');
     ARRAY_EACH (pattern, patterns)
-        if (person_matches(*pattern, name))
+        if (has_address ? person_matches(*pattern, name) : name_matches(*pattern, name))
             return true;
     return false;
 }

@@ -145,8 +145,7 @@ static struct names missing_sources(struct arena *arena, const struct config *co
                 continue;
             if (config->sources & 1U << source)
                 return (struct names){0};
-            if (source != SOURCE_GITHUB_ENTERPRISE) /* which comes with "github" */
-                names_add_once(arena, &missing, source_names[source]);
+            names_add_once(arena, &missing, source_names[source_family(source)]);
         }
     return is_tested_with_source(config, condition) ? (struct names){0} : missing;
 }

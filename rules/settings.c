@@ -220,8 +220,8 @@ static void read_settings(struct loader *loader, const struct group *top)
     config->sources = read_sources(top);
     config->forges = group_names(loader->arena, top, "forges");
     config->forwarders = group_names(loader->arena, top, "forwarders");
-    if (config->forges.count && config->sources & 1U << SOURCE_GITHUB)
-        config->sources |= 1U << SOURCE_GITHUB_ENTERPRISE;
+    for (enum source source = 0; config->forges.count && source_names[source]; source++)
+        config->sources |= (config->sources >> source_family(source) & 1U) << source;
     if (config->forges.count && config->needs & NEEDS_ATTENTION)
         config->needs |= NEEDS_TIMELINE;
 

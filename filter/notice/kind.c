@@ -92,7 +92,7 @@ static uint64_t digest_first_line(struct span text)
 
 static uint64_t digest_job(const struct job_form *form, struct span text)
 {
-    if (!scan_past(&text, form->before))
+    if (!scan_past_by(&text, form->before, form->before[1]))
         return 0;
     size_t len = 0;
     while (len < text.len && len < MAX_NAME && !strchr(form->ends, text.data[len]))

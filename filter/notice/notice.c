@@ -28,6 +28,11 @@ const struct source_traits source_traits[] = {
     [SOURCE_GITHUB_ENTERPRISE] = {.is_self_hosted = true},
 };
 
+enum source source_family(enum source source)
+{
+    return source == SOURCE_GITHUB_ENTERPRISE ? SOURCE_GITHUB : source;
+}
+
 bool verdict_is_repeat(enum verdict verdict)
 {
     return verdict != VERDICT_NEW && verdict != VERDICT_REVISED;

@@ -7,7 +7,7 @@
 #include "gitbox/base/digest.h"
 #include "gitbox/mail/scan.h"
 
-enum { MAX_MENTION = 140, MAX_MENTIONS = 10000, START = 20 };
+enum { MAX_MENTION = 140, MAX_MENTIONS = 10000, START = 20, SLOTS = 1024 };
 enum { MAX_THANKS = 40, USUAL_LOGIN = 12 };
 
 enum cue { ASKS = 1, THANKS = 2, COPIES = 4, CREDITS = 8, HAS_NEWS = 16 };
@@ -89,8 +89,21 @@ static int is_between_words(int c)
     return !isalnum(c) && c != '@';
 }
 
-static unsigned cue_of(const char *phrase)
+static size_t slot_of(struct span phrase)
 {
+    return digest_of(phrase) % SLOTS;
+}
+
+/* `phrase` is between two "|". Nearly all are ruled out by their digest, which is far quicker. */
+static unsigned cue_of(const char *phrase, size_t len)
+{
+    static bool is_used[SLOTS], is_filled;
+    for (size_t i = 0; !is_filled && i < COUNT_OF(cues); i++)
+        for (struct span rest = span_of(cues[i].phrases); rest.len;)
+            is_used[slot_of(span_take_until(&rest, '|'))] = true;
+    is_filled = true;
+    if (!is_used[slot_of(span_between(phrase + 1, phrase + 1 + len))])
+        return 0;
     for (size_t i = 0; i < COUNT_OF(cues); i++)
         if (strstr(cues[i].phrases, phrase))
             return cues[i].cue;
@@ -115,9 +128,9 @@ static unsigned cues_in(struct span sentence)
         for (size_t i = 0; i < word.len; i++)
             phrase[at + 1 + i] = (char)tolower((unsigned char)word.data[i]);
         memcpy(phrase + at + 1 + word.len, "|", 2);
-        found |= cue_of(phrase);
+        found |= cue_of(phrase, at + word.len);
         phrase[at] = '|';
-        found |= cue_of(phrase + at);
+        found |= cue_of(phrase + at, word.len);
         memmove(phrase + 1, phrase + at + 1, word.len);
         at = 1 + word.len;
     }

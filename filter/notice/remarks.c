@@ -26,6 +26,13 @@ static struct span with_all_mentions(struct span text)
     return span_head(text, len);
 }
 
+/* Whether any of it could be code, a quotation or a hidden comment. */
+static bool may_hide(struct span text)
+{
+    return span_count(text, '`') || span_count(text, '>') || span_count(text, '~') ||
+           span_count(text, '\t') || span_starts(text, "    ") || span_find(text, "\n    ");
+}
+
 /* What the parser leaves is taken for prose: a mention can only make mail more visible. */
 static struct markdown read_text(struct arena *scratch, struct arena *arena, struct span text,
                                  size_t *allowance, struct notice *notice)
@@ -68,10 +75,12 @@ void notice_read_remarks(struct arena *arena, struct notice *notice)
     bool is_robots = (remarks->finding.vote && !is_on_gerrit) || strstr(notice->actor, "[bot]");
     bool has_message =
         is_on_gerrit && (notice->event == EVENT_CLOSED || notice->event == EVENT_OTHER);
+    struct span head = with_all_mentions(notice->text);
     if (notice_is_writing(notice) && notice->event != EVENT_OPENED && !is_robots)
         read_post(&scratch, arena, &allowance, notice);
     else if (notice_is_writing(notice) || has_message)
-        read_text(&scratch, arena, with_all_mentions(notice->text), &allowance, notice);
+        read_text(&scratch, arena, head, is_robots && !may_hide(head) ? &(size_t){0} : &allowance,
+                  notice);
     ARRAY_EACH (extra, &notice->extras)
         read_text(&scratch, arena, extra->text, &allowance, notice);
     arena_free(&scratch);

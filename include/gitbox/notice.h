@@ -59,6 +59,9 @@ struct source_traits {
 };
 extern const struct source_traits source_traits[];
 
+/* The source that this one is an edition of, and is turned on with; mostly itself. */
+enum source source_family(enum source source);
+
 /* The `post` of a thread's opening text, which has no comment id. */
 #define POST_OPENING "opening"
 

@@ -116,6 +116,15 @@ WISHES = {
     "Follow what a colleague reviews": (
         [review("x"), comment("y"), comment("y", actor="bob", number=8)],
         [f"{KITE} bob", f"{KITE} bob", KITE]),
+    "Give each reviewer a folder": (
+        [opened(), comment("LGTM", actor="bob"), review("x", 1, actor="carol")],
+        [KITE, ".Reviews.bob", ".Reviews.bob"]),
+    "Collect a team's pull requests": (
+        [opened(actor="bo"), opened(number=8)], [".GitBox.Storage", KITE]),
+    "See what is ready to merge": (
+        [opened(), comment("+1", 1, actor="bob")], [KITE, ".GitBox.Ready"]),
+    "Flag the report when my build is red": (
+        [opened(actor="me"), comment("-1 overall", 1, actor="tez-yetus")], [KITE, f"{KITE} F"]),
     "Watch a part of the code": (
         [review("x"), review("x", id=1, path="src/net/a/b.c"), comment("y")],
         [KITE, ".GitBox.Network", ".GitBox.Network"]),

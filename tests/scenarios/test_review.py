@@ -62,11 +62,11 @@ def test_the_state_follows_posts_edits_and_removals(home):
 
 @pytest.mark.parametrize("way", ["deliver", "import"])
 def test_the_rules_see_the_state_with_the_mail_in_hand(home, way):
-    home.rules('when = { ready = true; }; flag = true;')
+    home.rules('when = { ready = true; }; tags = "ready";')
     home.arrive(way, *(mail for mail, _ in STEPS))
     for mail, (*_, ready) in STEPS:
         if home.find(mail).dir != FOLDED:
-            assert ("F" in home.find(mail).flags) == ready, mail
+            assert ("Tags" in home.find(mail).headers) == ready, mail
 
 
 def test_it_is_learned_in_any_order(new_home):

@@ -59,7 +59,8 @@ def test_each_thread_is_on_the_first_list_that_fits(home):
         "url": "https://github.com/apache/kite/pull/1", "unread": 2, "last_post": date,
         "muted": False, "unanswered": False, "mentioned": False,
         "approved_by": [], "blocked_by": [], "checks": None, "draft": False, "ready": False,
-        "opened": status["your_turn"][0]["opened"], "finished": None, "team": None,
+        "opened": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(T0 + NOW - 30 * DAY)),
+        "finished": None, "team": None,
         "reason": "mention", "by": "alice", "since": date, "said": "What now, @Me?"}
     assert [entry["unanswered"] for entry in status["new"]] == [False, True]
     assert status["finished"][0]["mentioned"]

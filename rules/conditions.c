@@ -265,9 +265,6 @@ bool rules_asks_for_my_review(const struct config *config, const struct notice *
     ARRAY_EACH (person, &notice->asked)
         if (config_is_me(config, *person))
             return true;
-    ARRAY_EACH (person, &notice->assigned)
-        if (**person ? config_is_me(config, *person) : !config_is_me(config, notice->actor))
-            return true;
     return notice_requests_review(notice);
 }
 

@@ -119,9 +119,11 @@ static void add_mention(struct latest *latest, const struct act *act)
         return;
     if (act->wording->is_directed && act->event != EVENT_OPENED)
         add_reply(latest, act);
-    if (act->kind != ACT_NAMING)
-        keep_unless_done(latest, act->kind == ACT_QUESTION ? &latest->question : &latest->mention,
-                         act);
+    keep_unless_done(latest,
+                     act->kind == ACT_QUESTION  ? &latest->question
+                     : act->kind == ACT_MENTION ? &latest->mention
+                                                : &latest->naming,
+                     act);
 }
 
 static void add_request(struct latest *latest, const struct act *act)

@@ -7,7 +7,7 @@
 #include "gitbox/notice/timeline.h"
 #include "gitbox/rules/config.h"
 
-enum { RECENT_POSTS = 8 };
+enum { RECENT_POSTS = 16 };
 
 struct acts {
     const struct act **items;
@@ -29,7 +29,7 @@ struct latest {
     const struct act *recent[RECENT_POSTS];  /* by people and the author, latest first */
     const struct act *review, *first_review; /* by a person other than the author */
 
-    const struct act *request, *team_request, *assignment, *question, *mention;
+    const struct act *request, *team_request, *assignment, *question, *mention, *naming;
     const struct act *first_request;             /* or sign of one; it may have been dealt with */
     const struct act *reply, *asking_reply;      /* to the user as the author */
     const struct act *attention, *own_attention; /* any set, and one that has the user */

@@ -160,6 +160,10 @@ static const struct act *find_answer(const struct latest *latest)
 static const struct act *find_mention(const struct latest *latest)
 {
     const struct act *mention = latest->mention, *question = latest->question;
+    /* Whoever asks and later only thanks has probably had an answer that was not mailed. */
+    if (question && latest->naming && act_is_after(latest->naming, question) &&
+        person_is(latest->naming->actor, question->actor) && has_faded(latest, question))
+        question = NULL;
     if (mention && !has_faded(latest, mention) && act_is_after(mention, question))
         return mention;
     return question;

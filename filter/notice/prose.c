@@ -164,7 +164,8 @@ void prose_read(struct arena *arena, const struct markdown *text, struct notice 
     bool is_first = true;
     for (struct span rest = text->prose, sentence; (sentence = prose_take_sentence(&rest)).len;) {
         struct address next = {.own = cues_in(sentence)};
-        prose_add_mentions(arena, notice->key.host, sentence, &next.names);
+        if (notice->mentions.count < MAX_MENTIONS)
+            prose_add_mentions(arena, notice->key.host, sentence, &next.names);
         remarks->asks |= (next.own & ASKS) != 0;
         remarks->has_news |= (next.own & HAS_NEWS) != 0;
         remarks->is_directed |= is_first && next.names.count && !notice->extras.count &&

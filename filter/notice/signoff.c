@@ -75,12 +75,10 @@ static enum vote vote_in(struct span clause, bool is_first, bool may_echo)
 {
     for (bool may_approve = true; clause.len;) {
         struct span word = take_word(&clause);
-        if (span_is(word, "+1") || span_is(word, "-1")) {
-            if (may_echo || !may_approve || !is_vote_by_number(clause))
-                return VOTE_NONE;
-            return *word.data == '+' ? VOTE_APPROVAL : is_first ? VOTE_OBJECTION : VOTE_NONE;
-        }
-        if (span_is_nocase(word, "nack"))
+        bool is_number_vote = !may_echo && may_approve && is_vote_by_number(clause);
+        if (span_is(word, "+1") && is_number_vote)
+            return VOTE_APPROVAL;
+        if (span_is_nocase(word, "nack") || (span_is(word, "-1") && is_number_vote && is_first))
             return VOTE_OBJECTION;
         if (span_is(word, "ACK") || scan_is_any(word, approvals) || says_looks_good(word, clause))
             return may_approve ? VOTE_APPROVAL : VOTE_NONE;
@@ -107,7 +105,7 @@ struct finding signoff_find(struct arena *arena, const struct markdown *text)
     struct finding finding = {0};
     struct span rest = text->prose, sentence;
     while ((sentence = prose_take_sentence(&rest)).len) {
-        for (struct span left = sentence; left.len && !is_no_statement(sentence);) {
+        for (struct span left = is_no_statement(sentence) ? span_of("") : sentence; left.len;) {
             bool is_first = left.data == sentence.data;
             struct span clause = span_take_while(&left, is_in_clause);
             bool is_emoji = span_starts(left, ":") && span_is(clause, "+1") && !is_first;

@@ -250,7 +250,7 @@ const char *card_reason(struct arena *arena, const struct card *card)
 {
     static const char *const links[REASON_NONE] = {
         [REASON_REVIEW] = "for", [REASON_ASSIGNED] = "by", [REASON_MENTION] = "from",
-        [REASON_REPLY] = "from", [REASON_ANSWER] = "from", [REASON_CHECKS] = "failed by"};
+        [REASON_REPLY] = "from", [REASON_ANSWER] = "from", [REASON_CHECKS] = "from"};
     const struct act *cause = &card->cause;
     if (!*cause->actor || cause->kind == ACT_PAST_REQUEST)
         return arena_printf(arena, "%s requested", reason_names[card->reason]);

@@ -98,6 +98,9 @@ def test_the_setting_reports_adds_a_robot(home):
     assert state(home)[2] == "failing"
     home.deliver(say("maker", "Built it.", 3))
     assert state(home)[2] == "passing"
+    home.configure('reports = { actor = "maker"; fail = "Built"; };')
+    home.sweep("--rebuild")
+    assert state(home)[2] == "failing"
     home.configure('reports = { actor = "maker"; };')
     assert "a report needs an `actor`, and `pass` or `fail`" in home.run("check", status=None).err
 

@@ -118,6 +118,7 @@ static const struct {
     {"01 ann 1 @me odd; 02 bob 2; 03 cy 3; 04 bob 4; 05 cy 5; 06 bob 6", "mention ann"},
     {"01 ann 1 @me odd; 02 bob 2; 03 cy 3; 04 bob 4; 05 cy 5; 06 bob 6; 07 cy 7", ""},
     {"01 ann 1 @me odd?; 02 bob 2; 03 cy 3; 04 bob 4; 05 cy 5; 06 bob 6; 07 cy 7", "mention ann"},
+    {"01 ann 1 @me odd?; 02 bob 2; 03 cy 3; 04 bob 4; 05 cy 5; 06 bob 6; 07 ann 7 Thanks @me", ""},
     /* Checks. */
     {"01 me opens; 02 tez-yetus 1 -1 overall", "checks tez-yetus"},
     {"01 me opens; 02 tez-yetus 1 -1 overall; 03 tez-yetus 2 +1 overall", ""},

@@ -31,7 +31,7 @@ struct folder rules_folder(struct arena *arena, const struct situation *situatio
     const char *for_host = dots_on_disk && config->spelling.separator == '.'
                                ? template_expand(arena, template, &values, TEMPLATE_FOLDER)
                                : name;
-    return (struct folder){name, folder_host(arena, &config->spelling, for_host)};
+    return (struct folder){.name = name, .host = folder_host(arena, &config->spelling, for_host)};
 }
 
 bool outcome_name_folder(const struct acting *acting, const char *template)

@@ -53,7 +53,7 @@ static struct names key_names(struct arena *arena, const struct key *keys)
 /* "Mark_as-read" is "markasread". */
 static const char *squeezed(struct arena *arena, const char *name)
 {
-    struct buf letters = {arena};
+    struct buf letters = {.arena = arena};
     for (; *name; name++)
         if (*name != '_' && *name != '-')
             buf_add_byte(&letters, *name);

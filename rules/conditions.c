@@ -205,7 +205,8 @@ static enum match is_newcomer(const struct situation *s, const struct value *val
 
 static enum match has_reviewer(const struct situation *s, const struct value *value)
 {
-    if (any_fact((struct question){s, value, is_reviewer}) == MATCH_YES)
+    if (any_fact((struct question){.situation = s, .value = value, .of_fact = is_reviewer}) ==
+        MATCH_YES)
         return MATCH_YES;
     return match_either(is_approved_by(s, value), is_blocked_by(s, value));
 }
@@ -219,7 +220,7 @@ static enum match is_participant(const struct situation *s, const struct value *
 
 static enum match has_participant(const struct situation *s, const struct value *value)
 {
-    return any_fact((struct question){s, value, is_participant});
+    return any_fact((struct question){.situation = s, .value = value, .of_fact = is_participant});
 }
 
 static enum match is_reviewed_path(const struct situation *s, const struct value *value,
@@ -232,7 +233,7 @@ static enum match is_reviewed_path(const struct situation *s, const struct value
 
 static enum match has_reviewed_path(const struct situation *s, const struct value *value)
 {
-    return any_fact((struct question){s, value, is_reviewed_path});
+    return any_fact((struct question){.situation = s, .value = value, .of_fact = is_reviewed_path});
 }
 
 static bool involves_me(const struct fact *fact, void *context)

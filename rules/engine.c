@@ -18,7 +18,7 @@ const enum match *rules_search(struct arena *arena, const struct config *config,
     int64_t left = SEARCH_MILLISECONDS;
     ARRAY_EACH (use, &config->patterns) {
         /* Only half, so that one pattern that runs away leaves time for the others. */
-        struct allowance allowance = {left / 2};
+        struct allowance allowance = {.milliseconds = left / 2};
         *ARRAY_PUSH(arena, &answers) = use->key->search(notice, use->pattern, &allowance);
         left -= allowance.used / 1000000;
     }
@@ -61,15 +61,18 @@ static struct trial try_when(const struct acting *acting, const struct entry *wh
             continue;
         enum match match = test_group(acting, &alternative->group, &culprit);
         if (match == MATCH_YES)
-            return (struct trial){NULL, TRIAL_MATCHED, ""};
+            return (struct trial){.rule = NULL, .result = TRIAL_MATCHED, .condition = ""};
         undecided = match == MATCH_GAVE_UP ? culprit : undecided;
         names_add_once(acting->arena, &culprits, culprit);
     }
     if (undecided)
-        return (struct trial){NULL, TRIAL_GAVE_UP, undecided};
+        return (struct trial){.rule = NULL, .result = TRIAL_GAVE_UP, .condition = undecided};
     if (culprits.count)
-        return (struct trial){NULL, TRIAL_FAILED, names_join(acting->arena, &culprits, ", ")};
-    return (struct trial){NULL, is_exempt ? TRIAL_SKIPPED : TRIAL_MATCHED, ""};
+        return (struct trial){.rule = NULL,
+                              .result = TRIAL_FAILED,
+                              .condition = names_join(acting->arena, &culprits, ", ")};
+    return (struct trial){
+        .rule = NULL, .result = is_exempt ? TRIAL_SKIPPED : TRIAL_MATCHED, .condition = ""};
 }
 
 static struct trial try_rule(const struct acting *acting, const struct group *rule)
@@ -81,9 +84,9 @@ static struct trial try_rule(const struct acting *acting, const struct group *ru
         const char *culprit = "";
         enum match match = test_group(acting, &exception->group, &culprit);
         if (match == MATCH_YES)
-            return (struct trial){NULL, TRIAL_EXCEPTED, ""};
+            return (struct trial){.rule = NULL, .result = TRIAL_EXCEPTED, .condition = ""};
         if (match == MATCH_GAVE_UP)
-            trial = (struct trial){NULL, TRIAL_GAVE_UP, culprit};
+            trial = (struct trial){.rule = NULL, .result = TRIAL_GAVE_UP, .condition = culprit};
     }
     return trial;
 }
@@ -99,15 +102,16 @@ static void act(const struct acting *acting, const struct group *rule)
 struct outcome rules_apply(struct arena *arena, const struct situation *situation)
 {
     struct outcome outcome = {0};
-    struct allowance allowance = {THREAD_MILLISECONDS};
+    struct allowance allowance = {.milliseconds = THREAD_MILLISECONDS};
     struct situation metered = *situation;
     struct arena scratch = {0};
     metered.allowance = &allowance;
     metered.arena = &scratch;
-    const struct acting acting = {arena, &metered, &outcome};
+    const struct acting acting = {.arena = arena, .situation = &metered, .outcome = &outcome};
     ARRAY_EACH (rule, &situation->config->rules->values) {
-        struct trial trial = outcome.stop ? (struct trial){NULL, TRIAL_STOPPED, ""}
-                                          : try_rule(&acting, &rule->group);
+        struct trial trial =
+            outcome.stop ? (struct trial){.rule = NULL, .result = TRIAL_STOPPED, .condition = ""}
+                         : try_rule(&acting, &rule->group);
         trial.rule = value_title(arena, rule);
         *ARRAY_PUSH(arena, &outcome.trials) = trial;
         /* The rule that was skipped might have kept this mail from the later ones. */
@@ -143,7 +147,7 @@ uint64_t rules_outlook(struct arena *arena, const struct situation *situation)
     const struct thread *thread = situation->thread;
     struct arena scratch = {0};
     struct situation probe = *situation;
-    probe.allowance = &(struct allowance){THREAD_MILLISECONDS};
+    probe.allowance = &(struct allowance){.milliseconds = THREAD_MILLISECONDS};
     probe.arena = &scratch;
     probe.notice = &(struct notice){.key = situation->notice->key,
                                     .event = EVENT_OPENED,
@@ -151,8 +155,9 @@ uint64_t rules_outlook(struct arena *arena, const struct situation *situation)
                                     .comment = "",
                                     .post = POST_OPENING,
                                     .reason = ""};
-    const struct acting acting = {arena, &probe, &(struct outcome){0}};
-    struct buf answers = {arena};
+    const struct acting acting = {
+        .arena = arena, .situation = &probe, .outcome = &(struct outcome){0}};
+    struct buf answers = {.arena = arena};
     /* The author can be in a folder's name, and the title stands in for a notice's own. */
     buf_add_string(&answers, thread->author);
     buf_add_byte(&answers, *thread->title ? 'T' : '-');

@@ -27,15 +27,19 @@ static struct form form_of(enum value_type type)
 {
     switch (type) {
     case VALUE_NUMBER:
-        return (struct form){CONFIG_TYPE_INT, "a whole number, without quotes"};
+        return (struct form){.type = CONFIG_TYPE_INT,
+                             .description = "a whole number, without quotes"};
     case VALUE_BOOL:
-        return (struct form){CONFIG_TYPE_BOOL, "true or false, without quotes"};
+        return (struct form){.type = CONFIG_TYPE_BOOL,
+                             .description = "true or false, without quotes"};
     case VALUE_GROUP:
-        return (struct form){CONFIG_TYPE_GROUP, "a group in { }"};
+        return (struct form){.type = CONFIG_TYPE_GROUP, .description = "a group in { }"};
     case VALUE_DURATION:
-        return (struct form){CONFIG_TYPE_STRING, "a duration in quotes, such as \"14d\""};
+        return (struct form){.type = CONFIG_TYPE_STRING,
+                             .description = "a duration in quotes, such as \"14d\""};
     default:
-        return (struct form){CONFIG_TYPE_STRING, "a string in double quotes"};
+        return (struct form){.type = CONFIG_TYPE_STRING,
+                             .description = "a string in double quotes"};
     }
 }
 
@@ -71,7 +75,7 @@ static void load_value(struct loader *loader, const config_setting_t *setting, s
     if (key->search) {
         value.answer = loader->config->patterns.count;
         *ARRAY_PUSH(loader->arena, &loader->config->patterns) =
-            (struct pattern_use){key, value.pattern};
+            (struct pattern_use){.key = key, .pattern = value.pattern};
     }
     *ARRAY_PUSH(loader->arena, &entry->values) = value;
 }
@@ -111,7 +115,9 @@ static struct group load_group(struct loader *loader, const config_setting_t *se
             loader_error(loader, line, "%s", advice_on_key(loader->arena, keys, name));
             continue;
         }
-        struct entry entry = {key, *key->name == '*' ? arena_copy(loader->arena, name) : key->name,
+        struct entry entry = {.key = key,
+                              .name =
+                                  *key->name == '*' ? arena_copy(loader->arena, name) : key->name,
                               .line = line};
         load_values(loader, member, &entry);
         loader->config->needs |= key->needs;

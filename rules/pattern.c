@@ -51,7 +51,7 @@ const struct pattern *pattern_compile(struct arena *arena, const char *source, c
 const struct pattern *pattern_compile_glob(struct arena *arena, const char *glob,
                                            const char **problem)
 {
-    struct buf source = {arena};
+    struct buf source = {.arena = arena};
     for (struct span rest = span_of(glob); rest.len;) {
         if (span_take(&rest, "**/")) {
             buf_add_string(&source, "(?:.*/)?");
@@ -105,7 +105,7 @@ enum match pattern_match(const struct pattern *pattern, struct span subject,
 {
     if (!may_go_on(allowance, WORK_OF_A_STEP + subject.len))
         return MATCH_GAVE_UP;
-    struct meter meter = {allowance};
+    struct meter meter = {.allowance = allowance};
     pcre2_match_data *data = pcre2_match_data_create(1, NULL);
     pcre2_match_context *context = pcre2_match_context_create(NULL);
     if (!data || !context)

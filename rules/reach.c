@@ -261,7 +261,7 @@ static bool has_bracketed_word(const char *pattern)
 struct rule_outline rules_outline(struct arena *arena, const struct config *config, size_t index)
 {
     const struct value *rule = &config->rules->values.items[index];
-    struct rule_outline outline = {value_title(arena, rule), rule->line};
+    struct rule_outline outline = {.name = value_title(arena, rule), .line = rule->line};
     ARRAY_EACH (entry, &rule->group)
         ARRAY_EACH (alternative, &entry->values)
             ARRAY_EACH (condition, &alternative->group) {

@@ -88,7 +88,7 @@ static struct thread_key make_key(const struct sample *sample)
     struct thread_key key = {.series = ""};
     if (!(host ? repo_parse_on(sample->arena, span_of(host), repo, &key)
                : repo_parse(sample->arena, repo, &key)))
-        key = (struct thread_key){DEFAULT_HOST, "apache/example", ""};
+        key = (struct thread_key){.host = DEFAULT_HOST, .repo = "apache/example", .series = ""};
     key.number = group_number(sample->given, "number", 1);
     return key;
 }
@@ -274,8 +274,8 @@ struct names rules_run_tests(struct arena *arena, const struct config *config,
 {
     struct names failures = {0};
     ARRAY_EACH (test, &config->tests->values) {
-        struct situation situation =
-            make_situation(&(struct sample){arena, config, subgroup(&test->group, "notice")});
+        struct situation situation = make_situation(&(struct sample){
+            .arena = arena, .config = config, .given = subgroup(&test->group, "notice")});
         struct fate fate = foresee(arena, &situation);
         compare(arena, config, test, &fate, &failures);
     }

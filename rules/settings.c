@@ -166,7 +166,7 @@ static void read_alias(struct loader *loader, const struct value *value)
         loader_error(loader, value->line, "the aliases of %s go round in a circle", from.repo);
     else
         *ARRAY_PUSH(loader->arena, &config->aliases) =
-            (struct alias){from.host, from.repo, to.repo};
+            (struct alias){.host = from.host, .from = from.repo, .to = to.repo};
 }
 
 static void read_report(struct loader *loader, const struct value *row)
@@ -252,11 +252,12 @@ struct config *config_parse(struct arena *arena, const char *path, struct span t
 {
     struct config *config = arena_alloc(arena, sizeof *config);
     config->path = path;
-    struct loader loader = {arena, config};
+    struct loader loader = {.arena = arena, .config = config};
     struct group top = {0};
     if (text.len)
         top =
-            schema_load(&loader, (struct span){arena_string(arena, text), text.len}, setting_keys);
+            schema_load(&loader, (struct span){.data = arena_string(arena, text), .len = text.len},
+                        setting_keys);
     config->teams = group_entry(&top, "teams");
     teams_expand(arena, config->teams, &top);
     read_settings(&loader, &top);

@@ -26,7 +26,7 @@ struct scan {
 static void note(struct slip *slip, int line, const char *what)
 {
     if (!slip->line)
-        *slip = (struct slip){line, what};
+        *slip = (struct slip){.line = line, .what = what};
 }
 
 static void keep(struct scan *scan, struct span bytes)

@@ -94,13 +94,13 @@ static void add_value(struct buf *out, const char *text, enum template_use use)
         /* A leading "-" would be an option to doveadm and a removal to notmuch. */
         bool safe = isalnum((unsigned char)c) || (c == '-' && i > 0) ||
                     (inner_dot && use != TEMPLATE_FOLDER);
-        buf_add(out, safe ? (struct span){&c, 1} : span_of("_"));
+        buf_add(out, safe ? (struct span){.data = &c, .len = 1} : span_of("_"));
     }
 }
 
 static const char *without_reserved_levels(struct arena *arena, struct span name)
 {
-    struct buf safe = {arena};
+    struct buf safe = {.arena = arena};
     while (name.len) {
         struct span level = span_take_until(&name, '/');
         buf_add_string(&safe, folder_level_is_reserved(level) ? "_" : "");
@@ -113,7 +113,7 @@ static const char *without_reserved_levels(struct arena *arena, struct span name
 const char *template_expand(struct arena *arena, const char *template,
                             const struct template_values *values, enum template_use use)
 {
-    struct buf out = {arena};
+    struct buf out = {.arena = arena};
     for (struct span rest = span_of(template); rest.len;) {
         buf_add(&out, span_take_until(&rest, '{'));
         if (rest.len == 0)
@@ -157,7 +157,7 @@ const char *template_check(struct arena *arena, const char *template, enum templ
 {
     if (span_count(span_of(template), '{') != span_count(span_of(template), '}'))
         return "has unbalanced braces";
-    struct buf sample = {arena};
+    struct buf sample = {.arena = arena};
     for (struct span rest = span_of(template); rest.len;) {
         struct span literal = span_take_until(&rest, '{');
         buf_add(&sample, literal);

@@ -162,7 +162,8 @@ static const struct act *find_mention(const struct latest *latest)
     const struct act *mention = latest->mention, *question = latest->question;
     /* Whoever asks and later only thanks has probably had an answer that was not mailed. */
     if (question && latest->naming && act_is_after(latest->naming, question) &&
-        person_is(latest->naming->actor, question->actor) && has_faded(latest, question))
+        person_is(latest->naming->actor, question->actor) && latest->recent[0] &&
+        latest->recent[0]->date - question->date > FADING_SECONDS)
         question = NULL;
     if (mention && !has_faded(latest, mention) && act_is_after(mention, question))
         return mention;

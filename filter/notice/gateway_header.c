@@ -12,7 +12,7 @@ static const char *const shared_fields[] = {"Reply-To", "Cc"};
 /* The letters and digits of a name, which lists quote in different ways. */
 static const char *letters_of(struct arena *arena, struct span name)
 {
-    struct buf letters = {arena};
+    struct buf letters = {.arena = arena};
     for (size_t i = 0; i < name.len; i++)
         if (isalnum((unsigned char)name.data[i]) || (unsigned char)name.data[i] > 0x7F)
             buf_add_byte(&letters, name.data[i]);

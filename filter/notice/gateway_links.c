@@ -57,7 +57,7 @@ static void skip_parameters(struct span *text)
 /* Version 2 writes "_" for a slash, and "-" for the percent sign of an escape. */
 static bool take_query(struct span *text, struct buf *target, bool is_v2)
 {
-    struct buf value = {target->arena};
+    struct buf value = {.arena = target->arena};
     buf_add(&value, span_take_while(text, is_target_byte));
     if (is_v2)
         decode_replace(&value, '_', '/');
@@ -102,7 +102,7 @@ static bool take_v3(struct span *text, struct buf *target)
     struct span pattern = span_between(start, text->data);
     if (!span_take(text, "__;"))
         return false;
-    struct buf encoded = {target->arena}, removed = {target->arena};
+    struct buf encoded = {.arena = target->arena}, removed = {target->arena};
     buf_add(&encoded, span_take_while(text, is_base64url_byte));
     decode_replace(&encoded, '-', '+');
     decode_replace(&encoded, '_', '/');
@@ -180,11 +180,11 @@ static void add_target(struct buf *out, struct span target, struct span *rest)
 
 static struct span unwrap(struct arena *arena, struct span text, int depth)
 {
-    struct buf out = {arena};
+    struct buf out = {.arena = arena};
     struct span rest = text;
     while (depth < MAX_NESTING && scan_past_by(&rest, scheme, ':')) {
         struct arena scratch = {0};
-        struct buf target = {&scratch};
+        struct buf target = {.arena = &scratch};
         const char *link = rest.data - strlen(scheme);
         struct span taken = span_head(rest, MAX_LINK);
         bool is_wrapped = take_wrapped(&taken, &target) && is_link(buf_span(&target));

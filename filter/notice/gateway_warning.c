@@ -48,7 +48,7 @@ static const struct {
 static unsigned cues_in(struct span line)
 {
     char bytes[MAX_LINE];
-    struct span lower = {bytes, span_head(line, sizeof bytes).len};
+    struct span lower = {.data = bytes, .len = span_head(line, sizeof bytes).len};
     for (size_t i = 0; i < lower.len; i++)
         bytes[i] = (char)tolower((unsigned char)line.data[i]);
     unsigned kinds = 0;

@@ -44,7 +44,10 @@ static struct parts split(struct span text)
     struct span above = layout_before_last(text, "To view, visit ");
     if (above.len == text.len)
         above = layout_before_last(text, "-- \n");
-    struct parts parts = {span_head(above, 0), span_of(""), above, span_from(text, above.len)};
+    struct parts parts = {.lead = span_head(above, 0),
+                          .title = span_of(""),
+                          .content = above,
+                          .footers = span_from(text, above.len)};
     struct span rest = above, line = span_last_line(above);
     if (span_is(line, "--"))
         parts.content = rest = span_between(above.data, line.data);
@@ -52,8 +55,10 @@ static struct parts split(struct span text)
         const char *start = line.data;
         if (span_take(&line, "Change subject: ") && span_starts(rest, "..........")) {
             span_take_until(&rest, '\n');
-            return (struct parts){span_between(above.data, start), span_trim(line), rest,
-                                  parts.footers};
+            return (struct parts){.lead = span_between(above.data, start),
+                                  .title = span_trim(line),
+                                  .content = rest,
+                                  .footers = parts.footers};
         }
     }
     return parts;
@@ -63,7 +68,8 @@ static struct parts split(struct span text)
 static struct span field(const struct reading *reading, const struct parts *parts, const char *name)
 {
     struct span value = mail_field(reading->mail, name);
-    return value.len ? value : mail_field(&(struct mail){parts->footers}, name + strlen("X-"));
+    return value.len ? value
+                     : mail_field(&(struct mail){.header = parts->footers}, name + strlen("X-"));
 }
 
 static bool read_link(const struct reading *reading, const struct parts *parts, struct link *link)
@@ -221,7 +227,7 @@ static void read_patch_set(const struct reading *reading, const struct parts *pa
     notice->revisable = notice->event != EVENT_OTHER && number.len;
     notice->post = notice->revisable ? POST_OPENING : "";
 
-    struct buf text = {arena};
+    struct buf text = {.arena = arena};
     buf_add_string(&text, arena_printf(arena, "Patch Set %s", text_line(arena, number)));
     ARRAY_EACH (person, &notice->asked)
         buf_add_string(&text,
@@ -258,8 +264,12 @@ bool gerrit_read(const struct reading *reading, struct span text)
         return false;
     link.type = TYPE_PR;
     link.comment = comment_id(reading, &parts);
-    lead_apply(reading, &(struct lead){span_of(""), &(struct phrase){"", type->event, type->state}},
-               &link);
+    lead_apply(
+        reading,
+        &(struct lead){
+            .actor = span_of(""),
+            .phrase = &(struct phrase){.words = "", .event = type->event, .state = type->state}},
+        &link);
     notice->title = read_title(reading, &parts);
     if (!read_people(reading, &parts, type))
         return false;

@@ -123,7 +123,7 @@ static struct span take_until_diff(struct span *text)
 /* Without the link after each mention, which is relative in a review and absolute elsewhere. */
 static struct span without_profile_links(struct arena *arena, struct span text)
 {
-    struct buf kept = {arena};
+    struct buf kept = {.arena = arena};
     for (const char *link; (link = span_find(text, " ( "));) {
         struct span before = span_between(text.data, link);
         struct span after = text = span_between(link + strlen(" ( "), span_end(text));
@@ -182,7 +182,7 @@ bool gitea_read(const struct reading *reading, struct span text)
     bool has_lead = text.data != whole || take_lead(reading->arena, &after, actor, &words);
     if (has_lead && phrase.event == EVENT_COMMENT && span_find(text, "\ndiff --git a/"))
         phrase.event = EVENT_REVIEW;
-    lead_apply(reading, &(struct lead){actor, &phrase}, &link);
+    lead_apply(reading, &(struct lead){.actor = actor, .phrase = &phrase}, &link);
     const char *recipient = mail_field_text(reading->arena, reading->mail, "X-Gitea-Recipient");
     const char *mention = arena_printf(reading->arena, "@%s", recipient);
     notice->twice_for = *recipient && span_find(text, mention) ? mention : NULL;

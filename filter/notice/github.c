@@ -202,7 +202,7 @@ static bool is_escaped(const struct notice *notice, struct span whole)
 static void unescape(const struct reading *reading)
 {
     struct notice *notice = reading->notice;
-    struct buf text = {reading->arena};
+    struct buf text = {.arena = reading->arena};
     decode_entities(&text, notice->text);
     notice->escaped_digest = digest_of(notice->text);
     notice->text = span_trim_end(buf_span(&text));

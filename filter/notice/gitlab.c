@@ -109,7 +109,7 @@ static struct extra take_comment(struct span block)
 {
     static const char *const verbs[] = {" commented:", " started a new discussion",
                                         " commented on a discussion", NULL};
-    struct extra comment = {span_of(""), span_of(""), block};
+    struct extra comment = {.path = span_of(""), .hunk = span_of(""), .text = block};
     span_skip_blank_lines(&block);
     if (span_take(&block, "[Internal note]\n") || span_take(&block, "[Confidential work item]\n"))
         span_skip_blank_lines(&block);
@@ -117,7 +117,8 @@ static struct extra take_comment(struct span block)
     const char *const *verb = verbs, *link = span_find(line, ": http");
     while (*verb && !span_find(line, *verb))
         verb++;
-    if (!*verb || !(link || span_take_suffix(&(struct span){line.data, line.len}, ":")))
+    if (!*verb ||
+        !(link || span_take_suffix(&(struct span){.data = line.data, .len = line.len}, ":")))
         return comment;
     const char *after = span_find(line, *verb) + strlen(*verb);
     const char *end = link ? link : span_end(line) - 1;
@@ -213,12 +214,12 @@ bool gitlab_read(const struct reading *reading, struct span text)
 
     struct phrase phrase = *link.comment ? (struct phrase){.event = EVENT_COMMENT}
                            : is_id(id, kind->id, &number)
-                               ? (struct phrase){.event = EVENT_OPENED, STATE_OPEN}
+                               ? (struct phrase){.event = EVENT_OPENED, .state = STATE_OPEN}
                                : read_lead(reading, text);
     struct span state = mail_field(reading->mail, kind->state_field);
     if (!phrase.state)
         phrase.state = phrase_take(&state, state_values)->state;
-    lead_apply(reading, &(struct lead){actor, &phrase}, &link);
+    lead_apply(reading, &(struct lead){.actor = actor, .phrase = &phrase}, &link);
     notice->actor = text_line(arena, actor);
     struct span subject = span_of(reading->subject);
     scan_past(&subject, " | ");

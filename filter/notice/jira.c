@@ -59,7 +59,7 @@ static bool drop_summary(struct span *text)
 /* Puts the lead line and the "URL:" line back on one line each. */
 static struct span unwrap_lead(struct arena *arena, struct span text)
 {
-    struct buf whole = {arena};
+    struct buf whole = {.arena = arena};
     buf_reserve(&whole, text.len + sizeof " \nURL: ");
     for (int i = 0; i < MAX_LEAD_LINES && !span_starts(text, "URL:"); i++) {
         buf_add(&whole, span_trim(span_take_until(&text, '\n')));

@@ -27,7 +27,7 @@ const char *repo_normalise(struct arena *arena, struct span name)
         name = span_from(name, strlen("incubator-"));
     if (!is_name(owner) || !is_name(name))
         return NULL;
-    struct buf repo = {arena};
+    struct buf repo = {.arena = arena};
     buf_add(&repo, owner);
     buf_add_byte(&repo, '/');
     buf_add(&repo, name);

@@ -95,8 +95,10 @@ void layout_add_comment(const struct reading *reading, struct span path, struct 
 {
     struct arena *arena = reading->arena;
     layout_add_path(reading, path);
-    *ARRAY_PUSH(arena, &reading->notice->extras) = (struct extra){
-        layout_text(arena, path, 0), layout_text(arena, hunk, 0), layout_text(arena, text, 0)};
+    *ARRAY_PUSH(arena, &reading->notice->extras) =
+        (struct extra){.path = layout_text(arena, path, 0),
+                       .hunk = layout_text(arena, hunk, 0),
+                       .text = layout_text(arena, text, 0)};
 }
 
 void layout_end_review(const struct reading *reading, struct span rest)
@@ -163,7 +165,7 @@ struct span layout_login(const struct reading *reading, const char *field)
 struct span layout_sender_name(const struct reading *reading)
 {
     const char *angle = strrchr(reading->from, '<');
-    struct buf name = {reading->arena};
+    struct buf name = {.arena = reading->arena};
     for (const char *c = reading->from; angle && c < angle; c++)
         if (*c != '"')
             buf_add_byte(&name, *(c += *c == '\\'));

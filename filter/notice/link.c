@@ -167,7 +167,7 @@ bool link_parse_forge(struct arena *arena, struct span url, struct link *link)
     span_take_while(&port, isdigit);
     if (port.len || !host_is_valid(host) || span_is_nocase(host, DEFAULT_HOST))
         return false;
-    *link = (struct link){{text_lower(arena, host)}};
+    *link = (struct link){.key = {text_lower(arena, host)}};
     const char *end = read_path(arena, host, path, link);
     if (!end && !(end = read_bare_number(path, link)))
         return false;

@@ -133,11 +133,12 @@ static struct buf public_text(struct arena *arena, const struct notice *notice, 
     size_t size = notice->text.len, most = limit < SIZE_MAX / 2 ? limit + SPARE : limit;
     ARRAY_EACH (extra, &notice->extras)
         size += 1 + extra->text.len;
-    struct buf text = {arena};
+    struct buf text = {.arena = arena};
     buf_reserve(&text, size < most ? size : most);
     buf_add(&text, span_head(notice->text, most));
     ARRAY_EACH (extra, &notice->extras) {
-        buf_add(&text, span_head((struct span){&(char){NOTICE_SEPARATOR}, 1}, most - text.len));
+        buf_add(&text, span_head((struct span){.data = &(char){NOTICE_SEPARATOR}, .len = 1},
+                                 most - text.len));
         buf_add(&text, span_head(extra->text, most - text.len));
     }
     blank_tokens(&text);
@@ -160,7 +161,7 @@ const char *notice_text_paths(struct arena *arena, const struct notice *notice)
 {
     if (!notice->path.len && !notice->extras.count)
         return "";
-    struct buf paths = {arena};
+    struct buf paths = {.arena = arena};
     buf_add_string(&paths, shown_path(arena, notice->path));
     ARRAY_EACH (extra, &notice->extras) {
         buf_add_byte(&paths, NOTICE_SEPARATOR);
@@ -188,7 +189,7 @@ static struct span without_space(struct buf text)
 
 struct span notice_words(struct arena *arena, struct span text)
 {
-    struct buf words = {arena};
+    struct buf words = {.arena = arena};
     buf_add(&words, text);
     return without_space(words);
 }

@@ -57,6 +57,6 @@ uint64_t person_digest(uint64_t so_far, const char *person)
     size_t len = 0;
     for (; person[len] && len < sizeof lower; len++)
         lower[len] = (char)tolower((unsigned char)person[len]);
-    so_far = digest_add(so_far, (struct span){lower, len});
+    so_far = digest_add(so_far, (struct span){.data = lower, .len = len});
     return person[len] ? person_digest(so_far, person + len) : so_far;
 }

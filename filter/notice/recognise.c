@@ -287,7 +287,7 @@ static const char *dismiss_header(struct arena *arena, struct candidate *candida
 static struct recognition read_notice(struct arena *arena, struct spool *message,
                                       const struct mail *mail, unsigned sources)
 {
-    struct candidate candidate = {*mail, message};
+    struct candidate candidate = {.mail = *mail, .message = message};
     const char *dismissal = dismiss_header(arena, &candidate, sources);
     if (dismissal)
         return ordinary(dismissal);
@@ -320,7 +320,7 @@ struct recognition notice_recognise(struct arena *arena, struct spool *message, 
 bool notice_is_possible(const struct mail *mail, unsigned sources)
 {
     struct arena scratch = {0};
-    bool possible = !dismiss_header(&scratch, &(struct candidate){*mail}, sources);
+    bool possible = !dismiss_header(&scratch, &(struct candidate){.mail = *mail}, sources);
     arena_free(&scratch);
     return possible;
 }

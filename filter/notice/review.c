@@ -79,9 +79,9 @@ static struct extra read_block(const struct reading *reading, struct span path, 
         text = span_from(text, FIRST_LINE_EXTRA_INDENT);
     }
     /* The notice outlives the body, which may be Jira's unwrapped copy. */
-    return (struct extra){{arena_string(reading->arena, path), path.len},
-                          layout_text(reading->arena, hunk, 0),
-                          layout_text(reading->arena, text, INDENT)};
+    return (struct extra){.path = {arena_string(reading->arena, path), path.len},
+                          .hunk = layout_text(reading->arena, hunk, 0),
+                          .text = layout_text(reading->arena, text, INDENT)};
 }
 
 static bool read_blocks(const struct reading *reading, struct span body)
@@ -103,7 +103,9 @@ static bool read_blocks(const struct reading *reading, struct span body)
     /* The rest is one comment, so that a change to it is still seen. */
     if (count == MAX_EXTRAS && body.len)
         *ARRAY_PUSH(reading->arena, &notice->extras) =
-            (struct extra){span_of(""), span_of(""), layout_text(reading->arena, body, INDENT)};
+            (struct extra){.path = span_of(""),
+                           .hunk = span_of(""),
+                           .text = layout_text(reading->arena, body, INDENT)};
     return count > 0;
 }
 

@@ -33,7 +33,7 @@ static void keep_later(const struct act **kept, const struct act *act)
 
 static struct key_acts key_acts_of(const struct config *config, const struct thread *thread)
 {
-    struct key_acts marks = {timeline_opening(thread->timeline)};
+    struct key_acts marks = {.opening = timeline_opening(thread->timeline)};
     ARRAY_EACH (each, &thread->timeline->acts) {
         const struct act *act = *each;
         marks.last_serial = act->serial > marks.last_serial ? act->serial : marks.last_serial;
@@ -104,8 +104,8 @@ static void add_thread(struct session *session, struct arena *scratch, struct bo
     const struct config *config = session->config;
     struct thread thread = query_recent_thread(session->ledger, scratch, key, board->period.since);
     enum mark mark = marks_find(&session->marks, config, key);
-    struct turn turn =
-        mark == MARK_MUTE ? (struct turn){REASON_NONE} : turn_of(scratch, config, &thread);
+    struct turn turn = mark == MARK_MUTE ? (struct turn){.reason = REASON_NONE}
+                                         : turn_of(scratch, config, &thread);
     struct key_acts marks = key_acts_of(config, &thread);
     struct card card = {
         .key = *key,
@@ -229,7 +229,8 @@ static void complete_card(struct session *session, struct arena *arena, struct c
 bool board_complete(struct session *session, struct board *board)
 {
     struct arena arena = {0};
-    struct counting counting = {session->store, session_policy(session, NULL).folding,
+    struct counting counting = {.store = session->store,
+                                .folding = session_policy(session, NULL).folding,
                                 .counted = {&arena}};
     ledger_look(session->ledger);
     for (struct cards *list = board->lists; list < board->lists + LIST_COUNT; list++)
@@ -237,9 +238,11 @@ bool board_complete(struct session *session, struct board *board)
             if (card->is_shown)
                 complete_card(session, &arena, &counting, card);
     ledger_commit(session->ledger);
-    bool ok = session->store &&
-              visit_copies(session, &counting.copies,
-                           &(struct visit){EXTENT_FLAGS, true, count_if_unread, &counting});
+    bool ok = session->store && visit_copies(session, &counting.copies,
+                                             &(struct visit){.extent = EXTENT_FLAGS,
+                                                             .for_unread = true,
+                                                             .take = count_if_unread,
+                                                             .context = &counting});
     for (size_t i = 0; !ok && i < counting.owners.count; i++)
         counting.owners.items[i]->unread = -1;
     arena_free(&arena);

@@ -28,7 +28,7 @@ struct parts {
 
 static const char *escaped(struct arena *arena, const char *text)
 {
-    struct buf html = {arena};
+    struct buf html = {.arena = arena};
     for (; *text; text++)
         if (strchr("&<>\"'", *text))
             buf_add_string(&html, arena_printf(arena, "&#%d;", *text));
@@ -174,7 +174,7 @@ const char *digest_compose(struct session *session, struct board *board)
     if (!choose_cards(board))
         return NULL;
     bool is_counted = board_complete(session, board);
-    struct parts parts = {arena, board->now, {arena}, {arena}};
+    struct parts parts = {.arena = arena, .now = board->now, .text = {arena}, .html = {arena}};
     buf_add_string(&parts.html, page_start);
     for (enum list list = 0; list < LIST_COUNT; list++)
         if (board->lists[list].count)
@@ -183,7 +183,7 @@ const char *digest_compose(struct session *session, struct board *board)
         add_note(&parts, "The mailbox could not be read, so unread mail is not counted.");
     buf_add_string(&parts.html, "</body></html>\n");
 
-    struct buf mail = {arena};
+    struct buf mail = {.arena = arena};
     buf_add_string(&mail, header_of(arena, board));
     add_encoded(&mail, "plain", buf_string(&parts.text));
     add_encoded(&mail, "html", buf_string(&parts.html));

@@ -40,12 +40,12 @@ static void add_example(struct arena *arena, struct rule_matches *rule, const st
         if (rule->examples.count == EXAMPLES || strcmp(example->thread, plan->thread_name) == 0)
             return;
     *ARRAY_PUSH(arena, &rule->examples) = (struct example){
-        arena_copy(arena, plan->thread_name),
-        arena_copy(arena, *notice->title ? notice->title : plan->recall.thread.title),
-        arena_copy(arena, person_name(arena, notice->actor)),
-        arena_copy(arena, notice->message_id),
-        notice->event,
-        notice->date,
+        .thread = arena_copy(arena, plan->thread_name),
+        .title = arena_copy(arena, *notice->title ? notice->title : plan->recall.thread.title),
+        .actor = arena_copy(arena, person_name(arena, notice->actor)),
+        .message_id = arena_copy(arena, notice->message_id),
+        .event = notice->event,
+        .date = notice->date,
     };
 }
 

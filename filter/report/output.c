@@ -16,7 +16,7 @@ static const struct terminal {
 {
     static struct terminal terminal;
     if (!terminal.is_known) {
-        terminal = (struct terminal){true, isatty(STDOUT_FILENO)};
+        terminal = (struct terminal){.is_known = true, .is_there = isatty(STDOUT_FILENO)};
         ioctl(STDOUT_FILENO, TIOCGWINSZ, &terminal.size);
     }
     return &terminal;

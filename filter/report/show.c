@@ -40,7 +40,7 @@ static void take_mail(void *context, struct copy *copy, const struct found *foun
 /* Ledger format 1 kept neither the file that a comment is on, nor a text that has no id. */
 static void recover_from_mail(struct session *session, struct copies *copies)
 {
-    struct recovery recovery = {session->arena};
+    struct recovery recovery = {.arena = session->arena};
     ARRAY_EACH (copy, copies) {
         bool may_lack =
             copy->event == EVENT_REVIEW || (!*copy->post && event_is_writing(copy->event));
@@ -51,7 +51,10 @@ static void recover_from_mail(struct session *session, struct copies *copies)
     }
     if (recovery.unknown.count)
         visit_copies(session, &recovery.unknown,
-                     &(struct visit){EXTENT_WHOLE, false, take_mail, &recovery});
+                     &(struct visit){.extent = EXTENT_WHOLE,
+                                     .for_unread = false,
+                                     .take = take_mail,
+                                     .context = &recovery});
 }
 
 static const char *deed_of(const struct passage *passage)
@@ -181,7 +184,8 @@ bool report_thread(struct session *session, const struct thread_key *key, bool j
 {
     struct arena *arena = session->arena;
     ledger_look(session->ledger);
-    struct showing showing = {arena, key, ledger_thread(session->ledger, arena, key, 0)};
+    struct showing showing = {
+        .arena = arena, .key = key, .thread = ledger_thread(session->ledger, arena, key, 0)};
     struct copies copies = ledger_copies(session->ledger, arena, key);
     ledger_read_texts(session->ledger, arena, &copies);
     if (!ledger_commit(session->ledger) || !copies.count)

@@ -134,7 +134,10 @@ static void print_list(const struct screen *screen, enum list list)
 
 static void print_screen(struct arena *arena, const struct board *board, bool has_excerpts)
 {
-    struct screen screen = {arena, board, output_columns() - 1, .has_excerpts = has_excerpts};
+    struct screen screen = {.arena = arena,
+                            .board = board,
+                            .width = output_columns() - 1,
+                            .has_excerpts = has_excerpts};
     size_t widest = screen.width - AGE_WIDTH - UNREAD_WIDTH - MIN_TITLE_WIDTH - GAPS, unlisted = 0;
     for (enum list list = 0; list < LIST_COUNT; list++) {
         ARRAY_EACH (card, &board->lists[list]) {
@@ -194,7 +197,7 @@ static json_t *board_json(const struct board *board)
 {
     struct field fields[LIST_COUNT + 1] = {0};
     for (enum list list = 0; list < LIST_COUNT; list++) {
-        fields[list] = (struct field){list_names[list].key, json_array()};
+        fields[list] = (struct field){.name = list_names[list].key, .value = json_array()};
         ARRAY_EACH (card, &board->lists[list])
             json_append(fields[list].value, card_json(card, list));
     }

@@ -77,8 +77,8 @@ static struct deed last_by_person(struct arena *arena, const struct session *ses
                                   const struct thread_row *row, const struct thread *thread)
 {
     if (!config_is_bot(session->config, thread->last_actor))
-        return (struct deed){thread->last_actor, thread->last_date};
-    struct deed last = {""};
+        return (struct deed){.actor = thread->last_actor, .date = thread->last_date};
+    struct deed last = {.actor = ""};
     struct deeds deeds = query_last_deeds(session->ledger, arena, &row->key);
     ARRAY_EACH (deed, &deeds)
         if (deed->date > last.date && !config_is_bot(session->config, deed->actor))
@@ -224,7 +224,8 @@ static void list_thread(struct arena *arena, struct listing *listing, const stru
 
 void report_threads(struct session *session, const struct thread_choice *choice, bool json)
 {
-    struct listing listing = {session, choice, json, .name_width = sizeof "THREAD"};
+    struct listing listing = {
+        .session = session, .choice = choice, .json = json, .name_width = sizeof "THREAD"};
     struct thread_list all = query_threads(session->ledger, session->arena, 0), wanted = {0};
     const struct marked_threads marked[] = {session->marks.threads, session->marks.by_folder};
     for (size_t i = 0; choice->mark && i < COUNT_OF(marked); i++)

@@ -119,8 +119,8 @@ static void add_extras(struct arena *arena, struct passage *passage, const struc
     span_take_until(&texts, NOTICE_SEPARATOR);
     span_take_until(&paths, NOTICE_SEPARATOR);
     while (texts.len) {
-        struct remark remark = {span_take_until(&paths, NOTICE_SEPARATOR),
-                                span_take_until(&texts, NOTICE_SEPARATOR)};
+        struct remark remark = {.path = span_take_until(&paths, NOTICE_SEPARATOR),
+                                .text = span_take_until(&texts, NOTICE_SEPARATOR)};
         uint64_t words = digest_add(0, notice_words(arena, remark.text));
         const struct copy *teller = table_get(taken, words);
         if (teller && teller != copy)
@@ -147,7 +147,7 @@ static struct passage passage_of(struct arena *arena, const struct copy_group *g
     }
     if (remark.text.len)
         *ARRAY_PUSH(arena, &passage.remarks) = remark;
-    struct table taken = {arena};
+    struct table taken = {.arena = arena};
     ARRAY_EACH (copy, &group->copies)
         if (!source_traits[(*copy)->source].may_be_cut || *copy == latest)
             add_extras(arena, &passage, *copy, &taken);
@@ -215,7 +215,7 @@ static int by_date(const void *a, const void *b)
 struct transcript transcript_of(struct arena *arena, const struct config *config,
                                 struct copies *copies)
 {
-    struct grouping grouping = {arena, .by_post = {arena}};
+    struct grouping grouping = {.arena = arena, .by_post = {arena}};
     struct transcript all = {0}, kept = {0};
     if (copies->count)
         qsort(copies->items, copies->count, sizeof *copies->items, by_date);

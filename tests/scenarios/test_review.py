@@ -191,6 +191,14 @@ def test_a_mention_fades_with_time_and_a_late_question_is_found(home):
     assert turns(home) == [("mention", "cy")]
 
 
+def test_an_old_question_fades_only_after_its_askers_thanks(home):
+    home.rules()
+    home.deliver(say("bob", "@me can you review it?", -40 * DAY, id=1), say("cy", "Thanks @me", 2))
+    assert turns(home) == [("mention", "bob")]
+    home.deliver(say("bob", "Thanks @me", 3))
+    assert turns(home) == []
+
+
 def event(text, at, **fields):
     return m.github(f"/issue_event/{abs(at)}", text, at=NOW + at, **fields)
 

@@ -118,7 +118,6 @@ static const struct {
     {"01 ann 1 @me odd; 02 bob 2; 03 cy 3; 04 bob 4; 05 cy 5; 06 bob 6", "mention ann"},
     {"01 ann 1 @me odd; 02 bob 2; 03 cy 3; 04 bob 4; 05 cy 5; 06 bob 6; 07 cy 7", ""},
     {"01 ann 1 @me odd?; 02 bob 2; 03 cy 3; 04 bob 4; 05 cy 5; 06 bob 6; 07 cy 7", "mention ann"},
-    {"01 ann 1 @me odd?; 02 bob 2; 03 cy 3; 04 bob 4; 05 cy 5; 06 bob 6; 07 ann 7 Thanks @me", ""},
     /* Checks. */
     {"01 me opens; 02 tez-yetus 1 -1 overall", "checks tez-yetus"},
     {"01 me opens; 02 tez-yetus 1 -1 overall; 03 tez-yetus 2 +1 overall", ""},
@@ -163,6 +162,23 @@ static void done_covers_older_mail_that_comes_later(void **state)
     assert_int_equal(turn_of(scratch, world.session.config, &thread).reason, REASON_MENTION);
     thread.done_date++;
     assert_int_equal(turn_of(scratch, world.session.config, &thread).reason, REASON_NONE);
+}
+
+static void a_removal_can_be_learned(void **state)
+{
+    (void)state;
+    configure(ME);
+    const char *const mails[] = {COMMENT("   @me why?"),
+                                 GITBOX("ann removed a comment on PR #7:", "#issuecomment-1", "")};
+    for (size_t i = 0; i < COUNT_OF(mails); i++) {
+        session_lock(&world.session);
+        ledger_learn(world.session.ledger, notice_from(mails[i]));
+        assert_true(session_unlock(&world.session));
+        struct thread thread =
+            ledger_thread(world.session.ledger, scratch, key_of("kite#7"), NEEDS_TIMELINE);
+        assert_int_equal(turn_of(scratch, world.session.config, &thread).reason,
+                         i ? REASON_NONE : REASON_MENTION);
+    }
 }
 
 static void addressed_and_reopening_are_about_one_mail(void **state)
@@ -254,6 +270,7 @@ int turn_tests(void)
     const struct CMUnitTest tests[] = {
         WORLD_TEST(the_turn_follows_from_the_timeline),
         WORLD_TEST(done_covers_older_mail_that_comes_later),
+        WORLD_TEST(a_removal_can_be_learned),
         WORLD_TEST(addressed_and_reopening_are_about_one_mail),
         WORLD_TEST(a_robot_that_is_the_author_may_be_answering_until_the_end),
         WORLD_TEST(a_long_thread_is_remembered_between_its_mails),

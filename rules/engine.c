@@ -2,6 +2,7 @@
 #include "schema.h"
 
 #include "gitbox/base/digest.h"
+#include "gitbox/rules/review.h"
 
 /* With the time for `trust`, these make a second for all patterns on one mail. The second is for
  * those that look at what the ledger knows: its paths, and its title for a notice without one. */
@@ -17,7 +18,7 @@ const enum match *rules_search(struct arena *arena, const struct config *config,
     int64_t left = SEARCH_MILLISECONDS;
     ARRAY_EACH (use, &config->patterns) {
         /* Only half, so that one pattern that runs away leaves time for the others. */
-        struct allowance allowance = {left / 2};
+        struct allowance allowance = {.milliseconds = left / 2};
         *ARRAY_PUSH(arena, &answers) = use->key->search(notice, use->pattern, &allowance);
         left -= allowance.used / 1000000;
     }
@@ -60,15 +61,18 @@ static struct trial try_when(const struct acting *acting, const struct entry *wh
             continue;
         enum match match = test_group(acting, &alternative->group, &culprit);
         if (match == MATCH_YES)
-            return (struct trial){NULL, TRIAL_MATCHED, ""};
+            return (struct trial){.rule = NULL, .result = TRIAL_MATCHED, .condition = ""};
         undecided = match == MATCH_GAVE_UP ? culprit : undecided;
         names_add_once(acting->arena, &culprits, culprit);
     }
     if (undecided)
-        return (struct trial){NULL, TRIAL_GAVE_UP, undecided};
+        return (struct trial){.rule = NULL, .result = TRIAL_GAVE_UP, .condition = undecided};
     if (culprits.count)
-        return (struct trial){NULL, TRIAL_FAILED, names_join(acting->arena, &culprits, ", ")};
-    return (struct trial){NULL, is_exempt ? TRIAL_SKIPPED : TRIAL_MATCHED, ""};
+        return (struct trial){.rule = NULL,
+                              .result = TRIAL_FAILED,
+                              .condition = names_join(acting->arena, &culprits, ", ")};
+    return (struct trial){
+        .rule = NULL, .result = is_exempt ? TRIAL_SKIPPED : TRIAL_MATCHED, .condition = ""};
 }
 
 static struct trial try_rule(const struct acting *acting, const struct group *rule)
@@ -80,9 +84,9 @@ static struct trial try_rule(const struct acting *acting, const struct group *ru
         const char *culprit = "";
         enum match match = test_group(acting, &exception->group, &culprit);
         if (match == MATCH_YES)
-            return (struct trial){NULL, TRIAL_EXCEPTED, ""};
+            return (struct trial){.rule = NULL, .result = TRIAL_EXCEPTED, .condition = ""};
         if (match == MATCH_GAVE_UP)
-            trial = (struct trial){NULL, TRIAL_GAVE_UP, culprit};
+            trial = (struct trial){.rule = NULL, .result = TRIAL_GAVE_UP, .condition = culprit};
     }
     return trial;
 }
@@ -98,13 +102,16 @@ static void act(const struct acting *acting, const struct group *rule)
 struct outcome rules_apply(struct arena *arena, const struct situation *situation)
 {
     struct outcome outcome = {0};
-    struct allowance allowance = {THREAD_MILLISECONDS};
+    struct allowance allowance = {.milliseconds = THREAD_MILLISECONDS};
     struct situation metered = *situation;
+    struct arena scratch = {0};
     metered.allowance = &allowance;
-    const struct acting acting = {arena, &metered, &outcome};
+    metered.arena = &scratch;
+    const struct acting acting = {.arena = arena, .situation = &metered, .outcome = &outcome};
     ARRAY_EACH (rule, &situation->config->rules->values) {
-        struct trial trial = outcome.stop ? (struct trial){NULL, TRIAL_STOPPED, ""}
-                                          : try_rule(&acting, &rule->group);
+        struct trial trial =
+            outcome.stop ? (struct trial){.rule = NULL, .result = TRIAL_STOPPED, .condition = ""}
+                         : try_rule(&acting, &rule->group);
         trial.rule = value_title(arena, rule);
         *ARRAY_PUSH(arena, &outcome.trials) = trial;
         /* The rule that was skipped might have kept this mail from the later ones. */
@@ -114,47 +121,58 @@ struct outcome rules_apply(struct arena *arena, const struct situation *situatio
     }
     if (!outcome.folder_by_rule && situation->config->folder)
         outcome_name_folder(&acting, situation->config->folder);
+    arena_free(&scratch);
     return outcome;
 }
 
 /* Those that are about the thread alone count only together: nothing comes of `idle` and `state`
  * until both hold. */
-static void add_outlook(struct buf *outlook, const struct acting *acting,
+static void add_answers(struct buf *answers, const struct acting *acting,
                         const struct entry *groups)
 {
     ARRAY_EACH (alternative, &groups->values) {
         enum match all = MATCH_YES;
         ARRAY_EACH (condition, &alternative->group) {
             if (condition->key->is_mixed)
-                buf_add_byte(outlook, (char)test_condition(acting, condition));
+                buf_add_byte(answers, (char)test_condition(acting, condition));
             else if (condition->key->needs && all != MATCH_NO)
                 all = match_both(all, test_condition(acting, condition));
         }
-        buf_add_byte(outlook, (char)all);
+        buf_add_byte(answers, (char)all);
     }
 }
 
 uint64_t rules_outlook(struct arena *arena, const struct situation *situation)
 {
     const struct thread *thread = situation->thread;
+    struct arena scratch = {0};
     struct situation probe = *situation;
-    probe.allowance = &(struct allowance){THREAD_MILLISECONDS};
-    probe.notice = &(struct notice){
-        .event = EVENT_OPENED, .actor = thread->author, "", POST_OPENING, .reason = ""};
-    const struct acting acting = {arena, &probe, &(struct outcome){0}};
-    struct buf outlook = {arena};
+    probe.allowance = &(struct allowance){.milliseconds = THREAD_MILLISECONDS};
+    probe.arena = &scratch;
+    probe.notice = &(struct notice){.key = situation->notice->key,
+                                    .event = EVENT_OPENED,
+                                    .actor = thread->author,
+                                    .comment = "",
+                                    .post = POST_OPENING,
+                                    .reason = ""};
+    const struct acting acting = {
+        .arena = arena, .situation = &probe, .outcome = &(struct outcome){0}};
+    struct buf answers = {.arena = arena};
     /* The author can be in a folder's name, and the title stands in for a notice's own. */
-    buf_add_string(&outlook, thread->author);
-    buf_add_byte(&outlook, *thread->title ? 'T' : '-');
+    buf_add_string(&answers, thread->author);
+    buf_add_byte(&answers, *thread->title ? 'T' : '-');
     /* A robot's comments are `addressed` only until its thread is finished. */
     bool has_robot_finished =
         state_is_finished(thread->state) && config_is_bot(situation->config, thread->author);
-    buf_add_byte(&outlook, has_robot_finished ? 'F' : '-');
+    buf_add_byte(&answers, has_robot_finished ? 'F' : '-');
+    if (situation->config->names_reviewer)
+        buf_add_string(&answers, review_of(&scratch, situation->config, thread).first_reviewer);
     ARRAY_EACH (rule, &situation->config->rules->values) {
-        add_outlook(&outlook, &acting, group_entry(&rule->group, "when"));
-        add_outlook(&outlook, &acting, group_entry(&rule->group, "unless"));
+        add_answers(&answers, &acting, group_entry(&rule->group, "when"));
+        add_answers(&answers, &acting, group_entry(&rule->group, "unless"));
     }
-    return digest_of(buf_span(&outlook));
+    arena_free(&scratch);
+    return digest_of(buf_span(&answers));
 }
 
 struct names outcome_rules(struct arena *arena, const struct outcome *outcome)

@@ -5,6 +5,8 @@
  */
 #include "internal.h"
 
+#include "gitbox/rules/review.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -217,32 +219,29 @@ static void derive_from_text(struct ledger *ledger, struct arena *arena, struct 
     notice.actor = sql_text(rows, "actor", arena);
     notice.post = sql_text(rows, "post", arena);
     notice.date = (time_t)sql_integer(rows, "date");
-    struct span extras = sql_span(rows, "text", arena);
-    notice.text = span_take_until(&extras, NOTICE_SEPARATOR);
+    notice.type = (enum thread_type)sql_choice(rows, "type", type_names);
+    notice_restore(arena, &notice, sql_span(rows, "text", arena), sql_span(rows, "paths", arena));
     if (post_position(notice.post) && notice.text.len) {
-        notice.kind = report_kind_of(notice.actor, notice.text);
         EXECUTE(ledger, "UPDATE copies SET job = :job, first_line = :first_line WHERE id = :id",
                 INT(":job", (int32_t)notice.kind.job),
                 INT(":first_line", (int32_t)notice.kind.first_line), INT(":id", notice.id));
     }
     if (verdict_is_repeat((enum verdict)sql_choice(rows, "verdict", verdict_names)))
         return;
-    if (notice_is_writing(&notice))
-        mentions_scan(arena, notice.key.host, notice.text, &notice.mentions);
-    while (extras.len)
-        mentions_scan(arena, notice.key.host, span_take_until(&extras, NOTICE_SEPARATOR),
-                      &notice.mentions);
     struct thread told = thread_of_notice(arena, &notice);
+    if (ledger->config)
+        review_add_result(arena, ledger->config, &notice, &told);
     facts_write(ledger, sql_integer(rows, "thread"), &notice, &told);
 }
 
 static void derive_from_texts(struct ledger *ledger)
 {
-    struct rows rows = QUERY(ledger,
-                             "SELECT old_copies.id AS id, " KEY_COLUMNS ", source, event, actor,"
-                             " post, date, text, verdict, thread FROM old_copies CROSS JOIN threads"
-                             " ON threads.id = thread LEFT JOIN revisions ON copy = seq",
-                             NO_PARAMETERS);
+    struct rows rows =
+        QUERY(ledger,
+              "SELECT old_copies.id AS id, " KEY_COLUMNS ", source, event, actor,"
+              " type, post, date, text, paths, verdict, thread FROM old_copies CROSS JOIN threads"
+              " ON threads.id = thread LEFT JOIN revisions ON copy = seq",
+              NO_PARAMETERS);
     while (sql_next(&rows)) {
         struct arena arena = {0};
         derive_from_text(ledger, &arena, &rows);

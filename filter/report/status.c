@@ -17,8 +17,8 @@ struct screen {
 
 static bool is_worth_a_line(const struct board *board, const struct card *card)
 {
-    return (card->date >= board->period.since || card->renewed >= board->period.since) &&
-           !card->is_muted;
+    bool is_recent = card->date >= board->period.since || card->renewed >= board->period.since;
+    return (is_recent || card->reason == REASON_REVIEW) && !card->is_muted;
 }
 
 static int urgency_of(const struct card *card)
@@ -95,12 +95,12 @@ static void print_card(const struct screen *screen, const struct card *card)
 {
     struct arena *arena = screen->arena;
     bool is_turn = card->reason != REASON_NONE, has_excerpt = is_turn && screen->has_excerpts;
-    const char *remarks = is_turn ? card_reason(arena, card) : card_remarks(arena, card);
+    const char *remarks =
+        is_turn && !has_excerpt ? card_reason(arena, card) : card_remarks(arena, card);
     const char *unread = card->unread > 0 ? arena_printf(arena, "%d unread", card->unread) : "";
-    printf("  %s %s %*s%*s\n", name_cell(screen, card),
-           title_cell(screen, card->title, has_excerpt ? "" : remarks), AGE_WIDTH,
-           age_in_brief(arena, screen->board->now - card->date), *unread ? UNREAD_WIDTH : 0,
-           unread);
+    printf("  %s %s %*s%*s\n", name_cell(screen, card), title_cell(screen, card->title, remarks),
+           AGE_WIDTH, age_in_brief(arena, screen->board->now - card->date),
+           *unread ? UNREAD_WIDTH : 0, unread);
     if (has_excerpt)
         print_excerpt(screen, card);
 }
@@ -135,7 +135,10 @@ static void print_list(const struct screen *screen, enum list list)
 
 static void print_screen(struct arena *arena, const struct board *board, bool has_excerpts)
 {
-    struct screen screen = {arena, board, output_columns() - 1, .has_excerpts = has_excerpts};
+    struct screen screen = {.arena = arena,
+                            .board = board,
+                            .width = output_columns() - 1,
+                            .has_excerpts = has_excerpts};
     size_t widest = screen.width - AGE_WIDTH - UNREAD_WIDTH - MIN_TITLE_WIDTH - GAPS, unlisted = 0;
     for (enum list list = 0; list < LIST_COUNT; list++) {
         ARRAY_EACH (card, &board->lists[list]) {
@@ -175,12 +178,13 @@ static json_t *card_json(const struct card *card, enum list list)
         {"mentioned", json_boolean(card->mentions_me_late)},
         {NULL},
     };
-    json_t *object = json_fields(fields);
+    json_t *object = review_add_json(json_fields(fields), &card->review);
     if (list != LIST_TURN)
         return object;
     const struct field of_turn[] = {
         {"reason", json_text(reason_names[card->reason])},
         {"by", json_text(card->cause.kind == ACT_PAST_REQUEST ? NULL : card->cause.actor)},
+        {"team", json_text(turn_is_for_team(&card->cause) ? card->cause.whom : NULL)},
         {"since", json_time(card->date)},
         {"said", json_text(card->said)},
         {NULL},
@@ -194,7 +198,7 @@ static json_t *board_json(const struct board *board)
 {
     struct field fields[LIST_COUNT + 1] = {0};
     for (enum list list = 0; list < LIST_COUNT; list++) {
-        fields[list] = (struct field){list_names[list].key, json_array()};
+        fields[list] = (struct field){.name = list_names[list].key, .value = json_array()};
         ARRAY_EACH (card, &board->lists[list])
             json_append(fields[list].value, card_json(card, list));
     }

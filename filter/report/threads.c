@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "gitbox/report/review.h"
 #include "gitbox/work/session.h"
 
 enum { STATE_WIDTH = 6, MAILS_WIDTH = 5, DATE_WIDTH = 10, MAX_NAME_WIDTH = 24 };
@@ -77,8 +78,8 @@ static struct deed last_by_person(struct arena *arena, const struct session *ses
                                   const struct thread_row *row, const struct thread *thread)
 {
     if (!config_is_bot(session->config, thread->last_actor))
-        return (struct deed){thread->last_actor, thread->last_date};
-    struct deed last = {""};
+        return (struct deed){.actor = thread->last_actor, .date = thread->last_date};
+    struct deed last = {.actor = ""};
     struct deeds deeds = query_last_deeds(session->ledger, arena, &row->key);
     ARRAY_EACH (deed, &deeds)
         if (deed->date > last.date && !config_is_bot(session->config, deed->actor))
@@ -86,8 +87,21 @@ static struct deed last_by_person(struct arena *arena, const struct session *ses
     return last;
 }
 
-/* In the order of a pipe's columns, which scripts rely on. */
-enum { NAME, STATE, MAILS, AUTHOR, REVIEWERS, LAST_ACTOR, TITLE, DATE, PERSON, PERSON_DATE, CELLS };
+/* In the order of a pipe's columns, which scripts rely on. REVIEW is for a terminal. */
+enum {
+    NAME,
+    STATE,
+    MAILS,
+    AUTHOR,
+    REVIEWERS,
+    LAST_ACTOR,
+    TITLE,
+    DATE,
+    PERSON,
+    PERSON_DATE,
+    REVIEW,
+    CELLS
+};
 
 static const char *cell_text(struct arena *arena, const char *cell)
 {
@@ -116,7 +130,10 @@ static void print_fitted(struct arena *arena, const struct listing *listing,
                   text_fit(arena, cell_text(arena, cells[columns[i].cell]), columns[i].width));
         left -= columns[i].width + 1;
     }
-    names_add(arena, &shown, shortened(arena, cell_text(arena, cells[TITLE]), left));
+    const char *title = cell_text(arena, cells[TITLE]);
+    if (cells[REVIEW] && *cells[REVIEW])
+        title = arena_printf(arena, "(%s) %s", cells[REVIEW], title);
+    names_add(arena, &shown, shortened(arena, title, left));
     printf("%s\n", paint(arena, colour, names_join(arena, &shown, " ")));
 }
 
@@ -133,7 +150,9 @@ static void print_line(struct arena *arena, const struct listing *listing,
 {
     static const char *const titles[CELLS] = {"THREAD", "STATE",           "MAILS", "AUTHOR",
                                               "REVIEW", [TITLE] = "TITLE", "DATE",  "LAST"};
-    struct names reviewers = thread_reviewers(arena, thread);
+    struct review review = review_of(arena, listing->session->config, thread);
+    struct review_facts facts = review_facts_of(arena, thread, &review);
+    struct names reviewers = review_reviewers(arena, thread, &review);
     const char *const cells[CELLS] = {
         [NAME] = output_is_terminal() ? short_name(arena, row) : thread_name(arena, &row->key),
         [STATE] = thread->state == STATE_UNKNOWN ? "" : state_names[thread->state],
@@ -145,10 +164,11 @@ static void print_line(struct arena *arena, const struct listing *listing,
         [DATE] = date_cell(arena, thread->last_date),
         [PERSON] = person_name(arena, last.actor),
         [PERSON_DATE] = date_cell(arena, last.date),
+        [REVIEW] = review_in_brief(arena, &facts),
     };
     if (!output_is_terminal()) {
-        for (size_t i = 0; i < CELLS; i++)
-            printf("%s%c", cell_text(arena, cells[i]), i + 1 < CELLS ? '\t' : '\n');
+        for (size_t i = 0; i < REVIEW; i++)
+            printf("%s%c", cell_text(arena, cells[i]), i + 1 < REVIEW ? '\t' : '\n');
         return;
     }
     if (listing->printed == 0)
@@ -156,10 +176,13 @@ static void print_line(struct arena *arena, const struct listing *listing,
     print_fitted(arena, listing, cells, PLAIN);
 }
 
-static json_t *thread_json(struct arena *arena, const struct thread_row *row,
-                           const struct thread *thread, struct deed last, enum mark mark)
+static json_t *thread_json(struct arena *arena, const struct config *config,
+                           const struct thread_row *row, const struct thread *thread,
+                           struct deed last, enum mark mark)
 {
-    struct names reviewers = thread_reviewers(arena, thread);
+    struct review review = review_of(arena, config, thread);
+    struct review_facts facts = review_facts_of(arena, thread, &review);
+    struct names reviewers = review_reviewers(arena, thread, &review);
     const struct field fields[] = {
         {"thread", json_text(thread_name(arena, &row->key))},
         {"type", json_text(row->mails || row->last_date ? type_names[thread->type] : NULL)},
@@ -176,13 +199,14 @@ static json_t *thread_json(struct arena *arena, const struct thread_row *row,
         {"mark", json_text(mark_names[mark])},
         {NULL},
     };
-    return json_fields(fields);
+    return review_add_json(json_fields(fields), &facts);
 }
 
 static void list_thread(struct arena *arena, struct listing *listing, const struct thread_row *row)
 {
     const struct session *session = listing->session;
-    struct thread thread = ledger_thread(session->ledger, arena, &row->key, NEEDS_FACTS);
+    struct thread thread =
+        ledger_thread(session->ledger, arena, &row->key, NEEDS_FACTS | NEEDS_TIMELINE);
     enum mark mark = marks_find(&session->marks, session->config, &row->key);
     enum state state = thread.state == STATE_UNKNOWN ? STATE_OPEN : thread.state;
     if (listing->choice->state != STATE_UNKNOWN && listing->choice->state != state)
@@ -192,7 +216,8 @@ static void list_thread(struct arena *arena, struct listing *listing, const stru
         return;
     struct deed last = last_by_person(arena, session, row, &thread);
     if (listing->json)
-        print_json_item(thread_json(arena, row, &thread, last, mark), listing->printed);
+        print_json_item(thread_json(arena, session->config, row, &thread, last, mark),
+                        listing->printed);
     else
         print_line(arena, listing, row, &thread, last);
     listing->printed++;
@@ -200,7 +225,8 @@ static void list_thread(struct arena *arena, struct listing *listing, const stru
 
 void report_threads(struct session *session, const struct thread_choice *choice, bool json)
 {
-    struct listing listing = {session, choice, json, .name_width = sizeof "THREAD"};
+    struct listing listing = {
+        .session = session, .choice = choice, .json = json, .name_width = sizeof "THREAD"};
     struct thread_list all = query_threads(session->ledger, session->arena, 0), wanted = {0};
     ARRAY_EACH (thread, &session->marks.threads)
         if (choice->mark)

@@ -112,8 +112,8 @@ static void restore(struct batch *batch, struct arena *arena, const struct messa
     struct due *due = message->owner;
     struct original original = originals_find(job->session->ledger, arena, copy.id, due->twin);
     if (due->twin)
-        copy.filing = restore_twins_filing(folding, &message->found,
-                                           *original.folder || message->headers.are_a_twins);
+        copy.filing = restore_twins_filing(folding, &message->found, &original,
+                                           message->headers.name_its_folder);
     struct step step = restore_step(arena, folding, &copy, &message->found, &original, job->inbox);
     step.is_twin = due->twin;
     due->result = DUE_SETTLED;

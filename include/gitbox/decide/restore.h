@@ -17,7 +17,7 @@ struct original original_before(const struct step *step);
 
 /* Nothing records the filing of a twin, but all that we ever do to one is to fold it. */
 struct filing restore_twins_filing(const struct folding *folding, const struct found *found,
-                                   bool has_marks);
+                                   const struct original *original, bool was_delivered);
 
 /* Its change is empty if nothing of ours is left on the message, or the reader has moved it.
  * Delivered mail goes to `inbox`. The result belongs to the arena and borrows from the arguments.

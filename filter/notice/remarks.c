@@ -98,10 +98,3 @@ void notice_restore(struct arena *arena, struct notice *notice, struct span publ
     }
     notice_read_remarks(arena, notice);
 }
-
-void mentions_scan(struct arena *arena, const char *host, struct span text, struct names *mentions)
-{
-    struct notice notice = {.key.host = host, .mentions = *mentions};
-    read_text(arena, arena, with_all_mentions(text), &(size_t){MARKDOWN_ALLOWANCE}, &notice);
-    *mentions = notice.mentions;
-}

@@ -1,9 +1,11 @@
 /* The board as a mail, with a part in text and one in HTML. The latter loads nothing. */
 #include "gitbox/report/board.h"
 
+#include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "gitbox/ledger/doubts.h"
 #include "gitbox/report/output.h"
 #include "gitbox/work/session.h"
 
@@ -136,6 +138,8 @@ static const char *subject_of(struct arena *arena, const struct board *board)
         if (board->lists[list].count && (list != LIST_OTHER || !counts.count))
             names_add(arena, &counts,
                       arena_printf(arena, "%zu %s", board->lists[list].count, words[list]));
+    if (board->doubted)
+        names_add(arena, &counts, arena_printf(arena, "%" PRId64 " doubted", board->doubted));
     return names_join(arena, &counts, ", ");
 }
 
@@ -172,14 +176,18 @@ static bool choose_cards(struct board *board)
 const char *digest_compose(struct session *session, struct board *board)
 {
     struct arena *arena = session->arena;
-    if (!choose_cards(board))
+    bool has_new_doubts = board->doubted && doubts_count(session->ledger, board->period.told);
+    if (!choose_cards(board) && !has_new_doubts)
         return NULL;
     bool is_counted = board_complete(session, board);
-    struct parts parts = {.arena = arena, .now = board->now, .text = {arena}, .html = {arena}};
+    struct parts parts = {
+        .arena = arena, .now = board->now, .text.arena = arena, .html.arena = arena};
     buf_add_string(&parts.html, page_start);
     for (enum list list = 0; list < LIST_COUNT; list++)
         if (board->lists[list].count)
             add_list(&parts, list, &board->lists[list]);
+    if (board->doubted)
+        add_note(&parts, board_doubts(arena, board));
     if (!is_counted)
         add_note(&parts, "The mailbox could not be read, so unread mail is not counted.");
     buf_add_string(&parts.html, "</body></html>\n");

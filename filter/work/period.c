@@ -21,6 +21,7 @@ struct period period_since_digest(struct session *session, time_t reach)
 {
     time_t now = time(NULL), date = (time_t)read_number(session, "digest_date", now);
     return (struct period){.since = (date < now ? date : now) - reach,
+                           .told = (time_t)read_number(session, "digest_date", -1) + 1,
                            .serial = read_number(session, "digest_serial", 0)};
 }
 

@@ -220,10 +220,8 @@ const char *notice_text_paths(struct arena *arena, const struct notice *notice);
 struct span notice_words(struct arena *arena, struct span text);
 struct span notice_own_words(struct arena *arena, const struct notice *notice);
 
-/* Adds the logins, teams and addresses that plain text on `host` @-mentions; and those that
- * Markdown does outside code and quotations. */
+/* Adds the logins, teams and addresses that plain text on `host` @-mentions. */
 void prose_add_mentions(struct arena *arena, const char *host, struct span prose,
                         struct names *mentions);
-void mentions_scan(struct arena *arena, const char *host, struct span text, struct names *mentions);
 
 #endif

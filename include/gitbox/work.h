@@ -159,6 +159,7 @@ enum done_result done_mark(struct session *session, const struct thread_key *key
 struct period {
     time_t since;
     int64_t serial; /* only mail that has arrived since that copy counts; 0 for all */
+    time_t told;    /* an earlier digest has told of the doubted notices from before this */
 };
 
 /* The mail since the last digest that is not more than `reach` seconds older than that digest. */

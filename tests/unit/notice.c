@@ -120,7 +120,13 @@ static void mentions_count_outside_code_and_quotations(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct names mentions = {0};
-        mentions_scan(scratch, DEFAULT_HOST, span_of(cases[i].given), &mentions);
+        struct notice notice = {.key.host = DEFAULT_HOST,
+                                .event = EVENT_COMMENT,
+                                .actor = "",
+                                .post = "",
+                                .text = span_of(cases[i].given)};
+        notice_read_remarks(scratch, &notice);
+        mentions = notice.mentions;
         assert_string_equal(names_join(scratch, &mentions, " "), cases[i].expected);
     }
 }

@@ -45,9 +45,13 @@ struct board {
     struct cards lists[LIST_COUNT];
     struct period period;
     time_t now;
+    int64_t doubted; /* notices of the period that were not believed */
 };
 
-/* `repo` is NULL for all. The session's ledger must have its facts dated. */
+/* A sentence about those; "" if there are none. */
+const char *board_doubts(struct arena *arena, const struct board *board);
+
+/* `repo` is NULL for all. */
 struct board board_make(struct session *session, struct period period, const char *repo);
 
 /* Fills in the cards that are shown, from the session's store if it has one. False if it has none,

@@ -75,7 +75,8 @@ static enum vote vote_in(struct span clause, bool is_first, bool may_echo)
 {
     for (bool may_approve = true; clause.len;) {
         struct span word = take_word(&clause);
-        bool is_number_vote = !may_echo && may_approve && is_vote_by_number(clause);
+        bool is_number_vote =
+            word.len == 2 && !may_echo && may_approve && is_vote_by_number(clause);
         if (span_is(word, "+1") && is_number_vote)
             return VOTE_APPROVAL;
         if (span_is_nocase(word, "nack") || (span_is(word, "-1") && is_number_vote && is_first))

@@ -229,7 +229,8 @@ def test_a_teams_request_ends_when_someone_reviews(home):
     (f.gitea_comment("@bob assigned you to pull request #1 ( x ).", NOW), "bob"),
     (f.gitlab(None, "Me was added as an assignee.", NOW, reason="assigned"), "bob"),
     (event("Assigned #7 to @me.", 1, actor="me", reason="assign"), None),
-    (m.github_comment("Hm.", NOW, reason="assign"), None)])
+    (m.github_comment("Hm.", NOW, reason="assign"), None)],
+    ids=["github", "copilot", "gitea", "gitlab", "myself", "later mail"])
 def test_an_assignment_makes_a_thread_mine(home, mail, by):
     home.run("init", "--me", "me", "--preset", "maintainer", "--sources", "github,gitea,gitlab",
              "--forges", "forge.example,lab.example")

@@ -119,7 +119,7 @@ struct plan plan_judge(struct arena *arena, const struct policy *policy,
     if (seen && seen->filing.folded)
         displace_only_earlier_wordings(&judgement);
     struct plan plan = begin_plan(arena, policy, notice, recall, judgement, twin);
-    if (!verdict_is_repeat(judgement.verdict) && !seen)
+    if ((!verdict_is_repeat(judgement.verdict) || judgement.verdict == VERDICT_REMOVED) && !seen)
         learn_from_notice(arena, &plan);
     return plan;
 }

@@ -228,6 +228,11 @@ static void derive_from_text(struct ledger *ledger, struct arena *arena, struct 
     }
     if (verdict_is_repeat((enum verdict)sql_choice(rows, "verdict", verdict_names)))
         return;
+    /* Some of what used to be a mention only names a person. */
+    if (notice.text.len)
+        EXECUTE(ledger,
+                "DELETE FROM facts WHERE thread = :thread AND kind = 'mention' AND copy = :id",
+                INT(":thread", sql_integer(rows, "thread")), INT(":id", notice.id));
     struct thread told = thread_of_notice(arena, &notice);
     if (ledger->config)
         review_add_result(arena, ledger->config, &notice, &told);

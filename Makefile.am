@@ -52,7 +52,7 @@ CLEANFILES = embedded.c
 EXTRA_DIST = LICENSE include filter/cli/embed.sh contrib
 
 dist_man_MANS = docs/gitbox-filter.1 docs/gitbox-filter.conf.5
-dist_doc_DATA = README.md
+dist_doc_DATA = README.md NEWS.md
 manualdir = $(docdir)/docs
 dist_manual_DATA = docs/architecture.md docs/clients.md docs/contract.md docs/cookbook.md \
 	docs/forges.md docs/formats.md docs/hosts.md docs/imap.md docs/install.md docs/ledger.md \

@@ -142,7 +142,7 @@ static void add_answers(struct buf *answers, const struct acting *acting,
     }
 }
 
-uint64_t rules_outlook(struct arena *arena, const struct situation *situation)
+uint64_t rules_digest_thread(struct arena *arena, const struct situation *situation)
 {
     const struct thread *thread = situation->thread;
     struct arena scratch = {0};

@@ -26,13 +26,10 @@ bool template_names_folder(struct arena *arena, const struct situation *situatio
                                            rules_folder(arena, &earlier, template).name));
 }
 
-bool rules_name_folder(struct arena *arena, const struct situation *situation, const char *titles,
-                       const char *folder)
+bool rules_name_folder(struct arena *arena, const struct situation *situation, const char *folder)
 {
-    const char *list = titles ? arena_printf(arena, ", %s, ", titles) : NULL;
     ARRAY_EACH (rule, &situation->config->rules->values)
-        if ((!list || strstr(list, arena_printf(arena, ", %s, ", value_title(arena, rule)))) &&
-            template_names_folder(arena, situation, group_text(&rule->group, "folder", NULL),
+        if (template_names_folder(arena, situation, group_text(&rule->group, "folder", NULL),
                                   folder))
             return true;
     return false;

@@ -140,4 +140,7 @@ struct slips {
 /* `text` must be NUL-terminated. */
 struct slips syntax_scan(struct arena *arena, struct span text);
 
+/* aliases.c. `from` has no alias yet, and `to` does not lead to it. It borrows their strings. */
+void aliases_add(struct loader *loader, const struct thread_key *from, const struct thread_key *to);
+
 #endif

@@ -165,8 +165,7 @@ static void read_alias(struct loader *loader, const struct value *value)
     else if (strcmp(config_canonical_repo(config, &to), from.repo) == 0)
         loader_error(loader, value->line, "the aliases of %s go round in a circle", from.repo);
     else
-        *ARRAY_PUSH(loader->arena, &config->aliases) =
-            (struct alias){.host = from.host, .from = from.repo, .to = to.repo};
+        aliases_add(loader, &from, &to);
 }
 
 static void read_report(struct loader *loader, const struct value *row)

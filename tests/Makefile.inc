@@ -7,6 +7,7 @@ units_SOURCES = \
 	tests/unit/base.c \
 	tests/unit/config.c \
 	tests/unit/deliver.c \
+	tests/unit/doubt.c \
 	tests/unit/folder.c \
 	tests/unit/forges.c \
 	tests/unit/gateway.c \
@@ -23,6 +24,7 @@ units_SOURCES = \
 	tests/unit/ordinary.c \
 	tests/unit/plan.c \
 	tests/unit/remarks.c \
+	tests/unit/restore.c \
 	tests/unit/route.c \
 	tests/unit/rules.c \
 	tests/unit/senders.c \

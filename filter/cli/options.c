@@ -65,8 +65,7 @@ static const struct {
     [OPT_REBUILD] = {.name = "rebuild",
                      .help = "set the ledger aside and make a new one from the mail"},
     [OPT_RESTORE] = {.name = "restore",
-                     .help =
-                         "put all mail back as it was found; delivered mail to FOLDER or INBOX"},
+                     .help = "put all mail back, and delivered mail in FOLDER or INBOX"},
     [OPT_MATCHES] = {.name = "matches", .help = "count what each rule matches in your mail"},
     [OPT_LIST] = {.name = "list", .help = "list those threads instead"},
     [OPT_MINE] = {.name = "mine", .help = "only threads that involve you"},

@@ -4,7 +4,6 @@
 
 #include "gitbox/base/complain.h"
 #include "gitbox/base/digest.h"
-#include "gitbox/notice/timeline.h"
 
 static struct copy new_copy(const struct notice *notice, const struct judgement *judgement)
 {
@@ -53,7 +52,6 @@ struct situation plan_situation(const struct plan *plan, const enum match *answe
         .followed = plan->mark == MARK_FOLLOW,
         .muted = plan->mark == MARK_MUTE,
         .lacks = (has_ledger ? 0U : NEEDS_THREAD | NEEDS_FACTS) |
-                 (timeline_of(&plan->recall.thread)->is_partial ? NEEDS_TIMELINE : 0U) |
                  (policy->marks->errors.count ? NEEDS_MARKS : 0U),
         .now = policy->now,
     };
@@ -62,7 +60,7 @@ struct situation plan_situation(const struct plan *plan, const enum match *answe
 static uint64_t digest_thread(struct arena *arena, const struct plan *plan)
 {
     struct situation situation = plan_situation(plan, NULL);
-    return rules_outlook(arena, &situation);
+    return rules_digest_thread(arena, &situation);
 }
 
 static void learn_from_notice(struct arena *arena, struct plan *plan)

@@ -50,7 +50,7 @@ static bool can_file_into(struct arena *arena, const struct plan *plan, const ch
     struct situation situation = plan_situation(plan, NULL);
     return template_names_folder(arena, &situation, plan->policy->config->folder, folder) ||
            template_names_folder(arena, &situation, DEFAULT_FOLDER, folder) ||
-           rules_name_folder(arena, &situation, NULL, folder);
+           rules_name_folder(arena, &situation, folder);
 }
 
 /* Folded mail goes by the folder that it would come back to. */

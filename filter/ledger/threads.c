@@ -50,7 +50,7 @@ static struct stored_thread *read_thread(struct ledger *ledger, struct arena *ar
         thread->last_date = (time_t)sql_integer(&rows, "last_date");
         thread->url = sql_text(&rows, "url", arena);
         thread->done = sql_integer(&rows, "done");
-        thread->done_date = (time_t)sql_integer(&rows, "done_date");
+        thread->done_until = (time_t)sql_integer(&rows, "done_date");
     }
     memo_set(ledger, memo_key(MEMO_ROW, key, repo), stored, ROW_WEIGHT);
     return stored;
@@ -68,7 +68,7 @@ static struct thread copy_of_row(struct arena *arena, const struct thread *threa
                            .state_date = thread->state_date,
                            .last_date = thread->last_date,
                            .done = thread->done,
-                           .done_date = thread->done_date};
+                           .done_until = thread->done_until};
 }
 
 struct thread threads_read(struct ledger *ledger, struct arena *arena, const struct thread_key *key,
@@ -85,8 +85,7 @@ struct thread threads_read(struct ledger *ledger, struct arena *arena, const str
         *ARRAY_PUSH(arena, ids) = part->id;
     }
     thread = copy_of_row(arena, &thread);
-    time_t by_folder = ledger->marks ? marks_find_done(ledger->marks, ledger->config, key) : 0;
-    thread.done_date = by_folder > thread.done_date ? by_folder : thread.done_date;
+    thread.done_date = ledger->marks ? marks_find_done(ledger->marks, ledger->config, key) : 0;
     if (needs & NEEDS_FACTS)
         thread.known = facts_recall(ledger, arena, key, ids);
     if (needs & (NEEDS_TIMELINE | NEEDS_TIMELINE_ONCE))

@@ -151,6 +151,7 @@ void thread_merge(struct arena *arena, struct thread *into, const struct thread 
     }
     into->news = from->news;
     into->done = from->done > into->done ? from->done : into->done;
+    into->done_until = from->done_until > into->done_until ? from->done_until : into->done_until;
     into->done_date = from->done_date > into->done_date ? from->done_date : into->done_date;
     ARRAY_EACH (fact, &from->facts)
         *ARRAY_PUSH(arena, &into->facts) = *fact;

@@ -72,8 +72,7 @@ static void renew_due(struct job *job, struct arena *arena, const struct copy *c
 static void record(struct job *job, struct arena *arena, struct message *message,
                    const struct plan *plan)
 {
-    record_plan(job, plan);
-    record_doubt(job, message);
+    record_message(job, message, plan);
     message->is_recorded = plan->is_recordable;
     if (plan->is_recordable && plan->recall.seen) {
         ledger_file(job->session->ledger, plan->copy.id, &plan->copy.filing);
@@ -111,8 +110,9 @@ static void store_notice(struct driver *driver, struct arena *arena, struct mess
         filing->by_rule = false;
     }
     /* Until its retirements are done too, a retry is no twin. */
-    message->is_unfinished = job->session->host_waits && plan->is_recordable &&
-                             (plan->judgement.displaced.count || plan->recall.seen || plan->changes_thread);
+    message->is_unfinished =
+        job->session->host_waits && plan->is_recordable &&
+        (plan->judgement.displaced.count || plan->recall.seen || plan->changes_thread);
     filing->placed_by = message->is_unfinished ? PLACED_BY_DELIVERY : filing->placed_by;
     record(job, arena, message, plan);
 
@@ -192,9 +192,11 @@ static bool end_turn(struct driver *driver, const struct messages *taken)
         const struct place *place = &message->stored.place;
         if (message->state != MESSAGE_WAITING)
             continue;
-        message->state = message->occasion == OCCASION_FOUND ? MESSAGE_THERE_ALREADY : MESSAGE_STORED;
+        message->state =
+            message->occasion == OCCASION_FOUND ? MESSAGE_THERE_ALREADY : MESSAGE_STORED;
         if (message->stored.is_stored && !session->host_waits && !store->is_dry_run)
-            notes_set_stage(session->ledger, place->folder, store->ops->token(store, place), STAGE_LEARNED);
+            notes_set_stage(session->ledger, place->folder, store->ops->token(store, place),
+                            STAGE_LEARNED);
         if (message->log_line && !driver->job->for_host)
             session_log(session, message->log_line);
     }
@@ -206,7 +208,8 @@ static bool end_turn(struct driver *driver, const struct messages *taken)
 bool admit(struct job *job, struct arena *arena, const struct messages *messages)
 {
     struct admission admission = {.singly = job->session->host_waits || !job->session->store};
-    struct driver driver = {.job = job, .arena = arena, .take = take, .end_turn = end_turn, .context = &admission};
+    struct driver driver = {
+        .job = job, .arena = arena, .take = take, .end_turn = end_turn, .context = &admission};
     driver_begin(&driver);
     return driver_run(&driver, messages);
 }

@@ -22,8 +22,7 @@ static void take_as_copy(struct driver *driver, struct arena *arena, struct mess
     const struct filing was = message->relation == RELATION_SUCCESSOR ? filing_none() : *filing;
     *filing = finding_filing(arena, &job->policy, &was, &message->found, &message->headers);
     filing->is_undone &= !job->redoes;
-    record_plan(job, &plan);
-    record_doubt(job, message);
+    record_message(job, message, &plan);
     if (seen && !filing_equal(filing, &seen->filing))
         ledger_file(job->session->ledger, seen->id, filing);
 

@@ -1,7 +1,7 @@
 /* The one loop behind admit(), reconcile() and a forecast. It plans for one message after another
- * under the ledger's lock. When a plan has to wait for the finder, it lets the lock go, asks for all
- * that the remaining messages are likely to need, searches, and goes on. In the end it takes the
- * steps that have been planned. Functions report their own failure. */
+ * under the ledger's lock. When a plan has to wait for the finder, it lets the lock go, asks for
+ * all that the remaining messages are likely to need, searches, and goes on. In the end it takes
+ * the steps that have been planned. Functions report their own failure. */
 #ifndef GITBOX_DRIVER_H
 #define GITBOX_DRIVER_H
 
@@ -13,8 +13,8 @@ struct driver {
     struct finder finder;
     struct steps steps;
 
-    /* Plans for a message and, unless the driver `only_asks`, acts on that. False if it has to wait.
-     * What it allocates in `scratch` lasts for the call. */
+    /* Plans for a message and, unless the driver `only_asks`, acts on that. False if it has to
+     * wait. What it allocates in `scratch` lasts for the call. */
     bool (*take)(struct driver *, struct arena *scratch, struct message *);
 
     /* If set, called before each commit. False rolls the turn back, to be tried again. */
@@ -64,9 +64,12 @@ struct route_history record_route_of(struct job *job, const struct notice *notic
 /* What follows from believing a message that the ledger did not have, or from doubting it. */
 void record_doubt(struct job *job, const struct message *message);
 
-/* Writes the plan's copy, and covers those that it displaces. Of a copy that the ledger has already,
- * it leaves the filing. Warns of skipped rules. */
+/* Writes the plan's copy, and covers those that it displaces. Of a copy that the ledger has
+ * already, it leaves the filing. Warns of skipped rules. */
 void record_plan(struct job *job, const struct plan *plan);
+
+/* Both, for a message that is admitted and believed. */
+void record_message(struct job *job, const struct message *message, const struct plan *plan);
 
 /* adopt.c: a driver's `take` for a message that has been found in the mailbox. */
 bool adopt_message(struct driver *driver, struct arena *arena, struct message *message);

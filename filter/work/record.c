@@ -46,17 +46,21 @@ static void record_route(struct job *job, const struct message *message)
         doubts_set_history(job->session->ledger, repo, &doubt->history);
 }
 
+/* A forger chooses the Date, but not the time of arrival. */
+static time_t arrival_of(const struct job *job, const struct message *message)
+{
+    if (job->is_archive)
+        return message->notice->date;
+    return message->found.arrival ? message->found.arrival : job->policy.now;
+}
+
 void record_doubt(struct job *job, const struct message *message)
 {
     struct ledger *ledger = job->session->ledger;
     const struct doubt *doubt = &message->doubt;
     const struct found *found = &message->found;
-    /* A forger chooses the Date, but not the time of arrival. */
-    time_t date = job->is_archive  ? message->notice->date
-                  : found->arrival ? found->arrival
-                                   : job->policy.now;
     if (doubt->cause)
-        doubts_add(ledger, message->notice->id, doubt->cause, date,
+        doubts_add(ledger, message->notice->id, doubt->cause, arrival_of(job, message),
                    doubt->cause == DOUBT_JUNK || found_is_discarded(found));
     else if (doubt->before)
         doubts_remove(ledger, message->notice->id);
@@ -101,4 +105,14 @@ void record_plan(struct job *job, const struct plan *plan)
         if (!plan->wanted.wish)
             due_add(ledger, displacement->copy->id, REACH_COVER, job->taker);
     }
+}
+
+void record_message(struct job *job, const struct message *message, const struct plan *plan)
+{
+    record_plan(job, plan);
+    record_doubt(job, message);
+    /* What is learned counts as older than any `done`. Mail that was merely held up does not. */
+    if (plan->is_recordable && !plan->recall.seen && !verdict_is_repeat(plan->copy.verdict) &&
+        arrival_of(job, message) < plan->recall.thread.done_until)
+        ledger_learn(job->session->ledger, plan->notice);
 }

@@ -69,7 +69,8 @@ struct recall ledger_recall(struct ledger *ledger, struct arena *arena, const st
 void ledger_complete_key(struct ledger *ledger, struct arena *arena, struct thread_key *key);
 
 /* "incubator-x#1" is "x#1", unless their openings differ in both author and title. The first parts
- * the two if this notice shows that, and says whether it has. The second then gives the podling's its own key. */
+ * the two if this notice shows that, and says whether it has. The second then gives the podling's
+ * its own key. */
 bool ledger_part_threads(struct ledger *ledger, const struct notice *notice);
 struct thread_key ledger_resolve_key(struct ledger *ledger, struct arena *arena,
                                      const struct thread_key *key);
@@ -102,15 +103,16 @@ void ledger_learn(struct ledger *ledger, const struct notice *notice);
 /* Records a new copy with its text and, unless it is a repeat, learns from it. */
 void ledger_add_copy(struct ledger *ledger, const struct notice *notice, const struct copy *copy);
 
-/* Forgets a notice and what it taught. What it covered is uncovered, and due. Returns whether it was
- * known. */
+/* Forgets a notice and what it taught. What it covered is uncovered, and due. Returns whether it
+ * was known. */
 bool ledger_withdraw(struct ledger *ledger, const struct notice *notice);
 
 /* The `serial` that the next copy will get. */
 int64_t ledger_next_serial(struct ledger *ledger);
 
-/* Sets the thread's `done` and `done_date`. */
-void ledger_set_done(struct ledger *ledger, const struct thread_key *key, int64_t serial, time_t date);
+/* Sets the thread's `done` and `done_until`. */
+void ledger_set_done(struct ledger *ledger, const struct thread_key *key, int64_t serial,
+                     time_t date);
 
 /* These save the parts of a copy that can change. */
 void ledger_file(struct ledger *ledger, uint64_t id, const struct filing *filing);

@@ -67,16 +67,15 @@ struct names outcome_rules(struct arena *arena, const struct outcome *outcome);
 
 /* A digest of all that the rules ask about a thread. While it stays the same, so does what they say
  * of the thread's mail. It needs no `answers`. */
-uint64_t rules_outlook(struct arena *arena, const struct situation *situation);
+uint64_t rules_digest_thread(struct arena *arena, const struct situation *situation);
 
 /* Whether a template, which may be NULL, gives `folder` for this notice, or did while the author
  * was unknown. */
 bool template_names_folder(struct arena *arena, const struct situation *situation,
                            const char *template, const char *folder);
 
-/* The same for the rules in `titles`, which has ", " between them; or for all if that is NULL. */
-bool rules_name_folder(struct arena *arena, const struct situation *situation, const char *titles,
-                       const char *folder);
+/* The same for the folder of any rule. */
+bool rules_name_folder(struct arena *arena, const struct situation *situation, const char *folder);
 
 /* Fills in a folder template. */
 struct folder rules_folder(struct arena *arena, const struct situation *situation,

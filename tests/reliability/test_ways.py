@@ -81,7 +81,7 @@ def test_every_way_in_gives_the_same(home, seed):
         own.rules(*rules, settings='folder = "GitBox/{repo}"; refile = true;')
         way(own, mails)
         stored = {each.mail: each for each in own.stored()}
-        # What is folded keeps the flags that it had while it was shown, which it may never have been.
+        # What is folded keeps the flags that it had while it was shown, if it ever was.
         results[way.__name__] = [(each.dir, each.flags if each.dir != FOLDED else "S" in each.flags)
                                  for each in map(stored.get, mails)]
         assert own.sweep("--refile")["moves"] == 0, way.__name__

@@ -1,13 +1,12 @@
 """Gerrit, Gitea and GitLab: what is read from their mail, and what becomes of it."""
 import email.header
 import quopri
-import sqlite3
-from contextlib import closing
 
 import pytest
 
 from support import forges as f, gateways as g, mails as m
 from support.home import FOLDED
+from support.ledgers import execute, unpack
 
 CHANGE, PULL, REQUEST = "review.example/kite#12", "forge.example/carol/kite#1", \
     "lab.example/sky/toys/kite!2"
@@ -181,17 +180,10 @@ def test_threads_differ_by_host_and_series(home):
 
 
 def test_a_ledger_with_the_narrow_key_takes_another_hosts_thread(home):
-    home.deliver(m.opened(number=1).replace(b"apache/kite", b"carol/kite"))
-    with closing(sqlite3.connect(home.ledger)) as database:
-        (sql,) = database.execute("SELECT sql FROM sqlite_master WHERE name = 'threads'").fetchone()
-        database.executescript(
-            "PRAGMA legacy_alter_table = ON; ALTER TABLE threads RENAME TO wide;"
-            + sql.replace(", host, series)", ")")
-            + "; INSERT INTO threads SELECT * FROM wide; DROP TABLE wide;"
-            "DROP INDEX copies_by_actor")
+    unpack(home, "half-2").configure(f.SETTINGS)
+    execute(home, "UPDATE threads SET repo = 'carol/kite', number = 1 WHERE state = 'open'")
     home.deliver(f.gitea("/merge/1", "x"))
-    home.sweep()
-    assert {name: thread["state"] for name, thread in threads(home).items()} \
+    assert {name: thread["state"] for name, thread in threads(home).items() if "carol" in name} \
         == {"carol/kite#1": "open", PULL: "merged"}
 
 

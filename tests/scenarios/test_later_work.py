@@ -1,4 +1,6 @@
 """What our own later work makes of an undo, a mute, a host's failure, and a podling's name."""
+import os
+
 import pytest
 
 from support.home import FOLDED
@@ -132,6 +134,12 @@ def test_older_mail_does_not_renew_a_turn_that_is_done(home):
     home.run("done", "kite#7")
     home.run("import", input=mbox([comment("@me and why?", 10, actor="bob")]))
     assert turns(home) == []
+    synced = comment("@me and when?", 11, id=3, actor="cy")
+    home.place(synced)
+    os.utime(home.find(synced).path, (1700000011, 1700000011))
+    assert turns(home) == []
+    home.run("import", input=mbox([comment("@me and now?", 10**6, id=4, actor="bob")]))
+    assert len(turns(home)) == 1
 
 
 PODLING = {"repo": "incubator-kite", "subject": "[PR] Another [incubator-kite]"}

@@ -53,7 +53,9 @@ def test_includes_point_one_way(own):
     (r"SET \(\" FILING_COLUMNS", "ledger/filing.c")])
 def test_what_only_one_part_knows(pattern, where):
     knowing = [name for name, path in FILES.items() if re.search(pattern, path.read_text())]
-    assert knowing and all(re.match(f"(filter|include/gitbox)/{where}", name) for name in knowing), knowing
+    assert knowing
+    for name in knowing:
+        assert re.match(f"(filter|include/gitbox)/{where}", name)
 
 
 @cache

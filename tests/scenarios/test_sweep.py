@@ -41,7 +41,8 @@ def test_a_dry_run_changes_nothing_and_tells_the_truth(home, delivered):
     home.place(*MAILS)
     before = home.snapshot()
     plan = home.sweep("--dry-run")
-    assert re.search(r"From INBOX: Fold to GitBox/Folded \(duplicate\)\n +1  apache/kite#7 +Tune it\n",
+    assert re.search(r"From INBOX: Fold to GitBox/Folded \(duplicate\)\n"
+                     r" +1  apache/kite#7 +Tune it\n",
                      home.text("sweep", "--dry-run"))
     assert home.snapshot() == before
     assert len(plan["plan"]) == plan["summary"]["moves"] == home.sweep()["moves"] == 3

@@ -152,7 +152,7 @@ class History:
             self.home.run("deliver", "--ledger", "/dev/null/ledger", input=mail, env=NO_SYNCS)
 
     def forge(self):
-        """A stranger's edit. Until a delivery has shown how the list's mail comes, it is believed."""
+        """A stranger's edit. It is believed until a delivery has shown the list's route."""
         if self.knows_route:
             real, n = self.rng.choice(list(self.said.values())), -1 - len(self.forged)
             mail = b"X-Test: %d\n" % n + gmail(STRANGER).encode() + comment(
@@ -266,7 +266,8 @@ class History:
     def may_leave_own_folder(self, n, before, now):
         """Only for the folded one, and behind another mail there. It gets no flag of ours."""
         others = [self.said[other] for other, (folder, _) in now.items()
-                  if folder == LISTS and other != n and self.said[other].actor == self.said[n].actor]
+                  if folder == LISTS and other != n
+                  and self.said[other].actor == self.said[n].actor]
         if now[n][0] != LISTS:
             return now[n][0] == FOLDED and others
         return now[n] == before[n] or any("F" in flags for _, flags in before.values())

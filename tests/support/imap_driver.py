@@ -1,4 +1,4 @@
-"""The IMAP store by itself, through tests/hosts/store.c."""
+"""The IMAP store by itself, through tests/store-driver.c."""
 import subprocess
 
 from support.home import BUILD

@@ -11,7 +11,7 @@ int main(void)
     failed += siblings_tests() + settle_tests() + step_tests() + plan_tests();
     failed += config_tests() + rules_tests() + marks_tests() + ledger_tests();
     failed += deliver_tests() + import_tests() + sweep_tests() + unfold_tests() + journal_tests();
-    failed += turn_tests();
+    failed += turn_tests() + doubt_tests() + restore_tests();
     remove_temporary_files();
     arena_free(scratch);
     return failed != 0;

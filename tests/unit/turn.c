@@ -83,7 +83,7 @@ static const struct {
     {"01 ann opens; 02 ci[bot] follows-request", ""},
     {"01 ann opens; 02 ann requests; 03 me 1; 04 bob follows-request", ""},
     {"01 me opens; 03 bob 1; done; 04 bob 1 edited", ""},
-    {"01 me opens; 03 bob 1; done; 02 cy 2", ""},
+    {"01 me opens; 03 bob 1; done; 02 cy 2", "reply cy"},
     /* Thanks, credit and a cc wait for nobody. */
     {"01 ann opens; 02 bob 1 Thanks @me for the review!", ""},
     {"01 ann opens; 02 bob 1 cc @cy @me", ""},

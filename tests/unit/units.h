@@ -70,5 +70,7 @@ int sweep_tests(void);
 int unfold_tests(void);
 int journal_tests(void);
 int turn_tests(void);
+int doubt_tests(void);
+int restore_tests(void);
 
 #endif

@@ -33,5 +33,5 @@ imap_sources = \
 
 ## For tests/hosts/test_imap_claim.py and test_imap_link.py.
 noinst_PROGRAMS = store-driver
-store_driver_SOURCES = tests/hosts/store.c $(imap_sources)
+store_driver_SOURCES = tests/store-driver.c $(imap_sources)
 store_driver_LDADD = libgitbox.a $(IMAP_LIBS)

@@ -78,7 +78,8 @@ struct thread {
     const struct timeline *timeline; /* from the ledger, if it was asked for; or NULL */
     const struct notice *news;       /* that has told `facts`; or NULL */
     int64_t done;                    /* the user has dealt with the copies below this serial, */
-    time_t done_date; /* and with all mail from before this date, whenever it comes */
+    time_t done_until;               /* the date of the latest mail when they said so */
+    time_t done_date; /* by `done_folder`, also with all mail from before this, whenever it comes */
 };
 
 /* A thread of which nothing is known. */

@@ -62,7 +62,6 @@ struct timeline {
     struct arena *arena;
     ARRAY_OF(struct act *) acts; /* in the order in which they were added */
     time_t earliest;             /* of their dates; or 0 */
-    bool is_partial;             /* a migration has not yet dated the older mentions */
     struct table by_identity;    /* private */
 
     /* What rules/ has gathered from the acts. It is dropped when one of those changes. */

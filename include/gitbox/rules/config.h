@@ -3,16 +3,13 @@
 #define GITBOX_CONFIG_H
 
 #include "gitbox/base/names.h"
+#include "gitbox/base/table.h"
 #include "gitbox/mail/folder.h"
 #include "gitbox/mail/mail.h"
 #include "gitbox/notice/link.h"
 #include "gitbox/rules/account.h"
 
 #define DEFAULT_FOLDED "GitBox/Folded"
-
-struct alias {
-    const char *host, *from, *to;
-};
 
 /* What a condition asks about beyond the notice in hand. */
 enum {
@@ -32,8 +29,8 @@ struct config {
     struct names me, bots, people;
     struct names forges;     /* the hosts to believe, besides DEFAULT_HOST */
     struct names forwarders; /* domains through which real notices come */
-    ARRAY_OF(struct alias) aliases;
-    unsigned sources; /* bit 1 << source for each that is on */
+    struct table aliases;    /* private */
+    unsigned sources;        /* bit 1 << source for each that is on */
 
     const struct imap_account *imap; /* or NULL */
     struct names watched;            /* its folders for `watch`; at least one if it is set */

@@ -19,6 +19,7 @@ def parts_for(program: Path, other: Path | None,
     compared = {"against": partial(builds.compare, other, size)} if other else {}
     return {"filter": delivery.ordinary_mail, "deliver": delivery.notices, "aged": delivery.aged,
             "sizes": delivery.sizes, "bulk": bulk.mailboxes, "growth": growth.one_thread,
+            "lists": growth.long_lists,
             "collapse": bulk.collapse, "imap": imap.hosted, "status": reading.reports,
             "refile": reading.refiling, "idle": partial(reading.nothing_new, size), **compared}
 

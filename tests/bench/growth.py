@@ -1,4 +1,4 @@
-"""How the processor time of `import` and `sweep` grows with the size of one thread."""
+"""How processor time grows with the size of one thread, or of a list in the configuration."""
 import resource
 import statistics
 from dataclasses import dataclass
@@ -109,3 +109,32 @@ def one_thread(_mails: list[bytes], _peers: Path) -> None:
             print(f"{command}, {shape.name}: {SMALL:,} mails {small:.3f} s;",
                   f"{LARGE:,} mails {large:.3f} s; ratio {large / small:.1f}, target 15",
                   flush=True)
+
+
+def with_aliases(home: Home, count: int) -> list[object]:
+    """Half of them make one chain."""
+    pairs = [(f"old{n}", f"old{n + 2}" if n % 2 else f"new{n}") for n in range(count)]
+    home.configure("aliases = (" + ",\n".join(
+        f'{{ from = "apache/{old}"; to = "apache/{new}"; }}' for old, new in pairs) + ");")
+    return ["check"]
+
+
+def with_muted_threads(home: Home, count: int) -> list[object]:
+    home.rules()
+    home.run("import", input=m.mbox([m.opened(number=n + 1) for n in range(count)]))
+    (home.config.parent / "threads").write_text(
+        "".join(f"mute kite#{n + 1}\n" for n in range(count)))
+    return ["mute", "--list"]
+
+
+def long_lists(_mails: list[bytes], _peers: Path) -> None:
+    for name, prepare in (("aliases", with_aliases), ("muted threads", with_muted_threads)):
+        medians = []
+        for count in (SMALL, LARGE):
+            with scratch_homes(1) as (home,):
+                contender = Contender(name, home, [PROGRAM, *prepare(home, count)])
+                for _ in range(ROUNDS):
+                    contender.run()
+                medians.append(statistics.median(contender.processor_seconds))
+        print(f"{name}: {SMALL:,} take {medians[0]:.3f} s; {LARGE:,} take {medians[1]:.3f} s;",
+              f"ratio {medians[1] / medians[0]:.1f}, target 15", flush=True)

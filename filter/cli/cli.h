@@ -30,7 +30,8 @@ struct command {
     int (*run)(struct invocation *);
     const char *arguments; /* for the usage line */
     size_t max_arguments;
-    uint64_t options; /* besides the common ones */
+    uint64_t options;               /* besides the common ones */
+    const char *help[OPTION_COUNT]; /* what an option means here; "" if it has no use */
     const char *summary;
     int (*start)(struct invocation *); /* readies the session for `run`; NULL if that does it */
     bool in_mail_path;                 /* it exits 0 or EX_TEMPFAIL, and nothing else */

@@ -9,6 +9,7 @@ enum { HELP_COLUMN = 19 };
 static const uint64_t common_options =
     OPTION(OPT_CONFIG) | OPTION(OPT_LEDGER) | OPTION(OPT_MAILDIR) | OPTION(OPT_HELP);
 
+/* An option without `help` means something else to each command, whose row in main.c words it. */
 static const struct {
     const char *name, *value, *help;
 } options[OPTION_COUNT] = {
@@ -34,7 +35,7 @@ static const struct {
     [OPT_FORGES] = {.name = "forges", .value = "LIST", .help = "the hosts of the self-hosted ones"},
     [OPT_AGENT] = {.name = "agent",
                    .value = "NAME",
-                   .help = "print the recipe for procmail, sieve or maildrop"},
+                   .help = "print the lines for procmail, sieve or maildrop"},
     [OPT_INBOX] = {.name = "inbox",
                    .value = "LIST",
                    .help = "the folders besides INBOX where new mail arrives"},
@@ -61,18 +62,16 @@ static const struct {
     [OPT_DRY_RUN] = {.name = "dry-run", .help = "say what would happen, and change nothing"},
     [OPT_YES] = {.name = "yes", .help = "do not ask first"},
     [OPT_NEW] = {.name = "new", .help = "look only at mail that no sweep has seen"},
-    [OPT_UNDO] = {.name = "undo", .help = "take it back (a sweep: the last, or the run named)"},
+    [OPT_UNDO] = {.name = "undo"},
     [OPT_REBUILD] = {.name = "rebuild",
                      .help = "set the ledger aside and make a new one from the mail"},
     [OPT_MATCHES] = {.name = "matches", .help = "count what each rule matches in your mail"},
-    [OPT_LIST] = {.name = "list", .help = "list those threads instead"},
+    [OPT_LIST] = {.name = "list"},
     [OPT_MINE] = {.name = "mine", .help = "only threads that involve you"},
     [OPT_IS] = {.name = "is",
                 .value = "STATE",
                 .help = "only threads that are open, merged or closed"},
-    [OPT_SINCE] = {.name = "since",
-                   .value = "WHEN",
-                   .help = "only what has changed in, say, 7d, or since 2025-10-31"},
+    [OPT_SINCE] = {.name = "since", .value = "WHEN"},
     [OPT_REPO] = {.name = "repo", .value = "NAME", .help = "only this repository"},
     [OPT_OLDER_THAN] = {.name = "older-than",
                         .value = "AGE",
@@ -97,12 +96,17 @@ void options_print_help(const struct command *command)
            command->arguments ? " " : "", command->arguments ? command->arguments : "",
            command->name, command->summary);
     for (int id = 0; id < OPTION_COUNT; id++) {
-        if (!takes(command, id))
+        const char *help = command->help[id] ? command->help[id] : options[id].help;
+        if (!takes(command, id) || !help || !*help)
             continue;
         int width =
             printf("  --%s %s", options[id].name, options[id].value ? options[id].value : "");
-        printf("%*s %s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 1, "", options[id].help);
+        printf("%*s %s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 1, "", help);
     }
+    if (takes(command, OPT_SINCE))
+        printf("\nWHEN is an age such as 12h, 7d or 2w, or a date such as 2025-10-31.\n");
+    if (command->arguments && strstr(command->arguments, "THREAD"))
+        printf("\nTHREAD is a name such as tvm#9126, or a link. Without one, pipe in its mail.\n");
 }
 
 static void report_unknown(const struct invocation *call, const char *word)

@@ -126,7 +126,7 @@ static struct span fill_in(const struct invocation *call, const char *preset)
 
 static void print_file(const char *introduction, const char *name)
 {
-    printf("\n%s:\n\n", introduction);
+    printf("%s:\n\n", introduction);
     const char *const *lines = embedded_lines(name);
     while (**lines == '#' || !**lines)
         lines++;
@@ -141,40 +141,52 @@ static void print_file(const char *introduction, const char *name)
     }
 }
 
-static bool is_in_use(struct arena *arena, const struct agent *agent)
+static void print_recipe(const struct invocation *call)
 {
-    return path_home() && file_exists(path_join(arena, path_home(), agent->sign));
-}
-
-static void print_recipes(const struct invocation *call)
-{
-    const char *chosen = call->option[OPT_AGENT];
-    bool any_in_use = false;
-    for (size_t i = 0; i < COUNT_OF(agents); i++)
-        any_in_use |= is_in_use(call->arena, &agents[i]);
-    for (size_t i = 0; i < COUNT_OF(agents); i++) {
-        if (chosen ? name_index(agent_names, chosen) != (int)i
-                   : any_in_use && !is_in_use(call->arena, &agents[i]))
-            continue;
-        print_file(agents[i].where, agents[i].recipe);
-        if (agents[i].is_dovecot) {
-            print_file("Where Sieve runs, an administrator must enable that, in Dovecot 2.3 with",
-                       "dovecot-2.3.conf");
-            print_file("or in Dovecot 2.4 with", "dovecot-2.4.conf");
-        }
+    const struct agent *agent = &agents[name_index(agent_names, call->option[OPT_AGENT])];
+    print_file(agent->where, agent->recipe);
+    if (agent->is_dovecot) {
+        print_file("\nAn administrator must enable that, in Dovecot 2.3 with", "dovecot-2.3.conf");
+        print_file("\nor in Dovecot 2.4 with", "dovecot-2.4.conf");
     }
 }
 
-static void advise(const struct invocation *call, const struct config *config)
+static const char *likely_agent(struct arena *arena)
+{
+    for (size_t i = 0; path_home() && i < COUNT_OF(agents); i++)
+        if (file_exists(path_join(arena, path_home(), agents[i].sign)))
+            return agent_names[i];
+    return agent_names[0];
+}
+
+static void print_steps(const struct invocation *call)
 {
     const char *places = cli_places(call);
-    if (call->option[OPT_CONFIG])
-        printf("\nA recipe reads this configuration only if you add -c and its full path.\n");
-    printf("\nThe Maildir is %s; the setting `maildir` changes that. Next:\n\n"
-           "    gitbox-filter sweep --refile%s  # tidies the mail there, after asking\n"
-           "    gitbox-filter status%s          # shows which threads wait for you\n"
-           "    gitbox-filter check%s           # after each change to the configuration\n",
-           config->maildir, places, places, places);
+    printf("\n1. Tidy the mail that you have, after seeing the plan:\n"
+           "    gitbox-filter sweep --refile%s\n\n2. File new mail as it arrives",
+           places);
+    if (call->option[OPT_IMAP]) {
+        printf(":\n    gitbox-filter watch%s\n", places);
+    } else if (call->option[OPT_AGENT]) {
+        printf(".\n");
+        print_recipe(call);
+    } else {
+        printf(". This prints the lines for procmail, sieve or\n   maildrop:\n"
+               "    gitbox-filter init --agent %s\n",
+               likely_agent(call->arena));
+    }
+    if (call->option[OPT_CONFIG] && !call->option[OPT_IMAP])
+        printf("   Those lines read this configuration only if you add -c and its full path.\n");
+    printf("\n3. See which threads wait for you:\n    gitbox-filter status%s\n", places);
+}
+
+/* Any other option is for a configuration, and must not be dropped in silence. */
+static bool wants_only_recipe(const struct invocation *call)
+{
+    for (int id = 0; id < OPTION_COUNT; id++)
+        if (call->option[id] && id != OPT_AGENT)
+            return false;
+    return call->option[OPT_AGENT];
 }
 
 static int is_list_byte(int c)
@@ -216,8 +228,7 @@ static bool has_valid_options(const struct invocation *call, const char *preset)
     ARRAY_EACH (source, &listed)
         if (!is_choice(call, "source", source_names, *source))
             return false;
-    return is_choice(call, "preset", preset_names, preset) &&
-           is_choice(call, "agent", agent_names, call->option[OPT_AGENT]);
+    return is_choice(call, "preset", preset_names, preset);
 }
 
 static bool write_new(struct arena *arena, const char *path, struct span text)
@@ -239,7 +250,7 @@ static bool has_self_hosted_source(const struct config *config)
     return false;
 }
 
-int run_init(struct invocation *call)
+static int write_config(const struct invocation *call)
 {
     const char *named = call->option[OPT_PRESET];
     const char *preset = named ? text_lower(call->arena, span_of(named)) : preset_names[0];
@@ -257,11 +268,20 @@ int run_init(struct invocation *call)
     printf("Wrote the %s preset to %s\n", preset, path);
     if (has_self_hosted_source(config) && !config->forges.count)
         printf("Name your forges' hosts in `forges` there; until then their mail is ordinary.\n");
-    if (call->option[OPT_IMAP]) {
+    if (call->option[OPT_IMAP])
         init_imap_advise(call);
-        return EX_OK;
-    }
-    print_recipes(call);
-    advise(call, config);
+    else
+        printf("The Maildir is %s; the setting `maildir` changes that.\n", config->maildir);
+    print_steps(call);
+    return EX_OK;
+}
+
+int run_init(struct invocation *call)
+{
+    if (!is_choice(call, "agent", agent_names, call->option[OPT_AGENT]))
+        return EX_USAGE;
+    if (!wants_only_recipe(call))
+        return write_config(call);
+    print_recipe(call);
     return EX_OK;
 }

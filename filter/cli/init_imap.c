@@ -118,8 +118,6 @@ const char *init_imap_adapt(const struct invocation *call, const char *line)
 
 void init_imap_advise(const struct invocation *call)
 {
-    const char *places = cli_places(call);
-    printf("\n");
     print_wrapped(
         arena_printf(call->arena,
                      "%s Your password command must print the secret as its first line. Nothing "
@@ -127,11 +125,4 @@ void init_imap_advise(const struct invocation *call)
                      "the server can do.",
                      provider_for(call)->secret),
         0);
-    printf("\nTo tidy the mail that you have, after seeing the plan:\n\n"
-           "    gitbox-filter sweep --refile%s\n\n"
-           "Then, to file new mail as it arrives:\n\n"
-           "    gitbox-filter watch%s\n\n"
-           "And to see which threads wait for you:\n\n"
-           "    gitbox-filter status%s\n",
-           places, places, places);
 }

@@ -163,8 +163,7 @@ def test_the_readers_presets(home, preset):
 
 
 def test_init_prints_the_recipe_and_never_overwrites(home):
-    (home.path / ".dovecot.sieve").touch()
-    output = home.text("init", "--me", "alice", "--sources", "gitbox,github")
+    output = home.text("init", "--me", "alice", "--sources", "gitbox,github", "--agent", "sieve")
     links = subprocess.check_output(["make", "-sC", BUILD, "--eval=show: ; @echo $(sievedir)",
                                      "--no-print-directory", "show"], text=True).strip()
     assert output.count(f"sieve_filter_bin_dir = {links}/sieve-filter\n") == 2

@@ -124,5 +124,11 @@ AC_ARG_WITH([systemd-user-dir],
   [systemduserunitdir=$withval], [systemduserunitdir='${prefix}/lib/systemd/user'])
 AC_SUBST([systemduserunitdir])
 
+dnl Nothing is installed there, and an administrator looks in /etc whatever the prefix.
+AS_IF([test "$sysconfdir" = '${prefix}/etc'], [sysconfdir=/etc])
+site_config=$(test "$prefix" != NONE || prefix=$ac_default_prefix
+              eval "echo \"${sysconfdir%/}/gitbox-filter.conf\"")
+AC_DEFINE_UNQUOTED([SITE_CONFIG], ["$site_config"], [The configuration of a user who has none.])
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -67,6 +67,8 @@ int cli_usage_error(const struct invocation *call, const char *format, ...) PRIN
 
 /* start.c */
 
+/* The user's own, which need not exist. The file in use, which may be the site's, is
+ * `config->path`. */
 const char *cli_config_path(const struct invocation *call);
 
 /* The file that an option names, or NULL. */

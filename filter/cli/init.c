@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "gitbox/base/file.h"
@@ -16,20 +17,13 @@ static const char *const agent_names[] = {"procmail", "sieve", "maildrop", NULL}
 
 /* In the order of agent_names. */
 static const struct agent {
-    const char *sign; /* a file in the home directory that shows it to be in use */
-    const char *where, *recipe;
+    const char *script; /* in the home directory; if it is there, the agent is in use */
+    const char *recipe;
     bool is_dovecot;
 } agents[] = {
-    {.sign = ".procmailrc",
-     .where = "With procmail, put this above your list rules in ~/.procmailrc",
-     .recipe = "deliver.procmailrc"},
-    {.sign = ".dovecot.sieve",
-     .where = "With Dovecot, put this above your list rules in your Sieve script",
-     .recipe = "filter.sieve",
-     .is_dovecot = true},
-    {.sign = ".mailfilter",
-     .where = "With maildrop, put this above your list rules in ~/.mailfilter",
-     .recipe = "deliver.mailfilter"},
+    {.script = ".procmailrc", .recipe = "deliver.procmailrc"},
+    {.script = ".dovecot.sieve", .recipe = "filter.sieve", .is_dovecot = true},
+    {.script = ".mailfilter", .recipe = "deliver.mailfilter"},
 };
 
 static const char *const *embedded_lines(const char *name)
@@ -144,7 +138,9 @@ static void print_file(const char *introduction, const char *name)
 static void print_recipe(const struct invocation *call)
 {
     const struct agent *agent = &agents[name_index(agent_names, call->option[OPT_AGENT])];
-    print_file(agent->where, agent->recipe);
+    print_file(
+        arena_printf(call->arena, "Put this above your list rules, as in ~/%s", agent->script),
+        agent->recipe);
     if (agent->is_dovecot) {
         print_file("\nAn administrator must enable that, in Dovecot 2.3 with", "dovecot-2.3.conf");
         print_file("\nor in Dovecot 2.4 with", "dovecot-2.4.conf");
@@ -154,7 +150,7 @@ static void print_recipe(const struct invocation *call)
 static const char *likely_agent(struct arena *arena)
 {
     for (size_t i = 0; path_home() && i < COUNT_OF(agents); i++)
-        if (file_exists(path_join(arena, path_home(), agents[i].sign)))
+        if (file_exists(path_join(arena, path_home(), agents[i].script)))
             return agent_names[i];
     return agent_names[0];
 }
@@ -231,10 +227,10 @@ static bool has_valid_options(const struct invocation *call, const char *preset)
     return is_choice(call, "preset", preset_names, preset);
 }
 
-static bool write_new(struct arena *arena, const char *path, struct span text)
+static bool write_new(struct arena *arena, const char *path, struct span text, bool is_public)
 {
     if (file_make_directories(path_parent(arena, path)) && file_put(path, O_EXCL, text))
-        return true;
+        return !is_public || chmod(path, 0644) == 0 || complain_errno("let users read", path);
     if (errno == EEXIST)
         return complain("%s exists already, and is left as it is", path);
     complain_errno("write", path);
@@ -263,9 +259,14 @@ static int write_config(const struct invocation *call)
         return cli_usage_error(call, "that would not load: %s", config->errors.items[0]);
     if (strchr(names_join(call->arena, &config->me, ""), ' ') && !has_self_hosted_source(config))
         return cli_usage_error(call, "put commas between your logins, as in --me octocat,ocat");
-    if (!write_new(call->arena, path, text))
+    bool is_for_site = strcmp(path_absolute(call->arena, path), SITE_CONFIG) == 0;
+    if (!write_new(call->arena, path, text, is_for_site))
         return EX_CANTCREAT;
     printf("Wrote the %s preset to %s\n", preset, path);
+    if (is_for_site)
+        return EX_OK;
+    if (file_exists(SITE_CONFIG))
+        printf("It is read instead of %s; copy from there what you need.\n", SITE_CONFIG);
     if (has_self_hosted_source(config) && !config->forges.count)
         printf("Name your forges' hosts in `forges` there; until then their mail is ordinary.\n");
     if (call->option[OPT_IMAP])

@@ -15,7 +15,7 @@ static const struct {
 } options[OPTION_COUNT] = {
     [OPT_CONFIG] = {.name = "config",
                     .value = "FILE",
-                    .help = "or -c; default ~/.config/gitbox-filter/config"},
+                    .help = "or -c; default ~/.config/gitbox-filter/config, or the site's"},
     [OPT_LEDGER] = {.name = "ledger",
                     .value = "FILE",
                     .help = "default: the setting `ledger`, or under ~/.local/state"},

@@ -2,8 +2,11 @@
 #include "cli.h"
 
 #include <ctype.h>
+#include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "gitbox/base/file.h"
 
@@ -27,11 +30,15 @@ static const char *xdg_path(struct arena *arena, const char *variable, const cha
     return path_join(arena, base && base[0] == '/' ? base : under_home(arena, otherwise), name);
 }
 
+static const char *user_file(struct arena *arena, const char *name)
+{
+    return xdg_path(arena, "XDG_CONFIG_HOME", ".config", path_join(arena, "gitbox-filter", name));
+}
+
 const char *cli_config_path(const struct invocation *call)
 {
     const char *path = cli_option_path(call, OPT_CONFIG);
-    return path ? path
-                : xdg_path(call->arena, "XDG_CONFIG_HOME", ".config", "gitbox-filter/config");
+    return path ? path : user_file(call->arena, "config");
 }
 
 const char *cli_default_ledger(const struct invocation *call, const char *name)
@@ -57,7 +64,9 @@ const char *cli_places(const struct invocation *call)
     static const struct {
         enum option_id id;
         const char *flag;
-    } places[] = {{OPT_CONFIG, "-c"}, {OPT_LEDGER, "--ledger"}, {OPT_MAILDIR, "--maildir"}};
+    } places[] = {{.id = OPT_CONFIG, .flag = "-c"},
+                  {.id = OPT_LEDGER, .flag = "--ledger"},
+                  {.id = OPT_MAILDIR, .flag = "--maildir"}};
     struct arena *arena = call->arena;
     const char *text = "";
     for (size_t i = 0; i < COUNT_OF(places); i++) {
@@ -76,13 +85,19 @@ static const char *maildir_of(const struct invocation *call)
     return named || call->config->imap ? named : call->config->maildir;
 }
 
+static const char *ledger_of(const struct invocation *call, const struct config *config)
+{
+    const char *ledger = cli_option_path(call, OPT_LEDGER);
+    return ledger           ? ledger
+           : config->ledger ? config->ledger
+                            : cli_default_ledger(call, "ledger.db");
+}
+
 static void use_config(struct invocation *call, const struct config *config,
                        const struct config *broken)
 {
-    const char *ledger = cli_option_path(call, OPT_LEDGER);
-    ledger = ledger ? ledger : config->ledger;
     call->config = config;
-    call->ledger_path = ledger ? ledger : cli_default_ledger(call, "ledger.db");
+    call->ledger_path = ledger_of(call, config);
     call->session = session_open(call->arena, config, broken, call->ledger_path, maildir_of(call));
 }
 
@@ -96,12 +111,54 @@ static void use_maildir(struct invocation *call)
     cli_use_maildir(call, maildir_of(call) ? maildir_of(call) : call->config->maildir);
 }
 
+/* A file that is there but cannot be read is an error, and must not give way to another. */
+static bool is_missing(const char *path)
+{
+    return !file_exists(path) && (errno == ENOENT || errno == ENOTDIR);
+}
+
+/* In a ledger that two users share, the second to get a notice would have it folded as a repeat. */
+static void keep_to_home(struct arena *arena, struct config *config)
+{
+    const char *home = under_home(arena, "");
+    if (!span_starts(span_of(config->maildir), home) ||
+        (config->ledger && !span_starts(span_of(config->ledger), home)))
+        names_add(arena, &config->errors,
+                  SITE_CONFIG
+                  ": `ledger` and `maildir` must start with ~/ in a file for all users");
+}
+
+/* Virtual users may have been given one home, or none. So the first for whom a mail server runs the
+ * program leaves a name beside the ledger, in a link, which is written in one step. */
+static void keep_to_one_user(struct arena *arena, struct config *config, const char *ledger)
+{
+    const char *user = getenv("USER"), *path = arena_printf(arena, "%s-user", ledger);
+    char first[PATH_MAX] = "";
+    bool is_delivery = user && getenv("RECIPIENT") && geteuid() != 0;
+    if (!is_delivery || !file_make_directories(path_parent(arena, path)))
+        return;
+    if (symlink(user, path) != 0 && readlink(path, first, sizeof first - 1) > 0 &&
+        strcmp(first, user) != 0)
+        names_add(arena, &config->errors,
+                  arena_printf(arena, "%s: this ledger is for %s; give %s a home of their own",
+                               path, first, user));
+}
+
 void cli_load_config(struct invocation *call)
 {
+    if (call->config)
+        return;
     /* Only the default may be missing: a name that was typed and is not there is a mistake. */
-    if (!call->config)
-        use_config(call, config_load(call->arena, cli_config_path(call), call->option[OPT_CONFIG]),
-                   NULL);
+    struct arena *arena = call->arena;
+    const char *own = cli_config_path(call);
+    bool has_none = !call->option[OPT_CONFIG] && is_missing(own);
+    const char *path = has_none && !is_missing(SITE_CONFIG) ? SITE_CONFIG : own;
+    struct config *config = config_load(arena, path, call->option[OPT_CONFIG]);
+    if (strcmp(path_absolute(arena, path), SITE_CONFIG) == 0)
+        keep_to_home(arena, config);
+    if (has_none && !config->errors.count)
+        keep_to_one_user(arena, config, ledger_of(call, config));
+    use_config(call, config, NULL);
 }
 
 bool cli_configure(struct invocation *call)

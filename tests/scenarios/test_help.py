@@ -42,7 +42,7 @@ def test_help_lists_every_option_that_a_command_takes(home, helps):
         # Any other is refused, unless it abbreviates one of these.
         taken = {name for name in names - listed
                  if not any(own.startswith(name) for own in listed)
-                 and home.run(command, f"--{name}", "--help", "--help", status=None).returncode == 0}
+                 and not home.run(command, f"--{name}", "-h", "-h", status=None).returncode}
         assert taken == unused.get(command, set()), command
 
 

@@ -33,7 +33,8 @@ def test_three_steps_that_can_be_typed(home, sign, agent):
     assert steps(output) == ["sweep --refile", f"init --agent {agent}", "status"]
     assert len(output.splitlines()) <= 12 and not recipes_in(output)
     written = home.config.read_text()
-    assert [recipes_in(home.text(*shlex.split(step))) for step in steps(output)] == [[], [agent], []]
+    printed = [recipes_in(home.text(*shlex.split(step))) for step in steps(output)]
+    assert printed == [[], [agent], []]
     assert home.config.read_text() == written
 
 

@@ -57,11 +57,13 @@ faults-without-allocator.so: tests/reliability/faults.c
 PYTHON = $$(python3 -c 'import pytest' 2>/dev/null && echo python3 || echo /usr/bin/python3)
 SUITES = tests/scenarios tests/reliability tests/hosts
 in_tests = cd $(srcdir) && GITBOX_BUILD=$(abs_builddir) PYTHONDONTWRITEBYTECODE=1
+## A machine's own site file would be the configuration of every test that writes none.
+no_site_file = $$(test ! -e /etc/gitbox-filter.conf || echo tests/support/with-site-file /nonexistent)
 
 check-local: gitbox-filter$(EXEEXT) gitbox-filter-imap$(EXEEXT) units$(EXEEXT) faults.so \
 		faults-without-allocator.so
 	./units$(EXEEXT)
-	$(in_tests) $(PYTHON) -m pytest -q -rs $(PYTEST_FLAGS) $(SUITES)
+	$(in_tests) $(no_site_file) $(PYTHON) -m pytest -q -rs $(PYTEST_FLAGS) $(SUITES)
 
 fuzzers: libgitbox.a
 	for target in mail notice template; do \
@@ -80,4 +82,5 @@ EXTRA_DIST += pytest.ini tests/bench tests/build tests/conftest.py tests/corpus 
 	tests/unpack-cyrus tests/with-trixie
 
 dist-hook:
-	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +
+	find $(distdir) \( -name __pycache__ -o -name .deps -o -name .dirstamp -o -name '*.o' \) \
+	    -prune -exec rm -rf {} +

@@ -71,7 +71,7 @@ static const char *find_second_program(struct arena *arena, const char *argv0)
 int cli_hand_over(struct invocation *call)
 {
     /* The second program would find a pipe empty, and go by the defaults. */
-    const char *config = cli_config_path(call);
+    const char *config = call->config->path;
     struct stat status;
     if (stat(config, &status) != 0 || !S_ISREG(status.st_mode)) {
         complain("%s sets `imap`, so it must be a regular file", config);

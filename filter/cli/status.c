@@ -13,7 +13,9 @@ enum { ANSWER_SECONDS = 4 };
 
 static void warn_without_me(const struct invocation *call)
 {
-    if (call->config->me.count == 0)
+    if (call->config->me.count == 0 && call->config->own_path)
+        complain("to see which threads wait for you, run `gitbox-filter init --me YOUR-LOGIN`");
+    else if (call->config->me.count == 0)
         complain("to see which threads wait for you, put me = [\"YOUR-LOGIN\"]; in %s",
                  cli_config_path(call));
 }

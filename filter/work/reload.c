@@ -30,11 +30,12 @@ static bool choose(struct reloaded_file *file, struct arena *fresh, bool is_good
     return is_good || complain("keeping the last good %s", what);
 }
 
-static bool load_config(struct reloaded_file *file, struct session *session)
+static bool load_config(struct reloaded_file *file, struct session *session, const char *path)
 {
     struct arena arena = {0};
-    const struct config *config =
-        config_load(&arena, arena_copy(&arena, session->config->path), true);
+    struct config *config = config_load(&arena, arena_copy(&arena, path), true);
+    config->threads_path = session->config->threads_path;
+    config->own_path = session->config->own_path;
     report_errors(&config->errors);
     bool is_good = config->errors.count == 0 &&
                    (config->imap || complain("%s no longer sets `imap`", config->path));
@@ -62,8 +63,9 @@ static bool load_marks(struct reloaded_file *file, struct session *session, bool
 unsigned reload(struct reloader *reloader, struct session *session)
 {
     unsigned reloaded = 0;
-    if (has_changed(&reloader->config, session->config->path) &&
-        load_config(&reloader->config, session))
+    const char *own = session->config->own_path;
+    const char *path = own && file_exists(own) ? own : session->config->path;
+    if (has_changed(&reloader->config, path) && load_config(&reloader->config, session, path))
         reloaded |= RELOADED_CONFIG;
 
     struct arena arena = {0};

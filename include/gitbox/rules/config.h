@@ -24,6 +24,8 @@ enum {
 
 struct config {
     const char *path;
+    /* NULL, unless whoever loads the site's file sets them to the user's own, which they lend. */
+    const char *threads_path, *own_path; /* the second is to be read instead, once it exists */
     struct names errors; /* "FILE:LINE: what"; if there are any, the rest is not to be used */
 
     struct names me, bots, people;

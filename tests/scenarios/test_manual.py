@@ -57,17 +57,19 @@ def test_configurations_in_the_manual_load(home, page):
         assert home.json("check", "--maildir", home.maildir)["warnings"] == []
 
 
-@pytest.mark.parametrize("language, recipe", [
-    ("procmail", "procmail/deliver.procmailrc"), ("sieve", "sieve/filter.sieve")])
-def test_the_readme_has_the_recipes_as_shipped(language, recipe):
+@pytest.mark.parametrize("page, language, recipe", [
+    ("README.md", "procmail", "procmail/deliver.procmailrc"),
+    ("docs/hosts.md", "procmail", "procmail/deliver.procmailrc"),
+    ("README.md", "sieve", "sieve/filter.sieve")])
+def test_the_manual_has_the_recipes_as_shipped(page, language, recipe):
     def code(text):
         return re.sub(r"(?m)^ *#.*", "", text).split()
-    (shown,) = blocks((SOURCE / "README.md").read_text(), language)
+    (shown,) = blocks((SOURCE / page).read_text(), language)
     assert code(shown) == code((SOURCE / "contrib" / recipe).read_text())
 
 
 def test_links_lead_somewhere():
-    for page in [SOURCE / "README.md", *DOCS.glob("*.md")]:
+    for page in [SOURCE / "README.md", SOURCE / "NEWS.md", *DOCS.glob("*.md")]:
         for name, anchor in re.findall(r"\]\(([^)#:]*)#?([\w-]*)\)", page.read_text()):
             target = page.parent / name if name else page
             headings = re.findall(r"(?m)^#+ (.*)", target.read_text().lower())

@@ -25,7 +25,6 @@ enum {
 
     IMAP_MAX_FOLDERS = 20000,
     IMAP_MAX_NAME = 1000,     /* of a folder or a keyword, as it is sent */
-    IMAP_MAX_CACHE = 1 << 30, /* on disk */
 };
 
 #endif

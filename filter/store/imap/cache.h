@@ -1,5 +1,5 @@
-/* What has been fetched on this connection. It lies in a spool, so that a message costs only a slot
- * of a table in memory. What cannot be kept is simply fetched again. */
+/* The identities of what has been fetched on this connection. They lie in a spool, so that a message
+ * costs only a slot of a table in memory. What cannot be kept is simply fetched again. */
 #ifndef GITBOX_IMAP_CACHE_H
 #define GITBOX_IMAP_CACHE_H
 
@@ -12,14 +12,9 @@ struct identity {
     uint64_t print; /* of that, a few more fields, its arrival and its size; never 0 */
 };
 
-struct cached {
-    struct identity identity;
-    uint32_t length; /* of the body that is kept, or 0 */
-};
-
 struct cache {
     struct arena arena;
-    struct spool spool;   /* each entry is followed by its body */
+    struct spool spool;
     struct table offsets; /* of the end of each entry, by key */
     bool is_broken;       /* the spool has failed, and has said so */
 };
@@ -28,11 +23,10 @@ struct cache {
 void cache_start(struct cache *cache);
 void cache_end(struct cache *cache);
 
-/* Keeps an entry, and the first `entry->length` bytes of `body`. */
-void cache_put(struct cache *cache, uint64_t key, const struct cached *entry, struct spool *body);
+void cache_put(struct cache *cache, uint64_t key, const struct identity *identity);
 
-/* False if there is no entry. Its body is appended to `body`, unless that is NULL. */
-bool cache_get(struct cache *cache, uint64_t key, struct cached *entry, struct spool *body);
+/* False if there is no entry. */
+bool cache_get(struct cache *cache, uint64_t key, struct identity *identity);
 
 /* Lets `new_key` stand for whatever `key` does. */
 void cache_link(struct cache *cache, uint64_t key, uint64_t new_key);

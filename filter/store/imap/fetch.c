@@ -126,13 +126,8 @@ static bool hand_over(struct fetch *fetch, struct arena *arena, const struct fet
     struct identity identity = {0};
     if (receiver->extent != EXTENT_FLAGS)
         identity = identity_of(arena, fetched);
-    if (receiver->extent != EXTENT_FLAGS && !receiver->skips_cache) {
-        const struct cached entry = {
-            .identity = identity,
-            .length = receiver->extent == EXTENT_WHOLE ? (uint32_t)fetched->mail->size : 0};
-        cache_put(&fetch->imap->cache, imap_cache_key(fetch->imap, fetched->uid), &entry,
-                  fetched->mail);
-    }
+    if (receiver->extent != EXTENT_FLAGS && !receiver->skips_cache)
+        cache_put(&fetch->imap->cache, imap_cache_key(fetch->imap, fetched->uid), &identity);
     for (; message < end && message->uid == fetched->uid; message++) {
         message->result = RESULT_DONE;
         message->identity = identity;
@@ -308,12 +303,9 @@ bool imap_identify(struct imap *imap, struct imap_messages *messages)
     struct fetch fetch = fetch_new(
         imap, &arena, messages, &(struct receiver){.extent = EXTENT_HEADER, .identity_only = true});
     struct uids known = {0};
-    struct cached entry;
     ARRAY_EACH (message, messages)
-        if (cache_get(&imap->cache, imap_cache_key(imap, message->uid), &entry, NULL)) {
-            message->identity = entry.identity;
+        if (cache_get(&imap->cache, imap_cache_key(imap, message->uid), &message->identity))
             *ARRAY_PUSH(&arena, &known) = message->uid;
-        }
     uids_sort(&known);
     bool answered = check_presence(&fetch, &known, RESULT_DONE) && fetch_rest(&fetch);
     arena_free(&arena);
@@ -321,16 +313,16 @@ bool imap_identify(struct imap *imap, struct imap_messages *messages)
 }
 
 /* Gives their UIDs to those that are not in the cache, and returns the UIDVALIDITY of the first. */
-static uint32_t choose_uncached(struct imap *imap, struct batch *batch, enum extent extent)
+static uint32_t choose_uncached(struct imap *imap, struct batch *batch, bool identity_only)
 {
     uint32_t validity = 0;
-    struct cached entry;
+    struct identity known;
     struct span first = span_of(batch->messages.items[0].key);
     response_take_number(&first, &validity);
     ARRAY_EACH (message, &batch->messages) {
         message->uid = validity ? imap_key_uid(message->key, validity) : 0;
-        if (extent != EXTENT_FLAGS &&
-            cache_get(&imap->cache, cache_key(batch->folder, validity, message->uid), &entry, NULL))
+        if (identity_only &&
+            cache_get(&imap->cache, cache_key(batch->folder, validity, message->uid), &known))
             message->uid = 0;
     }
     return validity;
@@ -347,7 +339,7 @@ void imap_fetch_together(struct imap *imap, struct batches *batches,
     const char *items = items_for(&arena, receiver);
     ARRAY_EACH (batch, batches) {
         struct fetch *fetch = arena_alloc(&arena, sizeof *fetch);
-        uint32_t validity = choose_uncached(imap, batch, receiver->extent);
+        uint32_t validity = choose_uncached(imap, batch, receiver->identity_only);
         *fetch = fetch_new(imap, &arena, &batch->messages, receiver);
         fetch->validity = validity;
         struct uids uids = unanswered(&arena, &batch->messages);

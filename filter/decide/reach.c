@@ -80,6 +80,42 @@ bool plan_is_in_readers_folder(struct arena *arena, const struct plan *plan,
     return kind_of(arena, plan, found) == FOLDER_READERS;
 }
 
+/* Only the end of a wish unfolds mail. Into an inbox the reader rescues it too, so there that end
+ * must be known. */
+static bool is_move_of_ours(struct arena *arena, const struct plan *plan, const char *to)
+{
+    const struct policy *policy = plan->policy;
+    const struct filing *was = &plan->copy.filing;
+    if (is_named(policy->mute_folder, to) || is_named(policy->done_folder, to))
+        return false;
+    if (folding_has_folder(&policy->folding, to))
+        return true;
+    if (policy_is_inbox(arena, policy, to) && !can_file_into(arena, plan, to))
+        return was->folded == CAUSE_MUTED && plan->mark != MARK_MUTE;
+    bool may_leave = was->folded ? !copy_stays_folded(&plan->copy)
+                                 : policy_is_inbox(arena, policy, was->place.folder) ||
+                                       can_file_into(arena, plan, was->place.folder);
+    return may_leave && can_file_into(arena, plan, to);
+}
+
+struct filing plan_filing_before(struct arena *arena, const struct plan *plan,
+                                 const struct found *found)
+{
+    const struct folding *folding = &plan->policy->folding;
+    struct filing filing = plan->copy.filing;
+    const char *from = filing.place.folder, *to = found->place.folder;
+    if (!plan->policy->others_have_filed || filing.placed_by == PLACED_BY_READER || !*from ||
+        strcmp(from, to) == 0 || !is_move_of_ours(arena, plan, to))
+        return filing;
+    filing.placed_by = PLACED_BY_UNKNOWN;
+    filing.place = found->place;
+    filing.origin = folding_has_folder(folding, to) ? from : "";
+    filing.folded = CAUSE_NONE;
+    filing.given.flags &= ~FLAG_SEEN;
+    filing.was_read = filing.is_undone = false;
+    return filing;
+}
+
 static void limit_to_command(struct plan *plan, const struct found *found)
 {
     const struct policy *policy = plan->policy;
@@ -119,7 +155,8 @@ bool reach_limit(struct arena *arena, struct plan *plan, const struct found *fou
     if (kind == FOLDER_UNTOUCHED || kind == FOLDER_READERS)
         limit_to_readers_folder(plan, found->place.folder);
     /* Another computer or another ledger has handled it, and the reader may have had a say since. */
-    if (kind == FOLDER_OURS && (placed_by == PLACED_BY_UNKNOWN || placed_by == PLACED_BY_NOBODY)) {
+    if (plan->was_labelled ||
+        (kind == FOLDER_OURS && (placed_by == PLACED_BY_UNKNOWN || placed_by == PLACED_BY_NOBODY))) {
         wanted->noted = wanted->labels;
         if (found->untouched || !plan->is_stored)
             wanted->noted.keywords = (struct names){0};

@@ -19,7 +19,9 @@ static void take_as_copy(struct driver *driver, struct arena *arena, struct mess
     struct plan plan =
         plan_judge_found(arena, &job->policy, message->notice, recall, &message->found);
     struct filing *filing = &plan.copy.filing;
-    const struct filing was = message->relation == RELATION_SUCCESSOR ? filing_none() : *filing;
+    const struct filing was = message->relation == RELATION_SUCCESSOR
+                                  ? filing_none()
+                                  : plan_filing_before(arena, &plan, &message->found);
     *filing = finding_filing(arena, &job->policy, &was, &message->found, &message->headers);
     filing->is_undone &= !job->redoes;
     record_plan(job, &plan);

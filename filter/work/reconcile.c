@@ -81,6 +81,7 @@ static bool take(struct driver *driver, struct arena *arena, struct message *mes
     struct plan plan = plan_resume(arena, &job->policy, message->notice, &recall,
                                    is_twin ? &message->found.place : NULL, due->reach);
     struct cover cover = {0};
+    plan.was_labelled = due->was_labelled;
     if (!planner_rules(driver, arena, message, &plan, &cover))
         return false;
     if (job->on_trial) {

@@ -164,7 +164,15 @@ static int sweep_alone(struct sweeping *sweeping)
     if (!set_ledger_aside(sweeping))
         return EX_TEMPFAIL;
     bool completed = perform(sweeping, false, &summary);
-    if (!is_cut_off(sweeping->call) || summary.changes || call->option[OPT_JSON])
+    const char *other = claim_other_filer(call->session);
+    if (other)
+        complain(
+            "%s is filing this account's mail, so nothing was changed; to %s here, stop that first",
+            other, sweeping->options.undo ? "undo" : "sweep");
+    claim_release(call->session);
+    if (other && sweeping->options.undo)
+        return EX_TEMPFAIL;
+    if (!(other || is_cut_off(sweeping->call)) || summary.changes || call->option[OPT_JSON])
         report_summary(&summary, sweeping->kind, false, call->option[OPT_JSON]);
     if (!call->option[OPT_JSON] && sweeping->options.undo && summary.skipped)
         print_undo_command(call, "try those again", summary.run);

@@ -22,12 +22,13 @@ static int watch(struct invocation *call)
                                           .open_store = call->open_server,
                                           .on_event = report_event,
                                           .on_step = report_step};
+    const char *mailbox = arena_copy(call->arena, session_mailbox(call->session));
     catch_signals();
     enum watch_end end = watch_run(call->session, &options);
     if (end == WATCH_UNSWEPT)
         complain(
             "%s has never been swept; see the plan first, with: gitbox-filter sweep --refile%s",
-            session_mailbox(call->session), cli_places(call));
+            mailbox, cli_places(call));
     return statuses[end];
 }
 

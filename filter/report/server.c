@@ -34,6 +34,14 @@ static struct names differences(const struct session *session, const struct insp
     return texts;
 }
 
+static const char *filer_in_words(struct arena *arena, const struct claim *claim)
+{
+    if (!*claim->holder)
+        return "no computer at present";
+    return arena_printf(arena, "%s, which is %s computer", claim->holder,
+                        claim->state == CLAIM_OURS ? "this" : "another");
+}
+
 json_t *server_json(const struct session *session, const struct inspection *server)
 {
     struct arena *arena = session->arena;
@@ -49,6 +57,8 @@ json_t *server_json(const struct session *session, const struct inspection *serv
         {"prefix", json_text(server->prefix)},
         {"separator", json_text(arena_printf(arena, "%c", server->separator))},
         {"missing_folders", json_names(&server->missing)},
+        {"filing", *server->claim.holder ? json_text(server->claim.holder) : json_null()},
+        {"filing_here", json_boolean(server->claim.state == CLAIM_OURS)},
         {"differences", json_names(&texts)},
         {NULL},
     };
@@ -83,6 +93,7 @@ void server_print(const struct session *session, const struct inspection *server
         print_row(arena, "Lacks", names_join(arena, &lacks, ", "));
     print_row(arena, "Folders",
               arena_printf(arena, "A/B is %sA%cB there", server->prefix, server->separator));
+    print_row(arena, "Filing", filer_in_words(arena, &server->claim));
     ARRAY_EACH (text, &texts)
         print_row(arena, "Note", *text);
 }

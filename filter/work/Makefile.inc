@@ -3,6 +3,8 @@ libgitbox_a_SOURCES += \
 	filter/work/adopt.c \
 	filter/work/apply.c \
 	filter/work/apply.h \
+	filter/work/claim.c \
+	filter/work/claim.h \
 	filter/work/collapse.c \
 	filter/work/done.c \
 	filter/work/driver.c \
@@ -27,8 +29,6 @@ libgitbox_a_SOURCES += \
 	filter/work/recover.c \
 	filter/work/reload.c \
 	filter/work/reload.h \
-	filter/work/round.c \
-	filter/work/round.h \
 	filter/work/session.c \
 	filter/work/sources.c \
 	filter/work/summary.c \

@@ -5,6 +5,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "claim.h"
+#include "gitbox/base/complain.h"
 #include "gitbox/base/digest.h"
 #include "gitbox/ledger/notes.h"
 
@@ -204,18 +206,31 @@ void marking_note_changes(struct session *session)
     arena_free(&arena);
 }
 
-bool marking_refile(struct session *session)
+static bool refile_due(struct session *session)
 {
-    if (!session->config->refile || !session->store)
-        return true;
     struct summary summary = {.arena = session->arena};
     struct job job;
-    session->file_marks = marks_load(session->arena, session->config);
-    marking_read(session);
-    marking_note_changes(session);
     job_begin(&job, session, &summary, DEFAULT_FOLDER);
     job.is_sweep = true;
     bool ok = due_reconcile_threads(&job, TAKER_DELIVERY);
     job_end(&job);
     return ok && !summary.failed && !summary.objections.count;
+}
+
+bool marking_refile(struct session *session)
+{
+    if (!session->config->refile || !session->store)
+        return true;
+    session->file_marks = marks_load(session->arena, session->config);
+    marking_read(session);
+    marking_note_changes(session);
+    if (!due_list_threads(session->ledger, session->arena, TAKER_DELIVERY).count)
+        return ledger_ok(session->ledger);
+    bool ok = claim_read(session);
+    if (ok && session->claimant.others_have_filed)
+        complain("another computer files this account's mail, so refiling is left to a sweep");
+    else
+        ok = ok && claim_take(session) && refile_due(session);
+    claim_release(session);
+    return ok;
 }

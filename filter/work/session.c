@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <string.h>
 
+#include "claim.h"
 #include "gitbox/base/complain.h"
 #include "gitbox/base/file.h"
 #include "gitbox/base/timeout.h"
@@ -126,8 +127,12 @@ const struct inspection *session_inspect(struct session *session)
 {
     struct arena *arena = session->arena;
     struct names folders = sweep_folders(session, arena);
-    struct inspection *inspection =
-        folders.count ? session->store->ops->inspect(session->store, arena) : NULL;
+    session_read_ledger(session);
+    struct inspection *inspection = folders.count && claim_read(session)
+                                        ? session->store->ops->inspect(session->store, arena)
+                                        : NULL;
+    if (inspection)
+        inspection->claim = session->claimant.seen;
     ARRAY_EACH (watched, &session->config->watched)
         if (inspection && !sweep_find_folder(session, arena, &folders, *watched))
             names_add(arena, &inspection->missing, *watched);
@@ -199,6 +204,7 @@ struct policy session_policy(struct session *session, const char *fallback)
                             .marks = &session->marks,
                             .fallback = fallback,
                             .now = time(NULL),
+                            .others_have_filed = session->claimant.others_have_filed,
                             .mute_folder = session_folder(arena, session, config->mute_folder),
                             .done_folder = session_folder(arena, session, config->done_folder),
                             .folding.folder = session_folder(arena, session, config->folded)};

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "apply.h"
+#include "claim.h"
 #include "gitbox/base/complain.h"
 #include "gitbox/base/file.h"
 #include "gitbox/base/lock.h"
@@ -50,11 +51,44 @@ int sweep_lock(struct session *session, bool quietly)
     return take_lock(session, quietly);
 }
 
+int sweep_wait_for_lock(struct session *session)
+{
+    enum { TRIES = 15 }; /* a minute */
+    int lock = sweep_lock(session, true);
+    for (int i = 1; lock < 0 && errno == EWOULDBLOCK && session_is_on_server(session) && i < TRIES;
+         i++)
+        lock = sweep_lock(session, true);
+    if (lock < 0 && errno == EWOULDBLOCK)
+        complain("another sweep is running");
+    return lock;
+}
+
+/* Where another computer has come first, the reader may have removed its labels since. What it has
+ * left in an inbox, the reader may have put back there. */
+static void follow_other_computer(struct listing *listing, const struct place *place,
+                                  struct due *due, bool may_move)
+{
+    struct job *job = listing->job;
+    struct session *session = job->session;
+    struct store *store = session->store;
+    enum claim_reach reach = claim_reach_at(session, place);
+    if (!reach || notes_stage(session->ledger, store->ops->token(store, place)) == STAGE_SWEPT)
+        return;
+    due->was_labelled = true;
+    if (reach == CLAIM_REFILED && !may_move)
+        due->reach = REACH_LABELS;
+}
+
 static bool reconcile_listed(struct listing *listing, enum reach reach)
 {
     struct job *job = listing->job;
     struct dues dues = {.items =
                             arena_alloc(&job->arena, listing->notices.count * sizeof(struct due))};
+    bool follows = job->policy.others_have_filed && !job->policy.rebuilds;
+    /* A full sweep on a computer that has swept before is for rules that have changed. */
+    bool may_move =
+        !listing->only_new && *notes_cursor(job->session->ledger, &job->arena,
+                                            session_mailbox(job->session), "INBOX", STAGE_SWEPT);
     ARRAY_EACH (each, &listing->notices) {
         const struct listed_mail *listed = *each;
         bool is_twin = listed->state == LISTED_TWIN && !job->on_trial;
@@ -62,6 +96,9 @@ static bool reconcile_listed(struct listing *listing, enum reach reach)
             listing->notices.items[dues.count] = *each;
             dues.items[dues.count++] = (struct due){
                 .copy = listed->id, .twin = is_twin ? &listed->place : NULL, .reach = reach};
+            if (follows)
+                follow_other_computer(listing, &listed->place, &dues.items[dues.count - 1],
+                                      may_move);
         }
     }
     bool ok = reconcile(job, &dues);
@@ -81,6 +118,25 @@ static bool reconcile_rest(struct job *job, const struct sweep_options *options)
            (!refiles || due_reconcile_threads(job, TAKER_SWEEP));
 }
 
+/* The reader needs them there, to move mail into them. */
+static void create_marking_folders(struct job *job)
+{
+    struct store *store = job->session->store;
+    const char *folders[] = {job->policy.mute_folder, job->policy.done_folder};
+    for (size_t i = 0; i < COUNT_OF(folders) && store->ops->create; i++)
+        if (folders[i] && !names_has(&job->policy.folders, folders[i]))
+            job->summary->failed +=
+                !store->ops->create(store, &job->arena, folders[i]) || !store->ops->sync(store);
+}
+
+/* Whose move it was that took mail out of the folded folder depends on the marks. */
+static bool admit_listed(struct listing *listing)
+{
+    if (listing->job->policy.others_have_filed && listing->all.count)
+        marking_read(listing->job->session);
+    return listing_admit(listing);
+}
+
 static bool tidy(struct job *job, const struct sweep_options *options)
 {
     struct session *session = job->session;
@@ -96,7 +152,7 @@ static bool tidy(struct job *job, const struct sweep_options *options)
     job->policy.refiles = options->only_new && options->refile && session->config->refile;
     names_add_all(&job->arena, &job->policy.inboxes, &options->folders);
     if (!session_claim_mailbox(session) ||
-        !listing_make(&listing, &options->folders, &(struct names){0}) || !listing_admit(&listing))
+        !listing_make(&listing, &options->folders, &(struct names){0}) || !admit_listed(&listing))
         return false;
     marking_read(session);
     marking_note_changes(session);
@@ -105,8 +161,61 @@ static bool tidy(struct job *job, const struct sweep_options *options)
         return false;
     if (options->is_dry_run)
         return true;
+    create_marking_folders(job);
     note_look(session);
-    return listing_finish(&listing);
+    if (!listing_finish(&listing))
+        return false;
+    claim_note_sweep(job, moves ? CLAIM_REFILED : CLAIM_LABELLED, listing.is_of_all_folders);
+    return true;
+}
+
+/* What another computer has folded by a wish can only come back if that wish is noted while it
+ * holds. Reconciling mail that is found folded changes nothing else. */
+static bool note_wishes(struct listing *listing)
+{
+    struct job *job = listing->job;
+    struct dues dues = {0};
+    ARRAY_EACH (listed, &listing->notices) {
+        struct arena arena = {0};
+        const struct copy *copy = (*listed)->state == LISTED_COPY
+                                      ? ledger_copy(job->session->ledger, &arena, (*listed)->id)
+                                      : NULL;
+        if (copy && copy->filing.folded == CAUSE_FOUND_FOLDED)
+            *ARRAY_PUSH(&job->arena, &dues) = (struct due){.copy = copy->id, .reach = REACH_LABELS};
+        arena_free(&arena);
+    }
+    marking_note_changes(job->session);
+    return reconcile(job, &dues);
+}
+
+static bool list_unlearned(struct job *job, struct listing *listing, bool may_write)
+{
+    job->taker = TAKER_SWEEP;
+    job->cannot_keep = !job->policy.others_have_filed;
+    job->policy.refiles = job->policy.config->refile;
+    *listing =
+        (struct listing){.job = job, .stage = STAGE_LEARNED, .only_new = true, .prunes = may_write};
+    return listing_make(listing, &(struct names){0}, &(struct names){0});
+}
+
+static bool learn(struct listing *listing, bool is_lasting)
+{
+    struct job *job = listing->job;
+    bool ok = session_claim_mailbox(job->session) && admit_listed(listing);
+    if (ok && is_lasting && job->policy.others_have_filed && listing->all.count)
+        ok = note_wishes(listing);
+    ok = ok && (!is_lasting || listing_finish(listing));
+    progress_erase();
+    return ok;
+}
+
+static bool leave_to_other_computer(struct job *job)
+{
+    struct listing listing;
+    if (!list_unlearned(job, &listing, true) || !learn(&listing, true))
+        return false;
+    note_look(job->session);
+    return true;
 }
 
 bool sweep_run(struct session *session, const struct sweep_options *options,
@@ -114,8 +223,11 @@ bool sweep_run(struct session *session, const struct sweep_options *options,
 {
     struct store *real = session->store;
     struct job job;
+    bool files = options->is_dry_run || claim_take(session);
+    if (options->on_claim)
+        options->on_claim(options->context);
     if (options->is_dry_run) {
-        session_connect(session); /* which tells what the store can do */
+        claim_read(session); /* connecting also tells what the store can do */
         session->store = dryrun_open(real);
     }
     job_begin(&job, session, summary, DEFAULT_FOLDER);
@@ -123,23 +235,15 @@ bool sweep_run(struct session *session, const struct sweep_options *options,
     job.on_step = options->on_step;
     job.on_trial = options->on_trial;
     job.context = options->context;
-    bool ok = apply_recover(&job, true) &&
-              (options->undo ? undo_run(&job, options->undo) : tidy(&job, options));
+    bool ok = !files && !options->undo && leave_to_other_computer(&job);
+    if (files && apply_recover(&job, true))
+        ok = options->undo ? undo_run(&job, options->undo) : tidy(&job, options);
     job_end(&job);
     if (options->is_dry_run) {
         session_use_store(session, real);
         summary->run = 0;
     }
     summary->run = options->undo ? options->undo : summary->run;
-    return ok;
-}
-
-static bool learn(struct listing *listing, enum ledger_mode mode)
-{
-    struct session *session = listing->job->session;
-    bool ok = session_open_ledger(session, mode) && session_claim_mailbox(session) &&
-              listing_admit(listing) && (mode != LEDGER_WRITE || listing_finish(listing));
-    progress_erase();
     return ok;
 }
 
@@ -159,20 +263,17 @@ static bool catch_up(struct session *session, bool may_write)
 {
     struct summary summary = {.arena = session->arena};
     struct job job;
+    struct listing listing;
+    if (!session_open_ledger(session, LEDGER_READ) || !claim_read(session))
+        return false;
     job_begin(&job, session, &summary, NULL);
-    job.taker = TAKER_SWEEP;
-    job.cannot_keep = true;
-    job.policy.refiles = session->config->refile;
-    struct listing listing = {
-        .job = &job, .stage = STAGE_LEARNED, .only_new = true, .prunes = may_write};
-    bool ok = session_open_ledger(session, LEDGER_READ) &&
-              listing_make(&listing, &(struct names){0}, &(struct names){0});
+    bool ok = list_unlearned(&job, &listing, may_write);
     int lock = ok && listing.has_news && may_write ? lock_for_learning(session) : -1;
     if (lock >= 0) {
-        ok = learn(&listing, LEDGER_WRITE);
+        ok = session_open_ledger(session, LEDGER_WRITE) && learn(&listing, true);
         close(lock);
     } else if (ok && listing.all.count) {
-        ok = learn(&listing, LEDGER_SCRATCH);
+        ok = session_open_ledger(session, LEDGER_SCRATCH) && learn(&listing, false);
     }
     job_end(&job);
     if (lock >= 0 && !ledger_ok(session->ledger))

@@ -85,13 +85,16 @@ struct store {
     bool is_dry_run;      /* nothing that is done to it reaches a mailbox */
     bool cannot_move;     /* it can only label */
 
-    /* The caller sets these two at any time, and only a server heeds them. */
+    /* The caller sets these three at any time, and only a server heeds them. */
     int timeout; /* seconds of silence after which it fails, or 0 for the usual */
 
     /* Our name in the claim, or NULL. With one, apply() makes sure that the claim is ours before it
-     * starts, and before each command that moves or copies mail. It renews a claim that is a minute
-     * old, and fails the changes that are left if the claim is lost. */
+     * starts, and before each command that moves or copies mail. It fails the changes that are left
+     * if the claim is lost. Both it and read() renew a claim that is a minute old. */
     const char *claimant;
+
+    /* Unless it is "", each change of the claim passes it on: "=", then letters, digits and "=". */
+    char swept[CLAIM_SWEPT_SIZE];
 };
 
 /* `folders`, `list`, `token` and `describe` are NULL in a store that cannot be swept. */
@@ -103,7 +106,8 @@ struct store_ops {
     const char *(*canonical)(struct store *, struct arena *, const char *folder);
 
     /* Appends the messages of a folder, which borrow its name, and updates `*cursor`. It may leave
-     * out those that were there when that cursor was given out; "" is the start. */
+     * out those that were there when that cursor was given out; "" is the start. A server's keys
+     * are "SERIES.NUMBER", with rising numbers, and its cursor is the next key. */
     bool (*list)(struct store *, struct arena *, const char *folder, const char **cursor,
                  struct places *);
 
@@ -121,6 +125,9 @@ struct store_ops {
 
     /* Makes each change, and any folder that it needs. No message occurs twice among moves. */
     void (*apply)(struct store *, struct arena *, struct changes *);
+
+    /* Makes an empty folder, and subscribes to it by the next sync(). It may be NULL. */
+    bool (*create)(struct store *, struct arena *, const char *folder);
 
     /* Takes a new message, which must last until sync(). On failure nothing of it is left. NULL in
      * a store that takes no mail. */
@@ -143,7 +150,7 @@ struct store_ops {
     /* All but `missing`. NULL after a failure. */
     struct inspection *(*inspect)(struct store *, struct arena *);
 
-    /* Between rounds of work: drops the messages kept from reading, the list of folders, and any
+    /* Between rounds of work: drops what was kept from reading, the list of folders, and any
      * trouble but a loss. */
     void (*forget)(struct store *);
 

@@ -55,7 +55,8 @@ const struct inspection *session_inspect(struct session *session);
 void marking_read(struct session *session);
 bool marking_is_muted_by_folder(const struct session *session, const struct thread_key *key);
 
-/* Under `refile`, brings the mail of each thread whose mark has changed in line with that. */
+/* Under `refile`, brings the mail of each thread whose mark has changed in line with that. On an
+ * account where another computer files, it says that this is left to a sweep. */
 bool marking_refile(struct session *session);
 
 /* `filter`. Writes the message to `fd`, with headers if it is a notice. False if it was not whole.
@@ -98,7 +99,9 @@ struct sweep_options {
     int64_t undo;    /* the run to reverse instead, or 0 */
     bool is_dry_run; /* then the session's ledger must be a private one */
 
-    /* If set, called for each change. It may read the session's ledger. */
+    /* If set, the first is called once it is known which computer files, and the second for each
+     * change. They may read the session's ledger. */
+    void (*on_claim)(void *context);
     void (*on_step)(const struct step *, void *context);
     void *context;
 
@@ -107,13 +110,23 @@ struct sweep_options {
     void (*on_trial)(const struct plan *, void *context);
 };
 
-/* Unless it is a dry run, the caller must hold sweep_lock(). */
+/* Unless it is a dry run, the caller must hold sweep_lock(), and call claim_release() in the end.
+ * If another computer files mail, it only learns. */
 bool sweep_run(struct session *session, const struct sweep_options *options,
                struct summary *summary);
+
+/* Lets another computer file mail, unless a command that is still running shares the ledger. */
+void claim_release(struct session *session);
+
+/* The computer to which the last sweep or refiling had to leave the mail, or NULL. */
+const char *claim_other_filer(const struct session *session);
 
 /* Keeps other sweeps out, which would each finish the other's steps. Returns a descriptor whose
  * closing lets them in again, or -1. That another is running is not reported if `quietly`. */
 int sweep_lock(struct session *session, bool quietly);
+
+/* The same, but it waits long enough for a round of `watch` to end. */
+int sweep_wait_for_lock(struct session *session);
 
 /* Learns from whatever is new in the mailbox, and changes no mail. It opens the ledger; if that
  * cannot be written, what is learned holds for this session alone. False if it may have missed
@@ -183,12 +196,12 @@ struct watch_options {
 
 enum watch_end {
     WATCH_STOPPED,   /* by progress_interrupted() */
-    WATCH_UNSWEPT,   /* it never started; this is not reported */
+    WATCH_UNSWEPT,   /* no computer has swept the mailbox; this is not reported */
     WATCH_NO_LEDGER, /* it never started, as it could not tell */
 };
 
 /* Sweeps a server's new mail as it arrives. The session's ledger must be closed. Once started, it
- * reports each failure and tries again, and it closes the session's store in the end. */
+ * reports each failure and tries again, and it closes the session's store at once. */
 enum watch_end watch_run(struct session *session, const struct watch_options *options);
 
 #endif

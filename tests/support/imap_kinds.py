@@ -23,7 +23,7 @@ KINDS = {
     "cyrus": (CyrusServer, None),
     "old-cyrus": (lambda: CyrusServer(".", "INBOX."), None),
 }
-FORBIDDEN = (r"EXPUNGE|CLOSE|DELETE|RENAME|(MOVE|COPY|STORE|FETCH) "
+FORBIDDEN = (r"EXPUNGE|CLOSE|DELETE|RENAME (?!\S*GitBox-claim-)|(MOVE|COPY|STORE|FETCH) "
              r"|UID FETCH .*(BODY\[|BINARY\[|RFC822(?!\.SIZE))")
 
 

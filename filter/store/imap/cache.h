@@ -1,5 +1,5 @@
-/* The identities of what has been fetched on this connection. They lie in a spool, so that a message
- * costs only a slot of a table in memory. What cannot be kept is simply fetched again. */
+/* The identities of what has been fetched on this connection. They lie in a spool, so that a
+ * message costs only a slot of a table in memory. What cannot be kept is simply fetched again. */
 #ifndef GITBOX_IMAP_CACHE_H
 #define GITBOX_IMAP_CACHE_H
 

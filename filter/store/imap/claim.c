@@ -3,7 +3,8 @@
  * fails. It is created free and with beat 0, under the same name by everybody; one that is created
  * too late is outranked by any that has been taken. No folder is ever deleted.
  *
- * While mail is moved by COPY, the name ends in a note of that, which begins with "_". */
+ * The name goes on with `swept`. While mail is moved by COPY, it ends in a note of that, which
+ * begins with "_". */
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -16,6 +17,17 @@
 
 enum { RENEW_MS = 60000 };
 
+/* Moves all from the first `sign` on into zeroed room. False if it does not fit. */
+static bool take_suffix(struct span *text, const char *sign, char *into, size_t size)
+{
+    const char *start = span_find(*text, sign);
+    size_t length = start ? text->len - (size_t)(start - text->data) : 0;
+    text->len -= length;
+    if (length < size)
+        memcpy(into, text->data + text->len, length);
+    return length < size;
+}
+
 bool claim_note(struct claim *latest, const char *name)
 {
     struct span rest = span_of(name);
@@ -24,16 +36,14 @@ bool claim_note(struct claim *latest, const char *name)
     if (!span_take(&rest, CLAIM_PREFIX) || !response_take_number(&rest, &claim.beat) ||
         span_count(rest, '/'))
         return false;
-    const char *note = span_find(rest, "_");
-    struct span copying = note ? span_of(note) : span_of("");
-    rest.len -= copying.len;
+    if (!take_suffix(&rest, "_", claim.copying, sizeof claim.copying) ||
+        !take_suffix(&rest, "=", claim.swept, sizeof claim.swept))
+        return false;
     if (span_take(&rest, "-"))
         claim.state = CLAIM_HELD;
-    if (rest.len >= sizeof claim.holder || copying.len >= sizeof claim.copying ||
-        (claim.state == CLAIM_HELD) != (rest.len > 0))
+    if (rest.len >= sizeof claim.holder || (claim.state == CLAIM_HELD) != (rest.len > 0))
         return false;
     memcpy(claim.holder, rest.data, rest.len);
-    memcpy(claim.copying, copying.data, copying.len);
     if (latest->state == CLAIM_NONE || claim.beat > latest->beat ||
         (claim.beat == latest->beat && strcmp(claim.holder, latest->holder) > 0))
         *latest = claim;
@@ -72,9 +82,9 @@ static const char *quoted_name(struct imap *imap, struct arena *arena, const cha
 {
     bool is_bridge = directory_folder(&imap->directory, "Folders")->is_parent_only &&
                      directory_folder(&imap->directory, "Labels")->is_parent_only;
-    const char *name =
-        arena_printf(arena, "%s%s%" PRIu32 "%s%s%s", is_bridge ? BRIDGE_PARENT : "", prefix,
-                     claim->beat, *claim->holder ? "-" : "", claim->holder, claim->copying);
+    const char *name = arena_printf(
+        arena, "%s%s%" PRIu32 "%s%s%s%s", is_bridge ? BRIDGE_PARENT : "", prefix, claim->beat,
+        *claim->holder ? "-" : "", claim->holder, claim->swept, claim->copying);
     return directory_quote(&imap->directory, arena, name);
 }
 
@@ -102,9 +112,9 @@ static enum claim_result outcome(struct imap *imap, enum answer answer, const st
 }
 
 /* Mail that the reader has put there keeps the folder, under a name that lasts and is shown. */
-static enum claim_result replace(struct imap *imap, const struct claim *from,
-                                 const struct claim *to)
+static enum claim_result replace(struct imap *imap, const struct claim *from, struct claim *to)
 {
+    memcpy(to->swept, *imap->store.swept ? imap->store.swept : from->swept, sizeof to->swept);
     struct client *client = &imap->client;
     struct arena arena = {0};
     struct folder_status status;
@@ -161,6 +171,8 @@ enum claim_result imap_take_claim(struct store *store, const struct claim *seen)
         seen->state == CLAIM_NONE ? (struct claim){.state = CLAIM_FREE} : *seen;
     if (!imap_connect(store))
         return CLAIM_FAILED;
+    if (seen->state != CLAIM_OURS) /* the last holder has come further */
+        *store->swept = '\0';
     enum claim_result result = seen->state == CLAIM_NONE ? create(imap, &from) : CLAIM_TAKEN;
     if (result == CLAIM_TAKEN)
         result = renew(imap, &from, from.copying);
@@ -186,6 +198,13 @@ bool imap_release_claim(struct store *store)
     if (from.state == CLAIM_OURS && replace(imap, &from, &to) == CLAIM_FAILED)
         return false;
     return listed_claim(imap).state != CLAIM_OURS;
+}
+
+void claim_keep(struct imap *imap)
+{
+    const struct claim claim = listed_claim(imap);
+    if (claim.state == CLAIM_OURS && health_clock() - imap->claim_time >= RENEW_MS)
+        renew(imap, &claim, claim.copying);
 }
 
 bool claim_confirm(struct imap *imap, const char *copying)

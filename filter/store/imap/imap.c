@@ -150,6 +150,13 @@ static const char *describe(struct store *store, struct arena *arena, const stru
                         arena_string(arena, validity), uid.data);
 }
 
+static bool create(struct store *store, struct arena *arena, const char *name)
+{
+    (void)arena;
+    struct directory *directory = &imap_of(store)->directory;
+    return imap_connect(store) && imap_provide(directory, directory_folder(directory, name), false);
+}
+
 static void close_store(struct store *store)
 {
     struct imap *imap = imap_of(store);
@@ -181,6 +188,7 @@ struct store *imap_open(const struct imap_account *account)
                                          .read = imap_read,
                                          .locate = imap_locate,
                                          .apply = imap_apply,
+                                         .create = create,
                                          .put = imap_put,
                                          .sync = sync_changes,
                                          .describe = describe,

@@ -166,6 +166,9 @@ bool imap_release_claim(struct store *store);
 /* claim.c. Whether a folder's name is that of a claim. It replaces `latest` if it outranks that. */
 bool claim_note(struct claim *latest, const char *name);
 
+/* Renews the claim if it is ours and that is due. */
+void claim_keep(struct imap *imap);
+
 /* Whether mail may be moved now. It renews the claim if that is due, or to give it another note of
  * what is being copied; NULL keeps the note. It reports a "no". */
 bool claim_confirm(struct imap *imap, const char *copying);

@@ -61,6 +61,7 @@ void imap_read(struct store *store, struct lookups *lookups)
         lookup->result = RESULT_FAILED;
     if (!lookups->count || !imap_connect(store))
         return;
+    claim_keep(imap);
     struct reading reading = {.imap = imap, .lookups = lookups};
     const struct receiver receiver = {
         .extent = lookups->extent, .take = deliver, .context = &reading};

@@ -103,6 +103,12 @@ static void read_files(struct store *store, struct lookups *lookups)
     }
 }
 
+static bool create(struct store *store, struct arena *arena, const char *name)
+{
+    struct maildir *maildir = (struct maildir *)store;
+    return maildir_create(arena, maildir, maildir_folder(maildir, name));
+}
+
 static void close_maildir(struct store *store)
 {
     struct maildir *maildir = (struct maildir *)store;
@@ -122,6 +128,7 @@ static const struct store_ops ops = {
     .locate = maildir_locate,
     .objection = maildir_objection,
     .apply = maildir_apply,
+    .create = create,
     .put = maildir_put,
     .sync = maildir_sync,
     .describe = describe,

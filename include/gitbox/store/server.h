@@ -23,6 +23,8 @@ struct trouble {
     bool lost;   /* nothing more works until the store disconnects */
 };
 
+enum { CLAIM_SWEPT_SIZE = 96 };
+
 /* Which computer files mail. It is kept on the server, and no clock enters into it. */
 struct claim {
     enum {
@@ -31,9 +33,9 @@ struct claim {
         CLAIM_HELD, /* by another */
         CLAIM_OURS, /* its holder is the store's `claimant` */
     } state;
-    char
-        holder[64]; /* a `claimant` in lower case, with "-" for all but letters and digits; or "" */
-    uint32_t beat;  /* goes up with each change */
+    char holder[64]; /* a `claimant` in lower case, with "-" for all but letters and digits */
+    uint32_t beat;   /* goes up with each change */
+    char swept[CLAIM_SWEPT_SIZE]; /* the store's `swept` of the last holder that had one */
     char copying[64]; /* the store's own note of a move by COPY that may be half done; or "" */
 };
 
@@ -50,6 +52,7 @@ struct inspection {
     bool can_move; /* by any safe means */
     const char *prefix;
     char separator;
+    struct claim claim;
     struct names missing; /* the watched folders that cannot be swept there */
 };
 

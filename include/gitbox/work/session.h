@@ -5,6 +5,20 @@
 #include "gitbox/decide/doubt.h"
 #include "gitbox/work.h"
 
+/* This ledger's part in the claim on a server, which work/claim.c keeps. */
+struct claimant {
+    struct claim seen;
+    bool others_have_filed; /* and no sweep of ours has seen all of that yet */
+    bool only_learns;       /* the claim was not to be had at the last try */
+    bool is_lasting;        /* `watch` sets it */
+
+    uint32_t held_beat; /* of another's claim; with 0, the wait for it to lapse starts again */
+    int64_t held_since, renewed;
+    char name[64];
+    bool has_joined;
+    int users; /* a file that those who have joined keep locked */
+};
+
 struct session {
     struct arena *arena;
     const struct config *config, *broken;
@@ -12,6 +26,8 @@ struct session {
     const char *maildir;
     struct ledger *ledger; /* NULL until session_open_ledger() */
     struct store *store;   /* NULL if the mailbox cannot be seen */
+
+    struct claimant claimant;
 
     struct marks file_marks; /* read along with the ledger, as ordinary mail needs neither */
     struct marks marks;      /* the same, with what marking_read() has found */

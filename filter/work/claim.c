@@ -1,0 +1,222 @@
+#include "claim.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "gitbox/base/digest.h"
+#include "gitbox/base/file.h"
+#include "gitbox/base/timeout.h"
+#include "gitbox/ledger/notes.h"
+
+enum { RENEW_SECONDS = 55, LAPSE_SECONDS = 4 * 60, RELEASE_SECONDS = 5 };
+
+/* The beat at which we left the claim free, or OURS. It is "" from when another computer is known
+ * to have filed until a sweep has seen all of that. */
+#define NOTE_LEFT "claim left"
+#define OURS "ours"
+
+/* Another's beat, and when a sweep first saw it. */
+#define NOTE_SEEN "claim seen"
+
+/* Nothing of it is stored in the home, which may be copied to another computer. */
+static const char *own_name(const struct session *session, struct arena *arena)
+{
+    char host[256] = "";
+    struct span machine;
+    (void)gethostname(host, sizeof host - 1);
+    uint64_t digest =
+        digest_add(digest_of(span_of(host)), span_of(path_absolute(arena, session->ledger_path)));
+    if (file_read_text(arena, "/etc/machine-id", &machine))
+        digest = digest_add(digest, machine);
+    host[strcspn(host, ".")] = '\0';
+    return arena_printf(arena, "%.24s-%08" PRIx32, host, (uint32_t)(digest ^ digest >> 32));
+}
+
+static const char *note_of(struct session *session, const char *name)
+{
+    return notes_get(session->ledger, session->arena, name);
+}
+
+static void set_note(struct session *session, const char *name, const char *value)
+{
+    if (strcmp(note_of(session, name), value) != 0 && session_lock(session)) {
+        notes_set(session->ledger, name, value);
+        session_unlock(session);
+    }
+}
+
+static const char *beat_of(struct session *session)
+{
+    return arena_printf(session->arena, "%" PRIu32, session->claimant.seen.beat);
+}
+
+bool claim_read(struct session *session)
+{
+    struct claimant *own = &session->claimant;
+    struct store *store = session->store;
+    if (!session_is_on_server(session))
+        return true;
+    (void)snprintf(own->name, sizeof own->name, "%s", own_name(session, session->arena));
+    store->claimant = own->name;
+    bool ok = store->ops->read_claim(store, &own->seen);
+    store->claimant = NULL;
+    const char *left = note_of(session, NOTE_LEFT);
+    own->others_have_filed = own->seen.state == CLAIM_HELD ||
+                             (own->seen.state == CLAIM_OURS && !*left) ||
+                             (own->seen.state == CLAIM_FREE && strcmp(left, beat_of(session)) != 0);
+    return ok;
+}
+
+/* Only this computer's clock counts: a steady one if the process lasts. */
+static bool has_lapsed(struct session *session)
+{
+    struct claimant *own = &session->claimant;
+    int64_t now = own->is_lasting ? monotonic_milliseconds() / 1000 : time(NULL);
+    struct span note = span_of(note_of(session, NOTE_SEEN));
+    if (!own->is_lasting && span_is(span_take_until(&note, ' '), beat_of(session))) {
+        own->held_beat = own->seen.beat;
+        span_take_number(&note, &own->held_since);
+    }
+    if (own->held_beat != own->seen.beat || own->held_since > now) {
+        own->held_beat = own->seen.beat;
+        own->held_since = now;
+    }
+    if (!own->is_lasting)
+        set_note(session, NOTE_SEEN,
+                 arena_printf(session->arena, "%s %" PRId64, beat_of(session), own->held_since));
+    return now - own->held_since >= LAPSE_SECONDS;
+}
+
+/* The commands of one ledger share its claim, and the last to leave releases it. */
+static void join(struct session *session)
+{
+    struct claimant *own = &session->claimant;
+    if (own->has_joined)
+        return;
+    own->has_joined = true;
+    own->users = open(arena_printf(session->arena, "%s-claim", session->ledger_path),
+                      O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    (void)flock(own->users, LOCK_SH | LOCK_NB);
+}
+
+static bool renew(struct session *session)
+{
+    struct claimant *own = &session->claimant;
+    struct store *store = session->store;
+    own->renewed = monotonic_milliseconds() / 1000;
+    enum claim_result result = store->ops->take_claim(store, &own->seen);
+    if (result != CLAIM_FAILED)
+        store->ops->read_claim(store, &own->seen);
+    if (result != CLAIM_TAKEN)
+        store->claimant = NULL;
+    own->others_have_filed |= result == CLAIM_MISSED;
+    return result == CLAIM_TAKEN || result == CLAIM_REFUSED;
+}
+
+bool claim_take(struct session *session)
+{
+    struct claimant *own = &session->claimant;
+    if (!session_is_on_server(session))
+        return true;
+    own->only_learns = true;
+    if (!claim_read(session))
+        return false;
+    set_note(session, NOTE_LEFT, own->others_have_filed ? "" : OURS);
+    if (own->seen.state == CLAIM_HELD && !has_lapsed(session))
+        return false;
+    bool is_current = own->has_joined && own->seen.state == CLAIM_OURS && !*own->seen.copying &&
+                      monotonic_milliseconds() / 1000 - own->renewed < RENEW_SECONDS;
+    join(session);
+    session->store->claimant = own->name;
+    own->only_learns = !is_current && !renew(session);
+    return !own->only_learns;
+}
+
+void claim_release(struct session *session)
+{
+    struct claimant *own = &session->claimant;
+    struct store *store = session->store;
+    if (!own->has_joined)
+        return;
+    bool is_last = own->users < 0 || flock(own->users, LOCK_EX | LOCK_NB) == 0;
+    int timeout = store->timeout;
+    store->timeout = RELEASE_SECONDS;
+    store->claimant = own->name;
+    bool may_be_ours = own->seen.state != CLAIM_HELD || !own->only_learns;
+    if (is_last && may_be_ours && store->ops->release_claim(store) &&
+        store->ops->read_claim(store, &own->seen) && session->ledger &&
+        *note_of(session, NOTE_LEFT))
+        set_note(session, NOTE_LEFT, beat_of(session));
+    store->timeout = timeout;
+    store->claimant = NULL;
+    if (own->users >= 0)
+        close(own->users);
+    own->has_joined = false;
+}
+
+const char *claim_other_filer(const struct session *session)
+{
+    const struct claimant *own = &session->claimant;
+    if (!own->only_learns || session_trouble(session).lost)
+        return NULL;
+    return own->seen.state == CLAIM_HELD ? own->seen.holder : "another computer";
+}
+
+/* The claim has a mark for each inbox: "=", four digits that stand for the folder, its series of
+ * keys and the reach, and then the cursor's number. This is its start; `key` is left at that
+ * number.
+ */
+static const char *mark_for(struct arena *arena, const char *folder, struct span *key,
+                            enum claim_reach reach)
+{
+    uint64_t digest = digest_add(digest_of(span_of(folder)), span_take_until(key, '.'));
+    return arena_printf(arena, "=%04x", (unsigned)((digest + reach) & 0xFFFF));
+}
+
+enum claim_reach claim_reach_at(const struct session *session, const struct place *place)
+{
+    struct arena arena = {0};
+    enum claim_reach reach = CLAIM_REFILED;
+    for (; reach > CLAIM_UNSWEPT; reach--) {
+        struct span key = span_of(place->key);
+        const char *start = mark_for(&arena, place->folder, &key, reach);
+        const char *mark = strstr(session->claimant.seen.swept, start);
+        if (mark && strtoul(key.data, NULL, 10) < strtoul(mark + strlen(start), NULL, 10))
+            break;
+    }
+    arena_free(&arena);
+    return reach;
+}
+
+void claim_note_sweep(struct job *job, enum claim_reach reach, bool is_of_all_folders)
+{
+    struct session *session = job->session;
+    struct store *store = session->store;
+    struct names inboxes = {0};
+    struct buf marks = {.arena = &job->arena};
+    if (!store->claimant)
+        return;
+    names_add(&job->arena, &inboxes, "INBOX"); /* first, as there may not be room for all */
+    ARRAY_EACH (folder, &job->policy.folders)
+        if (policy_is_inbox(&job->arena, &job->policy, *folder))
+            names_add_once(&job->arena, &inboxes, *folder);
+    ARRAY_EACH (folder, &inboxes) {
+        struct span cursor =
+            span_of(notes_cursor(session->ledger, &job->arena, store->name, *folder, STAGE_SWEPT));
+        const char *start = mark_for(&job->arena, *folder, &cursor, reach);
+        if (cursor.len && marks.len + strlen(start) + cursor.len < sizeof store->swept)
+            buf_add_string(&marks, arena_printf(&job->arena, "%s%s", start, cursor.data));
+    }
+    (void)snprintf(store->swept, sizeof store->swept, "%s", buf_string(&marks));
+    if (is_of_all_folders)
+        set_note(session, NOTE_LEFT, OURS);
+    /* Otherwise the next renewal is soon enough: no other computer would repeat anything. */
+    if (job->summary->labelled && store->ops->read_claim(store, &session->claimant.seen) &&
+        session->claimant.seen.state == CLAIM_OURS)
+        renew(session);
+}

@@ -1,0 +1,22 @@
+/* Which of an account's computers files mail. The others only learn. Where the store is no server,
+ * this one always does. The ledger must be open, and functions report their own failure. */
+#ifndef GITBOX_CLAIM_H
+#define GITBOX_CLAIM_H
+
+#include "job.h"
+
+/* Sets the claimant's `seen` and `others_have_filed`, and changes nothing. */
+bool claim_read(struct session *session);
+
+/* The same, and then takes or renews the claim if it may. Returns whether this computer files. The
+ * caller holds sweep_lock(), and calls claim_release() in the end. */
+bool claim_take(struct session *session);
+
+/* What the computer that last filed has done with a message in an inbox. */
+enum claim_reach { CLAIM_UNSWEPT, CLAIM_LABELLED, CLAIM_REFILED };
+enum claim_reach claim_reach_at(const struct session *session, const struct place *place);
+
+/* After a sweep, tells the other computers how far it has come in each inbox. */
+void claim_note_sweep(struct job *job, enum claim_reach reach, bool is_of_all_folders);
+
+#endif

@@ -63,17 +63,21 @@ int schema_format(struct ledger *ledger)
 
 bool schema_create(struct ledger *ledger)
 {
-    return sql_script(ledger, arena_printf(&ledger->arena,
-                                           "%s PRAGMA application_id = %d; PRAGMA user_version = %d",
-                                           schema, APPLICATION_ID, SCHEMA_FORMAT));
+    return sql_script(ledger,
+                      arena_printf(&ledger->arena,
+                                   "%s PRAGMA application_id = %d; PRAGMA user_version = %d",
+                                   schema, APPLICATION_ID, SCHEMA_FORMAT));
 }
 
 bool schema_bring_up_to_date(struct ledger *ledger)
 {
     ledger_begin(ledger);
     /* Read again under the lock: another process may have been first. */
-    if (schema_format(ledger) < SCHEMA_FORMAT)
+    int format = schema_format(ledger);
+    if (format == 0)
         schema_create(ledger);
+    else if (format < SCHEMA_FORMAT)
+        migrate(ledger, format);
     return ledger_commit(ledger);
 }
 

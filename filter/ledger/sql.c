@@ -102,7 +102,8 @@ static int bind(sqlite3_stmt *statement, int position, const struct parameter *p
 
 struct rows sql_query(struct ledger *ledger, const char *sql, const struct parameter *parameters)
 {
-    struct rows rows = {.ledger = ledger, .statement = ledger->failed ? NULL : prepare(ledger, sql)};
+    struct rows rows = {.ledger = ledger,
+                        .statement = ledger->failed ? NULL : prepare(ledger, sql)};
     size_t count = 0, next = 0;
     for (; !ledger->failed && parameters[count].name; count++) {
         int position = 1 + find_name(&rows.statement->parameters, &next, parameters[count].name);
@@ -199,6 +200,12 @@ int sql_choice(struct rows *rows, const char *column, const char *const *names)
 int64_t sql_last_row(struct ledger *ledger)
 {
     return ledger->failed ? 0 : sqlite3_last_insert_rowid(ledger->db);
+}
+
+int64_t sql_size(struct ledger *ledger)
+{
+    return EXECUTE(ledger, "PRAGMA page_count", NO_PARAMETERS) *
+           EXECUTE(ledger, "PRAGMA page_size", NO_PARAMETERS);
 }
 
 int sql_copy_database(sqlite3 *to, sqlite3 *from)

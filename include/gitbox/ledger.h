@@ -17,8 +17,9 @@
 struct ledger;
 
 enum ledger_mode {
-    LEDGER_WRITE,   /* creates or migrates the file if need be */
-    LEDGER_READ,    /* changes nothing; a missing file is an empty ledger */
+    LEDGER_WRITE,   /* creates the file, converts it, or makes room in it, if need be */
+    LEDGER_DELIVER, /* the same, but leaves what takes long to a process in the background */
+    LEDGER_READ,    /* only converts a large one; a missing file is an empty ledger */
     LEDGER_SCRATCH, /* a private copy, to try things on */
     LEDGER_BLANK,   /* the same, but empty */
 };
@@ -38,6 +39,9 @@ bool ledger_is_shared(const struct ledger *ledger);
 /* Takes the write lock, waiting as long as timeout.h allows. */
 bool ledger_begin(struct ledger *ledger);
 
+/* Whether the transaction has added as much as a limit on the size of files allows at once. */
+bool ledger_should_commit(struct ledger *ledger);
+
 /* Begins a transaction that only reads, and holds nobody up. */
 bool ledger_look(struct ledger *ledger);
 
@@ -50,8 +54,8 @@ bool ledger_sync(struct ledger *ledger);
 /* Keeps the ledger at `path` under the name `aside`, and leaves an empty one. */
 bool ledger_set_aside(const char *path, const char *aside);
 
-/* Drops the texts that are no longer current and were mailed before `before`, and compacts the
- * file. Call it outside a transaction. */
+/* Drops the texts that are no longer current and were mailed before `before`, and the runs of
+ * that age, and compacts the file. Call it outside a transaction. */
 bool ledger_prune(struct ledger *ledger, time_t before, int64_t *dropped);
 
 /* A thread's facts and timeline are costly, so `needs` has a NEEDS_ bit for each that is wanted.

@@ -154,7 +154,8 @@ struct turn turn_of(struct arena *arena, const struct config *config, const stru
     /* Nothing comes before the opening, whatever its mail's date. */
     const struct act *last_word = own && is_opening(own) ? NULL : own;
     ARRAY_EACH (act, &acts) {
-        if ((*act)->serial < thread->done || is_opening(*act) || !act_is_after(*act, last_word))
+        if ((*act)->serial < thread->done || (*act)->date < thread->done_date ||
+            is_opening(*act) || !act_is_after(*act, last_word))
             continue;
         enum reason reason = reason_for(&part, *act);
         if (reason != REASON_NONE && (*act)->date > turn.renewed)

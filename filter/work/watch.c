@@ -149,12 +149,13 @@ static void log_filer(void *context)
 {
     struct watch *watch = context;
     const char *other = claim_other_filer(watch->session);
-    if (session_trouble(watch->session).lost || !changes(&watch->filer, other ? other : ""))
+    const char *own = watch->session->claimant.name;
+    if (session_trouble(watch->session).lost || !changes(&watch->filer, other ? other : own))
         return;
     if (other)
         say(watch, "Only learning, as %s is filing", other);
     else
-        say(watch, "Filing from this computer, %s", watch->session->claimant.name);
+        say(watch, "Filing from this computer, %s", own);
 }
 
 static enum round_end sweep_new_mail(struct watch *watch)

@@ -142,7 +142,7 @@ def test_a_full_mailbox(home):
 
 
 @pytest.mark.parametrize("command, reply, words", [
-    ("CREATE", "[CANNOT] Invalid mailbox name", "choose another name"),
+    ("CREATE .*Folded", "[CANNOT] Invalid mailbox name", "choose another name"),
     ("UID MOVE", p.OVER_QUOTA, "the mailbox is full"),
     ("SELECT", "[NOPERM] No", "would not open INBOX")])
 def test_a_refusal_leaves_the_work_for_the_next_sweep(home, server, command, reply, words):

@@ -33,7 +33,7 @@ def test_check_reports_a_server_that_has_everything(home, proxy):
     assert home.json("check")["server"] == {
         "mailbox": mailbox, "move": True, "uidplus": True, "idle": True, "keywords": True,
         "gmail": False, "can_move": True, "prefix": None, "separator": ".", "missing_folders": [],
-        "differences": []}
+        "filing": None, "filing_here": False, "differences": []}
     assert home.text("check").splitlines()[1:3] == [
         f"{mailbox}: logged in", "  Has      MOVE, UIDPLUS, IDLE, keywords"]
     assert proxy.places(FIRST, EDIT) == UNTOUCHED and not home.ledger.parent.exists()

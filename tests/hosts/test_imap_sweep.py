@@ -18,7 +18,7 @@ EVERY_KIND = ["dovecot", "no-move", "no-uidplus", "prefix", "yahoo", "microsoft"
 
 @pytest.mark.parametrize("kind", EVERY_KIND)
 def test_a_sweep_does_what_its_dry_run_said_and_can_be_undone(home, kind):
-    with hosting(home, kind) as server:
+    with hosting(home, kind, settings='inboxes = "Früher/*";') as server:
         old, folded = spelt(server, "Früher/R&D"), spelt(server, FOLDED)
         server.fill([GONE, REPEAT, LETTER, EDIT])
         server.append(FIRST, old, f"{FLAGGED} {ANSWERED} {SEEN}")
@@ -115,7 +115,7 @@ def test_with_no_safe_way_to_move_it_only_flags_and_says_so(home):
                                          ("INBOX", SEEN), ("INBOX",)]
         assert home.sweep("--refile")["moves"] == 0
         home.sweep("--undo")
-        assert state(server) == before and not server.sent("UID (COPY|MOVE|EXPUNGE)|CREATE")
+        assert state(server) == before and not server.sent("UID (COPY|MOVE|EXPUNGE)|CREATE (?!.*claim)")
 
 
 def test_tags_become_keywords_only_on_request_and_the_readers_are_inherited(home):

@@ -95,9 +95,10 @@ bool collapse_write(struct session *session, struct outlet shown, struct outlet 
 struct sweep_options {
     struct names folders; /* as the store names them; none means all */
     bool refile, only_new;
-    bool rebuilds;   /* the ledger has been emptied */
-    int64_t undo;    /* the run to reverse instead, or 0 */
-    bool is_dry_run; /* then the session's ledger must be a private one */
+    bool rebuilds;       /* the ledger has been emptied */
+    const char *restore; /* if set, it restores all mail instead; delivered mail to this folder */
+    int64_t undo;        /* the run to reverse instead, or 0 */
+    bool is_dry_run;     /* then the session's ledger must be a private one */
 
     /* If set, the first is called once it is known which computer files, and the second for each
      * change. They may read the session's ledger. */

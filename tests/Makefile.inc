@@ -5,6 +5,7 @@ check_PROGRAMS = units
 endif
 units_SOURCES = \
 	tests/unit/base.c \
+	tests/unit/computers.c \
 	tests/unit/config.c \
 	tests/unit/deliver.c \
 	tests/unit/folder.c \

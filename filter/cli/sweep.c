@@ -169,11 +169,12 @@ static int sweep_alone(struct sweeping *sweeping)
     bool completed = perform(sweeping, false, &summary);
     const char *other = claim_other_filer(call->session);
     if (other)
-        complain(
-            "%s is filing this account's mail, so nothing was changed; to %s here, stop that first",
-            other, sweeping->options.undo ? "undo" : "sweep");
+        complain("%s is filing this account's mail, so nothing was changed; stop it there, or if it "
+                 "is off, try again in 5 minutes",
+                 other);
     claim_release(call->session);
-    if (other && sweeping->options.undo)
+    /* Only tidying is done by the other computer instead. */
+    if (other && sweeping->kind != SUMMARY_SWEEP)
         return EX_TEMPFAIL;
     if (!(other || is_cut_off(sweeping->call)) || summary.changes || call->option[OPT_JSON])
         report_summary(&summary, sweeping->kind, false, call->option[OPT_JSON]);

@@ -86,7 +86,7 @@ bool plan_is_in_readers_folder(struct arena *arena, const struct plan *plan,
 
 /* Only the end of a wish unfolds mail. Into an inbox the reader rescues it too, so there that end
  * must be known. */
-static bool is_move_of_ours(struct arena *arena, const struct plan *plan, const char *to)
+static bool is_like_our_moves(struct arena *arena, const struct plan *plan, const char *to)
 {
     const struct policy *policy = plan->policy;
     const struct filing *was = &plan->copy.filing;
@@ -94,12 +94,13 @@ static bool is_move_of_ours(struct arena *arena, const struct plan *plan, const 
         return false;
     if (folding_has_folder(&policy->folding, to))
         return true;
-    if (policy_is_inbox(arena, policy, to) && !can_file_into(arena, plan, to))
-        return was->folded == CAUSE_MUTED && plan->mark != MARK_MUTE;
-    bool may_leave = was->folded ? !copy_stays_folded(&plan->copy)
-                                 : policy_is_inbox(arena, policy, was->place.folder) ||
-                                       can_file_into(arena, plan, was->place.folder);
-    return may_leave && can_file_into(arena, plan, to);
+    bool is_to_ours = can_file_into(arena, plan, to);
+    if (was->folded == CAUSE_MUTED)
+        return plan->mark != MARK_MUTE && (is_to_ours || policy_is_inbox(arena, policy, to));
+    if (was->folded)
+        return is_to_ours && !copy_stays_folded(&plan->copy);
+    return is_to_ours && (policy_is_inbox(arena, policy, was->place.folder) ||
+                          can_file_into(arena, plan, was->place.folder));
 }
 
 struct filing plan_filing_before(struct arena *arena, const struct plan *plan,
@@ -109,7 +110,7 @@ struct filing plan_filing_before(struct arena *arena, const struct plan *plan,
     struct filing filing = plan->copy.filing;
     const char *from = filing.place.folder, *to = found->place.folder;
     if (!plan->policy->others_have_filed || filing.placed_by == PLACED_BY_READER || !*from ||
-        strcmp(from, to) == 0 || !is_move_of_ours(arena, plan, to))
+        strcmp(from, to) == 0 || !is_like_our_moves(arena, plan, to))
         return filing;
     filing.placed_by = PLACED_BY_UNKNOWN;
     filing.place = found->place;

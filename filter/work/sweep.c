@@ -84,7 +84,7 @@ static bool reconcile_listed(struct listing *listing, enum reach reach)
     struct job *job = listing->job;
     struct dues dues = {.items =
                             arena_alloc(&job->arena, listing->notices.count * sizeof(struct due))};
-    bool follows = job->policy.others_have_filed && !job->policy.rebuilds;
+    bool follows = job->policy.others_have_filed && !job->policy.rebuilds && reach != REACH_RESTORE;
     /* A full sweep on a computer that has swept before is for rules that have changed. */
     bool may_move =
         !listing->only_new && *notes_cursor(job->session->ledger, &job->arena,

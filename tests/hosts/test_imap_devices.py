@@ -8,10 +8,9 @@ from contextlib import ExitStack
 import pytest
 
 from support import imap_proxy as p
-from support.home import Home
 from support.hosts import with_clock
 from support.imap_delay import Delay
-from support.imap_kinds import FLAGGED, SEEN, hosting, state, where
+from support.imap_kinds import FLAGGED, SEEN, hosting, second, state, where
 from support.imap_servers import DovecotServer
 from support.mails import comment, opened, review
 from support.processes import wait_until
@@ -24,13 +23,6 @@ FLAGGING = 'when = { mentions = "me"; }; flag = true;'
 FIRST, EDIT = comment("one"), comment("two", 1)
 ASKED = review("@me?", 1, id=1, number=8)
 BOTH = pytest.mark.parametrize("kind", ["dovecot", "no-move"])
-
-
-def second(home, name="laptop"):
-    """Another computer, which has only the configuration."""
-    other = Home(home.path / name)
-    other.configure(home.config.read_text())
-    return other
 
 
 def turns(home):
@@ -65,7 +57,8 @@ def test_three_that_watch_over_a_slow_link_come_to_the_result_of_one(home, witho
         with ExitStack() as stack:
             watches = [stack.enter_context(Watch(each)) for each in homes]
             server.fill([ASKED, *mails])
-            watches[0].until(lambda: not server.status() and server.status(FOLDED) == 20)
+            watches[0].until(lambda: sum(each.out.count("Fold to") for each in watches) == 20
+                             and not server.status())
             for watch in watches:
                 watch.until(lambda: re.search("Filing from|Only learning", watch.out))
             assert sorted("Run " in watch.out for watch in watches) == [False, False, True]
@@ -320,7 +313,7 @@ def test_a_reply_that_is_binned_at_once_ends_my_turn(home):
         home.sweep()
         with Watch(home, env=hurried(50)) as watch:
             server.append(comment("Done.", 5, id=5, number=8, actor="me"), "Trash")
-            watch.until(lambda: "me" in home.text("history", "kite#8").split())
+            watch.until(lambda: "Done." in home.text("show", "kite#8"))
         assert turns(home) == []
 
 
@@ -358,5 +351,5 @@ def test_a_round_with_nothing_new_costs_few_commands(home):
         with Watch(home, env=hurried(50)) as watch:
             watch.until(lambda: len(server.sent("IDLE")) > 4)
         idles = [each.number for each in server.sent("IDLE")]
-        print([each.text for each in server.commands[idles[1]:idles[3]]])
-        assert min(b - a for a, b in zip(idles, idles[1:])) <= 6
+        # The list; the inbox; three for the done folder; the inbox again; and IDLE.
+        assert min(b - a for a, b in zip(idles, idles[1:])) <= 7

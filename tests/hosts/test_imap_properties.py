@@ -6,7 +6,7 @@ import pytest
 
 from reliability.test_properties import SEEDS, history
 from support.faults import NO_SYNCS
-from support.imap_kinds import hosting, state
+from support.imap_kinds import hosting, second, state
 
 KINDS = ["dovecot", "no-move", "yahoo", "microsoft", "no-uidplus"]
 
@@ -36,3 +36,28 @@ def test_all_mail_is_kept_and_the_latest_text_is_visible(home, seed):
             home.run("sweep", *options, env=NO_SYNCS)
             check()
         assert home.sweep()["moves"] == 0
+
+
+@pytest.mark.parametrize("seed", SEEDS[:len(SEEDS) // 3])
+def test_computers_that_take_turns_come_to_the_result_of_one(home, seed):
+    rng = random.Random(seed)
+    mails = [one.mail for id in range(1, 7) for one in history(rng, id, other_senders=seed % 2)[0]]
+    rng.shuffle(mails)
+    mails = list(dict.fromkeys(mails))
+    settings = 'sources = ["gitbox", "github", "jira"]; folder = "GitBox/{repo}";'
+
+    def result(names):
+        with hosting(home, KINDS[seed % 2], settings=settings) as server:
+            computers = [second(home, name) for name in names]
+            for start in range(0, len(mails), 4):
+                server.fill(mails[start:start + 4])
+                for computer in computers:
+                    if rng.random() < 0.3:
+                        computer.run("status", env=NO_SYNCS)
+                rng.choice(computers).run("sweep", "--new", "--refile", env=NO_SYNCS)
+            # Only a full sweep folds a repeat that has come before its comment.
+            moves = [computer.sweep("--refile")["moves"] for computer in computers * 2]
+            assert not any(moves[1:])
+            return state(server)
+
+    assert result(["desk", "laptop"]) == result(["alone"])

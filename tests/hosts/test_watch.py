@@ -65,8 +65,9 @@ def test_new_mail_is_filed_and_folded(home, make):
         assert folders(server, FIRST, EDIT, lunch) == [FOLDED, KITE, "INBOX"]
     lines = [re.fullmatch(r"[\d-]{10}T[\d:]{8}Z (.*)", line)[1] for line in watch.out.splitlines()]
     assert lines[0].startswith("Watching INBOX of imap://") and lines[-1] == "Stopped"
-    assert lines[1] == f"Run 1: {FILED}: apache/kite#7 Tune it"
-    assert (len(lines), watch.err) == (5, "")
+    assert lines[1].startswith("Filing from this computer")
+    assert lines[2] == f"Run 1: {FILED}: apache/kite#7 Tune it"
+    assert (len(lines), watch.err) == (6, "")
 
 
 def test_a_round_asks_nothing_twice(home, proxy):
@@ -83,7 +84,7 @@ def test_a_round_asks_nothing_twice(home, proxy):
 
     with Watch(home) as watch:
         watch.until(lambda: proxy.sent("IDLE"))
-        assert len(proxy.sent("LIST")) == 1
+        assert len(proxy.sent('LIST "" "[*]"')) == 1
         assert round_for(ordinary()) == ['LIST "" "*" RETURN', "UID SEARCH UID 1:*", "UID FETCH 1"]
         assert opened(round_for(FIRST)) == ['SELECT "INBOX"', f'EXAMINE "{KITE}"',
                                             'EXAMINE "INBOX"']
@@ -103,16 +104,18 @@ def test_mail_that_comes_during_a_round_does_not_wait_for_more(home, proxy, mail
         watch.says(f"{FILED}: apache/kite#8")
 
 
-def test_a_mailbox_must_have_been_swept(home, proxy):
-    home.ledger.parent.rename(home.path / "elsewhere")
-    proxy.append(FIRST)
-    home.sweep("--refile", "--dry-run")
-    home.place(OTHER)
-    home.sweep("--maildir", home.maildir)
-    proxy.reset()
-    (line,) = home.run("watch", status=78).err.splitlines()
-    assert "never been swept" in line and line.endswith("sweep --refile")
-    assert proxy.connections == 0
+def test_a_mailbox_must_have_been_swept(home):
+    with DovecotServer() as server:
+        home.configure(settings(server))
+        server.append(FIRST)
+        home.sweep("--refile", "--dry-run")
+        home.run("status")
+        home.place(OTHER)
+        home.sweep("--maildir", home.maildir)
+        before = server.folders(), server.messages()
+        (line,) = home.run("watch", status=78).err.splitlines()
+        assert "never been swept" in line and line.endswith("sweep --refile")
+        assert (server.folders(), server.messages()) == before
 
 
 def test_a_sweep_that_had_to_leave_a_message_counts(home, proxy):
@@ -135,13 +138,13 @@ def test_the_log_has_no_control_characters(home, proxy):
     with Watch(home) as watch:
         watch.says(FILED)
     assert all(line.isprintable() for line in watch.out.split("\n"))
-    assert len(watch.out.splitlines()) == 3
+    assert len(watch.out.splitlines()) == 4
 
 
 def test_idle_is_renewed(home, proxy):
     with Watch(home, env=hurried(500)) as watch:
         watch.until(lambda: len(proxy.sent("IDLE")) >= 3)
-    assert proxy.connections == 1 and not proxy.sent("UID FETCH")
+        assert proxy.connections == 1 and not proxy.sent("UID FETCH")
 
 
 def test_a_server_without_idle_is_polled(home, proxy):
@@ -211,7 +214,7 @@ def test_throttling_is_obeyed(home, proxy):
     proxy.before("EXAMINE", refuse(THROTTLED % 1_200_000, "BAD"))
     with Watch(home) as watch:
         watch.says("Trying again")
-    assert (pauses(watch), proxy.connections) == (["20 min"], 1)
+        assert (pauses(watch), proxy.connections) == (["20 min"], 1)
 
 
 def test_a_refused_login_waits_long_or_for_a_new_setting(home, proxy):
@@ -232,7 +235,7 @@ def test_mail_that_cannot_be_filed_is_tried_again_at_leisure(home, proxy):
         proxy.faults.clear()
         proxy.append(OTHER)
         watch.says(FILED, 2)
-    assert proxy.connections == 1
+        assert proxy.connections == 1
 
 
 def test_the_configuration_is_read_again_and_the_last_good_one_kept(home, proxy):
@@ -246,8 +249,8 @@ def test_the_configuration_is_read_again_and_the_last_good_one_kept(home, proxy)
             replace(home.config, broken)
             proxy.append(comment("x", id=number))
             watch.says("Refile to Mine", number)
+        assert watch.out.count("Read the configuration again") == proxy.connections == 1
     assert watch.err.count("keeping the last good configuration") == 2
-    assert watch.out.count("Read the configuration again") == proxy.connections == 1
 
 
 def test_the_trash_setting_is_read_again(home, proxy):

@@ -3,6 +3,7 @@ from collections import Counter
 from contextlib import ExitStack, contextmanager
 
 from support.gmail import Gmail
+from support.home import Home
 from support.imap_proxy import Proxy
 from support.imap_servers import GERMAN, CyrusServer, DovecotServer
 
@@ -39,6 +40,13 @@ def hosting(home, kind="dovecot", *rules, settings="", digests=0):
         yield account
         if isinstance(account, Proxy):
             check_conduct(account, digests)
+
+
+def second(home, name="laptop"):
+    """Another computer, which has only the configuration."""
+    other = Home(home.path / name)
+    other.configure(home.config.read_text())
+    return other
 
 
 def check_conduct(proxy, digests=0):

@@ -59,6 +59,7 @@ int siblings_tests(void);
 int settle_tests(void);
 int step_tests(void);
 int plan_tests(void);
+int computers_tests(void);
 int config_tests(void);
 int rules_tests(void);
 int marks_tests(void);

@@ -83,7 +83,7 @@ static const struct {
     {"01 ann opens; 02 ci[bot] follows-request", ""},
     {"01 ann opens; 02 ann requests; 03 me 1; 04 bob follows-request", ""},
     {"01 me opens; 03 bob 1; done; 04 bob 1 edited", ""},
-    {"01 me opens; 03 bob 1; done; 02 cy 2", "reply cy"},
+    {"01 me opens; 03 bob 1; done; 02 cy 2", ""},
 };
 
 /* The condition sees the last notice before the ledger has it, and must come to the same. */

@@ -157,9 +157,10 @@ def slow_status(home: Home) -> None:
     asked = [m.review("@me?", 1, id=n, number=n) for n in range(1, SHOWN + 1)]
     with DovecotServer() as server, Delay(server, 0) as link:
         shutil.rmtree(home.ledger.parent, ignore_errors=True)
-        home.rules(settings=link.settings() + 'mute_folder = "Mute";')
+        home.rules(settings=link.settings() + 'mute_folder = "Mute"; done_folder = "Done";')
         server.append(m.opened(number=SHOWN + 1), "Mute")
-        for n in range(FOLDERS - 2):
+        server.append(m.opened(number=SHOWN + 2), "Done")
+        for n in range(FOLDERS - 3):
             server.fill([m.ordinary() for _ in range(150)] + asked[n:n + 1], f"Folder {n}")
         home.run("sweep")
         if len(home.json("status", "--all")["your_turn"]) != SHOWN:

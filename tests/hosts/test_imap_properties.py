@@ -28,9 +28,12 @@ def test_all_mail_is_kept_and_the_latest_text_is_visible(home, seed):
             assert {latest for _, latest in histories} <= visible
             assert {extra for one in sent for extra in one.words[1:]} <= visible
 
-        for part in (mails[::2], mails[1::2]):
+        laptop = second(home)
+        for computer, part in (home, mails[::3]), (laptop, mails[1::3]), (home, mails[2::3]):
             server.fill(part)
-            home.run("sweep", "--new", env=NO_SYNCS)
+            computer.run("sweep", "--new", env=NO_SYNCS)
+        check()
+        laptop.run("sweep", env=NO_SYNCS)
         check()
         for options in ([], ["--rebuild"]):
             home.run("sweep", *options, env=NO_SYNCS)
@@ -41,10 +44,11 @@ def test_all_mail_is_kept_and_the_latest_text_is_visible(home, seed):
 @pytest.mark.parametrize("seed", SEEDS[:len(SEEDS) // 3])
 def test_computers_that_take_turns_come_to_the_result_of_one(home, seed):
     rng = random.Random(seed)
-    mails = [one.mail for id in range(1, 7) for one in history(rng, id, other_senders=seed % 2)[0]]
+    # The order of arrival has a say in which of two senders' mails is shown, so there is one sender.
+    histories = [history(rng, id, other_senders=False)[0] for id in range(1, 7)]
+    mails = list(dict.fromkeys(one.mail for sent in histories for one in sent))
     rng.shuffle(mails)
-    mails = list(dict.fromkeys(mails))
-    settings = 'sources = ["gitbox", "github", "jira"]; folder = "GitBox/{repo}";'
+    settings = 'folder = "GitBox/{repo}";'
 
     def result(names):
         with hosting(home, KINDS[seed % 2], settings=settings) as server:

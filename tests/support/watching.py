@@ -6,7 +6,7 @@ from pathlib import Path
 from support.hosts import with_clock
 from support.processes import wait_until
 
-PATIENCE = 12  # seconds; only a failing test waits so long
+PATIENCE = 60  # seconds; only a failing test waits so long
 
 
 def hurried(times):

@@ -256,7 +256,8 @@ static bool fetch_rest(struct fetch *fetch)
 {
     struct client *client = &fetch->imap->client;
     client->view.has_changed = false;
-    ask(fetch);
+    if (!fetch->receiver->has_asked)
+        ask(fetch);
     /* Labels come from the folder as we last knew it, and news of changes only after them. */
     if (fetch->receiver->extent == EXTENT_FLAGS && client->view.has_changed) {
         reset(fetch->messages);

@@ -221,6 +221,7 @@ struct receiver {
     enum extent extent;
     bool identity_only; /* of EXTENT_HEADER, no more is needed */
     bool skips_cache;
+    bool has_asked; /* for these once already, in vain */
 
     /* Called as each message comes, and may be NULL. With EXTENT_FLAGS it can be called again for
      * the same message, which can even turn out to be gone. */

@@ -41,6 +41,14 @@ static bool is_announced(const struct imap *imap, const struct imap_folder *fold
            imap_key_uid(cursor, selection->mark.validity) <= selection->mark.next;
 }
 
+static void add_places(struct arena *arena, const char *folder, uint32_t validity,
+                       const struct uids *uids, struct places *places)
+{
+    ARRAY_EACH (uid, uids)
+        *ARRAY_PUSH(arena, places) =
+            (struct place){.folder = folder, .key = imap_key(arena, validity, *uid)};
+}
+
 /* Lists the selected folder from the cursor on, and raises its mark past its mail. */
 static bool list_since(struct imap *imap, struct arena *arena, const char *name, const char *cursor,
                        struct places *places)
@@ -56,15 +64,35 @@ static bool list_since(struct imap *imap, struct arena *arena, const char *name,
     struct uids uids = {0};
     bool listed = has_none || uids_from(&imap->client, &scratch, name, first, &uids);
     if (listed) {
-        ARRAY_EACH (uid, &uids)
-            *ARRAY_PUSH(arena, places) =
-                (struct place){.folder = name, .key = imap_key(arena, mark->validity, *uid)};
+        add_places(arena, name, mark->validity, &uids, places);
         uint32_t past = uids.count ? uids.items[uids.count - 1] + 1 : first;
         mark->next = past > mark->next ? past : mark->next;
     }
     view->has_grown |= !listed;
     arena_free(&scratch);
     return listed;
+}
+
+/* Opens and searches a folder in one round trip, as each command does with the mute and done
+ * folders. Anything but a plain answer is left to the slow way. */
+static bool list_at_once(struct imap *imap, struct arena *arena, struct imap_folder *folder,
+                         const char *name, struct places *places)
+{
+    struct arena scratch = {0};
+    struct uids uids = {0};
+    struct hits hits = {.arena = &scratch, .uids = &uids};
+    struct query query = {.folder = folder,
+                          .command = "UID SEARCH UID 1:*",
+                          .reader = {.take = uids_take, .context = &hits}};
+    imap_query(imap, &(struct queries){.items = &query, .count = 1}, 0);
+    uids_sort(&uids);
+    bool is_plain = query.is_answered && !hits.is_garbled && uids.count &&
+                    uids.count == imap->client.view.exists &&
+                    uids.items[uids.count - 1] < imap->selection.mark.next;
+    if (is_plain)
+        add_places(arena, name, query.validity, &uids, places);
+    arena_free(&scratch);
+    return is_plain;
 }
 
 bool imap_list(struct store *store, struct arena *arena, const char *name, const char **cursor,
@@ -78,6 +106,9 @@ bool imap_list(struct store *store, struct arena *arena, const char *name, const
         folder->listed = folder->status.mark;
         if (!folder->seen.next)
             folder->seen = folder->listed;
+    } else if (!**cursor && folder->status.has_mail &&
+               list_at_once(imap, arena, folder, name, places)) {
+        folder->listed = imap->selection.mark;
     } else {
         enum result opened = is_announced(imap, folder, *cursor)
                                  ? RESULT_DONE

@@ -43,6 +43,7 @@ static void keep_labels(void *context, struct imap_message *message, const struc
 
 static void read_folder(struct reading *reading, struct batch *batch, struct receiver receiver)
 {
+    receiver.has_asked = batch->was_asked_for;
     if (receiver.extent == EXTENT_FLAGS)
         receiver.take = keep_labels;
     if (batch_open(reading->imap, batch, ACCESS_READ) == RESULT_DONE)

@@ -23,6 +23,7 @@ units_SOURCES = \
 	tests/unit/notice.c \
 	tests/unit/ordinary.c \
 	tests/unit/plan.c \
+	tests/unit/remarks.c \
 	tests/unit/route.c \
 	tests/unit/rules.c \
 	tests/unit/senders.c \

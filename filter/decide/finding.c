@@ -92,7 +92,7 @@ static void note_staying(struct filing *filing, const struct found *found,
 {
     bool is_where_sent = *filing->place.folder
                              ? strcmp(filing->place.folder, found->place.folder) == 0
-                             : headers->name_its_folder && found->untouched;
+                             : headers->are_its_own && headers->name_its_folder && found->untouched;
     filing->by_rule &= is_where_sent;
     if (filing->placed_by == PLACED_BY_READER ||
         (is_where_sent && filing->placed_by == PLACED_BY_UNKNOWN))

@@ -34,7 +34,8 @@ const char *headers_of_plan(struct arena *arena, const struct plan *plan)
         {"X-GitBox-Folder", stamp_encode(arena, host)},
         /* For hosts that make the directory themselves. */
         {"X-GitBox-Folder-UTF7", strcmp(on_disk, host) != 0 ? on_disk : ""},
-        {"X-GitBox-Flags", labels_text(arena, &(struct labels){.flags = plan_step(plan)->change.add.flags})},
+        {"X-GitBox-Flags",
+         labels_text(arena, &(struct labels){.flags = plan_step(plan)->change.add.flags})},
         {"X-GitBox-Tags", tags},
         {"X-Label", tags},
         {"Supersedes", bracketed(arena, copy->supersedes)},
@@ -96,10 +97,14 @@ struct headers headers_read(struct arena *arena, const struct config *config,
                             const struct mail *mail, uint64_t id, const char *folder)
 {
     struct span stamp = mail_field(mail, "X-GitBox-Copy");
-    if (stamp.len == 0 || !span_is(stamp, copy_name(arena, id)))
-        return (struct headers){.are_a_twins = stamp.len > 0, .doubted = read_doubt(mail)};
-    int verdict = name_index(verdict_names, mail_field_text(arena, mail, "X-GitBox-Verdict"));
+    if (stamp.len == 0)
+        return (struct headers){.doubted = read_doubt(mail)};
     const char *named = mail_field_text(arena, mail, "X-GitBox-Folder");
+    bool is_there = *folder && strcmp(named, folder_host(arena, &config->spelling, folder)) == 0;
+    if (!span_is(stamp, copy_name(arena, id)))
+        return (struct headers){
+            .are_a_twins = true, .name_its_folder = is_there, .doubted = read_doubt(mail)};
+    int verdict = name_index(verdict_names, mail_field_text(arena, mail, "X-GitBox-Verdict"));
     const char *labels =
         arena_printf(arena, "%s %s", mail_field_text(arena, mail, "X-GitBox-Flags"),
                      mail_field_text(arena, mail, "X-GitBox-Tags"));
@@ -108,7 +113,7 @@ struct headers headers_read(struct arena *arena, const struct config *config,
         .wished_folded = config->folded && verdict >= 0 &&
                          !verdict_is_repeat((enum verdict)verdict) &&
                          strcmp(named, folder_host(arena, &config->spelling, config->folded)) == 0,
-        .name_its_folder = *folder && strcmp(named, folder_host(arena, &config->spelling, folder)) == 0,
+        .name_its_folder = is_there,
         .labels = labels_from_text(arena, labels),
     };
 }

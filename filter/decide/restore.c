@@ -18,10 +18,12 @@ struct original original_before(const struct step *step)
 }
 
 struct filing restore_twins_filing(const struct folding *folding, const struct found *found,
-                                   bool has_marks)
+                                   const struct original *original, bool was_delivered)
 {
-    struct filing filing = {.placed_by = PLACED_BY_UNKNOWN, .place = found->place, .origin = ""};
-    if (folding_has_folder(folding, found->place.folder) || has_marks ||
+    struct filing filing = {.placed_by = was_delivered ? PLACED_BY_US : PLACED_BY_UNKNOWN,
+                            .place = found->place,
+                            .origin = ""};
+    if (folding_has_folder(folding, found->place.folder) || was_delivered || *original->folder ||
         names_has(&found->labels.keywords, FOLDED_KEYWORD)) {
         filing.folded = CAUSE_FOUND_FOLDED;
         filing.given.flags = FLAG_SEEN;

@@ -111,6 +111,8 @@ static const struct form {
     {"/merge_requests/", TYPE_PR, "pr"},
     {"/pulls/", TYPE_PR, "", TWO_LEVELS},
     {"/issues/", TYPE_ISSUE, "", TWO_LEVELS},
+    {"/pull/", TYPE_PR, "", TWO_LEVELS},
+    {"/discussions/", TYPE_DISCUSSION, "", TWO_LEVELS},
 };
 
 static struct span repo_in(struct span path, const struct form *form)
@@ -165,7 +167,7 @@ bool link_parse_forge(struct arena *arena, struct span url, struct link *link)
     span_take_while(&port, isdigit);
     if (port.len || !host_is_valid(host) || span_is_nocase(host, DEFAULT_HOST))
         return false;
-    *link = (struct link){{text_lower(arena, host)}};
+    *link = (struct link){.key = {text_lower(arena, host)}};
     const char *end = read_path(arena, host, path, link);
     if (!end && !(end = read_bare_number(path, link)))
         return false;

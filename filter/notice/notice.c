@@ -8,12 +8,14 @@
 
 enum { MIN_TOKEN = 16, MIN_KEY = 24, SPARE = 256, MAX_SHOWN_PATH = 1024 };
 
-const char *const source_names[] = {"jira", "gitbox", "github", "gerrit", "gitea", "gitlab", NULL};
+const char *const source_names[] = {
+    "jira", "gitbox", "github", "gerrit", "gitea", "gitlab", "github-enterprise", NULL};
 const char *const type_names[] = {"pr", "issue", "discussion", NULL};
 const char *const event_names[] = {
     "opened",           "closed", "merged", "comment", "review", "approved", "changes_requested",
     "review_requested", "pushed", "other",  NULL};
 const char *const state_names[] = {"unknown", "open", "closed", "merged", NULL};
+const char *const vote_names[] = {"", "sign-off", "objection", "pass", "fail", NULL};
 const char *const verdict_names[] = {"new", "revised", "duplicate", "stale", "removed", NULL};
 
 static const char *const of_apache[] = {"apache.org", NULL};
@@ -26,7 +28,13 @@ const struct source_traits source_traits[] = {
     [SOURCE_GERRIT] = {.is_self_hosted = true, .dates_edits = true, .shares_opening = true},
     [SOURCE_GITEA] = {.is_self_hosted = true},
     [SOURCE_GITLAB] = {.is_self_hosted = true},
+    [SOURCE_GITHUB_ENTERPRISE] = {.is_self_hosted = true},
 };
+
+enum source source_family(enum source source)
+{
+    return source == SOURCE_GITHUB_ENTERPRISE ? SOURCE_GITHUB : source;
+}
 
 bool verdict_is_repeat(enum verdict verdict)
 {
@@ -60,6 +68,16 @@ bool event_is_writing(enum event event)
 bool notice_is_writing(const struct notice *notice)
 {
     return event_is_writing(notice->event);
+}
+
+bool event_is_review(enum event event)
+{
+    return event == EVENT_REVIEW || event == EVENT_APPROVED || event == EVENT_CHANGES_REQUESTED;
+}
+
+bool notice_is_for_assignee(const struct notice *notice)
+{
+    return strcmp(notice->reason, "assign") == 0 || strcmp(notice->reason, "assigned") == 0;
 }
 
 bool event_can_request(enum event event)
@@ -118,11 +136,12 @@ static struct buf public_text(struct arena *arena, const struct notice *notice, 
     size_t size = notice->text.len, most = limit < SIZE_MAX / 2 ? limit + SPARE : limit;
     ARRAY_EACH (extra, &notice->extras)
         size += 1 + extra->text.len;
-    struct buf text = {arena};
+    struct buf text = {.arena = arena};
     buf_reserve(&text, size < most ? size : most);
     buf_add(&text, span_head(notice->text, most));
     ARRAY_EACH (extra, &notice->extras) {
-        buf_add(&text, span_head((struct span){&(char){NOTICE_SEPARATOR}, 1}, most - text.len));
+        buf_add(&text, span_head((struct span){.data = &(char){NOTICE_SEPARATOR}, .len = 1},
+                                 most - text.len));
         buf_add(&text, span_head(extra->text, most - text.len));
     }
     blank_tokens(&text);
@@ -145,7 +164,7 @@ const char *notice_text_paths(struct arena *arena, const struct notice *notice)
 {
     if (!notice->path.len && !notice->extras.count)
         return "";
-    struct buf paths = {arena};
+    struct buf paths = {.arena = arena};
     buf_add_string(&paths, shown_path(arena, notice->path));
     ARRAY_EACH (extra, &notice->extras) {
         buf_add_byte(&paths, NOTICE_SEPARATOR);
@@ -173,7 +192,7 @@ static struct span without_space(struct buf text)
 
 struct span notice_words(struct arena *arena, struct span text)
 {
-    struct buf words = {arena};
+    struct buf words = {.arena = arena};
     buf_add(&words, text);
     return without_space(words);
 }

@@ -33,7 +33,8 @@ static void links_and_references_name_a_thread(void **state)
         {PULL "x", "none"},
         {PULL "000000000000000000", "none"},
         {"https://github.com/apache/kite/commit/7", "none"},
-        {"https://github.com.example.org/apache/kite/pull/7", "none"},
+        {"https://github.com.example.org/apache/kite/pull/7",
+         "github.com.example.org/apache/kite#7 pr []"},
         {"a b#7", "none"},
         {"kite#7x", "none"},
         {"kite", "none"},
@@ -119,7 +120,13 @@ static void mentions_count_outside_code_and_quotations(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct names mentions = {0};
-        mentions_scan(scratch, DEFAULT_HOST, span_of(cases[i].given), &mentions);
+        struct notice notice = {.key.host = DEFAULT_HOST,
+                                .event = EVENT_COMMENT,
+                                .actor = "",
+                                .post = "",
+                                .text = span_of(cases[i].given)};
+        notice_read_remarks(scratch, &notice);
+        mentions = notice.mentions;
         assert_string_equal(names_join(scratch, &mentions, " "), cases[i].expected);
     }
 }

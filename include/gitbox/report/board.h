@@ -4,6 +4,7 @@
 #ifndef GITBOX_BOARD_H
 #define GITBOX_BOARD_H
 
+#include "gitbox/report/review.h"
 #include "gitbox/rules/turn.h"
 #include "gitbox/work.h"
 
@@ -24,6 +25,8 @@ struct card {
     bool is_unanswered;    /* a new thread in which nobody but its author and robots has written */
     bool mentions_me_late; /* since it was finished */
 
+    struct review_facts review;
+
     enum reason reason; /* these are for LIST_TURN */
     struct act cause;
     time_t renewed;
@@ -42,16 +45,20 @@ struct board {
     struct cards lists[LIST_COUNT];
     struct period period;
     time_t now;
+    int64_t doubted; /* notices of the period that were not believed */
 };
 
-/* `repo` is NULL for all. The session's ledger must have its facts dated. */
+/* A sentence about those; "" if there are none. */
+const char *board_doubts(struct arena *arena, const struct board *board);
+
+/* `repo` is NULL for all. */
 struct board board_make(struct session *session, struct period period, const char *repo);
 
 /* Fills in the cards that are shown, from the session's store if it has one. False if it has none,
  * or that has failed. */
 bool board_complete(struct session *session, struct board *board);
 
-/* "alice mentioned you" */
+/* "mention from alice" */
 const char *card_reason(struct arena *arena, const struct card *card);
 
 /* Its state and marks, as "merged, mentions you"; or "". */

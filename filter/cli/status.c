@@ -148,7 +148,7 @@ int run_done(struct invocation *call)
         complain("there is no ledger yet, so no thread waits for you");
         return EX_NOINPUT;
     }
-    int lock = sweep_wait_for_lock(call->session);
+    int lock = sweep_lock(call->session, false);
     if (lock < 0)
         return EX_TEMPFAIL;
     status = mark_all_done(call, &targets);

@@ -169,9 +169,10 @@ static int sweep_alone(struct sweeping *sweeping)
     bool completed = perform(sweeping, false, &summary);
     const char *other = claim_other_filer(call->session);
     if (other)
-        complain("%s is filing this account's mail, so nothing was changed; stop it there, or if it "
-                 "is off, try again in 5 minutes",
-                 other);
+        complain(
+            "%s is filing this account's mail, so nothing was changed; stop it there, or if it "
+            "is off, try again in 5 minutes",
+            other);
     claim_release(call->session);
     /* Only tidying is done by the other computer instead. */
     if (other && sweeping->kind != SUMMARY_SWEEP)

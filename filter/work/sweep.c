@@ -34,33 +34,27 @@ time_t sweep_last_look(struct session *session)
     return stat(lock_path(session), &lock) == 0 ? lock.st_mtime : 0;
 }
 
-static int take_lock(struct session *session, bool quietly)
+static int take_lock(struct session *session)
 {
     const char *path = lock_path(session);
     int lock = file_make_directories(path_parent(session->arena, path)) ? lock_file(path) : -1;
     if (lock < 0 && errno != EWOULDBLOCK)
         complain_errno("lock", path);
-    else if (lock < 0 && !quietly)
-        complain("another sweep is running");
     return lock;
 }
 
 int sweep_lock(struct session *session, bool quietly)
 {
-    timeout_renew();
-    return take_lock(session, quietly);
-}
-
-int sweep_wait_for_lock(struct session *session)
-{
-    enum { TRIES = 15 }; /* a minute */
-    int lock = sweep_lock(session, true);
-    for (int i = 1; lock < 0 && errno == EWOULDBLOCK && session_is_on_server(session) && i < TRIES;
-         i++)
-        lock = sweep_lock(session, true);
-    if (lock < 0 && errno == EWOULDBLOCK)
+    enum { TRIES_FOR_A_MINUTE = 16 };
+    for (int left = !quietly && session_is_on_server(session) ? TRIES_FOR_A_MINUTE : 1; left--;) {
+        timeout_renew();
+        int lock = take_lock(session);
+        if (lock >= 0 || errno != EWOULDBLOCK || progress_interrupted())
+            return lock;
+    }
+    if (!quietly)
         complain("another sweep is running");
-    return lock;
+    return -1;
 }
 
 /* Where another computer has come first, the reader may have removed its labels since. What it has
@@ -166,7 +160,6 @@ static bool tidy(struct job *job, const struct sweep_options *options)
     if (options->is_dry_run)
         return true;
     create_marking_folders(job);
-    note_look(session);
     if (!listing_finish(&listing))
         return false;
     claim_note_sweep(job, moves ? CLAIM_REFILED : CLAIM_LABELLED, listing.is_of_all_folders);
@@ -213,15 +206,6 @@ static bool learn(struct listing *listing, bool is_lasting)
     return ok;
 }
 
-static bool leave_to_other_computer(struct job *job)
-{
-    struct listing listing;
-    if (!list_unlearned(job, &listing, true) || !learn(&listing, true))
-        return false;
-    note_look(job->session);
-    return true;
-}
-
 bool sweep_run(struct session *session, const struct sweep_options *options,
                struct summary *summary)
 {
@@ -239,13 +223,18 @@ bool sweep_run(struct session *session, const struct sweep_options *options,
     job.on_step = options->on_step;
     job.on_trial = options->on_trial;
     job.context = options->context;
-    bool ok = !files && !options->undo && leave_to_other_computer(&job);
-    if (files && apply_recover(&job, true))
+    struct listing listing;
+    bool ok = false;
+    if (!files)
+        ok = list_unlearned(&job, &listing, true) && learn(&listing, true);
+    else if (apply_recover(&job, true))
         ok = options->undo ? undo_run(&job, options->undo) : tidy(&job, options);
     job_end(&job);
     if (options->is_dry_run) {
         session_use_store(session, real);
         summary->run = 0;
+    } else if (ok && !options->undo) {
+        note_look(session);
     }
     summary->run = options->undo ? options->undo : summary->run;
     return ok;
@@ -260,7 +249,7 @@ static int lock_for_learning(struct session *session)
     if (is_read_only || (*last && strcmp(last, session_mailbox(session)) != 0))
         return -1;
     timeout_shorten();
-    return take_lock(session, true);
+    return take_lock(session);
 }
 
 static bool catch_up(struct session *session, bool may_write)

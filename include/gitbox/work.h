@@ -123,11 +123,9 @@ void claim_release(struct session *session);
 const char *claim_other_filer(const struct session *session);
 
 /* Keeps other sweeps out, which would each finish the other's steps. Returns a descriptor whose
- * closing lets them in again, or -1. That another is running is not reported if `quietly`. */
+ * closing lets them in again, or -1. Unless `quietly`, it waits for a round of `watch` to end,
+ * and reports that another is running. */
 int sweep_lock(struct session *session, bool quietly);
-
-/* The same, but it waits long enough for a round of `watch` to end. */
-int sweep_wait_for_lock(struct session *session);
 
 /* Learns from whatever is new in the mailbox, and changes no mail. It opens the ledger; if that
  * cannot be written, what is learned holds for this session alone. False if it may have missed

@@ -1,4 +1,5 @@
-/* The copies and threads that are due to be reconciled. Failure and ownership are as in ledger.h. */
+/* The copies and threads that are due to be reconciled. Failure and ownership are as in ledger.h.
+ */
 #ifndef GITBOX_DUE_H
 #define GITBOX_DUE_H
 

@@ -86,8 +86,9 @@ struct forecast {
 /* Changes nothing. It opens the ledger for reading, if the message is a notice. */
 const struct forecast *forecast_make(struct session *session, struct spool *spool);
 
-/* After ledger_read_texts(): gives the copies whose text or paths the ledger has shed, or never had,
- * those of their mail, if that is found. They belong to the session. Call it outside the lock. */
+/* After ledger_read_texts(): gives the copies whose text or paths the ledger has shed, or never
+ * had, those of their mail, if that is found. They belong to the session. Call it outside the lock.
+ */
 void texts_recover(struct session *session, struct copies *copies);
 
 #endif

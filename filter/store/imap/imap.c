@@ -25,13 +25,11 @@ static void prepare(struct imap *imap)
     imap->directory = (struct directory){0};
     imap->selection = (struct selection){0};
     login_prepare(&imap->client, &imap->account);
-    cache_start(&imap->cache);
 }
 
 static void release(struct imap *imap)
 {
     login_end(&imap->client);
-    cache_end(&imap->cache);
     arena_free(&imap->directory.arena);
     arena_free(&imap->selection.arena);
 }
@@ -65,8 +63,6 @@ static void imap_disconnect(struct store *store)
 static void imap_forget(struct store *store)
 {
     struct imap *imap = imap_of(store);
-    cache_end(&imap->cache);
-    cache_start(&imap->cache);
     client_forget(&imap->client);
     imap->directory.is_fresh = false;
     imap->directory.status_time = 0;
@@ -150,6 +146,13 @@ static const char *describe(struct store *store, struct arena *arena, const stru
                         arena_string(arena, validity), uid.data);
 }
 
+static bool create(struct store *store, struct arena *arena, const char *name)
+{
+    (void)arena;
+    struct directory *directory = &imap_of(store)->directory;
+    return imap_connect(store) && imap_provide(directory, directory_folder(directory, name), false);
+}
+
 static void close_store(struct store *store)
 {
     struct imap *imap = imap_of(store);
@@ -181,6 +184,7 @@ struct store *imap_open(const struct imap_account *account)
                                          .read = imap_read,
                                          .locate = imap_locate,
                                          .apply = imap_apply,
+                                         .create = create,
                                          .put = imap_put,
                                          .sync = sync_changes,
                                          .describe = describe,

@@ -1,4 +1,5 @@
-/* The copies and threads that are due to be reconciled. Failure and ownership are as in ledger.h. */
+/* The copies and threads that are due to be reconciled. Failure and ownership are as in ledger.h.
+ */
 #ifndef GITBOX_DUE_H
 #define GITBOX_DUE_H
 
@@ -14,6 +15,7 @@ struct due {
     const struct place *twin; /* if it is not about the copy, but about the message there */
     enum reach reach;
     enum taker taker;
+    bool was_labelled; /* by another computer; the ledger does not keep this */
 
     int round; /* reconcile() sets this, and the result */
     enum { DUE_OPEN, DUE_SETTLED, DUE_FOLDED, DUE_NOT_FOUND, DUE_FAILED } result;

@@ -14,7 +14,6 @@ libgitbox_a_SOURCES += \
 	rules/marks.c \
 	rules/pattern.c \
 	rules/pattern.h \
-	rules/reach.c \
 	rules/review.c \
 	rules/schema.h \
 	rules/selftest.c \
@@ -25,4 +24,5 @@ libgitbox_a_SOURCES += \
 	rules/template.h \
 	rules/trust.c \
 	rules/turn.c \
-	rules/value.c
+	rules/value.c \
+	rules/warnings.c

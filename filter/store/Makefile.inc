@@ -12,4 +12,5 @@ libgitbox_a_SOURCES += \
 	filter/store/maildir/put.c \
 	filter/store/maildir/store.c \
 	filter/store/maildir/subscribe.c \
-	filter/store/maildir/walk.c
+	filter/store/maildir/walk.c \
+	filter/store/sources.c

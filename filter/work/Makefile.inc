@@ -30,7 +30,6 @@ libgitbox_a_SOURCES += \
 	filter/work/reload.c \
 	filter/work/reload.h \
 	filter/work/session.c \
-	filter/work/sources.c \
 	filter/work/summary.c \
 	filter/work/sweep.c \
 	filter/work/texts.c \

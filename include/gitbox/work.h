@@ -10,7 +10,7 @@
 #include "gitbox/decide.h"
 #include "gitbox/ledger.h"
 #include "gitbox/store.h"
-#include "gitbox/work/sources.h"
+#include "gitbox/store/sources.h"
 #include "gitbox/work/summary.h"
 
 /* What lasts for a whole command: the configuration, the ledger and the store. */

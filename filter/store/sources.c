@@ -1,4 +1,4 @@
-#include "gitbox/work/sources.h"
+#include "gitbox/store/sources.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -33,6 +33,8 @@ enum option_id {
     OPT_LIST,
     OPT_MINE,
     OPT_IS,
+    OPT_WHERE,
+    OPT_UNLESS,
     OPT_SINCE,
     OPT_REPO,
     OPT_OLDER_THAN,

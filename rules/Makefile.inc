@@ -25,4 +25,5 @@ libgitbox_a_SOURCES += \
 	rules/template.h \
 	rules/trust.c \
 	rules/turn.c \
-	rules/value.c
+	rules/value.c \
+	rules/where.c

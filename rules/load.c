@@ -14,6 +14,12 @@ void loader_error(struct loader *loader, int line, const char *format, ...)
               arena_printf(loader->arena, "%s:%d: %s", loader->config->path, line, what));
 }
 
+void loader_check_me(struct loader *loader)
+{
+    if (loader->uses_me_at && loader->config->me.count == 0)
+        loader_error(loader, loader->uses_me_at, "\"@me\" needs the setting me = [\"LOGIN\"];");
+}
+
 static struct group load_group(struct loader *loader, const config_setting_t *setting,
                                const struct key *keys);
 

@@ -5,6 +5,8 @@
 #include <pcre2.h>
 #include <time.h>
 
+#include "gitbox/rules/query.h"
+
 enum { MATCH_LIMIT = 1000000, HEAP_LIMIT_KIB = 16384 };
 
 /* Work is counted in characters passed, to know when to look at the clock. */
@@ -12,6 +14,7 @@ enum { WORK_OF_A_STEP = 256, WORK_BETWEEN_LOOKS = 256 * WORK_OF_A_STEP };
 
 struct pattern {
     pcre2_code *code;
+    pcre2_match_data *data; /* for pattern_search() */
 };
 
 static void *allocate(size_t size, void *arena)
@@ -25,16 +28,16 @@ static void leave_to_arena(void *memory, void *arena)
     (void)arena;
 }
 
-static const struct pattern *compile(struct arena *arena, const char *source, uint32_t options,
-                                     const char **problem)
+static struct pattern *compile(struct arena *arena, const char *source, uint32_t options,
+                               const char **problem)
 {
     pcre2_general_context *memory = pcre2_general_context_create(allocate, leave_to_arena, arena);
     int error;
     PCRE2_SIZE offset;
     struct pattern *pattern = arena_alloc(arena, sizeof *pattern);
     pattern->code = pcre2_compile((PCRE2_SPTR)source, PCRE2_ZERO_TERMINATED,
-                                  options | PCRE2_MATCH_INVALID_UTF | PCRE2_AUTO_CALLOUT, &error,
-                                  &offset, pcre2_compile_context_create(memory));
+                                  options | PCRE2_UTF | PCRE2_MATCH_INVALID_UTF, &error, &offset,
+                                  pcre2_compile_context_create(memory));
     if (pattern->code)
         return pattern;
     PCRE2_UCHAR message[200] = "";
@@ -45,7 +48,33 @@ static const struct pattern *compile(struct arena *arena, const char *source, ui
 
 const struct pattern *pattern_compile(struct arena *arena, const char *source, const char **problem)
 {
-    return compile(arena, source, PCRE2_UTF | PCRE2_UCP | PCRE2_CASELESS, problem);
+    return compile(arena, source, PCRE2_AUTO_CALLOUT | PCRE2_UCP | PCRE2_CASELESS, problem);
+}
+
+/* No host waits for a search, so PCRE2's own limits do, and it can run as machine code. */
+const struct pattern *pattern_compile_search(struct arena *arena, const char *source,
+                                             const char **problem)
+{
+    struct pattern *pattern =
+        compile(arena, source, PCRE2_MULTILINE | PCRE2_UCP | PCRE2_CASELESS, problem);
+    if (pattern) {
+        pcre2_jit_compile(pattern->code, PCRE2_JIT_COMPLETE);
+        pattern->data = pcre2_match_data_create_from_pattern(pattern->code, NULL);
+    }
+    return pattern;
+}
+
+static enum match match_of(int result)
+{
+    return result >= 0 ? MATCH_YES : result == PCRE2_ERROR_NOMATCH ? MATCH_NO : MATCH_GAVE_UP;
+}
+
+enum match pattern_search(const struct pattern *pattern, struct span subject, size_t *offset)
+{
+    int result = pcre2_match(pattern->code, (PCRE2_SPTR)(subject.len ? subject.data : ""),
+                             subject.len, 0, 0, pattern->data, NULL);
+    *offset = result >= 0 ? pcre2_get_ovector_pointer(pattern->data)[0] : 0;
+    return match_of(result);
 }
 
 const struct pattern *pattern_compile_glob(struct arena *arena, const char *glob,
@@ -65,8 +94,8 @@ const struct pattern *pattern_compile_glob(struct arena *arena, const char *glob
             rest = span_from(rest, 1);
         }
     }
-    return compile(arena, buf_string(&source), PCRE2_UTF | PCRE2_ANCHORED | PCRE2_ENDANCHORED,
-                   problem);
+    return compile(arena, buf_string(&source),
+                   PCRE2_AUTO_CALLOUT | PCRE2_ANCHORED | PCRE2_ENDANCHORED, problem);
 }
 
 static bool may_go_on(struct allowance *allowance, size_t work)
@@ -118,7 +147,7 @@ enum match pattern_match(const struct pattern *pattern, struct span subject,
     pcre2_match_context_free(context);
     pcre2_match_data_free(data);
     may_go_on(allowance, subject.len); /* it may have skipped through all of it without a step */
-    return result >= 0 ? MATCH_YES : result == PCRE2_ERROR_NOMATCH ? MATCH_NO : MATCH_GAVE_UP;
+    return match_of(result);
 }
 
 enum match match_either(enum match a, enum match b)

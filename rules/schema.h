@@ -101,6 +101,7 @@ struct loader {
 };
 
 void loader_error(struct loader *loader, int line, const char *format, ...) PRINTF_LIKE(3, 4);
+void loader_check_me(struct loader *loader); /* once all is loaded */
 
 /* A setting that names a file, with "~/" expanded. Hosts start a filter in directories of their own
  * choosing, so a relative one is an error. */

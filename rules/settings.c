@@ -188,8 +188,7 @@ static void read_people(struct loader *loader, const struct group *top)
         read_report(loader, row);
     if (names_has(&config->me, "@me"))
         loader_error(loader, group_entry(top, "me")->line, "`me` must name your login");
-    else if (loader->uses_me_at && config->me.count == 0)
-        loader_error(loader, loader->uses_me_at, "\"@me\" needs the setting me = [\"LOGIN\"];");
+    loader_check_me(loader);
 }
 
 static const char *read_ledger(struct loader *loader, const struct group *top)

@@ -1,6 +1,8 @@
 /* The commands that only answer a question. */
 #include "cli.h"
 
+#include "gitbox/work/session.h"
+
 int run_explain(struct invocation *call)
 {
     /* It stays off the network, and so takes the ledger's word for what is on a server. */
@@ -32,19 +34,80 @@ int run_history(struct invocation *call)
     return EX_NOINPUT;
 }
 
+/* False after errors, which it reports. */
+static bool read_where(struct invocation *call, enum option_id id, const struct where **where)
+{
+    if (!call->option[id])
+        return true;
+    *where = where_parse(call->arena, call->config, id == OPT_WHERE ? "--where" : "--unless",
+                         call->option[id]);
+    ARRAY_EACH (error, &(*where)->config.errors)
+        complain("%s", *error);
+    struct config *config = arena_alloc(call->arena, sizeof *config);
+    *config = *call->config;
+    config->needs |= (*where)->config.needs;
+    call->config = config;
+    session_use_config(call->session, config);
+    return (*where)->config.errors.count == 0;
+}
+
+static int list_threads(struct invocation *call, const struct thread_choice *choice,
+                        bool needs_marks)
+{
+    if (!session_read_ledger(call->session))
+        return EX_TEMPFAIL;
+    if (needs_marks)
+        marking_read(call->session);
+    report_threads(call->session, choice, call->option[OPT_JSON]);
+    return cli_ledger_status(call);
+}
+
 int run_threads(struct invocation *call)
 {
     const char *wanted = call->option[OPT_IS];
     int state = wanted ? name_index(state_names, wanted) : STATE_UNKNOWN;
     if (wanted && state <= STATE_UNKNOWN)
         return cli_usage_error(call, "--is takes open, merged or closed");
-    const struct thread_choice choice = {.since = call->when,
-                                         .repo = call->option[OPT_REPO],
-                                         .only_mine = call->option[OPT_MINE],
-                                         .state = (enum state)state};
+    struct thread_choice choice = {.since = call->when,
+                                   .repo = call->option[OPT_REPO],
+                                   .only_mine = call->option[OPT_MINE],
+                                   .state = (enum state)state};
+    if (!read_where(call, OPT_WHERE, &choice.where) ||
+        !read_where(call, OPT_UNLESS, &choice.unless))
+        return EX_USAGE;
+    bool has_conditions = choice.where || choice.unless;
+    int status = has_conditions ? cli_use_mailbox(call) : EX_OK;
+    if (status != EX_OK)
+        return status;
     if (choice.only_mine && call->config->me.count == 0)
         complain("the configuration does not set `me`, so few threads can be yours");
-    report_threads(call->session, &choice, call->option[OPT_JSON]);
+    return list_threads(call, &choice, has_conditions && (call->config->needs & NEEDS_MARKS));
+}
+
+int cli_list_done(struct invocation *call)
+{
+    if (!call->option[OPT_LIST])
+        return cli_usage_error(call, "--json goes with --list");
+    if (call->arguments.count || call->option[OPT_UNDO])
+        return cli_usage_error(call, "--list takes no thread, and no --undo");
+    return list_threads(call, &(struct thread_choice){.only_done = true}, true);
+}
+
+int run_search(struct invocation *call)
+{
+    if (!call->arguments.count || !*call->arguments.items[0])
+        return cli_usage_error(call, "give a pattern to search for");
+    const char *source = call->arguments.items[0], *problem;
+    const struct search search = {.pattern = pattern_compile_search(call->arena, source, &problem),
+                                  .since = call->when,
+                                  .repo = call->option[OPT_REPO],
+                                  .reads_mailbox = call->option[OPT_ALL]};
+    if (!search.pattern)
+        return cli_usage_error(call, "\"%s\" is not a pattern: %s", source, problem);
+    int status = search.reads_mailbox ? cli_use_mailbox(call) : EX_OK;
+    if (status != EX_OK || !session_read_ledger(call->session))
+        return status == EX_OK ? EX_TEMPFAIL : status;
+    report_search(call->session, &search, call->option[OPT_JSON]);
     return cli_ledger_status(call);
 }
 

@@ -52,6 +52,7 @@ int run_done(struct invocation *);
 int run_digest(struct invocation *);
 int run_history(struct invocation *);
 int run_threads(struct invocation *);
+int run_search(struct invocation *);
 int run_stats(struct invocation *);
 int run_mark(struct invocation *);
 int run_tags(struct invocation *);
@@ -135,6 +136,9 @@ int cli_list_folders(struct invocation *call, struct names *folders);
 /* status.c. Connects, or looks whether the Maildir is there. If not, it says so, and leaves the
  * session without a store. */
 bool cli_reach_mailbox(struct invocation *call);
+
+/* ask.c. `done --list`. Returns a status. */
+int cli_list_done(struct invocation *call);
 
 /* undo.c. Sets `*run`, and gives the session that run's mailbox. Returns a status. */
 int cli_choose_run(struct invocation *call, int64_t *run);

@@ -69,10 +69,27 @@ static int read_piped_target(struct invocation *call, struct target *target)
     return status;
 }
 
+static int read_number(struct invocation *call, int64_t number, struct target *target)
+{
+    if (!session_read_ledger(call->session))
+        return EX_TEMPFAIL;
+    struct thread_keys keys = report_numbered_threads(call->session, number);
+    if (keys.count != 1)
+        return keys.count                           ? EX_USAGE
+               : session_read_ledger(call->session) ? EX_NOINPUT
+                                                    : EX_TEMPFAIL;
+    *target = (struct target){.link = {.key = keys.items[0], .comment = ""}, .post = POST_OPENING};
+    return EX_OK;
+}
+
 static int read_target(struct invocation *call, const char *text, struct target *target)
 {
     if (strcmp(text, "-") == 0)
         return read_piped_target(call, target);
+    struct span digits = span_from(span_of(text), *text == '#');
+    int64_t number;
+    if (span_take_number(&digits, &number) && !digits.len)
+        return read_number(call, number, target);
     if (!link_parse_reference(call->arena, span_of(text), &target->link))
         return cli_usage_error(call, "%s is neither a link to a thread nor a name like tvm#9126",
                                text);

@@ -1,5 +1,6 @@
 #include "gitbox/ledger/queries.h"
 
+#include "gitbox/base/digest.h"
 #include "internal.h"
 
 struct thread query_recent_thread(struct ledger *ledger, struct arena *arena,
@@ -9,6 +10,23 @@ struct thread query_recent_thread(struct ledger *ledger, struct arena *arena,
     struct thread thread = threads_read(ledger, arena, key, NEEDS_TIMELINE, &ids);
     if (!state_is_finished(thread.state) && thread.last_date >= since)
         thread.known = facts_recall(ledger, arena, key, &ids);
+    return thread;
+}
+
+struct thread query_whole_thread(struct ledger *ledger, struct arena *arena,
+                                 const struct thread_key *key, struct table *histories)
+{
+    const struct config *config = ledger->config;
+    uint64_t repo = digest_add(digest_of(span_of(key->host)), span_of(key->repo));
+    if ((config->needs & NEEDS_HISTORY) && !table_get(histories, repo))
+        table_set(histories, repo, ledger_thread(ledger, histories->arena, key, NEEDS_FACTS).known);
+    struct config without_history = *config;
+    without_history.needs &= ~(unsigned)NEEDS_HISTORY;
+    ledger->config = &without_history;
+    struct thread thread = ledger_thread(ledger, arena, key, NEEDS_FACTS | NEEDS_TIMELINE);
+    ledger->config = config;
+    const struct known_facts *first = table_get(histories, repo);
+    thread.known->history = first ? first->history : NULL;
     return thread;
 }
 
@@ -45,8 +63,8 @@ struct deeds query_last_deeds(struct ledger *ledger, struct arena *arena,
                                  " WHERE thread = :thread AND kind = 'participant') GROUP BY actor",
                                  INT(":thread", *id));
         while (sql_next(&rows))
-            *ARRAY_PUSH(arena, &deeds) =
-                (struct deed){.actor = sql_text(&rows, "actor", arena), .date = (time_t)sql_integer(&rows, "date")};
+            *ARRAY_PUSH(arena, &deeds) = (struct deed){.actor = sql_text(&rows, "actor", arena),
+                                                       .date = (time_t)sql_integer(&rows, "date")};
     }
     return deeds;
 }
@@ -88,13 +106,12 @@ void query_tags(struct ledger *ledger, time_t since, void (*each)(const struct t
                 void *context)
 {
     struct arena arena = {0};
-    struct rows rows =
-        QUERY(ledger,
-              "SELECT message_id, group_concat(tags, ' ') AS tags,"
-" group_concat(former_tags, ' ') AS former_tags, count(*) AS copies,"
-              " total(folded != '') AS folded FROM copies WHERE message_id != ''"
-              " GROUP BY message_id HAVING max(changed) >= :since",
-              INT(":since", since));
+    struct rows rows = QUERY(ledger,
+                             "SELECT message_id, group_concat(tags, ' ') AS tags,"
+                             " group_concat(former_tags, ' ') AS former_tags, count(*) AS copies,"
+                             " total(folded != '') AS folded FROM copies WHERE message_id != ''"
+                             " GROUP BY message_id HAVING max(changed) >= :since",
+                             INT(":since", since));
     while (sql_next(&rows)) {
         struct tagged tagged;
         tagged.message_id = sql_text(&rows, "message_id", &arena);
@@ -114,9 +131,16 @@ static void sql_is_me(sqlite3_context *call, int count, sqlite3_value **argument
     sqlite3_result_int(call, name && config_is_me(sqlite3_user_data(call), name));
 }
 
-struct thread_keys query_active_threads(struct ledger *ledger, struct arena *arena, time_t since)
+static struct thread_keys read_keys(struct rows rows, struct arena *arena)
 {
     struct thread_keys keys = {0};
+    while (sql_next(&rows))
+        *ARRAY_PUSH(arena, &keys) = threads_read_key(&rows, arena);
+    return keys;
+}
+
+struct thread_keys query_active_threads(struct ledger *ledger, struct arena *arena, time_t since)
+{
     /* In SQL, since most unfinished threads were abandoned long ago, and by other people. */
     if (ledger_ok(ledger))
         sqlite3_create_function(ledger->db, "is_me", 1, SQLITE_UTF8, (void *)ledger->config,
@@ -129,9 +153,50 @@ struct thread_keys query_active_threads(struct ledger *ledger, struct arena *are
         " AND state IN ('unknown', 'open') AND EXISTS (SELECT 1 FROM facts"
         " WHERE thread = id AND (kind = 'review_request' OR (kind != 'path' AND is_me(value))))",
         INT(":since", since));
-    while (sql_next(&rows))
-        *ARRAY_PUSH(arena, &keys) = threads_read_key(&rows, arena);
-    return keys;
+    return read_keys(rows, arena);
+}
+
+struct thread_keys query_threads_by_number(struct ledger *ledger, struct arena *arena,
+                                           int64_t number)
+{
+    return read_keys(QUERY(ledger, "SELECT " KEY_COLUMNS " FROM threads WHERE number = :number",
+                           INT(":number", number)),
+                     arena);
+}
+
+static void sql_is_wanted(sqlite3_context *call, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    const struct text_test *test = sqlite3_user_data(call);
+    struct span text = {.data = sqlite3_value_blob(arguments[0])};
+    text.len = (size_t)sqlite3_value_bytes(arguments[0]);
+    sqlite3_result_int(call, test->accepts(text, test->context));
+}
+
+struct thread_keys query_threads_by_text(struct ledger *ledger, struct arena *arena, time_t since,
+                                         struct text_test test)
+{
+    if (ledger_ok(ledger))
+        sqlite3_create_function(ledger->db, "is_wanted", 1, SQLITE_UTF8, &test, sql_is_wanted, NULL,
+                                NULL);
+    return read_keys(QUERY(ledger,
+                           "SELECT " KEY_COLUMNS " FROM threads WHERE EXISTS (SELECT 1 FROM copies"
+                           " CROSS JOIN revisions ON copy = seq WHERE thread = threads.id"
+                           " AND date >= :since AND is_wanted(text))",
+                           INT(":since", since)),
+                     arena);
+}
+
+struct thread_keys query_threads_lacking_text(struct ledger *ledger, struct arena *arena,
+                                              time_t since)
+{
+    return read_keys(
+        QUERY(ledger,
+              "SELECT " KEY_COLUMNS " FROM threads WHERE id IN (SELECT thread FROM copies"
+              " WHERE paths IS NULL AND date >= :since AND standing IN ('', 'outdated')"
+              " AND text_digest AND seq NOT IN (SELECT copy FROM revisions))",
+              INT(":since", since)),
+        arena);
 }
 
 bool query_has_threads(struct ledger *ledger)
@@ -142,7 +207,8 @@ bool query_has_threads(struct ledger *ledger)
 struct names query_own_folders(struct ledger *ledger, struct arena *arena)
 {
     struct names folders = {0};
-    struct rows rows = QUERY(ledger, "SELECT DISTINCT place FROM copies WHERE placed_by = 'us'", NO_PARAMETERS);
+    struct rows rows =
+        QUERY(ledger, "SELECT DISTINCT place FROM copies WHERE placed_by = 'us'", NO_PARAMETERS);
     while (sql_next(&rows))
         names_add(arena, &folders, sql_text(&rows, "place", arena));
     return folders;

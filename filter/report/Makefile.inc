@@ -1,5 +1,6 @@
 libgitbox_a_SOURCES += \
 	filter/report/board.c \
+	filter/report/comment.c \
 	filter/report/digest.c \
 	filter/report/explain.c \
 	filter/report/explain.h \
@@ -11,7 +12,9 @@ libgitbox_a_SOURCES += \
 	filter/report/nearest.c \
 	filter/report/output.c \
 	filter/report/preview.c \
+	filter/report/replies.c \
 	filter/report/review.c \
+	filter/report/search.c \
 	filter/report/server.c \
 	filter/report/show.c \
 	filter/report/stats.c \
@@ -21,4 +24,5 @@ libgitbox_a_SOURCES += \
 	filter/report/threads.c \
 	filter/report/transcript.c \
 	filter/report/transcript.h \
+	filter/report/unread.c \
 	filter/report/worddiff.c

@@ -72,16 +72,18 @@ static enum list choose_list(const struct period *period, const struct thread *t
         return LIST_COUNT;
     if (is_involved && !is_finished)
         return LIST_WAITING;
-    if (marks->opening && is_within(period, marks->opening->date, marks->opening->serial)) {
-        card->date = marks->opening->date;
-        card->is_unanswered = !marks->is_answered;
-        return LIST_NEW;
+    if (is_finished) {
+        int64_t serial = marks->ending ? marks->ending->serial : marks->last_serial;
+        if (!is_within(period, thread->state_date, serial))
+            return LIST_OTHER;
+        card->date = thread->state_date;
+        return LIST_FINISHED;
     }
-    int64_t serial = marks->ending ? marks->ending->serial : marks->last_serial;
-    if (!is_finished || !is_within(period, thread->state_date, serial))
+    if (!marks->opening || !is_within(period, marks->opening->date, marks->opening->serial))
         return LIST_OTHER;
-    card->date = thread->state_date;
-    return LIST_FINISHED;
+    card->date = marks->opening->date;
+    card->is_unanswered = !marks->is_answered;
+    return LIST_NEW;
 }
 
 /* Its strings are still those of `thread`. */
@@ -131,11 +133,6 @@ static void add_thread(struct session *session, struct arena *scratch, struct bo
     keep_card(session->arena, &board->lists[list], &thread, card);
 }
 
-static int by_key(const void *a, const void *b)
-{
-    return thread_key_compare(a, b);
-}
-
 static int latest_first(const void *a, const void *b)
 {
     const struct card *left = a, *right = b;
@@ -155,7 +152,6 @@ const char *board_doubts(struct arena *arena, const struct board *board)
 
 struct board board_make(struct session *session, struct period period, const char *repo)
 {
-    const struct config *config = session->config;
     struct board board = {.period = period, .now = time(NULL)};
     ledger_look(session->ledger);
     board.doubted = doubts_count(session->ledger, period.since);
@@ -164,15 +160,10 @@ struct board board_make(struct session *session, struct period period, const cha
                                                     board.now - FINISHED_SECONDS, period.since);
     ARRAY_EACH (key, &more)
         *ARRAY_PUSH(session->arena, &keys) = *key;
-    ARRAY_EACH (key, &keys)
-        *key = config_resolve(session->arena, config, key);
-    if (keys.count)
-        qsort(keys.items, keys.count, sizeof *keys.items, by_key);
+    keys = threads_resolve(session, keys, repo);
     ARRAY_EACH (key, &keys) {
         struct arena scratch = {0};
-        if ((key == keys.items || by_key(key - 1, key) != 0) &&
-            (!repo || config_repo_is_meant(&scratch, config, repo, key)))
-            add_thread(session, &scratch, &board, key);
+        add_thread(session, &scratch, &board, key);
         arena_free(&scratch);
     }
     ledger_commit(session->ledger);
@@ -195,7 +186,7 @@ static const char *find_what_was_said(struct session *session, const struct card
     ledger_read_texts(session->ledger, &arena, &own);
     if (own.count && !own.items[own.count - 1].public_text.len)
         texts_recover(session, &own);
-    struct transcript transcript = transcript_of(&arena, session->config, &own);
+    struct transcript transcript = transcript_of(&arena, &own);
     const char *said = transcript.count && card->cause.kind != ACT_PAST_REQUEST
                            ? passage_gist(session->arena, transcript.items, card->cause.whom)
                            : "";
@@ -203,29 +194,13 @@ static const char *find_what_was_said(struct session *session, const struct card
     return said;
 }
 
-struct counting {
-    struct store *store;
-    struct folding folding;
+/* The copies that may be unread, and the card of each. */
+struct unfolded {
     struct copies copies;
-    ARRAY_OF(struct card *) owners; /* one for each copy */
-    struct table counted;           /* places: two copies can share a Message-ID */
+    ARRAY_OF(struct card *) cards;
 };
 
-static void count_if_unread(const struct lookups *lookups, const struct lookup *lookup,
-                            const struct found *found, struct spool *message)
-{
-    (void)message;
-    struct counting *counting = lookups->context;
-    const struct copy *copy = lookup->owner;
-    uint64_t place = counting->store->ops->token(counting->store, &found->place);
-    if ((found->labels.flags & FLAG_SEEN) || !is_in_sight(&counting->folding, copy, found) ||
-        table_get(&counting->counted, place))
-        return;
-    table_set(&counting->counted, place, counting);
-    counting->owners.items[copy - counting->copies.items]->unread++;
-}
-
-static void complete_card(struct session *session, struct arena *arena, struct counting *counting,
+static void complete_card(struct session *session, struct arena *arena, struct unfolded *unfolded,
                           struct card *card)
 {
     struct copies copies = ledger_copies(session->ledger, arena, &card->key);
@@ -235,32 +210,27 @@ static void complete_card(struct session *session, struct arena *arena, struct c
     ARRAY_EACH (copy, &copies) {
         if (copy->filing.folded)
             continue;
-        *ARRAY_PUSH(arena, &counting->copies) = *copy;
-        *ARRAY_PUSH(arena, &counting->owners) = card;
+        *ARRAY_PUSH(arena, &unfolded->copies) = *copy;
+        *ARRAY_PUSH(arena, &unfolded->cards) = card;
     }
 }
 
 bool board_complete(struct session *session, struct board *board)
 {
     struct arena arena = {0};
-    struct counting counting = {.store = session->store,
-                                .folding = session_policy(session, NULL).folding,
-                                .counted = {&arena}};
+    struct unfolded unfolded = {0};
     ledger_look(session->ledger);
     for (struct cards *list = board->lists; list < board->lists + LIST_COUNT; list++)
         ARRAY_EACH (card, list)
             if (card->is_shown)
-                complete_card(session, &arena, &counting, card);
+                complete_card(session, &arena, &unfolded, card);
     ledger_commit(session->ledger);
-    bool ok = session->store && finder_read_copies(session, &counting.copies,
-                                                   &(struct lookups){.for_unread = true,
-                                                                     .extent = EXTENT_FLAGS,
-                                                                     .take = count_if_unread,
-                                                                     .context = &counting});
-    for (size_t i = 0; !ok && i < counting.owners.count; i++)
-        counting.owners.items[i]->unread = -1;
+    const int *counts = unread_count(session, &arena, &unfolded.copies);
+    bool is_counted = counts != NULL;
+    ARRAY_EACH (card, &unfolded.cards)
+        (*card)->unread = is_counted ? (*card)->unread + *counts++ : -1;
     arena_free(&arena);
-    return ok;
+    return is_counted;
 }
 
 const char *card_reason(struct arena *arena, const struct card *card)
@@ -282,8 +252,8 @@ const char *card_remarks(struct arena *arena, const struct card *card)
     const char *review = review_in_brief(arena, &card->review);
     const char *const remarks[] = {
         is_finished ? state_names[card->state] : NULL, *review ? review : NULL,
-        card->is_unanswered && !is_finished ? "unanswered" : NULL,
-        card->mentions_me_late ? "mentions you" : NULL, card->is_muted ? "muted" : NULL};
+        card->is_unanswered ? "unanswered" : NULL, card->mentions_me_late ? "mentions you" : NULL,
+        card->is_muted ? "muted" : NULL};
     struct names words = {0};
     for (size_t i = 0; i < COUNT_OF(remarks); i++)
         if (remarks[i])

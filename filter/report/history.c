@@ -1,9 +1,9 @@
 #include "gitbox/report.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "gitbox/work/session.h"
+#include "transcript.h"
 
 struct wording {
     const struct copy *revision;
@@ -15,14 +15,6 @@ struct wordings {
     struct wording *items;
     size_t count;
 };
-
-static int by_date(const void *a, const void *b)
-{
-    const struct copy *left = a, *right = b;
-    if (left->date != right->date)
-        return left->date < right->date ? -1 : 1;
-    return (left->serial > right->serial) - (left->serial < right->serial);
-}
 
 /* The copies that have a wording of the post, from every sender, by date. */
 static struct copies read_revisions(struct session *session, const struct thread_key *key,
@@ -36,8 +28,7 @@ static struct copies read_revisions(struct session *session, const struct thread
             *ARRAY_PUSH(arena, &revisions) = *copy;
     ledger_read_texts(session->ledger, arena, &revisions);
     texts_recover(session, &revisions);
-    if (revisions.count)
-        qsort(revisions.items, revisions.count, sizeof *revisions.items, by_date);
+    copies_sort_by_date(&revisions);
     return revisions;
 }
 

@@ -1,4 +1,4 @@
-/* What the user may have meant by a thread that is not in the ledger. */
+/* What the user may have meant by a number alone, or by a thread that is not in the ledger. */
 #include "gitbox/report.h"
 
 #include <string.h>
@@ -33,4 +33,20 @@ void report_unknown_thread(struct session *session, const struct thread_key *key
     else if (!numbers.count && repos.count)
         complain("the ledger has never seen the repository %s; the nearest is %s", repo,
                  name_nearest(&repos, repo));
+}
+
+struct thread_keys report_numbered_threads(struct session *session, int64_t number)
+{
+    struct arena *arena = session->arena;
+    struct thread_keys keys =
+        threads_resolve(session, query_threads_by_number(session->ledger, arena, number), NULL);
+    if (keys.count == 1 || !ledger_ok(session->ledger))
+        return keys;
+    complain(keys.count ? "several threads have the number %lld; name one of them:"
+                        : "the ledger has no thread with the number %lld; name it as REPO#N",
+             (long long)number);
+    ARRAY_EACH (key, &keys)
+        complain("  %s  %s", thread_short_name(thread_name(arena, key)),
+                 printable(arena, ledger_thread(session->ledger, arena, key, 0).title));
+    return keys;
 }

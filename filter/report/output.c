@@ -132,19 +132,26 @@ const char *age_in_brief(struct arena *arena, time_t seconds)
     return "0m";
 }
 
-void print_wrapped(const char *text, size_t indent)
+void print_wrapped_at(const char *text, const char *margin)
 {
-    size_t width = output_columns(), column = indent;
+    size_t width = output_columns(), indent = strlen(margin), column = indent;
     for (struct span rest = span_of(text); rest.len;) {
         struct span word = span_take_until(&rest, ' ');
         if (column > indent && column + 1 + word.len >= width) {
-            printf("\n%*s", (int)indent, "");
+            printf("\n%s", margin);
             column = indent;
         }
         printf("%s%.*s", column > indent ? " " : "", (int)word.len, word.data);
         column += (column > indent) + word.len;
     }
     printf("\n");
+}
+
+void print_wrapped(const char *text, size_t indent)
+{
+    char margin[MIN_COLUMNS];
+    (void)snprintf(margin, sizeof margin, "%*s", (int)indent, "");
+    print_wrapped_at(text, margin);
 }
 
 const char *counted(struct arena *arena, int64_t count, const char *noun)
@@ -180,6 +187,14 @@ void print_json_item(json_t *value, size_t before)
 {
     printf("%s", before ? ",\n" : "");
     print_json(value, "");
+}
+
+void print_list_end(size_t count, const char *nothing, bool json)
+{
+    if (json)
+        printf("]\n");
+    else if (!count && output_is_terminal())
+        printf("%s\n", nothing);
 }
 
 json_t *json_fields(const struct field *fields)

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "gitbox/notice/markdown.h"
+#include "gitbox/rules/review.h"
 #include "gitbox/work/session.h"
 #include "transcript.h"
 
@@ -11,8 +11,12 @@ enum { INDENT = 4 };
 
 struct showing {
     struct arena *arena;
+    const struct config *config;
     const struct thread_key *key;
+    bool is_whole;
     struct thread thread;
+    struct copies copies;
+    const int *unread; /* for each of those; NULL if that is not known */
     struct transcript transcript;
 };
 
@@ -33,55 +37,89 @@ static const char *deed_of(const struct passage *passage)
     return event < COUNT_OF(deeds) && deeds[event] ? deeds[event] : event_names[event];
 }
 
-static void print_heading(const struct showing *showing, const struct passage *passage)
+static bool is_unread(const struct showing *showing, const struct passage *passage)
+{
+    ARRAY_EACH (copy, &passage->copies)
+        if (showing->unread && showing->unread[*copy - showing->copies.items])
+            return true;
+    return false;
+}
+
+/* Whether a robot's report passes or fails. */
+static struct finding finding_of(const struct showing *showing, const struct passage *passage)
+{
+    if (!passage->remarks.count || !passage_is_report(showing->config, passage))
+        return (struct finding){0};
+    struct copy latest = *passage->first;
+    latest.public_text = passage->remarks.items[0].text;
+    return review_finding_of(showing->config, &showing->thread,
+                             notice_of_copy(showing->arena, &latest, &showing->thread));
+}
+
+static void print_heading(const struct showing *showing, const struct passage *passage,
+                          const char *deed, int indent)
 {
     struct arena *arena = showing->arena;
     const struct copy *first = passage->first;
-    const char *url = printable_url(arena, showing->key, &showing->thread, first->post);
-    const char *date = hyperlink(arena, url, text_local_time(arena, "%Y-%m-%d %H:%M", first->date));
-    /* The mail names the author, whoever did it. */
-    if (passage->is_reopening)
-        printf("\nReopened, %s", date);
-    else
-        printf("\n%s %s, %s", paint(arena, BOLD, printable_name(arena, first->actor)),
-               deed_of(passage), date);
+    enum vote vote = finding_of(showing, passage).vote;
+    struct names marks = {0};
+    if (vote)
+        names_add(arena, &marks, checks_names[vote == VOTE_FAIL ? CHECKS_FAILING : CHECKS_PASSING]);
     if (passage->is_edited || passage->is_removed)
-        printf(" %s", paint(arena, YELLOW, passage->is_removed ? "(removed)" : "(edited)"));
+        names_add(arena, &marks, passage->is_removed ? "removed" : "edited");
+    if (is_unread(showing, passage))
+        names_add(arena, &marks, "unread");
+    /* The mail of a reopening names the author, whoever did it. */
+    const char *actor = paint(arena, BOLD, printable_name(arena, first->actor));
+    printf("\n%*s%s, %s", indent, "",
+           passage->is_reopening ? "Reopened" : arena_printf(arena, "%s %s", actor, deed),
+           text_local_time(arena, "%Y-%m-%d %H:%M", first->date));
+    if (marks.count)
+        printf(" (%s)", paint(arena, YELLOW, names_join(arena, &marks, ", ")));
     if (passage->earlier_reports)
         printf(" (%s left out)", counted(arena, passage->earlier_reports, "earlier report"));
+    const char *url = printable_url(arena, showing->key, &showing->thread, first->post);
+    if (strchr(url, '#') && output_is_terminal())
+        printf("\n%*s%s", indent, "", hyperlink(arena, url, paint(arena, DIM, url)));
+    else if (strchr(url, '#'))
+        printf("  %s", url);
     printf("\n");
 }
 
-/* Indented, so that no text can pass for a heading. What the forge hides is left out. */
-static void print_text(struct arena *arena, struct span text)
+static void print_remark(const struct showing *showing, const struct passage *passage,
+                         const struct remark *remark)
 {
-    struct markdown parsed =
-        markdown_read(arena, span_of(printable_block(arena, text)), &(size_t){MARKDOWN_ALLOWANCE});
-    for (struct span line; span_take_line(&parsed.rest, &line);)
-        *ARRAY_PUSH(arena, &parsed.lines) = (struct markdown_line){.text = line, .kind = LINE_CODE};
-    bool was_blank = true;
-    ARRAY_EACH (each, &parsed.lines) {
-        struct span line = each->text;
-        if (each->kind == LINE_HIDDEN || (was_blank && !line.len && each->kind == LINE_PROSE))
-            continue;
-        was_blank = !line.len;
-        bool is_prose = each->kind == LINE_PROSE && line.len && !strchr(" \t|", *line.data);
-        printf("%*s", line.len ? INDENT : 0, "");
-        if (is_prose && output_is_terminal())
-            print_wrapped(arena_string(arena, line), INDENT);
-        else
-            printf("%.*s\n", (int)line.len, line.data);
+    struct arena *arena = showing->arena;
+    if (remark->path.len)
+        printf("  %s\n", paint(arena, GREEN, text_line(arena, remark->path)));
+    if (!showing->is_whole && passage_is_report(showing->config, passage))
+        comment_print_report(arena, remark->text, finding_of(showing, passage), INDENT);
+    else
+        comment_print(arena, remark->text, INDENT);
+    /* Less deep than any text, which could otherwise pass for a reply. */
+    for (const struct remark *reply = remark->reply; reply; reply = reply->reply) {
+        print_heading(showing, reply->passage, "replied", INDENT / 2);
+        comment_print(arena, reply->text, INDENT + INDENT / 2);
     }
 }
 
-static void print_remarks(struct arena *arena, const struct passage *passage)
+/* Its replies are elsewhere, and it may have nothing else. */
+static void print_passage(const struct showing *showing, const struct passage *passage)
 {
+    bool has_begun = false;
     ARRAY_EACH (remark, &passage->remarks) {
-        printf("%s", remark == passage->remarks.items ? "" : "\n");
-        if (remark->path.len)
-            printf("  %s\n", paint(arena, GREEN, text_line(arena, remark->path)));
-        print_text(arena, remark->text);
+        if (remark->is_reply)
+            continue;
+        if (has_begun)
+            printf("\n");
+        else
+            print_heading(showing, passage, deed_of(passage), 0);
+        has_begun = true;
+        print_remark(showing, passage, remark);
     }
+    bool says_more = !passage->remarks.count || passage->first->event != EVENT_REVIEW;
+    if (!has_begun && says_more)
+        print_heading(showing, passage, deed_of(passage), 0);
 }
 
 static void print_transcript(const struct showing *showing)
@@ -93,10 +131,10 @@ static void print_transcript(const struct showing *showing)
                                       printable(arena, thread->title))));
     printf("%s%s%s\n", printable_url(arena, showing->key, thread, ""), thread->state ? "  " : "",
            thread->state ? state_names[thread->state] : "");
-    ARRAY_EACH (passage, &showing->transcript) {
-        print_heading(showing, passage);
-        print_remarks(arena, passage);
-    }
+    ARRAY_EACH (passage, &showing->transcript)
+        print_passage(showing, passage);
+    if (!showing->transcript.count)
+        printf("\nNothing new.\n");
 }
 
 static json_t *passage_json(const struct showing *showing, const struct passage *passage)
@@ -111,11 +149,12 @@ static json_t *passage_json(const struct showing *showing, const struct passage 
     }
     const struct field fields[] = {
         {"date", json_time(first->date)},
-        {"actor", json_text(passage->is_reopening ? NULL : person_name(arena, first->actor))},
+        {"actor", json_person(passage->is_reopening ? "" : first->actor)},
         {"event", json_text(passage->is_reopening ? "reopened" : event_names[first->event])},
         {"url", json_text(thread_url(arena, showing->key, &showing->thread, first->post))},
         {"edited", json_boolean(passage->is_edited)},
         {"removed", json_boolean(passage->is_removed)},
+        {"unread", showing->unread ? json_boolean(is_unread(showing, passage)) : json_null()},
         {"comments", remarks},
         {NULL},
     };
@@ -139,21 +178,35 @@ static json_t *transcript_json(const struct showing *showing)
     return json_fields(fields);
 }
 
-bool report_thread(struct session *session, const struct thread_key *key, bool json)
+bool report_thread(struct session *session, const struct thread_key *key, struct view view)
 {
     struct arena *arena = session->arena;
+    if (!session_connect(session))
+        session_use_store(session, NULL);
+    if (view.only_new && ledger_ok(session->ledger))
+        marking_read(session);
     ledger_look(session->ledger);
-    struct showing showing = {
-        .arena = arena, .key = key, .thread = ledger_thread(session->ledger, arena, key, 0)};
-    struct copies copies = ledger_copies(session->ledger, arena, key);
-    ledger_read_texts(session->ledger, arena, &copies);
-    if (!ledger_commit(session->ledger) || !copies.count)
+    struct showing showing = {.arena = arena,
+                              .config = session->config,
+                              .key = key,
+                              .is_whole = view.is_whole,
+                              .thread = ledger_thread(session->ledger, arena, key, 0),
+                              .copies = ledger_copies(session->ledger, arena, key)};
+    ledger_read_texts(session->ledger, arena, &showing.copies);
+    if (!ledger_commit(session->ledger) || !showing.copies.count)
         return false;
-    texts_recover(session, &copies);
-    showing.transcript = transcript_of(arena, session->config, &copies);
-    if (json)
+    texts_recover(session, &showing.copies);
+    showing.transcript = transcript_of(arena, &showing.copies);
+    showing.unread = unread_count(session, arena, &showing.copies);
+    if (view.only_new)
+        transcript_keep_new(&showing.transcript, session->config, &showing.thread);
+    if (!view.is_whole)
+        transcript_drop_earlier_reports(arena, &showing.transcript, session->config);
+    if (view.json) {
         print_json(transcript_json(&showing), "\n");
-    else
-        print_transcript(&showing);
+        return true;
+    }
+    replies_link(session, &showing.transcript);
+    print_transcript(&showing);
     return true;
 }

@@ -4,19 +4,47 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "gitbox/base/complain.h"
 #include "gitbox/report/review.h"
+#include "gitbox/rules/turn.h"
 #include "gitbox/work/session.h"
+#include "transcript.h"
 
-enum { STATE_WIDTH = 6, MAILS_WIDTH = 5, DATE_WIDTH = 10, MAX_NAME_WIDTH = 24 };
-enum { MAX_PERSON_WIDTH = 16, ROOM_FOR_REVIEWERS = 100 };
+/* In the order of a pipe's columns, which scripts rely on. */
+enum cell { NAME, STATE, MAILS, AUTHOR, REVIEWERS, ACTOR, TITLE, DATE, PERSON, PERSON_DATE, CELLS };
+
+struct line {
+    const char *cells[CELLS];
+};
 
 struct listing {
     struct session *session;
     const struct thread_choice *choice;
     bool json;
-    int name_width;
-    size_t printed;
+    size_t count;
+    struct table histories;
+    ARRAY_OF(struct line) lines; /* for a terminal, whose columns depend on all of them */
 };
+
+static int by_key(const void *a, const void *b)
+{
+    return thread_key_compare(a, b);
+}
+
+struct thread_keys threads_resolve(struct session *session, struct thread_keys keys,
+                                   const char *repo)
+{
+    struct thread_keys kept = {0};
+    ARRAY_EACH (key, &keys)
+        *key = config_resolve(session->arena, session->config, key);
+    if (keys.count)
+        qsort(keys.items, keys.count, sizeof *keys.items, by_key);
+    ARRAY_EACH (key, &keys)
+        if ((key == keys.items || by_key(key - 1, key) != 0) &&
+            (!repo || config_repo_is_meant(session->arena, session->config, repo, key)))
+            *ARRAY_PUSH(session->arena, &kept) = *key;
+    return kept;
+}
 
 static int by_name(const void *a, const void *b)
 {
@@ -57,20 +85,51 @@ static int latest_first(const void *a, const void *b)
     return by_name(a, b);
 }
 
-static const char *short_name(struct arena *arena, const struct thread_row *row)
+/* Conditions on a mail hold of a thread if one of its mails meets them all. */
+static enum match try_where(struct session *session, struct arena *arena, const struct where *where,
+                            const struct thread_key *key, struct situation situation)
 {
-    return thread_short_name(thread_name(arena, &row->key));
+    struct copies copies = {0};
+    if (where->depth == WHERE_THREAD)
+        *ARRAY_PUSH(arena, &copies) = (struct copy){.key = *key, .actor = "", .post = ""};
+    else
+        copies = ledger_copies(session->ledger, arena, key);
+    if (where->depth == WHERE_TEXTS) {
+        ledger_read_texts(session->ledger, arena, &copies);
+        texts_recover(session, &copies);
+    }
+    enum match match = MATCH_NO;
+    ARRAY_EACH (copy, &copies) {
+        if (match == MATCH_YES || copy->covered == CAUSE_SUPERSEDED)
+            continue;
+        situation.notice = notice_of_copy(arena, copy, situation.thread);
+        situation.verdict = copy->verdict;
+        enum match own = where_holds(where, situation);
+        match = own == MATCH_NO ? match : own;
+    }
+    if (match == MATCH_GAVE_UP)
+        complain("a pattern was too slow for %s, which stays listed", thread_name(arena, key));
+    return match;
 }
 
-static bool is_wanted(struct arena *arena, const struct listing *listing,
-                      const struct thread_row *row)
+static bool is_chosen(const struct listing *listing, struct arena *arena,
+                      const struct thread_key *key, const struct thread *thread, enum mark mark)
 {
-    const char *wanted = listing->choice->repo;
-    const struct session *session = listing->session;
-    enum mark mark = listing->choice->mark;
-    return row->last_date >= listing->choice->since &&
-           (!mark || mark == marks_find(&session->marks, session->config, &row->key)) &&
-           (!wanted || config_repo_is_meant(arena, session->config, wanted, &row->key));
+    struct session *session = listing->session;
+    const struct thread_choice *choice = listing->choice;
+    const struct situation situation = {.thread = thread,
+                                        .followed = mark == MARK_FOLLOW,
+                                        .muted = mark == MARK_MUTE,
+                                        .now = time(NULL)};
+    if (choice->only_mine && !situation.followed && !rules_involved(session->config, thread))
+        return false;
+    if (choice->only_done &&
+        (!(thread->done || thread->done_date) || turn_of(arena, session->config, thread).act))
+        return false;
+    if (choice->where && try_where(session, arena, choice->where, key, situation) == MATCH_NO)
+        return false;
+    return !choice->unless ||
+           try_where(session, arena, choice->unless, key, situation) != MATCH_YES;
 }
 
 /* The latest by anyone but a robot; its actor is "" if there is none. */
@@ -87,100 +146,12 @@ static struct deed last_by_person(struct arena *arena, const struct session *ses
     return last;
 }
 
-/* In the order of a pipe's columns, which scripts rely on. REVIEW is for a terminal. */
-enum {
-    NAME,
-    STATE,
-    MAILS,
-    AUTHOR,
-    REVIEWERS,
-    LAST_ACTOR,
-    TITLE,
-    DATE,
-    PERSON,
-    PERSON_DATE,
-    REVIEW,
-    CELLS
-};
-
-static const char *cell_text(struct arena *arena, const char *cell)
-{
-    return *cell ? printable(arena, cell) : "-";
-}
-
-static void print_fitted(struct arena *arena, const struct listing *listing,
-                         const char *const cells[CELLS], enum colour colour)
-{
-    size_t name = (size_t)listing->name_width, left = output_columns() - 1;
-    size_t share = (left - name - STATE_WIDTH - MAILS_WIDTH - DATE_WIDTH) / 5;
-    size_t person = share < MAX_PERSON_WIDTH ? share : MAX_PERSON_WIDTH;
-    const struct {
-        size_t cell, width;
-    } columns[] = {
-        {NAME, name},         {STATE, STATE_WIDTH},
-        {MAILS, MAILS_WIDTH}, {DATE, DATE_WIDTH},
-        {AUTHOR, person},     {REVIEWERS, output_columns() < ROOM_FOR_REVIEWERS ? 0 : person},
-        {PERSON, person},
-    };
-    struct names shown = {0};
-    for (size_t i = 0; i < COUNT_OF(columns); i++) {
-        if (!columns[i].width)
-            continue;
-        names_add(arena, &shown,
-                  text_fit(arena, cell_text(arena, cells[columns[i].cell]), columns[i].width));
-        left -= columns[i].width + 1;
-    }
-    const char *title = cell_text(arena, cells[TITLE]);
-    if (cells[REVIEW] && *cells[REVIEW])
-        title = arena_printf(arena, "(%s) %s", cells[REVIEW], title);
-    names_add(arena, &shown, shortened(arena, title, left));
-    printf("%s\n", paint(arena, colour, names_join(arena, &shown, " ")));
-}
-
-/* The reader's own day on a terminal, and the time as JSON has it in a pipe. */
-static const char *date_cell(struct arena *arena, time_t when)
-{
-    if (!when)
-        return "";
-    return output_is_terminal() ? local_day(arena, when) : time_for_programs(arena, when);
-}
-
-static void print_line(struct arena *arena, const struct listing *listing,
-                       const struct thread_row *row, const struct thread *thread, struct deed last)
-{
-    static const char *const titles[CELLS] = {"THREAD", "STATE",           "MAILS", "AUTHOR",
-                                              "REVIEW", [TITLE] = "TITLE", "DATE",  "LAST"};
-    struct review review = review_of(arena, listing->session->config, thread);
-    struct review_facts facts = review_facts_of(arena, thread, &review);
-    struct names reviewers = review_reviewers(arena, thread, &review);
-    const char *const cells[CELLS] = {
-        [NAME] = output_is_terminal() ? short_name(arena, row) : thread_name(arena, &row->key),
-        [STATE] = thread->state == STATE_UNKNOWN ? "" : state_names[thread->state],
-        [MAILS] = arena_printf(arena, "%" PRId64, row->mails),
-        [AUTHOR] = person_name(arena, thread->author),
-        [REVIEWERS] = names_join(arena, &reviewers, ","),
-        [LAST_ACTOR] = person_name(arena, thread->last_actor),
-        [TITLE] = thread->title,
-        [DATE] = date_cell(arena, thread->last_date),
-        [PERSON] = person_name(arena, last.actor),
-        [PERSON_DATE] = date_cell(arena, last.date),
-        [REVIEW] = review_in_brief(arena, &facts),
-    };
-    if (!output_is_terminal()) {
-        for (size_t i = 0; i < REVIEW; i++)
-            printf("%s%c", cell_text(arena, cells[i]), i + 1 < REVIEW ? '\t' : '\n');
-        return;
-    }
-    if (listing->printed == 0)
-        print_fitted(arena, listing, titles, BOLD);
-    print_fitted(arena, listing, cells, PLAIN);
-}
-
-static json_t *thread_json(struct arena *arena, const struct config *config,
+static json_t *thread_json(struct arena *arena, const struct session *session,
                            const struct thread_row *row, const struct thread *thread,
-                           struct deed last, enum mark mark)
+                           enum mark mark, const char **brief)
 {
-    struct review review = review_of(arena, config, thread);
+    struct deed last = last_by_person(arena, session, row, thread);
+    struct review review = review_of(arena, session->config, thread);
     struct review_facts facts = review_facts_of(arena, thread, &review);
     struct names reviewers = review_reviewers(arena, thread, &review);
     const struct field fields[] = {
@@ -199,57 +170,158 @@ static json_t *thread_json(struct arena *arena, const struct config *config,
         {"mark", json_text(mark_names[mark])},
         {NULL},
     };
+    *brief = review_in_brief(arena, &facts);
     return review_add_json(json_fields(fields), &facts);
+}
+
+static const char *cell_of(struct arena *arena, const json_t *value)
+{
+    if (json_is_integer(value))
+        return arena_printf(arena, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+    struct names items = {0};
+    for (size_t i = 0; i < json_array_size(value); i++)
+        names_add(arena, &items, cell_of(arena, json_array_get(value, i)));
+    const char *text = json_is_string(value) ? json_string_value(value) : "-";
+    return items.count ? names_join(arena, &items, ",") : text_line(arena, span_of(text));
+}
+
+static struct line line_of(struct arena *arena, const json_t *object, enum state state)
+{
+    static const char *const keys[CELLS] = {"thread",      "state",           "mails", "author",
+                                            "reviewers",   "last_actor",      "title", "last_date",
+                                            "last_person", "last_person_date"};
+    struct line line;
+    for (enum cell cell = 0; cell < CELLS; cell++)
+        line.cells[cell] = cell_of(arena, json_object_get(object, keys[cell]));
+    line.cells[STATE] = state == STATE_UNKNOWN ? "-" : line.cells[STATE];
+    return line;
+}
+
+static void keep_for_terminal(struct listing *listing, struct line line, time_t date,
+                              const char *brief)
+{
+    struct arena *arena = listing->session->arena;
+    line.cells[NAME] = thread_short_name(line.cells[NAME]);
+    line.cells[DATE] = date ? local_day(arena, date) : "-";
+    if (*brief)
+        line.cells[TITLE] = arena_printf(arena, "(%s) %s", brief, line.cells[TITLE]);
+    *ARRAY_PUSH(arena, &listing->lines) = line;
 }
 
 static void list_thread(struct arena *arena, struct listing *listing, const struct thread_row *row)
 {
-    const struct session *session = listing->session;
+    struct session *session = listing->session;
     struct thread thread =
-        ledger_thread(session->ledger, arena, &row->key, NEEDS_FACTS | NEEDS_TIMELINE);
+        query_whole_thread(session->ledger, arena, &row->key, &listing->histories);
     enum mark mark = marks_find(&session->marks, session->config, &row->key);
-    enum state state = thread.state == STATE_UNKNOWN ? STATE_OPEN : thread.state;
-    if (listing->choice->state != STATE_UNKNOWN && listing->choice->state != state)
+    if (!is_chosen(listing, arena, &row->key, &thread, mark))
         return;
-    if (listing->choice->only_mine && mark != MARK_FOLLOW &&
-        !rules_involved(session->config, &thread))
-        return;
-    struct deed last = last_by_person(arena, session, row, &thread);
-    if (listing->json)
-        print_json_item(thread_json(arena, session->config, row, &thread, last, mark),
-                        listing->printed);
-    else
-        print_line(arena, listing, row, &thread, last);
-    listing->printed++;
+    const char *brief;
+    json_t *object = thread_json(arena, session, row, &thread, mark, &brief);
+    if (listing->json) {
+        print_json_item(json_incref(object), listing->count);
+    } else if (output_is_terminal()) {
+        keep_for_terminal(listing, line_of(session->arena, object, thread.state), row->last_date,
+                          brief);
+    } else {
+        struct line line = line_of(arena, object, thread.state);
+        printf("%s\n", names_join(arena, &(struct names){line.cells, CELLS}, "\t"));
+    }
+    json_decref(object);
+    listing->count++;
+}
+
+/* The width of each column, or 0 to leave it out. Titles come before all but the first few. */
+static void choose_widths(const struct listing *listing, const struct line *heading,
+                          size_t widths[CELLS])
+{
+    static const struct {
+        enum cell cell;
+        size_t most;
+    } wishes[] = {{NAME, 24},   {STATE, 6},   {DATE, 10}, {TITLE, 48},
+                  {AUTHOR, 16}, {PERSON, 16}, {MAILS, 5}, {REVIEWERS, 16}};
+    size_t left = output_columns();
+    for (size_t i = 0; i < COUNT_OF(wishes); i++) {
+        enum cell cell = wishes[i].cell;
+        size_t width = 0;
+        ARRAY_EACH (line, &listing->lines)
+            if (strcmp(line->cells[cell], "-") != 0 && strlen(line->cells[cell]) > width)
+                width = strlen(line->cells[cell]);
+        if (width && width < strlen(heading->cells[cell]))
+            width = strlen(heading->cells[cell]);
+        width = width < wishes[i].most ? width : wishes[i].most;
+        widths[cell] = width < left ? width : cell == TITLE ? left - 1 : 0;
+        left -= widths[cell] ? widths[cell] + 1 : 0;
+    }
+    widths[TITLE] += left;
+}
+
+static void print_fitted(const struct line *line, const size_t widths[CELLS], enum colour colour)
+{
+    static const enum cell order[] = {NAME, STATE, MAILS, DATE, AUTHOR, REVIEWERS, PERSON};
+    struct arena arena = {0};
+    struct names shown = {0};
+    for (size_t i = 0; i < COUNT_OF(order); i++)
+        if (widths[order[i]])
+            names_add(&arena, &shown, text_fit(&arena, line->cells[order[i]], widths[order[i]]));
+    names_add(&arena, &shown, shortened(&arena, line->cells[TITLE], widths[TITLE]));
+    printf("%s\n", paint(&arena, colour, names_join(&arena, &shown, " ")));
+    arena_free(&arena);
+}
+
+static void print_table(const struct listing *listing)
+{
+    static const struct line heading = {
+        .cells = {"THREAD", "STATE", "MAILS", "AUTHOR", "REVIEW", "", "TITLE", "DATE", "LAST"}};
+    size_t widths[CELLS] = {0};
+    choose_widths(listing, &heading, widths);
+    print_fitted(&heading, widths, BOLD);
+    ARRAY_EACH (line, &listing->lines)
+        print_fitted(line, widths, PLAIN);
+}
+
+/* What can be told without the thread's facts. If finished threads are asked for, the row gets the
+ * date of its end. */
+static bool is_candidate(struct session *session, struct arena *arena,
+                         const struct thread_choice *choice, struct thread_row *row)
+{
+    if (row->last_date < choice->since ||
+        (choice->mark && choice->mark != marks_find(&session->marks, session->config, &row->key)) ||
+        (choice->repo && !config_repo_is_meant(arena, session->config, choice->repo, &row->key)))
+        return false;
+    if (choice->state == STATE_UNKNOWN)
+        return true;
+    struct thread thread = ledger_thread(session->ledger, arena, &row->key, 0);
+    if (!state_is_finished(thread.state))
+        return choice->state == STATE_OPEN;
+    row->last_date = thread.state_date;
+    return choice->state == thread.state && thread.state_date >= choice->since;
 }
 
 void report_threads(struct session *session, const struct thread_choice *choice, bool json)
 {
     struct listing listing = {
-        .session = session, .choice = choice, .json = json, .name_width = sizeof "THREAD"};
+        .session = session, .choice = choice, .json = json, .histories.arena = session->arena};
+    struct arena arena = {0};
     struct thread_list all = query_threads(session->ledger, session->arena, 0), wanted = {0};
     ARRAY_EACH (thread, &session->marks.threads)
         if (choice->mark)
             ARRAY_PUSH(session->arena, &all)->key = (*thread)->key;
     all = join_aliases(session, all);
     ARRAY_EACH (row, &all) {
-        if (!is_wanted(session->arena, &listing, row))
-            continue;
-        *ARRAY_PUSH(session->arena, &wanted) = *row;
-        int width = (int)strlen(short_name(session->arena, row));
-        if (width > listing.name_width)
-            listing.name_width = width < MAX_NAME_WIDTH ? width : MAX_NAME_WIDTH;
+        if (is_candidate(session, &arena, choice, row))
+            *ARRAY_PUSH(session->arena, &wanted) = *row;
+        arena_free(&arena);
     }
     if (wanted.count)
         qsort(wanted.items, wanted.count, sizeof *wanted.items, latest_first);
 
-    struct arena arena = {0};
     printf("%s", json ? "[" : "");
     ARRAY_EACH (row, &wanted) {
         list_thread(&arena, &listing, row);
         arena_free(&arena);
     }
-    printf("%s", json ? "]\n" : "");
-    if (listing.printed == 0 && !json && output_is_terminal())
-        printf("No threads.\n");
+    if (listing.lines.count)
+        print_table(&listing);
+    print_list_end(listing.count, "No threads.", json);
 }

@@ -16,7 +16,7 @@ enum { MAX_GIST = 300 };
 
 /* The copies that make one passage, by date. */
 struct copy_group {
-    ARRAY_OF(const struct copy *) copies;
+    struct copy_list copies;
     bool is_reopening;
     bool is_retold; /* its text is that of an earlier opening */
 };
@@ -118,8 +118,10 @@ static void add_extras(struct arena *arena, struct passage *passage, const struc
     struct span texts = copy->public_text, paths = copy->paths;
     span_take_until(&texts, NOTICE_SEPARATOR);
     span_take_until(&paths, NOTICE_SEPARATOR);
-    while (texts.len) {
-        struct remark remark = {.path = span_take_until(&paths, NOTICE_SEPARATOR),
+    for (size_t part = 1; texts.len; part++) {
+        struct remark remark = {.copy = copy->id,
+                                .part = part,
+                                .path = span_take_until(&paths, NOTICE_SEPARATOR),
                                 .text = span_take_until(&texts, NOTICE_SEPARATOR)};
         uint64_t words = digest_add(0, notice_words(arena, remark.text));
         const struct copy *teller = table_get(taken, words);
@@ -132,13 +134,15 @@ static void add_extras(struct arena *arena, struct passage *passage, const struc
 
 static struct passage passage_of(struct arena *arena, const struct copy_group *group)
 {
-    struct passage passage = {.first = group->copies.items[0], .is_reopening = group->is_reopening};
+    struct passage passage = {.first = group->copies.items[0],
+                              .copies = group->copies,
+                              .is_reopening = group->is_reopening};
     if (group->is_retold)
         return passage;
     const struct copy *latest = latest_wording(group);
     passage.date = latest->date;
     struct span texts = latest->public_text;
-    struct remark remark = {.text = span_take_until(&texts, NOTICE_SEPARATOR)};
+    struct remark remark = {.copy = latest->id, .text = span_take_until(&texts, NOTICE_SEPARATOR)};
     ARRAY_EACH (copy, &group->copies) {
         struct span paths = (*copy)->paths;
         remark.path = remark.path.len ? remark.path : span_take_until(&paths, NOTICE_SEPARATOR);
@@ -154,8 +158,9 @@ static struct passage passage_of(struct arena *arena, const struct copy_group *g
     return passage;
 }
 
-static bool is_report(const struct config *config, const struct copy *copy)
+bool passage_is_report(const struct config *config, const struct passage *passage)
 {
+    const struct copy *copy = passage->first;
     return post_is_in_conversation(copy->post, copy->event, copy->extras_digest) &&
            config_is_bot(config, copy->actor);
 }
@@ -177,14 +182,23 @@ struct report {
     struct report_kind kind;
 };
 
-/* Leaves only the newest of each robot and kind with a `first`. */
-static void drop_earlier_reports(struct arena *arena, const struct config *config,
-                                 const struct transcript *all)
+/* Drops the passages that have been left without a `first`. */
+static void close_gaps(struct transcript *all)
+{
+    size_t kept = 0;
+    ARRAY_EACH (passage, all)
+        if (passage->first)
+            all->items[kept++] = *passage;
+    all->count = kept;
+}
+
+void transcript_drop_earlier_reports(struct arena *arena, struct transcript *all,
+                                     const struct config *config)
 {
     ARRAY_OF(struct passage *) reports = {0};
     ARRAY_OF(struct report) kept = {0};
     ARRAY_EACH (passage, all)
-        if (is_report(config, passage->first))
+        if (passage_is_report(config, passage))
             *ARRAY_PUSH(arena, &reports) = passage;
     if (reports.count)
         qsort(reports.items, reports.count, sizeof(struct passage *), newest_first);
@@ -202,6 +216,23 @@ static void drop_earlier_reports(struct arena *arena, const struct config *confi
         if (passage->first)
             *ARRAY_PUSH(arena, &kept) = (struct report){.passage = passage, .kind = kind};
     }
+    close_gaps(all);
+}
+
+void transcript_keep_new(struct transcript *all, const struct config *config,
+                         const struct thread *thread)
+{
+    bool is_before_mine = false;
+    for (size_t i = all->count; i-- > 0;) {
+        struct passage *passage = &all->items[i];
+        const struct copy *first = passage->first;
+        bool is_post = event_is_writing(first->event) && !first->is_edit && !passage->is_removed &&
+                       !passage->is_reopening;
+        is_before_mine |= is_post && config_is_me(config, first->actor);
+        if (is_before_mine || first->serial < thread->done || first->date < thread->done_date)
+            passage->first = NULL;
+    }
+    close_gaps(all);
 }
 
 static int by_date(const void *a, const void *b)
@@ -212,22 +243,48 @@ static int by_date(const void *a, const void *b)
     return (left->serial > right->serial) - (left->serial < right->serial);
 }
 
-struct transcript transcript_of(struct arena *arena, const struct config *config,
-                                struct copies *copies)
+void copies_sort_by_date(struct copies *copies)
 {
-    struct grouping grouping = {.arena = arena, .by_post = {arena}};
-    struct transcript all = {0}, kept = {0};
     if (copies->count)
         qsort(copies->items, copies->count, sizeof *copies->items, by_date);
+}
+
+struct transcript transcript_of(struct arena *arena, struct copies *copies)
+{
+    struct grouping grouping = {.arena = arena, .by_post = {.arena = arena}};
+    struct transcript all = {0};
+    copies_sort_by_date(copies);
     ARRAY_EACH (copy, copies)
         add_copy(&grouping, copy);
     ARRAY_EACH (group, &grouping.groups)
         *ARRAY_PUSH(arena, &all) = passage_of(arena, *group);
-    drop_earlier_reports(arena, config, &all);
-    ARRAY_EACH (passage, &all)
-        if (passage->first)
-            *ARRAY_PUSH(arena, &kept) = *passage;
-    return kept;
+    return all;
+}
+
+const struct notice *notice_of_copy(struct arena *arena, const struct copy *copy,
+                                    const struct thread *thread)
+{
+    struct notice *notice = arena_alloc(arena, sizeof *notice);
+    *notice = (struct notice){.source = copy->source,
+                              .key = copy->key,
+                              .type = thread->type,
+                              .event = copy->event,
+                              .actor = copy->actor,
+                              .post = copy->post,
+                              .date = copy->date,
+                              .id = copy->id,
+                              .is_edit = copy->is_edit,
+                              .url = "",
+                              .comment = "",
+                              .title = "",
+                              .list = "",
+                              .message_id = "",
+                              .reason = ""};
+    if (copy->public_text.len)
+        notice_restore(arena, notice, copy->public_text, copy->paths);
+    if (copy->paths.len)
+        notice->paths = names_split(arena, arena_string(arena, copy->paths), NOTICE_SEPARATOR);
+    return notice;
 }
 
 static int is_no_space(int c)

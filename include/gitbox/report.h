@@ -5,6 +5,7 @@
 #define GITBOX_REPORT_H
 
 #include "gitbox/report/output.h"
+#include "gitbox/rules/query.h"
 
 /* Opens the ledger for reading, if the message is a notice. */
 void report_explanation(struct session *session, struct spool *message, bool json);
@@ -12,17 +13,36 @@ void report_explanation(struct session *session, struct spool *message, bool jso
 /* False, and nothing is printed, if the ledger has no text of the post. */
 bool report_history(struct session *session, const struct link *link, const char *post, bool json);
 
+struct view {
+    bool is_whole; /* with all that robots have written */
+    bool only_new; /* since the user's latest post or `done` */
+    bool json;
+};
+
 /* False, and nothing is printed, if the ledger has no mail of the thread. */
-bool report_thread(struct session *session, const struct thread_key *key, bool json);
+bool report_thread(struct session *session, const struct thread_key *key, struct view view);
 
 struct thread_choice {
-    time_t since;
+    time_t since;     /* of the last mail; or of the end, if `state` is a finished one */
     const char *repo; /* or NULL */
     bool only_mine;
+    bool only_done;                     /* marked so, and not waiting for the user again */
+    const struct where *where, *unless; /* or NULL; the session's `needs` must have theirs */
     enum state state; /* STATE_UNKNOWN for any. A thread that is not known to have ended is open. */
     enum mark mark;   /* if set, the threads that have it, be they in the ledger or not */
 };
 void report_threads(struct session *session, const struct thread_choice *choice, bool json);
+
+struct search {
+    const struct pattern *pattern; /* from pattern_compile_search() */
+    time_t since;
+    const char *repo;   /* or NULL */
+    bool reads_mailbox; /* for the texts that the ledger has shed; otherwise it warns of them */
+};
+void report_search(struct session *session, const struct search *search, bool json);
+
+/* The threads that have this number. Unless that is exactly one, it complains and lists them. */
+struct thread_keys report_numbered_threads(struct session *session, int64_t number);
 
 /* Warns if the ledger knows other threads but not this one, and names the nearest. */
 void report_unknown_thread(struct session *session, const struct thread_key *key);

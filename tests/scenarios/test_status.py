@@ -225,10 +225,10 @@ alice opened this, 2023-11-14 22:13
 
     Please.
 
-bob commented, 2023-11-14 22:14 (edited)
+bob commented, 2023-11-14 22:14 (edited)  URL#issuecomment-1
     It leaks a socket.
 
-bob reviewed, 2023-11-14 22:16
+bob reviewed, 2023-11-14 22:16  URL#discussion_r3
   src/main.c
     Why?
 
@@ -238,14 +238,14 @@ bob reviewed, 2023-11-14 22:16
   src/main.c
     Ditto.
 
-bob reviewed, 2023-11-14 22:16
+bob reviewed, 2023-11-14 22:16  URL#discussion_r9
   README
     Typo.
 
-ci[bot] commented, 2023-11-14 22:17 (1 earlier report left out)
+ci[bot] commented, 2023-11-14 22:17 (1 earlier report left out)  URL#issuecomment-4
     Passed.
 
-alice commented, 2023-11-14 22:19 (removed)
+alice commented, 2023-11-14 22:19 (removed)  URL#issuecomment-5
     Oops.
 
 carol closed this, 2023-11-14 22:20
@@ -253,7 +253,7 @@ carol closed this, 2023-11-14 22:20
 Reopened, 2023-11-14 22:21
 
 carol merged this, 2023-11-14 22:22
-"""
+""".replace("URL", link())
 
 
 @pytest.mark.parametrize("order", [1, -1])

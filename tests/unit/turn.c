@@ -226,7 +226,9 @@ static struct transcript transcript(void)
 {
     struct copies copies = ledger_copies(world.session.ledger, scratch, key_of("kite#7"));
     ledger_read_texts(world.session.ledger, scratch, &copies);
-    return transcript_of(scratch, world.session.config, &copies);
+    struct transcript all = transcript_of(scratch, &copies);
+    transcript_drop_earlier_reports(scratch, &all, world.session.config);
+    return all;
 }
 
 static void a_transcript_has_each_post_once(void **state)

@@ -13,6 +13,21 @@ struct thread_keys {
  * comes once for each name of its repository. */
 struct thread_keys query_active_threads(struct ledger *ledger, struct arena *arena, time_t since);
 
+/* These too come once for each name. */
+struct thread_keys query_threads_by_number(struct ledger *ledger, struct arena *arena,
+                                           int64_t number);
+
+/* The threads in which a copy since a time has a `public_text` that passes a test; and those in
+ * which one has lost its text to a limit on the ledger's size. */
+struct text_test {
+    bool (*accepts)(struct span text, const void *context);
+    const void *context;
+};
+struct thread_keys query_threads_by_text(struct ledger *ledger, struct arena *arena, time_t since,
+                                         struct text_test test);
+struct thread_keys query_threads_lacking_text(struct ledger *ledger, struct arena *arena,
+                                              time_t since);
+
 bool query_has_threads(struct ledger *ledger);
 
 /* The folders in which we have put mail. */
@@ -22,6 +37,11 @@ struct names query_own_folders(struct ledger *ledger, struct arena *arena);
  * time: of the others nobody asks whom they involve. */
 struct thread query_recent_thread(struct ledger *ledger, struct arena *arena,
                                   const struct thread_key *key, time_t since);
+
+/* A thread with its facts and timeline. A repository's history takes as long to read as it has
+ * threads, so it is kept in `histories` for the next call. */
+struct thread query_whole_thread(struct ledger *ledger, struct arena *arena,
+                                 const struct thread_key *key, struct table *histories);
 
 /* A thread under one name of its repository. */
 struct thread_row {
@@ -69,7 +89,7 @@ struct tallies query_causes(struct ledger *ledger, struct arena *arena, time_t s
 /* All the copies that share a Message-ID. */
 struct tagged {
     const char *message_id;
-    const char *tags; /* with spaces between, and with repeats */
+    const char *tags;        /* with spaces between, and with repeats */
     const char *former_tags; /* likewise: those that the rules once gave */
     int64_t copies, folded;
 };

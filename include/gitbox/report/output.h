@@ -54,6 +54,9 @@ const char *age_in_brief(struct arena *arena, time_t seconds);
 /* Prints words from column `indent` on, wrapped to the terminal, and ends the line. */
 void print_wrapped(const char *text, size_t indent);
 
+/* The same after `margin` has been printed, with which each further line starts too. */
+void print_wrapped_at(const char *text, const char *margin);
+
 /* "1 mail", "2 mails" */
 const char *counted(struct arena *arena, int64_t count, const char *noun);
 
@@ -63,9 +66,12 @@ void tallies_sort(struct tallies *tallies);
 /* Prints and releases a JSON value, which may be NULL for want of memory. */
 void print_json(json_t *value, const char *after);
 
-/* The same for one of an array that is too long to hold, after `before` others. The brackets are
- * the caller's to print. */
+/* The same for one of an array that is too long to hold, after `before` others. The opening
+ * bracket is the caller's to print. */
 void print_json_item(json_t *value, size_t before);
+
+/* Ends such an array; or for text, tells a terminal that the list has `nothing`. */
+void print_list_end(size_t count, const char *nothing, bool json);
 
 /* An object of `fields`, which end with a NULL name. It takes their values over. */
 struct field {
@@ -91,6 +97,10 @@ const char *step_in_full(struct arena *arena, const struct session *session,
 
 /* threads.c: query_threads(), with each once under its repository's name after aliases. */
 struct thread_list threads_after_aliases(struct session *session, time_t since);
+
+/* threads.c: each thread once, after aliases, and only those of `repo` unless that is NULL. */
+struct thread_keys threads_resolve(struct session *session, struct thread_keys keys,
+                                   const char *repo);
 
 /* worddiff.c: `after`, with [-removed-] and {+added+} words. */
 const char *word_diff(struct arena *arena, const char *before, const char *after, bool colour);

@@ -93,9 +93,13 @@ int run_show(struct invocation *call)
     if (status != EX_OK)
         return status;
     const struct thread_key *key = &targets.items->link.key;
+    const struct view view = {.is_whole = call->option[OPT_ALL],
+                              .only_new = call->option[OPT_NEW],
+                              .json = call->option[OPT_JSON]};
+    session_set_timeout(session, ANSWER_SECONDS);
     session_read_ledger(call->session);
     struct pager pager = call->option[OPT_JSON] ? (struct pager){.terminal = -1} : pager_begin();
-    if (!report_thread(session, key, call->option[OPT_JSON]))
+    if (!report_thread(session, key, view))
         return unknown_thread(call, key);
     session_close(session);
     return pager_end(&pager);
@@ -135,6 +139,8 @@ static int mark_all_done(struct invocation *call, const struct targets *targets)
 
 int run_done(struct invocation *call)
 {
+    if (call->option[OPT_LIST] || call->option[OPT_JSON])
+        return cli_list_done(call);
     struct targets targets = {0};
     int status = cli_read_targets(call, &targets);
     if (status != EX_OK)

@@ -20,7 +20,8 @@ def parts_for(program: Path, other: Path | None,
     return {"filter": delivery.ordinary_mail, "deliver": delivery.notices, "aged": delivery.aged,
             "sizes": delivery.sizes, "bulk": bulk.mailboxes, "growth": growth.one_thread,
             "collapse": bulk.collapse, "imap": imap.hosted, "status": reading.reports,
-            "refile": reading.refiling, "idle": partial(reading.nothing_new, size), **compared}
+            "refile": reading.refiling, "search": partial(reading.searching, size),
+            "idle": partial(reading.nothing_new, size), **compared}
 
 
 def main() -> None:
@@ -35,7 +36,7 @@ def main() -> None:
     parser.add_argument("--against", type=Path, metavar="DIR",
                         help="a second build; adds the part `against`, which compares with it")
     parser.add_argument("--size", type=int, default=100_000,
-                        help="the messages in a mailbox, for the parts `against` and `idle`")
+                        help="the messages in a mailbox, for `against`, `search` and `idle`")
     options = parser.parse_args()
     other = options.against and options.against.resolve() / "gitbox-filter"
     if other and not shutil.which(other):

@@ -63,6 +63,19 @@ def reports(mails: list[bytes], peers: Path) -> None:
                   "target 0.1")
 
 
+def searching(size: int, mails: list[bytes], peers: Path) -> None:
+    """The ledger has the text of every mail. The patterns go from rare to common."""
+    with scratch_homes(1) as (home,):
+        fill_inbox(home, mails, size)
+        home.run("sweep", "--yes")
+        for pattern in ("no such words", "checksum", r"\bCVE-\d+", "LGTM", "the"):
+            search = Contender("search", home, [PROGRAM, "search", pattern])
+            race([search], [b""] * 5)
+            found = home.text("search", pattern).count("\n")
+            print(f"search for {pattern!r} in {size:,} mails, {found:,} found:",
+                  f"{statistics.median(search.seconds):.3f} s, target 1", flush=True)
+
+
 def nothing_new(size: int, mails: list[bytes], peers: Path) -> None:
     """`status` must look at the mailbox too. The first run after the sweep does not count."""
     with scratch_homes(1) as (home,):

@@ -1,12 +1,14 @@
 """The manual, the completions and the cookbook say what the program does."""
 import re
+import shlex
 import subprocess
+import time
 
 import pytest
 
 from support.home import FOLDED, PROGRAM, SOURCE
 from support.hosts import Dovecot, Procmail, need
-from support.mails import comment, ended, github, opened, ordinary, removal, review
+from support.mails import T0, comment, ended, github, opened, ordinary, removal, review
 
 DOCS = SOURCE / "docs"
 
@@ -48,7 +50,8 @@ def blocks(text, language=""):
             if kind == language]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/rules.md", "docs/imap.md", "docs/forges.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/rules.md", "docs/imap.md", "docs/forges.md",
+                                  "docs/cookbook.md"])
 def test_configurations_in_the_manual_load(home, page):
     examples = blocks((SOURCE / page).read_text(), "conf")
     assert examples
@@ -77,7 +80,9 @@ def test_links_lead_somewhere():
 
 @pytest.mark.parametrize("line, completion", [
     ("swe", "sweep"), ("sweep --dr", "--dry-run"), ("init --preset rev", "reviewer"),
-    ("wat", "watch"), ("init --pass", "--password-command"), ("init --sources ge", "gerrit")])
+    ("wat", "watch"), ("init --pass", "--password-command"), ("init --sources ge", "gerrit"),
+    ("sea", "search"), ("sweep --res", "--restore"), ("threads --wh", "--where"),
+    ("done --li", "--list"), ("help sea", "search")])
 def test_bash_completion(line, completion):
     need("bash")
     script = (f". {SOURCE}/contrib/completions/gitbox-filter; COMP_WORDS=(x {line});"
@@ -94,8 +99,18 @@ def test_zsh_completion(line, completion):
     assert f"\n{completion}" in subprocess.check_output(["zsh", "-fc", script], text=True)
 
 
+@pytest.mark.parametrize("script", ["gitbox-filter", "_gitbox-filter"])
+def test_the_completions_have_each_condition_that_where_takes(home, script):
+    text = (SOURCE / "contrib/completions" / script).read_text()
+    offered = re.findall(r"\w+", re.search(r"(?s)actor .* verdict", text)[0])
+    assert offered == sorted(
+        key for key in keys("conditions.c", "condition_keys")
+        if "for rules only" not in home.run("threads", "--where", f"{key} = 1", status=None).err)
+
+
 COOKBOOK = dict(section.split("\n", 1)
                 for section in (DOCS / "cookbook.md").read_text().split("\n## ")[1:])
+QUESTIONS = re.findall(r"(?m)^# (.*)\ngitbox-filter (.*)", COOKBOOK.pop("Prepare a release"))
 FORWARDING = "Send some mail to another address"
 KITE = ".GitBox.kite"
 
@@ -158,6 +173,41 @@ def test_the_cookbook(home, wish):
         home.sweep("--refile")
     assert [" ".join(filter(None, [s.dir, s.flags, s.headers.get("Tags")]))
             for s in map(home.find, mails)] == expected
+
+
+# The threads that answer each of a release manager's questions.
+ANSWERS = {
+    "What is ready to merge?": [2],
+    "What fails its checks?": [3],
+    "What has been idle for a month?": [1],
+    "What has no reviewer yet?": [1, 3, 4],
+    "What have newcomers sent?": [4],
+    "What was merged in the last quarter?": [5],
+}
+
+
+@pytest.mark.parametrize("question, command", QUESTIONS)
+def test_a_release_managers_questions(home, question, command):
+    def ago(days):
+        return int(time.time()) - T0 - days * 24 * 3600
+    assert len(QUESTIONS) == len(ANSWERS)
+    home.deliver(opened(at=ago(200), number=1),
+                 opened(at=ago(9), number=2), comment("LGTM", ago(8), 1, "bob", number=2),
+                 opened(at=ago(9), number=3),
+                 comment("-1 overall", ago(8), 2, "tez-yetus", number=3),
+                 opened(at=ago(9), actor="dan", number=4),
+                 opened(at=ago(150), number=5), ended(at=ago(80), number=5),
+                 ended(at=ago(100), number=6), comment("Thanks.", ago(1), 3, number=6))
+    found = [int(thread["thread"].split("#")[1]) for thread in home.json(*shlex.split(command))]
+    assert sorted(found) == ANSWERS[question]
+
+
+@pytest.mark.parametrize("command", re.findall(
+    r"(?m)^gitbox-filter .*", "".join(blocks((DOCS / "status.md").read_text(), "sh"))))
+def test_the_examples_of_the_status_page_run(home, command):
+    home.configure('me = "me";')
+    home.deliver(opened(at=int(time.time()) - T0), comment("@me, a socket leaks?", 5))
+    assert home.run(*shlex.split(command.split(" # ")[0])[1:]).err == ""
 
 
 @pytest.mark.parametrize("host", ["procmail", "sieve"])

@@ -25,4 +25,5 @@ libgitbox_a_SOURCES += \
 	rules/trust.c \
 	rules/turn.c \
 	rules/value.c \
-	rules/warnings.c
+	rules/warnings.c \
+	rules/where.c

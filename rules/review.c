@@ -111,26 +111,26 @@ bool review_is_by_newcomer(const struct thread *thread, int64_t number)
     return opened - history->since >= KNOWN_LONG_ENOUGH && (!first || *first >= number);
 }
 
-static struct finding find_pattern(const struct group *row, enum vote vote, struct span text)
+static struct stated_vote find_pattern(const struct group *row, enum vote vote, struct span text)
 {
     struct allowance allowance = {.milliseconds = REPORT_MILLISECONDS};
     ARRAY_EACH (value, &group_entry(row, vote_names[vote])->values)
         if (pattern_match(value->pattern, text, &allowance) == MATCH_YES)
-            return (struct finding){.vote = vote, .words = value->text};
-    return (struct finding){0};
+            return (struct stated_vote){.vote = vote, .words = value->text};
+    return (struct stated_vote){0};
 }
 
-static struct finding find_result(const struct config *config, const struct notice *notice)
+static struct stated_vote find_result(const struct config *config, const struct notice *notice)
 {
-    struct finding finding = {0};
+    struct stated_vote stated = {0};
     if (notice->event != EVENT_COMMENT || notice->is_removal || !notice->text.len)
-        return finding;
+        return stated;
     ARRAY_EACH (row, &config->reports->values)
         ARRAY_EACH (actor, &group_entry(&row->group, "actor")->values)
-            for (enum vote vote = VOTE_FAIL; vote >= VOTE_PASS && !finding.vote; vote--)
+            for (enum vote vote = VOTE_FAIL; vote >= VOTE_PASS && !stated.vote; vote--)
                 if (person_matches(actor->text, notice->actor))
-                    finding = find_pattern(&row->group, vote, notice->text);
-    return finding;
+                    stated = find_pattern(&row->group, vote, notice->text);
+    return stated;
 }
 
 void review_add_result(struct arena *arena, const struct config *config,
@@ -145,14 +145,13 @@ void review_add_result(struct arena *arena, const struct config *config,
     thread_add_vote(arena, told, notice, vote);
 }
 
-struct finding review_finding_of(const struct config *config, const struct thread *thread,
-                                 const struct notice *notice)
+struct stated_vote review_stated_vote(const struct config *config, const struct thread *thread,
+                                      const struct notice *notice)
 {
-    struct finding finding = find_result(config, notice);
-    finding = finding.vote ? finding : notice->remarks.finding;
+    struct stated_vote stated = find_result(config, notice);
+    stated = stated.vote ? stated : notice->remarks.stated;
     bool is_robot = config_is_bot(config, notice->actor);
-    bool counts = finding.vote >= VOTE_PASS
-                      ? is_robot
-                      : !is_robot && !person_is(notice->actor, thread->author);
-    return counts ? finding : (struct finding){0};
+    bool counts = stated.vote >= VOTE_PASS ? is_robot
+                                           : !is_robot && !person_is(notice->actor, thread->author);
+    return counts ? stated : (struct stated_vote){0};
 }

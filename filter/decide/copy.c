@@ -41,19 +41,19 @@ bool cause_is_wish(enum cause cause)
 
 bool copy_is_displaced(const struct copy *copy)
 {
-    return copy->covered != CAUSE_NONE && copy->covered != CAUSE_REPEAT;
+    return copy->standing != CAUSE_NONE && copy->standing != CAUSE_REPEAT;
 }
 
 bool copy_stands_in(const struct copy *copy)
 {
-    return verdict_is_repeat(copy->verdict) && !copy->covered;
+    return verdict_is_repeat(copy->verdict) && !copy->standing;
 }
 
 bool copy_stays_folded(const struct copy *copy)
 {
     enum cause folded = copy->filing.folded;
     /* A copy loses its cover when that is withdrawn. */
-    return folded && !cause_is_wish(folded) && folded != CAUSE_FOUND_FOLDED && copy->covered;
+    return folded && !cause_is_wish(folded) && folded != CAUSE_FOUND_FOLDED && copy->standing;
 }
 
 bool copy_is_settled(const struct copy *copy)
@@ -73,7 +73,7 @@ bool copy_shares_name(const struct copy *copy, const struct copies *others)
     return false;
 }
 
-const char *ground_explain(enum ground row)
+const char *ground_explain(enum ground ground)
 {
     static const char *const sentences[] = {
         [GROUND_RESENT] = "this very message has been delivered before",
@@ -90,7 +90,7 @@ const char *ground_explain(enum ground row)
         [GROUND_UNREADABLE] = "it has no plain text to compare, so it is never folded",
         [GROUND_DISCARDED] = "it was first found thrown away, so it stands for no other mail",
     };
-    return sentences[row];
+    return sentences[ground];
 }
 
 const char *cause_explain(enum cause cause)

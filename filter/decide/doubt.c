@@ -44,7 +44,8 @@ static enum answer answer_of(const struct config *config, const struct notice *n
 static const char *domain_of_host(const char *host)
 {
     const char *parent = strchr(host, '.');
-    return parent && strchr(parent + 1, '.') && strlen(parent) > strlen(".com.au") ? parent + 1 : host;
+    return parent && strchr(parent + 1, '.') && strlen(parent) > strlen(".com.au") ? parent + 1
+                                                                                   : host;
 }
 
 static const char *domain_to_add(const struct route *route, enum doubt_cause cause)
@@ -66,7 +67,8 @@ static enum doubt_cause find_cause(const enum answer *answers, const struct rout
         bool is_established =
             cause == before || (history->notices && history->agreeing[cause] == history->notices);
         /* Anyone who can post to the list can add a field, whatever the route says. */
-        if (!is_established || answers[cause] == ANSWER_SILENT || (is_decided && cause != DOUBT_FROM))
+        if (!is_established || answers[cause] == ANSWER_SILENT ||
+            (is_decided && cause != DOUBT_FROM))
             continue;
         if (answers[cause] == ANSWER_DISAGREES)
             return cause;
@@ -87,7 +89,8 @@ struct doubt doubt_judge(struct arena *arena, const struct config *config,
     enum answer answers[DOUBT_JUNK] = {0};
     for (enum doubt_cause cause = DOUBT_AUTHENTICATION; cause < DOUBT_JUNK; cause++)
         answers[cause] = answer_of(config, notice, route, cause);
-    struct doubt doubt = {.cause = find_cause(answers, history, before), .domain = "", .history = *history};
+    struct doubt doubt = {
+        .cause = find_cause(answers, history, before), .domain = "", .history = *history};
     if (doubt.cause)
         doubt.domain = arena_copy(arena, domain_to_add(route, doubt.cause));
     /* Old mail says nothing of how mail comes now. */
@@ -105,7 +108,8 @@ const char *doubt_explain(struct arena *arena, const struct doubt *doubt)
 {
     static const char *const sentences[] = {
         [DOUBT_NONE] = "",
-        [DOUBT_AUTHENTICATION] = "its authentication has no SPF or DKIM pass for the sender's domain",
+        [DOUBT_AUTHENTICATION] =
+            "its authentication has no SPF or DKIM pass for the sender's domain",
         [DOUBT_RELAY] = "the relay that handed it to your server is not the sender's",
         [DOUBT_ENVELOPE] = "its envelope, in Return-Path, is not the sender's",
         [DOUBT_FROM] = "its From is not the sender's own",
@@ -114,7 +118,10 @@ const char *doubt_explain(struct arena *arena, const struct doubt *doubt)
         return "you have moved it to the junk, which withdraws it";
     const char *remedy =
         *doubt->domain
-            ? arena_printf(arena, ". If it is real, add \"%s\" to the setting `forwarders`, and sweep", doubt->domain)
+            ? arena_printf(arena,
+                           ". If it is real, add \"%s\" to the setting `forwarders`, and sweep",
+                           doubt->domain)
             : "";
-    return arena_printf(arena, "%s, unlike in this repository's other mail%s", sentences[doubt->cause], remedy);
+    return arena_printf(arena, "%s, unlike in this repository's other mail%s",
+                        sentences[doubt->cause], remedy);
 }

@@ -50,7 +50,7 @@ enum relation finding_relation(struct arena *arena, const struct policy *policy,
 
 bool finding_revives(const struct copy *copy, const struct found *found)
 {
-    return copy->row == GROUND_DISCARDED && !found_is_discarded(found);
+    return copy->ground == GROUND_DISCARDED && !found_is_discarded(found);
 }
 
 /* A folder that has gone was renamed, rather than emptied by hand, unless its mail is now where the

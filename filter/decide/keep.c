@@ -5,12 +5,12 @@
 
 bool keep_follows_cover(const struct config *config, const struct copy *copy)
 {
-    return copy->covered && copy->cover && (copy->covered != CAUSE_OUTDATED || config->has_keep);
+    return copy->standing && copy->cover && (copy->standing != CAUSE_OUTDATED || config->has_keep);
 }
 
 bool plan_needs_conversation(const struct plan *plan)
 {
-    return plan->outcome.keep_latest && !plan->wanted.wish && !plan->judgement.covered &&
+    return plan->outcome.keep_latest && !plan->wanted.wish && !plan->judgement.standing &&
            !verdict_is_repeat(plan->judgement.verdict) &&
            post_is_in_conversation(plan->notice->comment, plan->notice->event,
                                    plan->notice->extras.count);
@@ -28,7 +28,7 @@ static bool is_newer(const struct copy *copy, const struct copy *than)
 static bool can_outdate(const struct copy *copy)
 {
     enum cause folded = copy->filing.folded;
-    return !verdict_is_repeat(copy->verdict) && copy->row != GROUND_DISCARDED &&
+    return !verdict_is_repeat(copy->verdict) && copy->ground != GROUND_DISCARDED &&
            (!folded || folded == CAUSE_OUTDATED);
 }
 
@@ -52,7 +52,7 @@ void plan_keep(struct arena *arena, struct plan *plan, const struct copies *conv
 
 void keep_check_cover(struct arena *arena, struct plan *plan, const struct cover *cover)
 {
-    if (plan->judgement.covered != CAUSE_OUTDATED || !cover->copy)
+    if (plan->judgement.standing != CAUSE_OUTDATED || !cover->copy)
         return;
     /* An alias that joined the two threads may have been removed. */
     const char *its_thread = config_thread_name(arena, plan->policy->config, &cover->copy->key);
@@ -90,9 +90,9 @@ void keep_check_rules(struct arena *arena, struct plan *plan, const struct found
 {
     const struct outcome *outcome = &plan->outcome;
     bool applies =
-        plan->judgement.covered &&
+        plan->judgement.standing &&
         (outcome->keep_latest || (!outcome->in_doubt && cover_is_kept(arena, plan, cover)));
-    bool is_outdated = plan->judgement.covered == CAUSE_OUTDATED;
+    bool is_outdated = plan->judgement.standing == CAUSE_OUTDATED;
     if (applies && is_outdated && is_unread_and_mentions_me(plan, found))
         applies = cover->copy &&
                   report_kinds_are_alike(plan->copy.actor, plan->notice->kind, cover->copy->kind);

@@ -22,7 +22,7 @@ static struct copy new_copy(const struct notice *notice, const struct judgement 
         .words_digest = digest_of(notice->words),
         .words_length = notice->words.len,
         .verdict = judgement->verdict,
-        .row = judgement->row,
+        .ground = judgement->ground,
         .revision = judgement->revision,
         .supersedes = "",
         .tags = "",
@@ -35,14 +35,14 @@ static struct copy new_copy(const struct notice *notice, const struct judgement 
 
 void plan_set_cover(struct plan *plan, enum cause cause, uint64_t cover)
 {
-    plan->wanted.covered = plan->copy.covered = plan->judgement.covered = cause;
+    plan->wanted.standing = plan->copy.standing = plan->judgement.standing = cause;
     plan->copy.cover = plan->judgement.cover = cover;
 }
 
 struct situation plan_situation(const struct plan *plan, const enum match *answers)
 {
     const struct policy *policy = plan->policy;
-    bool has_ledger = plan->judgement.row != GROUND_NO_LEDGER;
+    bool has_ledger = plan->judgement.ground != GROUND_NO_LEDGER;
     return (struct situation){
         .config = policy->config,
         .notice = plan->notice,
@@ -99,10 +99,10 @@ static struct plan begin_plan(struct arena *arena, const struct policy *policy,
     };
     plan.copy = plan.recall.seen && !twin ? *plan.recall.seen : new_copy(notice, &judgement);
     plan.copy.id = twin ? twin : notice->id;
-    plan_set_cover(&plan, judgement.covered, judgement.cover);
+    plan_set_cover(&plan, judgement.standing, judgement.cover);
     /* It goes on standing in until plan_rules() has seen its cover. */
     if (plan.recall.seen && !twin && copy_stands_in(plan.recall.seen))
-        plan.copy.covered = CAUSE_NONE;
+        plan.copy.standing = CAUSE_NONE;
     return plan;
 }
 
@@ -111,7 +111,7 @@ struct plan plan_judge(struct arena *arena, const struct policy *policy,
 {
     const struct copy *seen = recall ? recall->seen : NULL;
     INSIST(seen || !twin);
-    struct judgement judgement = {.verdict = VERDICT_NEW, .row = GROUND_NO_LEDGER};
+    struct judgement judgement = {.verdict = VERDICT_NEW, .ground = GROUND_NO_LEDGER};
     if (recall)
         judgement = twin ? judge_twin(seen) : judge(arena, notice, recall);
     if (seen && seen->filing.folded)
@@ -132,7 +132,7 @@ struct plan plan_judge_found(struct arena *arena, const struct policy *policy,
     plan.judgement.displaced.count = 0;
     if (!recall->seen && !verdict_is_repeat(plan.judgement.verdict)) {
         plan.judgement =
-            (struct judgement){.verdict = plan.judgement.verdict, .row = GROUND_DISCARDED};
+            (struct judgement){.verdict = plan.judgement.verdict, .ground = GROUND_DISCARDED};
         plan.copy = new_copy(notice, &plan.judgement);
     }
     return plan;
@@ -166,7 +166,7 @@ bool plan_needs_cover(const struct plan *plan, const struct cover *cover)
     if (copy_stays_folded(copy) && !plan->wanted.has_lost_cover)
         return plan->reach == REACH_CHECK;
     /* Then only to ask whether `keep` applies to that, if it does not to this. */
-    if (folded == CAUSE_OUTDATED && copy->covered == CAUSE_OUTDATED)
+    if (folded == CAUSE_OUTDATED && copy->standing == CAUSE_OUTDATED)
         return plan->wanted.by_rules && !plan->outcome.keep_latest;
     return cover->copy->text_digest == copy->text_digest ||
            !judge_is_restored(copy, &plan->recall.siblings);
@@ -215,7 +215,7 @@ static bool must_stand_in(const struct plan *plan, const struct cover *cover)
 {
     enum cause folded = plan->copy.filing.folded;
     struct cover judged = as_judged(plan, cover);
-    return plan->judgement.covered == CAUSE_REPEAT &&
+    return plan->judgement.standing == CAUSE_REPEAT &&
            (!folded || cause_is_wish(folded) || plan->wanted.has_lost_cover) &&
            !cover_holds(&plan->policy->folding, &plan->copy, CAUSE_REPEAT, &judged);
 }
@@ -261,7 +261,7 @@ static bool needs_rules(const struct plan *plan, const enum match *answers,
     bool has_given_up = false;
     for (size_t i = 0; i < plan->policy->config->patterns.count; i++)
         has_given_up |= answers[i] == MATCH_GAVE_UP;
-    return plan->copy.covered == CAUSE_OUTDATED && (!cover->is_kept || has_given_up);
+    return plan->copy.standing == CAUSE_OUTDATED && (!cover->is_kept || has_given_up);
 }
 
 void plan_rules(struct arena *arena, struct plan *plan, const enum match *answers,
@@ -278,7 +278,7 @@ void plan_rules(struct arena *arena, struct plan *plan, const enum match *answer
         return;
 
     struct situation situation = plan_situation(plan, answers);
-    bool is_repeat = judgement->covered == CAUSE_REPEAT;
+    bool is_repeat = judgement->standing == CAUSE_REPEAT;
     if (is_repeat && cover->copy)
         ask_in_covers_stead(arena, plan, situation, cover->copy);
     situation.stands_in =
@@ -289,10 +289,10 @@ void plan_rules(struct arena *arena, struct plan *plan, const enum match *answer
     want_outcome(arena, plan, &situation);
 
     if (is_repeat)
-        plan->copy.covered = situation.stands_in ? CAUSE_NONE : CAUSE_REPEAT;
+        plan->copy.standing = situation.stands_in ? CAUSE_NONE : CAUSE_REPEAT;
     /* A rule that names a folder for a repeat wants it shown, and one in doubt may. */
     if (is_repeat && (situation.stands_in || outcome->folder_by_rule || outcome->in_doubt))
-        plan->wanted.covered = CAUSE_NONE;
+        plan->wanted.standing = CAUSE_NONE;
     if (plan->wanted.wish)
         displace_only_earlier_wordings(judgement);
 }
@@ -301,7 +301,7 @@ void plan_settle(struct arena *arena, struct plan *plan, const struct found *fou
                  const struct cover *cover)
 {
     struct copy *copy = &plan->copy;
-    if (copy->covered == CAUSE_OUTDATED || copy->filing.folded == CAUSE_OUTDATED)
+    if (copy->standing == CAUSE_OUTDATED || copy->filing.folded == CAUSE_OUTDATED)
         keep_check_rules(arena, plan, found, cover);
     struct cover judged = as_judged(plan, cover);
     if (reach_limit(arena, plan, found))
@@ -351,7 +351,7 @@ struct fate plan_foresee(struct arena *arena, const struct situation *situation)
                                   .now = situation->now};
     const struct judgement judgement = {
         .verdict = situation->verdict,
-        .covered = verdict_is_repeat(situation->verdict) ? CAUSE_REPEAT : CAUSE_NONE};
+        .standing = verdict_is_repeat(situation->verdict) ? CAUSE_REPEAT : CAUSE_NONE};
     struct plan plan = begin_plan(arena, &policy, situation->notice,
                                   &(struct recall){.thread = *situation->thread}, judgement, 0);
     plan.mark = situation->muted ? MARK_MUTE : situation->followed ? MARK_FOLLOW : MARK_NONE;

@@ -22,7 +22,7 @@ bool reach_has_work_for(enum reach reach, const struct config *config, const str
     if (reach == REACH_CHECK)
         return filing->folded == CAUSE_REPEAT;
     if (reach == REACH_COVER)
-        return !filing->folded && (!copy->covered || keep_follows_cover(config, copy));
+        return !filing->folded && (!copy->standing || keep_follows_cover(config, copy));
     return !copy_is_settled(copy) && !filing->is_undone;
 }
 
@@ -128,7 +128,7 @@ static void limit_to_command(struct plan *plan, const struct found *found)
     bool forgets = policy->rebuilds && !found->untouched;
     /* Nothing remembers what a twin has been given, so it is given nothing. */
     if (plan->reach == REACH_COVER || !plan->is_recordable)
-        *wanted = (struct wanted){.covered = wanted->covered, .shares_name = wanted->shares_name};
+        *wanted = (struct wanted){.standing = wanted->standing, .shares_name = wanted->shares_name};
     wanted->noted = forgets ? wanted->labels : wanted->noted;
     wanted->may_be_unmarked = forgets && !policy->folding.folder;
     wanted->refile = plan->reach == REACH_FOLDERS;

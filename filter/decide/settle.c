@@ -28,17 +28,18 @@ bool is_in_sight(const struct folding *folding, const struct copy *copy, const s
            !lies_folded(folding, copy, found);
 }
 
-bool cover_holds(const struct folding *folding, const struct copy *copy, enum cause covered,
+bool cover_holds(const struct folding *folding, const struct copy *copy, enum cause standing,
                  const struct cover *cover)
 {
-    if (!covered || !cover->copy || !cover->found)
+    if (!standing || !cover->copy || !cover->found)
         return false;
     if (is_in_sight(folding, cover->copy, cover->found))
         return true;
     /* A wish to hide one mail extends to its repeats, but not to an earlier wording or to another
      * sender's copy, which the user may well want instead. */
-    return covered == CAUSE_REPEAT && copy->row != GROUND_OTHER_SENDER && cover->is_wished_away &&
-           !found_is_discarded(cover->found) && lies_folded(folding, cover->copy, cover->found);
+    return standing == CAUSE_REPEAT && copy->ground != GROUND_OTHER_SENDER &&
+           cover->is_wished_away && !found_is_discarded(cover->found) &&
+           lies_folded(folding, cover->copy, cover->found);
 }
 
 /* Whether a message is where the copy was put, so that it is ours to change. */
@@ -69,7 +70,7 @@ static bool is_own_cover(const struct settling *s)
 static bool is_covered(const struct settling *s)
 {
     const struct filing *filing = &s->copy->filing;
-    if (!cover_holds(s->folding, s->copy, s->wanted->covered, s->cover) || is_own_cover(s))
+    if (!cover_holds(s->folding, s->copy, s->wanted->standing, s->cover) || is_own_cover(s))
         return false;
     const char *home = filing->folded ? filing->origin : s->found->place.folder;
     return !s->wanted->is_readers || same(s->cover->found->place.folder, home);
@@ -93,13 +94,13 @@ static enum cause cause_to_hide(const struct settling *s)
     const struct wanted *wanted = s->wanted;
     enum cause was = s->copy->filing.folded;
     if (was == CAUSE_FOUND_FOLDED)
-        return wanted->wish ? wanted->wish : wanted->covered ? wanted->covered : was;
+        return wanted->wish ? wanted->wish : wanted->standing ? wanted->standing : was;
     if (stays_folded(s))
         return was;
     bool holds = is_covered(s);
-    if (wanted->wish && !(holds && wanted->covered == CAUSE_REPEAT))
+    if (wanted->wish && !(holds && wanted->standing == CAUSE_REPEAT))
         return wanted->wish;
-    return holds ? wanted->covered : CAUSE_NONE;
+    return holds ? wanted->standing : CAUSE_NONE;
 }
 
 static void give(struct arena *arena, struct step *step, const struct labels *labels)
@@ -261,7 +262,7 @@ struct steps settle(struct arena *arena, const struct folding *folding, const st
 
     enum cause was = copy->filing.folded;
     bool is_newly_covered =
-        cause && cause == wanted->covered && cause != was && was != CAUSE_FOUND_FOLDED;
+        cause && cause == wanted->standing && cause != was && was != CAUSE_FOUND_FOLDED;
     if (is_newly_covered && !wanted->may_be_unmarked) {
         struct step of_cover = inherit(&s, cause);
         own.needs_previous = !change_is_empty(&of_cover.change);

@@ -8,11 +8,11 @@
 
 enum { YEAR = 365 * 24 * 3600 };
 
-static struct judgement ruling(enum verdict verdict, enum ground row, const struct copy *earlier)
+static struct judgement ruling(enum verdict verdict, enum ground ground, const struct copy *earlier)
 {
-    struct judgement judgement = {.verdict = verdict, .row = row, .earlier = earlier};
+    struct judgement judgement = {.verdict = verdict, .ground = ground, .earlier = earlier};
     if (verdict_is_repeat(verdict)) {
-        judgement.covered = CAUSE_REPEAT;
+        judgement.standing = CAUSE_REPEAT;
         judgement.cover = earlier ? earlier->id : 0;
     }
     return judgement;
@@ -65,7 +65,7 @@ static uint64_t cover_for_repeats(const struct recall *recall, const struct copy
 {
     uint64_t cover = current->id;
     ARRAY_EACH (copy, &recall->siblings)
-        if (copy_stands_in(copy) && copy->row == GROUND_SAME_TEXT &&
+        if (copy_stands_in(copy) && copy->ground == GROUND_SAME_TEXT &&
             copy->text_digest == current->text_digest &&
             copy->extras_digest == current->extras_digest)
             cover = copy->id;
@@ -107,7 +107,7 @@ static void supersede_earlier(struct arena *arena, const struct notice *notice,
     struct dating own = recall->seen ? recall->seen->confirmed : dating_of(notice);
     ARRAY_EACH (copy, &recall->siblings)
         if (copy->id != notice->id && copy->source == notice->source &&
-            (copy->revision || copy_stands_in(copy)) && copy->covered != CAUSE_SUPERSEDED &&
+            (copy->revision || copy_stands_in(copy)) && copy->standing != CAUSE_SUPERSEDED &&
             !copy->extras_digest &&
             (!copy->text_digest ||
              (is_surely_before(copy->confirmed, own) && may_follow(recall->seen, copy))))
@@ -126,11 +126,11 @@ static struct judgement judge_within_sender(struct arena *arena, const struct no
         return ruling(VERDICT_NEW, GROUND_NO_ID, NULL);
     if (!current)
         return (struct judgement){
-            .verdict = VERDICT_NEW, .row = GROUND_UNKNOWN_COMMENT, .revision = 1};
+            .verdict = VERDICT_NEW, .ground = GROUND_UNKNOWN_COMMENT, .revision = 1};
     struct judgement judgement = compare(notice, current);
     if (judgement.verdict == VERDICT_REVISED)
         supersede_earlier(arena, notice, recall, &judgement);
-    else if (judgement.covered)
+    else if (judgement.standing)
         judgement.cover = cover_for_repeats(recall, current);
     return judgement;
 }
@@ -143,8 +143,8 @@ static bool says_all_of(struct span words, enum source lesser, uint64_t digest, 
 
 static bool is_shown(const struct copy *copy)
 {
-    return !copy->covered && !copy->filing.folded && !verdict_is_repeat(copy->verdict) &&
-           copy->row != GROUND_DISCARDED;
+    return !copy->standing && !copy->filing.folded && !verdict_is_repeat(copy->verdict) &&
+           copy->ground != GROUND_DISCARDED;
 }
 
 static bool makes_redundant(struct arena *arena, const struct copy *better,
@@ -157,7 +157,7 @@ static bool makes_redundant(struct arena *arena, const struct copy *better,
                                                        notice->source, digest, notice->words.len));
     /* A sender's first word on a comment may be a late echo of a wording that has been edited
      * since. An edit may not: it could be a return to that wording. */
-    return verdict == VERDICT_NEW && better->covered == CAUSE_SUPERSEDED &&
+    return verdict == VERDICT_NEW && better->standing == CAUSE_SUPERSEDED &&
            digest == better->words_digest;
 }
 
@@ -175,7 +175,7 @@ static void outrank_lesser(struct arena *arena, const struct notice *notice,
                            const struct recall *recall, struct judgement *judgement)
 {
     ARRAY_EACH (copy, &recall->siblings)
-        if (copy->source < notice->source && !copy->covered &&
+        if (copy->source < notice->source && !copy->standing &&
             !is_reopening(notice, recall, copy->source, copy->id) &&
             says_all_of(notice->words, copy->source, copy->words_digest, copy->words_length))
             displace(arena, judgement, copy, CAUSE_OUTRANKED);
@@ -200,14 +200,14 @@ static void judge_beside(struct arena *arena, const struct notice *notice,
     struct span own =
         recall->beside.count ? notice_public_text(arena, notice, SIZE_MAX) : span_of("");
     ARRAY_EACH (copy, &recall->beside) {
-        if (judgement->covered ||
+        if (judgement->standing ||
             (post_position(copy->post) < post_position(notice->post)) != is_review)
             continue;
         if (is_review && has_comment(arena, own, notice->twice_for, copy->words_digest))
             displace(arena, judgement, copy, CAUSE_OUTRANKED);
         if (!is_review && is_shown(copy) &&
             has_comment(arena, copy->public_text, notice->twice_for, digest_of(notice->words))) {
-            judgement->covered = CAUSE_OUTRANKED;
+            judgement->standing = CAUSE_OUTRANKED;
             judgement->cover = copy->id;
         }
     }
@@ -236,9 +236,9 @@ struct judgement judge_as_recorded(const struct notice *notice, const struct rec
 {
     const struct copy *seen = recall->seen, *current = current_copy(notice, recall);
     struct judgement judgement = {.verdict = seen->verdict,
-                                  .row = seen->row,
+                                  .ground = seen->ground,
                                   .revision = seen->revision,
-                                  .covered = copy_stands_in(seen) ? CAUSE_REPEAT : seen->covered,
+                                  .standing = copy_stands_in(seen) ? CAUSE_REPEAT : seen->standing,
                                   .cover = seen->cover};
     /* A comment's mail may have followed the notice of its removal. */
     if (seen->verdict == VERDICT_REMOVED && !seen->cover && current)
@@ -252,7 +252,7 @@ static struct judgement judge_again(struct arena *arena, const struct notice *no
 {
     const struct copy *seen = recall->seen;
     struct judgement judgement = judge_as_recorded(notice, recall);
-    if (judgement.covered)
+    if (judgement.standing)
         return judgement;
     if (seen->revision && seen->text_digest)
         supersede_earlier(arena, notice, recall, &judgement);
@@ -279,7 +279,7 @@ struct judgement judge_twin(const struct copy *seen)
 bool judge_is_restored(const struct copy *copy, const struct copies *siblings)
 {
     ARRAY_EACH (other, siblings)
-        if (other->id != copy->id && !other->covered &&
+        if (other->id != copy->id && !other->standing &&
             other->filing.folded == CAUSE_FOUND_FOLDED &&
             (other->text_digest == copy->text_digest || other->words_digest == copy->words_digest))
             return true;

@@ -15,7 +15,8 @@ enum { MAX_SIBLINGS = 50, MAX_UNRETIRED = 100, NO_LIMIT = -1 };
     "SELECT copies.id AS id, seq, source, event, " KEY_COLUMNS ", actor, post,"           \
     " message_id, date, confirmed, claimed, text_digest, extras_digest, words_digest,"    \
     " words_length, verdict, ground, revision, supersedes, standing, cover, tags, rules," \
-    " is_edit, job, first_line, " FILING_COLUMNS " FROM copies CROSS JOIN threads ON threads.id = thread"
+    " is_edit, job, first_line, " FILING_COLUMNS                                          \
+    " FROM copies CROSS JOIN threads ON threads.id = thread"
 
 static struct copy read_copy(struct rows *rows, struct arena *arena)
 {
@@ -36,10 +37,10 @@ static struct copy read_copy(struct rows *rows, struct arena *arena)
     copy.words_digest = (uint64_t)sql_integer(rows, "words_digest");
     copy.words_length = (size_t)sql_integer(rows, "words_length");
     copy.verdict = (enum verdict)sql_choice(rows, "verdict", verdict_names);
-    copy.row = (enum ground)sql_choice(rows, "ground", ground_names);
+    copy.ground = (enum ground)sql_choice(rows, "ground", ground_names);
     copy.revision = (int)sql_integer(rows, "revision");
     copy.supersedes = sql_text(rows, "supersedes", arena);
-    copy.covered = (enum cause)sql_choice(rows, "standing", cause_names);
+    copy.standing = (enum cause)sql_choice(rows, "standing", cause_names);
     copy.cover = (uint64_t)sql_integer(rows, "cover");
     copy.tags = sql_text(rows, "tags", arena);
     copy.rules = sql_text(rows, "rules", arena);
@@ -70,16 +71,16 @@ struct copy *ledger_copy(struct ledger *ledger, struct arena *arena, uint64_t id
 struct selection {
     const char *actor; /* NULL for anyone */
     const char *first_post, *last_post;
-    enum cause covered;
+    enum cause standing;
     bool only_ours_to_fold;
     bool in_conversation; /* see post_is_in_conversation() */
     int limit;
 };
 
-#define SELECTION                                                                      \
-    " AND standing = :covered AND post BETWEEN :first AND :last AND " SIGNIFICANT_COPY \
-    " AND (NOT :to_fold OR (folded = '' AND placed_by != 'reader' AND NOT is_undone))"                  \
-    " AND (NOT :in_conversation OR (event != 'review' AND NOT extras_digest))"         \
+#define SELECTION                                                                       \
+    " AND standing = :standing AND post BETWEEN :first AND :last AND " SIGNIFICANT_COPY \
+    " AND (NOT :to_fold OR (folded = '' AND placed_by != 'reader' AND NOT is_undone))"  \
+    " AND (NOT :in_conversation OR (event != 'review' AND NOT extras_digest))"          \
     " ORDER BY post DESC, seq DESC LIMIT :limit"
 
 static void select_copies(struct ledger *ledger, struct arena *arena, const struct thread_ids *ids,
@@ -91,7 +92,7 @@ static void select_copies(struct ledger *ledger, struct arena *arena, const stru
                           : SELECT_COPIES " WHERE thread = :thread AND :actor IS NULL" SELECTION;
     ARRAY_EACH (id, ids)
         read_copies(QUERY(ledger, sql, INT(":thread", *id), TEXT(":actor", selection->actor),
-                          TEXT(":covered", cause_names[selection->covered]),
+                          TEXT(":standing", cause_names[selection->standing]),
                           TEXT(":first", selection->first_post),
                           TEXT(":last", selection->last_post),
                           INT(":to_fold", selection->only_ours_to_fold),
@@ -101,17 +102,23 @@ static void select_copies(struct ledger *ledger, struct arena *arena, const stru
 }
 
 static struct selection of_post(enum source source, const char *actor, const char *post,
-                                enum cause covered)
+                                enum cause standing)
 {
-    return (struct selection){.actor = post_is_shared(source, post) ? NULL : actor, .first_post = post, .last_post = post, .covered = covered,
+    return (struct selection){.actor = post_is_shared(source, post) ? NULL : actor,
+                              .first_post = post,
+                              .last_post = post,
+                              .standing = standing,
                               .limit = MAX_SIBLINGS};
 }
 
-static struct selection of_series(struct arena *arena, const struct copy *copy, enum cause covered)
+static struct selection of_series(struct arena *arena, const struct copy *copy, enum cause standing)
 {
     const char *series = post_series(copy->post);
-    return (struct selection){.actor = copy->actor, .first_post = series, .last_post = arena_printf(arena, "%s:", series), .covered = covered,
-.in_conversation = true,
+    return (struct selection){.actor = copy->actor,
+                              .first_post = series,
+                              .last_post = arena_printf(arena, "%s:", series),
+                              .standing = standing,
+                              .in_conversation = true,
                               .limit = NO_LIMIT}; /* ":" follows the digits */
 }
 
@@ -228,7 +235,7 @@ struct recall ledger_recall(struct ledger *ledger, struct arena *arena, const st
         recall.beside = read_beside(ledger, arena, &ids, notice);
     /* A text that is cut short has to be compared with the others' whole texts. */
     ARRAY_EACH (copy, &recall.siblings)
-        if (source_traits[notice->source].may_be_cut && !recall.seen && !copy->covered)
+        if (source_traits[notice->source].may_be_cut && !recall.seen && !copy->standing)
             read_text(ledger, arena, copy);
     return recall;
 }
@@ -292,7 +299,8 @@ void ledger_add_copy(struct ledger *ledger, const struct notice *notice, const s
 {
     struct arena arena = {0};
     const char *former_title;
-    int64_t thread = threads_record(ledger, &arena, notice, !verdict_is_repeat(copy->verdict), &former_title);
+    int64_t thread =
+        threads_record(ledger, &arena, notice, !verdict_is_repeat(copy->verdict), &former_title);
     EXECUTE(ledger,
             "INSERT INTO copies (id, thread, actor, event, source, post, message_id, date,"
             " confirmed, claimed, text_digest, extras_digest, words_digest, words_length, verdict,"
@@ -308,12 +316,13 @@ void ledger_add_copy(struct ledger *ledger, const struct notice *notice, const s
             INT(":date", copy->date), INT(":claimed", copy->confirmed.claimed),
             INT(":text", copy->text_digest), INT(":extras", copy->extras_digest),
             INT(":words", copy->words_digest), INT(":length", copy->words_length),
-            TEXT(":verdict", verdict_names[copy->verdict]), TEXT(":ground", ground_names[copy->row]),
-            INT(":revision", copy->revision), TEXT(":supersedes", copy->supersedes),
-            TEXT(":standing", cause_names[copy->covered]), INT(":cover", copy->cover),
-            TEXT(":tags", copy->tags), TEXT(":rules", copy->rules), INT(":now", time(NULL)),
-            TEXT(":paths", notice_text_paths(&arena, notice)), INT(":is_edit", copy->is_edit),
-            INT(":job", (int32_t)copy->kind.job), INT(":first_line", (int32_t)copy->kind.first_line),
+            TEXT(":verdict", verdict_names[copy->verdict]),
+            TEXT(":ground", ground_names[copy->ground]), INT(":revision", copy->revision),
+            TEXT(":supersedes", copy->supersedes), TEXT(":standing", cause_names[copy->standing]),
+            INT(":cover", copy->cover), TEXT(":tags", copy->tags), TEXT(":rules", copy->rules),
+            INT(":now", time(NULL)), TEXT(":paths", notice_text_paths(&arena, notice)),
+            INT(":is_edit", copy->is_edit), INT(":job", (int32_t)copy->kind.job),
+            INT(":first_line", (int32_t)copy->kind.first_line),
             INT(":is_incubating", notice->key.is_incubating), TEXT(":former_title", former_title),
             FILING_PARAMETERS(&arena, &copy->filing));
     arena_free(&arena);
@@ -323,8 +332,8 @@ void ledger_add_copy(struct ledger *ledger, const struct notice *notice, const s
 
 void ledger_cover(struct ledger *ledger, uint64_t id, enum cause cause, uint64_t cover)
 {
-    EXECUTE(ledger, "UPDATE copies SET standing = :covered, cover = :cover WHERE id = :id",
-            TEXT(":covered", cause_names[cause]), INT(":cover", cover), INT(":id", id));
+    EXECUTE(ledger, "UPDATE copies SET standing = :standing, cover = :cover WHERE id = :id",
+            TEXT(":standing", cause_names[cause]), INT(":cover", cover), INT(":id", id));
 }
 
 void ledger_note_rules(struct ledger *ledger, const struct copy *copy)

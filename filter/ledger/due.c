@@ -20,9 +20,9 @@ void due_remove(struct ledger *ledger, uint64_t copy)
 struct dues due_list(struct ledger *ledger, struct arena *arena, enum taker taker, int limit)
 {
     struct dues dues = {0};
-    struct rows rows =
-        QUERY(ledger, "SELECT copy, taker, reach, since FROM due WHERE taker >= :taker LIMIT :limit",
-              INT(":taker", taker), INT(":limit", limit));
+    struct rows rows = QUERY(
+        ledger, "SELECT copy, taker, reach, since FROM due WHERE taker >= :taker LIMIT :limit",
+        INT(":taker", taker), INT(":limit", limit));
     while (sql_next(&rows)) {
         struct due *due = ARRAY_PUSH(arena, &dues);
         due->copy = (uint64_t)sql_integer(&rows, "copy");

@@ -11,10 +11,13 @@ const struct copy *journal_copy_of(struct ledger *ledger, struct arena *arena,
 }
 
 /* For the columns of one of a step's two filings. */
-#define FILING_OF_STEP(arena, filing, when) \
-    TEXT(":placed_" when, placed_by_names[(filing)->placed_by]), TEXT(":origin_" when, (filing)->origin), \
-    TEXT(":folded_" when, cause_names[(filing)->folded]), INT(":was_read_" when, (filing)->was_read), \
-    TEXT(":given_" when, labels_text(arena, &(filing)->given)), INT(":by_rule_" when, (filing)->by_rule)
+#define FILING_OF_STEP(arena, filing, when)                         \
+    TEXT(":placed_" when, placed_by_names[(filing)->placed_by]),    \
+        TEXT(":origin_" when, (filing)->origin),                    \
+        TEXT(":folded_" when, cause_names[(filing)->folded]),       \
+        INT(":was_read_" when, (filing)->was_read),                 \
+        TEXT(":given_" when, labels_text(arena, &(filing)->given)), \
+        INT(":by_rule_" when, (filing)->by_rule)
 
 void journal_add(struct ledger *ledger, struct step *step)
 {
@@ -70,8 +73,10 @@ static struct filing read_filing(struct rows *rows, struct arena *arena, const c
 
 static struct step read_step(struct rows *rows, struct arena *arena)
 {
-    static const char *const before[] = {"placed_before", "origin_before", "folded_before", "was_read_before", "given_before", "by_rule_before"};
-    static const char *const after[] = {"placed_after", "origin_after", "folded_after", "was_read_after", "given_after", "by_rule_after"};
+    static const char *const before[] = {"placed_before",   "origin_before", "folded_before",
+                                         "was_read_before", "given_before",  "by_rule_before"};
+    static const char *const after[] = {"placed_after",   "origin_after", "folded_after",
+                                        "was_read_after", "given_after",  "by_rule_after"};
     struct step step = {.seq = sql_integer(rows, "seq")};
     step.run = sql_integer(rows, "run");
     step.date = sql_integer(rows, "date");

@@ -30,7 +30,8 @@ const char *notes_cursor(struct ledger *ledger, struct arena *arena, const char 
     return sql_one_text(QUERY(ledger,
                               "SELECT cursor FROM cursors WHERE mailbox = :mailbox"
                               " AND folder = :folder AND stage = :stage",
-                              TEXT(":mailbox", mailbox), TEXT(":folder", folder), INT(":stage", stage)),
+                              TEXT(":mailbox", mailbox), TEXT(":folder", folder),
+                              INT(":stage", stage)),
                         arena, "");
 }
 
@@ -86,7 +87,8 @@ void notes_forget_places(struct ledger *ledger, const struct names *folders, str
         uint64_t token = (uint64_t)sql_integer(&rows, "token");
         uint64_t folder = (uint64_t)sql_integer(&rows, "folder");
         if ((!folders || (folder && table_get(&wanted, folder))) &&
-            !(listed->count && bsearch(&token, listed->items, listed->count, sizeof token, by_value)))
+            !(listed->count &&
+              bsearch(&token, listed->items, listed->count, sizeof token, by_value)))
             *ARRAY_PUSH(&arena, &gone) = token;
     }
     ARRAY_EACH (token, &gone)

@@ -5,9 +5,9 @@
 #include "gitbox/ledger/due.h"
 
 /* All mail that has taught the thread :thread anything. */
-#define MAILS                                                                            \
+#define MAILS                                                                             \
     "(SELECT copy, date, event, actor, is_incubating FROM learned WHERE thread = :thread" \
-    " UNION ALL SELECT id, date, event, actor, is_incubating FROM copies"                \
+    " UNION ALL SELECT id, date, event, actor, is_incubating FROM copies"                 \
     " WHERE thread = :thread AND verdict IN ('new', 'revised'))"
 
 /* Works a thread's row out again from the mail that it has left. Only a notice tells the state for
@@ -46,12 +46,12 @@ static void promote_stale(struct ledger *ledger, int64_t thread, const struct co
 
 static void uncover(struct ledger *ledger, struct arena *arena, const struct copy *withdrawn)
 {
-    bool passes_on = withdrawn->covered == CAUSE_SUPERSEDED || withdrawn->covered == CAUSE_REPEAT;
+    bool passes_on = withdrawn->standing == CAUSE_SUPERSEDED || withdrawn->standing == CAUSE_REPEAT;
     struct copies copies = ledger_copies(ledger, arena, &withdrawn->key);
     ARRAY_EACH (copy, &copies) {
         if (copy->cover != withdrawn->id)
             continue;
-        ledger_cover(ledger, copy->id, passes_on ? copy->covered : CAUSE_NONE,
+        ledger_cover(ledger, copy->id, passes_on ? copy->standing : CAUSE_NONE,
                      passes_on ? withdrawn->cover : 0);
         due_add(ledger, copy->id, REACH_LABELS, TAKER_DELIVERY);
     }
@@ -82,10 +82,11 @@ bool ledger_withdraw(struct ledger *ledger, const struct notice *notice)
     int64_t thread = threads_row(ledger, &notice->key);
     struct arena arena = {0};
     const struct copy *copy = ledger_copy(ledger, &arena, notice->id);
-    bool is_known = copy || EXECUTE(ledger, "SELECT 1 FROM learned WHERE thread = :thread AND copy = :id",
-                                    INT(":thread", thread), INT(":id", notice->id));
+    bool is_known =
+        copy || EXECUTE(ledger, "SELECT 1 FROM learned WHERE thread = :thread AND copy = :id",
+                        INT(":thread", thread), INT(":id", notice->id));
     if (copy) {
-        if (!copy->covered && copy->revision)
+        if (!copy->standing && copy->revision)
             promote_stale(ledger, thread, copy);
         uncover(ledger, &arena, copy);
         forget_copy(ledger, thread, copy);
@@ -105,7 +106,8 @@ bool ledger_withdraw(struct ledger *ledger, const struct notice *notice)
  */
 static bool opens_another_thread(struct ledger *ledger, const struct notice *notice, int64_t thread)
 {
-    return thread && EXECUTE(ledger,
+    return thread &&
+           EXECUTE(ledger,
                    "SELECT 1 FROM threads, " MAILS " WHERE id = :thread AND event = 'opened'"
                    " AND is_incubating = :other AND actor != :actor COLLATE NOCASE"
                    " AND author != :actor COLLATE NOCASE AND title NOT IN ('', :title) LIMIT 1",

@@ -23,7 +23,10 @@ static const char *const of_github[] = {"apache.org", "github.com", NULL};
 
 const struct source_traits source_traits[] = {
     [SOURCE_JIRA] = {.may_be_cut = true, .is_relay = true, .domains = of_apache},
-    [SOURCE_GITBOX] = {.by_default = true, .dates_edits = true, .is_relay = true, .domains = of_apache},
+    [SOURCE_GITBOX] = {.by_default = true,
+                       .dates_edits = true,
+                       .is_relay = true,
+                       .domains = of_apache},
     [SOURCE_GITHUB] = {.domains = of_github},
     [SOURCE_GERRIT] = {.is_self_hosted = true, .dates_edits = true, .shares_opening = true},
     [SOURCE_GITEA] = {.is_self_hosted = true},

@@ -11,7 +11,7 @@ static const size_t strings[] = {
     AT(post),       AT(twice_for),
     AT(title),      AT(list),
     AT(message_id), AT(reason),
-    AT(author),     AT(remarks.finding.words),
+    AT(author),     AT(remarks.stated.words),
 };
 static const size_t lists[] = {
     AT(key.aliases), AT(paths),         AT(mentions),          AT(labels),

@@ -20,9 +20,9 @@ bool prose_is_thanks(struct span prose);
 uint32_t prose_start(struct span prose);
 
 /* signoff.c: a sign-off, an objection or neither. */
-struct finding signoff_find(struct arena *arena, const struct markdown *text);
+struct stated_vote signoff_find(struct arena *arena, const struct markdown *text);
 
 /* robots.c: whether a known robot's comment passes the change, fails it or does neither. */
-struct finding robots_find_result(struct arena *arena, const struct notice *notice);
+struct stated_vote robots_find_result(struct arena *arena, const struct notice *notice);
 
 #endif

@@ -51,10 +51,10 @@ static void read_post(struct arena *scratch, struct arena *arena, size_t *allowa
 {
     struct remarks *remarks = &notice->remarks;
     struct markdown text = read_text(scratch, arena, notice->text, allowance, notice);
-    struct finding finding =
-        is_about_whole_change(notice) ? signoff_find(arena, &text) : (struct finding){0};
-    remarks->finding = finding.vote ? finding : remarks->finding;
-    remarks->is_thanks = !notice->extras.count && !text.rest.len && !finding.vote &&
+    struct stated_vote stated =
+        is_about_whole_change(notice) ? signoff_find(arena, &text) : (struct stated_vote){0};
+    remarks->stated = stated.vote ? stated : remarks->stated;
+    remarks->is_thanks = !notice->extras.count && !text.rest.len && !stated.vote &&
                          (notice->event == EVENT_COMMENT || notice->event == EVENT_REVIEW) &&
                          prose_is_thanks(text.prose);
     remarks->start = notice->event == EVENT_COMMENT ? prose_start(text.prose) : 0;
@@ -69,10 +69,10 @@ void notice_read_remarks(struct arena *arena, struct notice *notice)
     if (post_position(notice->post))
         notice->kind = report_kind_of(notice->actor, notice->text);
     if (notice->event == EVENT_COMMENT)
-        remarks->finding = robots_find_result(arena, notice);
+        remarks->stated = robots_find_result(arena, notice);
     /* On Gerrit a person may verify too; and a message comes with abandoning and restoring. */
     bool is_on_gerrit = notice->source == SOURCE_GERRIT;
-    bool is_robots = (remarks->finding.vote && !is_on_gerrit) || strstr(notice->actor, "[bot]");
+    bool is_robots = (remarks->stated.vote && !is_on_gerrit) || strstr(notice->actor, "[bot]");
     bool has_message =
         is_on_gerrit && (notice->event == EVENT_CLOSED || notice->event == EVENT_OTHER);
     struct span head = with_all_mentions(notice->text);

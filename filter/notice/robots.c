@@ -88,10 +88,11 @@ static const char *find_line(struct arena *arena, struct span text, const char *
     return NULL;
 }
 
-static struct finding read_report(struct arena *arena, const struct robot *robot, struct span text)
+static struct stated_vote read_report(struct arena *arena, const struct robot *robot,
+                                      struct span text)
 {
     if (robot->needs && !span_find(text, robot->needs))
-        return (struct finding){0};
+        return (struct stated_vote){0};
     if (robot->part == LAST_BULLET) {
         const char *bullet = span_find_last_line(text, "* ");
         text = bullet ? span_between(bullet, span_end(text)) : span_of("");
@@ -99,19 +100,19 @@ static struct finding read_report(struct arena *arena, const struct robot *robot
     text = robot->part == WHOLE ? text : span_take_until(&text, '\n');
     const char *line = find_line(arena, text, robot->fail);
     if (line)
-        return (struct finding){.vote = VOTE_FAIL, .words = line};
+        return (struct stated_vote){.vote = VOTE_FAIL, .words = line};
     line = find_line(arena, text, robot->pass);
-    return (struct finding){.vote = line ? VOTE_PASS : VOTE_NONE, .words = line};
+    return (struct stated_vote){.vote = line ? VOTE_PASS : VOTE_NONE, .words = line};
 }
 
-struct finding robots_find_result(struct arena *arena, const struct notice *notice)
+struct stated_vote robots_find_result(struct arena *arena, const struct notice *notice)
 {
-    struct finding finding = {0};
-    for (size_t i = 0; i < COUNT_OF(robots) && !finding.vote; i++)
+    struct stated_vote stated = {0};
+    for (size_t i = 0; i < COUNT_OF(robots) && !stated.vote; i++)
         if (is_robot(&robots[i], notice->actor))
-            finding = read_report(arena, &robots[i], notice->text);
-    for (size_t i = 0; i < COUNT_OF(on_gerrit) && !finding.vote; i++)
+            stated = read_report(arena, &robots[i], notice->text);
+    for (size_t i = 0; i < COUNT_OF(on_gerrit) && !stated.vote; i++)
         if (notice->source == SOURCE_GERRIT)
-            finding = read_report(arena, &on_gerrit[i], notice->text);
-    return finding;
+            stated = read_report(arena, &on_gerrit[i], notice->text);
+    return stated;
 }

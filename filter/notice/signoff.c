@@ -101,9 +101,9 @@ static bool is_no_statement(struct span sentence)
            scan_starts_any(sentence, starts);
 }
 
-struct finding signoff_find(struct arena *arena, const struct markdown *text)
+struct stated_vote signoff_find(struct arena *arena, const struct markdown *text)
 {
-    struct finding finding = {0};
+    struct stated_vote stated = {0};
     struct span rest = text->prose, sentence;
     while ((sentence = prose_take_sentence(&rest)).len) {
         for (struct span left = is_no_statement(sentence) ? span_of("") : sentence; left.len;) {
@@ -112,12 +112,12 @@ struct finding signoff_find(struct arena *arena, const struct markdown *text)
             bool is_emoji = span_starts(left, ":") && span_is(clause, "+1") && !is_first;
             enum vote vote = is_emoji ? VOTE_NONE : vote_in(clause, is_first, text->quote.len);
             left = span_from(left, 1);
-            if (vote && finding.vote && vote != finding.vote)
-                return (struct finding){0};
-            if (vote && !finding.vote)
-                finding = (struct finding){
+            if (vote && stated.vote && vote != stated.vote)
+                return (struct stated_vote){0};
+            if (vote && !stated.vote)
+                stated = (struct stated_vote){
                     .vote = vote, .words = text_line(arena, span_head(sentence, MAX_WORDS))};
         }
     }
-    return finding;
+    return stated;
 }

@@ -71,7 +71,7 @@ static void add_wording(struct arena *arena, struct thread *thread, const struct
         if (traits[i].value)
             add_fact(arena, thread, traits[i].kind,
                      traits[i].value > 1 ? arena_printf(arena, "%" PRIx32, traits[i].value) : "");
-    thread_add_vote(arena, thread, notice, remarks->finding.vote);
+    thread_add_vote(arena, thread, notice, remarks->stated.vote);
 }
 
 static void add_requests(struct arena *arena, struct thread *thread, const struct notice *notice)

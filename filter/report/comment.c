@@ -112,16 +112,17 @@ static bool is_failing(struct arena *arena, struct span line, bool follows_faili
     return goes_on ? follows_failing || has_sign : has_sign && !span_starts(row, "+");
 }
 
-void comment_print_report(struct arena *arena, struct span text, struct finding finding, int indent)
+void comment_print_report(struct arena *arena, struct span text, struct stated_vote stated,
+                          int indent)
 {
     struct lines lines = visible_lines(arena, text);
-    size_t head = finding.vote && lines.count > SHORT_REPORT ? 1 : SHORT_REPORT;
+    size_t head = stated.vote && lines.count > SHORT_REPORT ? 1 : SHORT_REPORT;
     int64_t left_out = 0;
     bool fails = false;
     ARRAY_EACH (line, &lines) {
-        fails = finding.vote != VOTE_PASS && is_failing(arena, line->text, fails);
+        fails = stated.vote != VOTE_PASS && is_failing(arena, line->text, fails);
         if (line < lines.items + head || fails ||
-            (finding.vote && span_starts(span_trim(line->text), finding.words)))
+            (stated.vote && span_starts(span_trim(line->text), stated.words)))
             print_line(arena, line, indent);
         else
             left_out += line->text.len > 0;

@@ -5,7 +5,8 @@
 static json_t *notice_json(struct arena *arena, const struct plan *plan, struct span text)
 {
     const struct notice *notice = plan->notice;
-    struct finding finding = review_finding_of(plan->policy->config, &plan->recall.thread, notice);
+    struct stated_vote stated =
+        review_stated_vote(plan->policy->config, &plan->recall.thread, notice);
     const struct field fields[] = {
         {"source", json_text(source_names[notice->source])},
         {"thread", json_text(plan->thread_name)},
@@ -22,8 +23,8 @@ static json_t *notice_json(struct arena *arena, const struct plan *plan, struct 
         {"paths", json_names(&notice->paths)},
         {"mentions", json_names(&notice->mentions)},
         {"text", json_string(printable_block(arena, text))},
-        {"vote", json_text(vote_names[finding.vote])},
-        {"vote_words", json_text(finding.words)},
+        {"vote", json_text(vote_names[stated.vote])},
+        {"vote_words", json_text(stated.words)},
         {"extras", json_count(notice->extras.count)},
         {NULL},
     };
@@ -46,7 +47,7 @@ static json_t *copy_json(struct arena *arena, const struct plan *plan, const str
         {"message_id", json_text(copy->message_id)},
         {"date", json_time(copy->date)},
         {"verdict", json_text(verdict_names[copy->verdict])},
-        {"standing", json_text(cause_names[copy->covered])},
+        {"standing", json_text(cause_names[copy->standing])},
         {"cover", json_text(copy->cover ? copy_name(arena, copy->cover) : NULL)},
         {"folded", json_text(cause_names[copy->filing.folded])},
         {"folder", json_text(explain_folder_of(arena, plan, copy))},
@@ -105,7 +106,7 @@ void explain_as_json(struct arena *arena, const struct explanation *explanation)
         {"notice", notice_json(arena, plan, explanation->text)},
         {"thread", thread_json(plan)},
         {"verdict", json_text(verdict_names[plan->judgement.verdict])},
-        {"reason", json_text(ground_explain(plan->judgement.row))},
+        {"reason", json_text(ground_explain(plan->judgement.ground))},
         {"revision", plan->copy.revision ? json_integer(plan->copy.revision) : json_null()},
         {"earlier", copy_json(arena, plan, plan->judgement.earlier)},
         {"rules", rules_json(&plan->outcome)},

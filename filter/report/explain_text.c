@@ -77,10 +77,10 @@ static const char *describe_act(struct arena *arena, const char *what, const str
 static void print_review(struct arena *arena, const struct plan *plan)
 {
     const struct config *config = plan->policy->config;
-    struct finding finding = review_finding_of(config, &plan->recall.thread, plan->notice);
-    if (finding.vote)
+    struct stated_vote stated = review_stated_vote(config, &plan->recall.thread, plan->notice);
+    if (stated.vote)
         row(arena, "Vote",
-            arena_printf(arena, "%s, by the words: %s", vote_names[finding.vote], finding.words));
+            arena_printf(arena, "%s, by the words: %s", vote_names[stated.vote], stated.words));
     if (!(config->needs & NEEDS_TIMELINE))
         return;
     struct review review = review_of(arena, config, &plan->recall.thread);
@@ -109,7 +109,7 @@ static void print_verdict(struct arena *arena, const struct explanation *explana
     if (judgement->revision > 1)
         printf(" (revision %d)", judgement->revision);
     printf("\n");
-    row(arena, "Because", ground_explain(judgement->row));
+    row(arena, "Because", ground_explain(judgement->ground));
     if (judgement->earlier)
         row(arena, "Earlier", describe_copy(arena, explanation->plan, judgement->earlier));
     else if (*explanation->plan->copy.supersedes)
@@ -162,7 +162,7 @@ static void print_outcome(struct arena *arena, const struct explanation *explana
     row(arena, "Folder",
         arena_printf(arena, "%s (%s)", explanation->folder, describe_chooser(arena, explanation)));
     row(arena, "Folded", cause_explain(explanation->folded));
-    if (verdict_is_repeat(plan->judgement.verdict) && !plan->copy.covered)
+    if (verdict_is_repeat(plan->judgement.verdict) && !plan->copy.standing)
         row(arena, "Shown", "no copy that could stand for it is in sight");
     if (plan->outcome.in_doubt)
         row(arena, "Doubt", "a rule could not be tried, so no later one hides this mail");
@@ -175,11 +175,11 @@ static void print_outcome(struct arena *arena, const struct explanation *explana
 static void print_history(struct arena *arena, const struct explanation *explanation)
 {
     const struct copy *seen = explanation->plan->recall.seen;
-    const char *fate = seen->filing.folded
-                           ? arena_printf(arena, "folded: %s", cause_explain(seen->filing.folded))
-                       : copy_is_displaced(seen)
-                           ? arena_printf(arena, "%s, but not folded", cause_explain(seen->covered))
-                           : "shown";
+    const char *fate =
+        seen->filing.folded ? arena_printf(arena, "folded: %s", cause_explain(seen->filing.folded))
+        : copy_is_displaced(seen)
+            ? arena_printf(arena, "%s, but not folded", cause_explain(seen->standing))
+            : "shown";
     printf("\nThis message was delivered before. Above is what the rules say now.\n");
     row(arena, "Stored", describe_copy(arena, explanation->plan, seen));
     row(arena, "Status", fate);

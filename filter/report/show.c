@@ -46,14 +46,14 @@ static bool is_unread(const struct showing *showing, const struct passage *passa
 }
 
 /* Whether a robot's report passes or fails. */
-static struct finding finding_of(const struct showing *showing, const struct passage *passage)
+static struct stated_vote finding_of(const struct showing *showing, const struct passage *passage)
 {
     if (!passage->remarks.count || !passage_is_report(showing->config, passage))
-        return (struct finding){0};
+        return (struct stated_vote){0};
     struct copy latest = *passage->first;
     latest.public_text = passage->remarks.items[0].text;
-    return review_finding_of(showing->config, &showing->thread,
-                             notice_of_copy(showing->arena, &latest, &showing->thread));
+    return review_stated_vote(showing->config, &showing->thread,
+                              notice_of_copy(showing->arena, &latest, &showing->thread));
 }
 
 static void print_heading(const struct showing *showing, const struct passage *passage,

@@ -100,7 +100,7 @@ static enum match try_where(struct session *session, struct arena *arena, const 
     }
     enum match match = MATCH_NO;
     ARRAY_EACH (copy, &copies) {
-        if (match == MATCH_YES || copy->covered == CAUSE_SUPERSEDED)
+        if (match == MATCH_YES || copy->standing == CAUSE_SUPERSEDED)
             continue;
         situation.notice = notice_of_copy(arena, copy, situation.thread);
         situation.verdict = copy->verdict;

@@ -39,7 +39,7 @@ static struct copy_group *begin_group(struct grouping *b, const struct copy *cop
 static bool reopens(const struct grouping *b, const struct copy_group *opening,
                     const struct copy *copy)
 {
-    if (copy->event != EVENT_OPENED || copy->row != GROUND_NO_ID)
+    if (copy->event != EVENT_OPENED || copy->ground != GROUND_NO_ID)
         return false;
     bool is_second = false;
     for (size_t i = 0; opening && i < opening->copies.count; i++)
@@ -64,7 +64,7 @@ static void add_event(struct grouping *b, const struct copy *copy, bool is_reope
 static void add_copy(struct grouping *b, const struct copy *copy)
 {
     /* Where there is only one sender, that is a comment which its review has too. */
-    if (copy->covered == CAUSE_OUTRANKED && source_traits[copy->source].is_self_hosted)
+    if (copy->standing == CAUSE_OUTRANKED && source_traits[copy->source].is_self_hosted)
         return;
     uint64_t key =
         digest_add(post_is_shared(copy->source, copy->post) ? 0 : person_digest(0, copy->actor),
@@ -85,7 +85,7 @@ static int rank_of(const struct copy *copy)
 {
     if (!copy->public_text.len)
         return 0;
-    if (copy->verdict == VERDICT_STALE || copy->covered == CAUSE_SUPERSEDED)
+    if (copy->verdict == VERDICT_STALE || copy->standing == CAUSE_SUPERSEDED)
         return 1;
     return source_traits[copy->source].may_be_cut ? 2 : copy->verdict == VERDICT_REVISED ? 4 : 3;
 }

@@ -67,7 +67,7 @@ const int *unread_count(struct session *session, struct arena *arena, const stru
 
 /* comment.c. Print what the forge shows of a text; and of a robot's, its verdict and failures. */
 void comment_print(struct arena *arena, struct span text, int indent);
-void comment_print_report(struct arena *arena, struct span text, struct finding finding,
+void comment_print_report(struct arena *arena, struct span text, struct stated_vote stated,
                           int indent);
 
 #endif

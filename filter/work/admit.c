@@ -61,7 +61,7 @@ static void renew_due(struct job *job, struct arena *arena, const struct copy *c
 {
     struct ledger *ledger = job->session->ledger;
     struct copies due = {0};
-    if (!copy->covered)
+    if (!copy->standing)
         due = ledger_unretired(ledger, arena, copy);
     else if (copy_is_displaced(copy) && !copy->filing.folded)
         *ARRAY_PUSH(arena, &due) = *copy;

@@ -1,6 +1,6 @@
 /* All that changes mail which is in the mailbox already. A step is written to the journal and
- * synced, then taken outside the ledger's lock, and then the copy's new place is recorded. Functions
- * report their own failure. */
+ * synced, then taken outside the ledger's lock, and then the copy's new place is recorded.
+ * Functions report their own failure. */
 #ifndef GITBOX_APPLY_H
 #define GITBOX_APPLY_H
 

@@ -7,14 +7,16 @@ enum { MAX_SEARCHES = 3 };
 
 void driver_begin(struct driver *driver)
 {
-    driver->finder = (struct finder){.job = driver->job, .arena = driver->arena, .ends = driver->finder.ends};
+    driver->finder =
+        (struct finder){.job = driver->job, .arena = driver->arena, .ends = driver->finder.ends};
     driver->steps = (struct steps){0};
 }
 
 static bool can_go_on(const struct driver *driver)
 {
     const struct session *session = driver->job->session;
-    return !driver->gives_up && (session->host_waits || driver->only_reads || ledger_ok(session->ledger));
+    return !driver->gives_up &&
+           (session->host_waits || driver->only_reads || ledger_ok(session->ledger));
 }
 
 static bool take(struct driver *driver, struct message *message)

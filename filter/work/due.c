@@ -1,5 +1,5 @@
-/* Reconciling what the ledger has as due. Each step is safe to repeat, and a failure leaves its copy
- * due, for a time. */
+/* Reconciling what the ledger has as due. Each step is safe to repeat, and a failure leaves its
+ * copy due, for a time. */
 #include "job.h"
 
 #include <errno.h>
@@ -72,7 +72,8 @@ bool due_reconcile_copies(struct job *job, enum taker taker)
 {
     struct session *session = job->session;
     struct arena arena = {0};
-    struct dues dues = due_list(session->ledger, &arena, taker, session->host_waits ? COPIES_AT_ONCE : NO_LIMIT);
+    struct dues dues =
+        due_list(session->ledger, &arena, taker, session->host_waits ? COPIES_AT_ONCE : NO_LIMIT);
     bool ok = !dues.count || (apply_recover(job, false) && reconcile(job, &dues));
     if (ok && dues.count) {
         struct dues predecessors = find_predecessors(job, &arena, &dues);
@@ -88,7 +89,8 @@ static void add_thread(struct job *job, struct arena *arena, const struct thread
     struct arena scratch = {0};
     struct copies copies = ledger_copies(job->session->ledger, &scratch, key);
     enum reach reach = job->session->store->cannot_move ? REACH_LABELS : REACH_FOLDERS;
-    size_t first = job->session->host_waits && copies.count > MAILS_AT_ONCE ? copies.count - MAILS_AT_ONCE : 0;
+    size_t first =
+        job->session->host_waits && copies.count > MAILS_AT_ONCE ? copies.count - MAILS_AT_ONCE : 0;
     for (size_t i = first; i < copies.count; i++)
         if (reach_has_work_for(reach, job->policy.config, &copies.items[i]))
             *ARRAY_PUSH(arena, dues) = (struct due){.copy = copies.items[i].id, .reach = reach};

@@ -241,6 +241,6 @@ static struct copy *follow_chain(struct finder *finder, struct arena *arena, uin
 
 const struct copy *finder_cover(struct finder *finder, struct arena *arena, const struct copy *copy)
 {
-    bool has_cover = copy->cover && (copy->covered || copy_stands_in(copy));
+    bool has_cover = copy->cover && (copy->standing || copy_stands_in(copy));
     return has_cover ? follow_chain(finder, arena, copy->cover) : NULL;
 }

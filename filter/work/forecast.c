@@ -7,7 +7,7 @@ static bool try_retiring(struct driver *driver, struct arena *arena,
 {
     const struct job *job = driver->job;
     struct copy copy = *displaced->copy;
-    copy.covered = displaced->cause;
+    copy.standing = displaced->cause;
     copy.cover = cover.copy->id;
     if (!reach_has_work_for(REACH_COVER, job->policy.config, &copy))
         return true;
@@ -69,7 +69,7 @@ static bool take(struct driver *driver, struct arena *scratch, struct message *m
         forecast->forwarder = message->doubt.domain;
         return true;
     }
-    if (forecast->plan.recall.seen && forecast->plan.recall.seen->covered)
+    if (forecast->plan.recall.seen && forecast->plan.recall.seen->standing)
         forecast->cover = finder_cover(&driver->finder, arena, forecast->plan.recall.seen);
     return find_retired(driver, message, cover);
 }

@@ -43,7 +43,8 @@ struct message job_read(struct job *job, struct arena *arena, struct spool *spoo
     const struct config *config = job->policy.config;
     struct mail mail = mail_split(buf_span(&spool->head));
     struct message message = {
-        .found = found ? found_copy(arena, found) : (struct found){.place = place_nowhere(), .undo_data = ""},
+        .found = found ? found_copy(arena, found)
+                       : (struct found){.place = place_nowhere(), .undo_data = ""},
         .occasion = found ? OCCASION_FOUND : OCCASION_ARRIVAL,
         .stored = {.spool = found ? NULL : spool, .headers = "", .folder = "INBOX", .stamp = ""},
     };
@@ -81,11 +82,13 @@ void job_keep(struct job *job, const struct message *message)
     }
     struct arena arena = {0};
     struct buf bytes = {.arena = &arena};
-    buf_add(&bytes, (struct span){.data = (const char *)message->answers, .len = size_of_answers(job)});
+    buf_add(&bytes,
+            (struct span){.data = (const char *)message->answers, .len = size_of_answers(job)});
     notice_pack(&bytes, message->notice);
     if (bytes.len < SPOOL_MEMORY) {
         kept = arena_alloc(&job->arena, sizeof *kept);
-        *kept = (struct kept_notice){.offset = job->packed.size, .size = (uint32_t)bytes.len, .is_kept = message->is_kept};
+        *kept = (struct kept_notice){
+            .offset = job->packed.size, .size = (uint32_t)bytes.len, .is_kept = message->is_kept};
         table_set(&job->notices, message->notice->id, kept);
         job->cannot_keep = !spool_append(&job->packed, buf_span(&bytes));
     }
@@ -103,7 +106,8 @@ bool job_recall(struct job *job, struct arena *arena, uint64_t id, struct messag
     struct arena scratch = {0};
     struct spool part = spool_new(&scratch);
     INSIST(kept);
-    job->cannot_keep = job->cannot_keep || !spool_copy(&part, &job->packed, kept->offset, kept->size);
+    job->cannot_keep =
+        job->cannot_keep || !spool_copy(&part, &job->packed, kept->offset, kept->size);
     if (!job->cannot_keep) {
         struct span bytes = buf_span(&part.head);
         size_t size = size_of_answers(job);

@@ -133,7 +133,7 @@ bool planner_rules(struct driver *driver, struct arena *arena, struct message *m
         return false;
     plan_rules(arena, plan, message->answers, cover);
     message->is_kept = plan->outcome.keep_latest;
-    if (!plan->copy.covered && !verdict_is_repeat(plan->copy.verdict))
+    if (!plan->copy.standing && !verdict_is_repeat(plan->copy.verdict))
         *cover = (struct cover){0};
     if (plan_needs_conversation(plan) && !driver->job->on_trial) {
         struct copies conversation =

@@ -23,9 +23,9 @@ static enum round round_of(const struct job *job, const struct due *due, const s
         return ROUND_UNCOVERED;
     if (due->twin || verdict_is_repeat(copy->verdict))
         return ROUND_COVERED;
-    return copy->covered == CAUSE_OUTDATED ? ROUND_OUTDATED
-           : copy->covered                 ? ROUND_COVERED
-                                           : ROUND_UNCOVERED;
+    return copy->standing == CAUSE_OUTDATED ? ROUND_OUTDATED
+           : copy->standing                 ? ROUND_COVERED
+                                            : ROUND_UNCOVERED;
 }
 
 /* False, and the due says why, unless it is for this round. */
@@ -85,7 +85,7 @@ static bool follow_rules(struct batch *batch, struct arena *arena, struct messag
         due->result = DUE_SETTLED;
         return true;
     }
-    bool has_become_outdated = batch->round == ROUND_UNCOVERED && plan.copy.covered;
+    bool has_become_outdated = batch->round == ROUND_UNCOVERED && plan.copy.standing;
     if (!has_become_outdated && !planner_settle(driver, arena, message, &plan, &cover))
         return false;
     if (message->state == MESSAGE_FAILED || !ledger_ok(job->session->ledger)) {

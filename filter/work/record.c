@@ -70,8 +70,8 @@ void record_doubt(struct job *job, const struct message *message)
 
 static void update_copy(struct ledger *ledger, const struct copy *copy, const struct copy *was)
 {
-    if (copy->covered != was->covered || copy->cover != was->cover)
-        ledger_cover(ledger, copy->id, copy->covered, copy->cover);
+    if (copy->standing != was->standing || copy->cover != was->cover)
+        ledger_cover(ledger, copy->id, copy->standing, copy->cover);
     if (strcmp(copy->tags, was->tags) != 0 || strcmp(copy->rules, was->rules) != 0)
         ledger_note_rules(ledger, copy);
 }

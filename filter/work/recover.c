@@ -14,8 +14,9 @@ static const struct found *find_arrival(struct session *session, const struct co
     const struct message *left = source->found.count ? source->found.items : NULL;
     ARRAY_EACH (message, &target->found)
         if (!left || (store->ops->token && message->head == left->head &&
-             body_prints_equal(&message->body, &left->body) &&
-             notes_stage(session->ledger, store->ops->token(store, &message->found.place)) != STAGE_SWEPT))
+                      body_prints_equal(&message->body, &left->body) &&
+                      notes_stage(session->ledger,
+                                  store->ops->token(store, &message->found.place)) != STAGE_SWEPT))
             return &message->found;
     return NULL;
 }
@@ -34,7 +35,8 @@ static bool conclude(struct session *session, struct arena *arena, struct step *
         return false;
     const struct found *left = source->found.count ? &source->found.items->found : NULL;
     const struct found *done = target ? find_arrival(session, source, target)
-                               : left && is_labelled(arena, &step->change, left) ? left : NULL;
+                               : left && is_labelled(arena, &step->change, left) ? left
+                                                                                 : NULL;
     if (done)
         step->change.arrived = done->place.key;
     else /* If it is nowhere, this may be the wrong mailbox. */
@@ -74,7 +76,8 @@ bool apply_recover(struct job *job, bool runs_too)
     bool ok = true;
     for (int64_t before = INT64_MAX; ok && before;) {
         struct arena arena = {0};
-        struct steps planned = journal_list(ledger, &arena, runs_too ? ANY_RUN : 0, STEP_PLANNED, before, APPLY_BATCH);
+        struct steps planned =
+            journal_list(ledger, &arena, runs_too ? ANY_RUN : 0, STEP_PLANNED, before, APPLY_BATCH);
         before = planned.count == APPLY_BATCH ? planned.items[planned.count - 1].seq : 0;
         ok = !planned.count || recover_steps(job, &arena, &planned, runs_too);
         arena_free(&arena);

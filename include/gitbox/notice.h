@@ -80,14 +80,14 @@ enum vote { VOTE_NONE, VOTE_APPROVAL, VOTE_OBJECTION, VOTE_PASS, VOTE_FAIL };
 extern const char *const vote_names[];
 
 /* A sign-off or a robot's result, and the words that say so. Whose counts is for rules/ to say. */
-struct finding {
+struct stated_vote {
     enum vote vote;
     const char *words; /* NULL for VOTE_NONE */
 };
 
 /* What a post says, as far as turns and the state of a review go. */
 struct remarks {
-    struct finding finding;
+    struct stated_vote stated;
     struct names named;      /* the mentions that only thank, credit or cc */
     struct names addressed;  /* the other mentions, */
     struct names questioned; /* and those of them with a question or request */

@@ -36,9 +36,9 @@ static void check(struct arena *arena, const struct notice *notice)
     REQUIRE(span_equal(notice->text, span_trim_end(notice->text)));
     ARRAY_EACH (path, &notice->paths)
         REQUIRE(!strpbrk(*path, "\r\n\033"));
-    const struct finding *finding = &notice->remarks.finding;
-    REQUIRE(!finding->vote || text_is_line(span_of(finding->words)) ||
-            strstr(finding->words, "\uFFFD"));
+    const struct stated_vote *stated = &notice->remarks.stated;
+    REQUIRE(!stated->vote || text_is_line(span_of(stated->words)) ||
+            strstr(stated->words, "\uFFFD"));
     ARRAY_EACH (mention, &notice->mentions)
         REQUIRE(**mention && is_token(arena, *mention));
 }

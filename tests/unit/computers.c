@@ -26,7 +26,7 @@ static struct filing filing_after(struct move move)
     struct plan plan =
         plan_judge(scratch, &policy, notice, &(struct recall){.thread = thread_unknown()}, 0);
     plan.mark = move.is_muted ? MARK_MUTE : MARK_NONE;
-    plan.copy.covered = cause_is_wish(move.folded) ? CAUSE_NONE : move.folded;
+    plan.copy.standing = cause_is_wish(move.folded) ? CAUSE_NONE : move.folded;
     plan.copy.filing =
         (struct filing){.placed_by = move.was_readers ? PLACED_BY_READER : PLACED_BY_UNKNOWN,
                         .place = {.folder = move.from, .key = "1"},

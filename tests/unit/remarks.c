@@ -20,7 +20,7 @@ static const struct notice *post_by(const char *actor, const char *text)
 static void check_votes(const char *actor, const char *const *texts, enum vote expected)
 {
     for (; *texts; texts++)
-        if (post_by(actor, *texts)->remarks.finding.vote != expected)
+        if (post_by(actor, *texts)->remarks.stated.vote != expected)
             fail_msg("%s: \"%s\" is not \"%s\"", actor, *texts, vote_names[expected]);
 }
 
@@ -43,9 +43,9 @@ static void a_sign_off_is_in_the_writers_own_words(void **state)
           "It returns 0, -1, or 1.", "-1 is returned", "+1.5", "+10", "Not a NACK",
           ":+1:", "LGTM.\n\nNACK", "Looks good except for the lock",
           ":broken_heart: **-1 overall**", "| +1 | compile | passed |", "**+1 overall**");
-    assert_string_equal(post_by("bob", "Nice. LGTM, thanks.")->remarks.finding.words,
+    assert_string_equal(post_by("bob", "Nice. LGTM, thanks.")->remarks.stated.words,
                         "LGTM, thanks.");
-    assert_int_equal(notice_from(REVIEW(BLOCK("a.c", "+1")))->remarks.finding.vote, VOTE_NONE);
+    assert_int_equal(notice_from(REVIEW(BLOCK("a.c", "+1")))->remarks.stated.vote, VOTE_NONE);
 }
 
 #define YETUS(vote, job)                                                \
@@ -144,7 +144,7 @@ static void the_parser_gets_only_so_much(void **state)
         assert_in_range(strlen(text) - parsed.rest.len, 1, MARKDOWN_ALLOWANCE + 10);
         const struct notice *notice = post_by("bob", text);
         assert_true(names_has(&notice->mentions, "ann"));
-        assert_int_equal(notice->remarks.finding.vote, VOTE_APPROVAL);
+        assert_int_equal(notice->remarks.stated.vote, VOTE_APPROVAL);
     }
 }
 

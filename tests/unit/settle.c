@@ -8,7 +8,7 @@ struct side {
     const char *in, *labels, *filed, *origin, *given, *message_id;
     enum cause folded;
     enum role role;
-    enum ground row;
+    enum ground ground;
     bool was_read, arrives, handed, moved, missing, wished_away;
 };
 
@@ -40,7 +40,7 @@ static struct copy copy_of(const struct side *side, uint64_t id)
                                : side->moved  ? PLACED_BY_READER
                                               : PLACED_BY_US;
     const char *folder = side->handed ? "" : or_else(side->filed, found_of(side).place.folder);
-    return (struct copy){id, .message_id = or_else(side->message_id, ""), .row = side->row,
+    return (struct copy){id, .message_id = or_else(side->message_id, ""), .ground = side->ground,
                          .cover = id + 1,
                          .filing = {placed_by,
                                     {folder, "1"},
@@ -121,7 +121,7 @@ static void a_wish_extends_to_repeats_only(void **state)
         {FOLD("repeat"), {CAUSE_REPEAT}, .cover = {"Folded", WISHED_AWAY}},
         {"stay", {CAUSE_REPEAT}, .cover = {"Folded", "\\Deleted", WISHED_AWAY}},
         {"stay", {CAUSE_REPEAT}, .cover = {"Trash", .filed = "Folded", WISHED_AWAY}},
-        {"stay", {CAUSE_REPEAT}, {.row = GROUND_OTHER_SENDER}, {"Folded", WISHED_AWAY}},
+        {"stay", {CAUSE_REPEAT}, {.ground = GROUND_OTHER_SENDER}, {"Folded", WISHED_AWAY}},
         {"stay", {CAUSE_SUPERSEDED}, .cover = {"Folded", WISHED_AWAY}},
         {"stay", {CAUSE_OUTRANKED}, .cover = {"Folded", WISHED_AWAY}},
     };

@@ -85,7 +85,7 @@ static void a_stand_in_takes_the_place_of_its_cover(void **state)
     remember(&recall, SOURCE_GITBOX, "one", 1);
     struct copy *stand_in = remember(&recall, SOURCE_GITBOX, "one", 2);
     stand_in->verdict = VERDICT_DUPLICATE;
-    stand_in->row = GROUND_SAME_TEXT;
+    stand_in->ground = GROUND_SAME_TEXT;
     stand_in->revision = 0;
     assert_string_equal(judged(&recall, saying(SOURCE_GITBOX, "one", 3)),
                         "duplicate, covered by 2");
@@ -111,7 +111,7 @@ static void the_better_sender_stays(void **state)
     static const struct {
         enum source first, second;
         const char *first_text, *second_text, *judgement;
-        enum cause covered, folded;
+        enum cause standing, folded;
     } cases[] = {
         {SOURCE_GITHUB, SOURCE_GITBOX, "one", "one", "duplicate, covered by 1"},
         {SOURCE_GITBOX, SOURCE_GITHUB, "one", "one", "new, 1 outranked"},
@@ -126,7 +126,7 @@ static void the_better_sender_stays(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct recall recall = {0};
         struct copy *first = remember(&recall, cases[i].first, cases[i].first_text, 1);
-        first->covered = cases[i].covered;
+        first->standing = cases[i].standing;
         first->filing.folded = cases[i].folded;
         assert_string_equal(judged(&recall, saying(cases[i].second, cases[i].second_text, 2)),
                             cases[i].judgement);

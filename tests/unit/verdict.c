@@ -64,7 +64,7 @@ static void the_rows_before_that(void **state)
     const struct notice removal = {.is_removal = true}, comment = {.revisable = true}, other = {0};
     assert_int_equal(judge(scratch, &removal, &seen).verdict, VERDICT_STALE);
     assert_int_equal(judge(scratch, &removal, &nothing).verdict, VERDICT_REMOVED);
-    assert_int_equal(judge(scratch, &other, &nothing).row, GROUND_NO_ID);
+    assert_int_equal(judge(scratch, &other, &nothing).ground, GROUND_NO_ID);
     assert_int_equal(judge(scratch, &comment, &nothing).revision, 1);
 }
 

@@ -85,11 +85,11 @@ struct copy {
     struct span public_text, paths; /* recalled only where they are needed */
 
     enum verdict verdict;
-    enum ground row;
+    enum ground ground;
     int revision; /* 0 unless it became its comment's current copy */
     const char *supersedes;
     enum cause
-        covered;    /* why `cover` can stand for it; none for a repeat that stands in for that */
+        standing;   /* why `cover` can stand for it; none for a repeat that stands in for that */
     uint64_t cover; /* or 0; it may have a cover of its own */
     const char *tags, *rules;
 
@@ -128,7 +128,7 @@ bool copy_is_settled(const struct copy *copy);
 bool copy_shares_name(const struct copy *copy, const struct copies *others);
 
 /* Sentences for people. */
-const char *ground_explain(enum ground row);
+const char *ground_explain(enum ground ground);
 const char *cause_explain(enum cause cause);
 
 /* The value of X-GitBox-Copy. */

@@ -23,13 +23,13 @@ struct cover {
 
     const struct notice *notice; /* if it has been read, with the answers of rules_search() */
     const enum match *answers;
-    bool is_kept; /* it has only just been decided that `keep` applies to it */
+    bool is_kept;    /* it has only just been decided that `keep` applies to it */
     bool is_assumed; /* `found` is only the ledger's word */
 };
 
 struct wanted {
-    enum cause covered; /* why the cover may stand for it, if it may */
-    bool by_rules;      /* the rest is known; otherwise it is only to be retired */
+    enum cause standing; /* why the cover may stand for it, if it may */
+    bool by_rules;       /* the rest is known; otherwise it is only to be retired */
 
     enum cause wish;      /* the user's cause to fold it, if there is one */
     bool keeps_latest;    /* `keep` still applies to it */
@@ -51,12 +51,12 @@ bool folding_has_folder(const struct folding *folding, const char *folder);
 bool is_in_sight(const struct folding *folding, const struct copy *copy, const struct found *found);
 
 /* Whether a copy may be hidden for this cover, now. */
-bool cover_holds(const struct folding *folding, const struct copy *copy, enum cause covered,
+bool cover_holds(const struct folding *folding, const struct copy *copy, enum cause standing,
                  const struct cover *cover);
 
 /* The steps for a copy: what its cover inherits, if anything, and then its own, which is always
- * the last. There are none if it is not ours to change. A copy that is placed by nobody is arriving:
- * `found` has no key, and the labels that it brings along. */
+ * the last. There are none if it is not ours to change. A copy that is placed by nobody is
+ * arriving: `found` has no key, and the labels that it brings along. */
 struct steps settle(struct arena *arena, const struct folding *folding, const struct wanted *wanted,
                     const struct copy *copy, const struct found *found, const struct cover *cover);
 

@@ -25,11 +25,11 @@ struct displacement {
 
 struct judgement {
     enum verdict verdict;
-    enum ground row;
+    enum ground ground;
     int revision;
     const struct copy *earlier; /* the copy that it was compared with, or NULL */
     bool confirms;              /* the earlier copy's date moves up to the notice's */
-    enum cause covered;
+    enum cause standing;
     uint64_t cover;
     ARRAY_OF(struct displacement) displaced;
 };

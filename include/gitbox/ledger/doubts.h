@@ -1,5 +1,5 @@
-/* How each repository's mail comes, and the notices that are not believed. Failure and ownership are
- * as in ledger.h. */
+/* How each repository's mail comes, and the notices that are not believed. Failure and ownership
+ * are as in ledger.h. */
 #ifndef GITBOX_DOUBTS_H
 #define GITBOX_DOUBTS_H
 

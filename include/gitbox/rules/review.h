@@ -36,8 +36,8 @@ void review_add_result(struct arena *arena, const struct config *config,
                        const struct notice *notice, struct thread *told);
 
 /* What a notice's own words do to the review of its thread. */
-struct finding review_finding_of(const struct config *config, const struct thread *thread,
-                                 const struct notice *notice);
+struct stated_vote review_stated_vote(const struct config *config, const struct thread *thread,
+                                      const struct notice *notice);
 
 /* A post's sign-off or objection, if it has one. */
 enum vote review_vote_of(const struct act *post);

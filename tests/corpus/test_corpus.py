@@ -167,3 +167,32 @@ def test_four_threads_wait_for_one_of_hadoops_maintainers(home, seed):
     assert {entry["thread"][-4:]: entry["reason"] for entry in turns} == {
         "7912": "mention", "8031": "mention", "7980": "reply", "8048": "answer"}
     assert home.sweep("--refile")["moves"] == 0
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("way", ["import", "sweep"])
+def test_no_real_notice_is_doubted(home, name, way):
+    if way == "sweep":
+        home.place(*mails(load(name)))
+    arguments = [CORPUS / f"{name}.mbox"] if way == "import" else []
+    assert home.json(way, *arguments)["doubted"] == 0
+
+
+def test_the_maintainer_preset_folds_only_repeats_and_old_reports(home):
+    home.run("init", "--me", "steveloughran", "--preset", "maintainer")
+    assert len(split(home.run("collapse", CORPUS / "hadoop-2025.mbox").stdout)) == 796
+
+
+def test_leaving_after_a_sweep_and_200_deliveries(home):
+    home.run("init", "--me", "steveloughran", "--preset", "maintainer")
+    every = mails(load("hadoop-2025"))
+    for n, mail in enumerate(every[:-200]):
+        home.place(mail, flags=[None, "", "S", "FS"][n % 4])
+    before = home.messages()
+    assert home.sweep("--refile")["folded"] > 150
+    for mail in every[-200:]:
+        home.run("deliver", input=mail, env=NO_SYNCS)
+    home.sweep("--restore")
+    assert before.items() <= home.messages().items()
+    assert [(stored.dir, stored.flags) for stored in home.stored()
+            if stored.path not in before] == [("", "")] * 200

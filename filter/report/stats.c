@@ -13,7 +13,9 @@ static struct tallies thread_tallies(struct session *session, time_t since)
     ARRAY_EACH (row, &threads)
         if (row->mails)
             *ARRAY_PUSH(session->arena, &tallies) =
-                (struct tally){thread_name(session->arena, &row->key), row->mails, row->folded};
+                (struct tally){.name = thread_name(session->arena, &row->key),
+                               .mails = row->mails,
+                               .folded = row->folded};
     tallies_sort(&tallies);
     return tallies;
 }

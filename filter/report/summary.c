@@ -10,9 +10,9 @@ static struct tallies count_folders(struct arena *arena, const struct folder_cou
 {
     struct tallies counts = {0};
     ARRAY_EACH (folder, folders)
-        if ((*folder)->count > 0)
+        if ((*folder)->mails > 0)
             *ARRAY_PUSH(arena, &counts) = (struct tally){.name = printable(arena, (*folder)->name),
-                                                         .mails = (*folder)->count};
+                                                         .mails = (*folder)->mails};
     tallies_sort(&counts);
     return counts;
 }

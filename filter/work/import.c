@@ -162,7 +162,7 @@ static bool read_all(struct import *import, struct sources *sources)
 static bool store_all(struct import *import, struct sources *sources)
 {
     struct session *session = import->job.session;
-    if (!session_claim_mailbox(session))
+    if (!session_note_mailbox(session))
         return false;
     import->index = index_make(&import->job);
     marking_read(session);

@@ -140,7 +140,7 @@ const struct inspection *session_inspect(struct session *session)
     return inspection;
 }
 
-bool session_claim_mailbox(struct session *session)
+bool session_note_mailbox(struct session *session)
 {
     struct arena arena = {0};
     const char *last = notes_get(session->ledger, &arena, NOTE_MAILBOX),

@@ -146,7 +146,7 @@ static bool tidy(struct job *job, const struct sweep_options *options)
     job->policy.rebuilds = options->rebuilds;
     job->policy.refiles = options->only_new && options->refile && session->config->refile;
     names_add_all(&job->arena, &job->policy.inboxes, &options->folders);
-    if (!session_claim_mailbox(session) ||
+    if (!session_note_mailbox(session) ||
         !listing_make(&listing, &options->folders, &(struct names){0}) || !admit_listed(&listing))
         return false;
     marking_read(session);
@@ -198,7 +198,7 @@ static bool list_unlearned(struct job *job, struct listing *listing, bool may_wr
 static bool learn(struct listing *listing, bool is_lasting)
 {
     struct job *job = listing->job;
-    bool ok = session_claim_mailbox(job->session) && admit_listed(listing);
+    bool ok = session_note_mailbox(job->session) && admit_listed(listing);
     if (ok && is_lasting && job->policy.others_have_filed && listing->all.count)
         ok = note_wishes(listing);
     ok = ok && (!is_lasting || listing_finish(listing));

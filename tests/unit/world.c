@@ -119,10 +119,10 @@ const char *summary_text(const struct summary *summary)
             names_add(scratch, &parts,
                       arena_printf(scratch, "%zu %s", counts[i].count, counts[i].what));
     ARRAY_EACH (folder, &summary->filed)
-        if ((*folder)->count)
+        if ((*folder)->mails)
             names_add(
                 scratch, &folders,
-                arena_printf(scratch, "%" PRId64 " into %s", (*folder)->count, (*folder)->name));
+                arena_printf(scratch, "%" PRId64 " into %s", (*folder)->mails, (*folder)->name));
     names_sort(&folders);
     names_add_all(scratch, &parts, &folders);
     return names_join(scratch, &parts, ", ");

@@ -42,7 +42,7 @@ struct session {
 void session_use_config(struct session *session, const struct config *config);
 
 /* Notes that the ledger belongs to this mailbox, with a warning if it was another's. */
-bool session_claim_mailbox(struct session *session);
+bool session_note_mailbox(struct session *session);
 
 /* The ledger's write lock. A long command holds it in short turns, so that deliveries get theirs:
  * it calls session_share_lock() between messages, or unlocks when session_turn_is_over(). */

@@ -4,14 +4,10 @@
 
 #include "gitbox/base/names.h"
 #include "gitbox/base/table.h"
-
-struct folder_count {
-    const char *name;
-    int64_t count;
-};
+#include "gitbox/ledger/queries.h"
 
 struct folder_counts {
-    struct folder_count **items;
+    struct tally **items;
     size_t count;
     struct table by_name; /* private */
 };

@@ -3,6 +3,7 @@ import fcntl
 import re
 import signal
 import subprocess
+import time
 from contextlib import ExitStack
 
 import pytest
@@ -182,6 +183,15 @@ def test_a_holder_that_lives_keeps_the_claim(home):
             with Watch(second(home), env=hurried(100)) as later:
                 later.until(lambda: len(server.sent("RENAME")) > 10)
         assert "Only learning" in later.out and "Filing from" not in later.out
+
+
+def test_the_claim_is_renewed_during_a_long_read(home):
+    with hosting(home) as server:
+        server.append(FIRST)
+        server.after("UID FETCH", p.call(time.sleep, 0.7))
+        home.run("sweep", env=hurried(100))
+        headers, whole = server.sent("UID FETCH")
+        assert [each for each in server.sent("RENAME") if headers.number < each.number < whole.number]
 
 
 def test_a_sweep_from_cron_takes_over_from_one_that_has_vanished(home):

@@ -136,16 +136,13 @@ def test_ordinary_mail_is_not_downloaded_and_a_notice_only_once(home):
         assert not server.sent("UID|SELECT|EXAMINE")
 
 
-@pytest.mark.parametrize("has_room", [True, False])
-def test_mail_that_cannot_be_kept_is_downloaded_again(home, has_room):
-    """Together, they are too large to be kept in memory."""
+def test_large_notices_are_downloaded_once_and_need_no_temporary_file(home):
     mails = [comment(f"{word}\n" * 60_000, at) for at, word in enumerate(["one", "two", "six"])]
     with hosting(home) as server:
         server.fill(mails)
-        result = home.run("sweep", env={"TMPDIR": str(home.path / ("" if has_room else "absent"))})
+        result = home.run("sweep", env={"TMPDIR": str(home.path / "absent")})
         assert where(server, *mails) == [(FOLDED, SEEN), (FOLDED, SEEN), ("INBOX",)]
-        assert (len(server.sent(r"UID FETCH .*\[\]")) == 1) == has_room
-        assert result.err.count("temporary file") == (not has_room)
+        assert (len(server.sent(r"UID FETCH .*\[\]")), result.err) == (1, "")
 
 
 def test_a_notice_is_found_after_a_list_has_replaced_its_from(home):

@@ -3,6 +3,8 @@ imap_sources = \
 	filter/store/imap/apply.h \
 	filter/store/imap/arrivals.c \
 	filter/store/imap/bounds.h \
+	filter/store/imap/cache.c \
+	filter/store/imap/cache.h \
 	filter/store/imap/channel.c \
 	filter/store/imap/channel.h \
 	filter/store/imap/claim.c \

@@ -113,6 +113,7 @@ static void let_depart(const struct pass *pass, struct attempt *attempt)
                pass_reserve(pass, attempt->target, attempt->identity.print)) {
         pass->room->used++;
         pass->room->last = attempt;
+        attempt->cache_key = imap_cache_key(pass->imap, attempt->uid);
         attempt->stage = STAGE_CHECKED;
     }
 }

@@ -21,6 +21,7 @@ struct attempt {
     enum stage stage;
     struct identity identity;
     uint32_t uid;            /* in the source, once it is checked */
+    uint64_t cache_key;      /* likewise */
     struct watermark before; /* of the target, once it is sent */
     const char *key;         /* in the target, once it has been seen there */
 };

@@ -2,7 +2,10 @@
  * COPYUID would say, but it is optional, and Yahoo pairs its numbers wrongly. */
 #include "apply.h"
 
-enum { MAX_SPARE_UIDS = 100 }; /* with more, ask which are in use */
+enum {
+    MAX_SPARE_UIDS = 100, /* with more, ask which are in use */
+    MAX_LINKED = 100,     /* so many stay in the cache under their new UIDs; a link costs memory */
+};
 
 /* The attempts and the arrivals that share a digest, and are not paired yet. */
 struct tally {
@@ -40,7 +43,9 @@ static bool identify_new(const struct pass *pass, struct imap_folder *folder,
         if (*uid >= folder->seen.next)
             folder->seen.next = *uid + 1;
     }
-    return imap_identify(pass->imap, arrivals);
+    return imap_fetch(
+        pass->imap, arrivals,
+        &(struct receiver){.extent = EXTENT_HEADER, .identity_only = true, .skips_cache = true});
 }
 
 static struct tally *tally_for(struct table *tallies, const struct identity *identity, bool exactly)
@@ -82,6 +87,9 @@ static struct table pair(const struct pass *pass, const struct attempts *attempt
         if (tally->attempts != 1 || tally->arrivals != 1)
             continue;
         tally->arrival->owner = *attempt;
+        if (exactly && attempts->count <= MAX_LINKED)
+            cache_link(&pass->imap->cache, (*attempt)->cache_key,
+                       imap_cache_key(pass->imap, tally->arrival->uid));
         mark_found(pass, *attempt,
                    imap_key(pass->arena, pass->imap->client.view.validity, tally->arrival->uid));
     }

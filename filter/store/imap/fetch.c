@@ -62,6 +62,16 @@ static uint64_t digest_pair(uint64_t so_far, uint64_t first, uint64_t second)
     return digest_add(so_far, (struct span){.data = (const char *)pair, .len = sizeof pair});
 }
 
+static uint64_t cache_key(const struct imap_folder *folder, uint32_t validity, uint32_t uid)
+{
+    return digest_pair(digest_of(span_of(folder->name)), validity, uid);
+}
+
+uint64_t imap_cache_key(const struct imap *imap, uint32_t uid)
+{
+    return cache_key(imap->selection.folder, imap->client.view.validity, uid);
+}
+
 static struct identity identity_of(struct arena *arena, const struct fetched *fetched)
 {
     static const char *const fields[] = {"Date", "From", "Received"};
@@ -116,6 +126,8 @@ static bool hand_over(struct fetch *fetch, struct arena *arena, const struct fet
     struct identity identity = {0};
     if (receiver->extent != EXTENT_FLAGS)
         identity = identity_of(arena, fetched);
+    if (receiver->extent != EXTENT_FLAGS && !receiver->skips_cache)
+        cache_put(&fetch->imap->cache, imap_cache_key(fetch->imap, fetched->uid), &identity);
     for (; message < end && message->uid == fetched->uid; message++) {
         message->result = RESULT_DONE;
         message->identity = identity;
@@ -224,16 +236,17 @@ static void ask(struct fetch *fetch)
     }
 }
 
-/* Marks as gone those of the `asked` that the folder does not have. */
-static bool check_presence(struct fetch *fetch, const struct uids *asked)
+/* Marks as gone those of the `asked` that the folder does not have, and gives the others `result`.
+ */
+static bool check_presence(struct fetch *fetch, const struct uids *asked, enum result result)
 {
     struct imap *imap = fetch->imap;
     struct uids present;
     if (!uids_present(&imap->client, fetch->arena, imap->selection.folder->name, asked, &present))
         return false;
     ARRAY_EACH (message, fetch->messages)
-        if (uids_has(asked, message->uid) && !uids_has(&present, message->uid))
-            message->result = RESULT_GONE;
+        if (uids_has(asked, message->uid))
+            message->result = uids_has(&present, message->uid) ? result : RESULT_GONE;
     return true;
 }
 
@@ -251,7 +264,7 @@ static bool fetch_rest(struct fetch *fetch)
         ask(fetch);
     }
     struct uids missing = unanswered(fetch->arena, fetch->messages);
-    if (missing.count && check_presence(fetch, &missing))
+    if (missing.count && check_presence(fetch, &missing, RESULT_FAILED))
         ask(fetch);
     missing = unanswered(fetch->arena, fetch->messages);
     if (!missing.count)
@@ -287,18 +300,32 @@ bool imap_fetch(struct imap *imap, struct imap_messages *messages, const struct 
 
 bool imap_identify(struct imap *imap, struct imap_messages *messages)
 {
-    return imap_fetch(imap, messages,
-                      &(struct receiver){.extent = EXTENT_HEADER, .identity_only = true});
+    struct arena arena = {0};
+    struct fetch fetch = fetch_new(
+        imap, &arena, messages, &(struct receiver){.extent = EXTENT_HEADER, .identity_only = true});
+    struct uids known = {0};
+    ARRAY_EACH (message, messages)
+        if (cache_get(&imap->cache, imap_cache_key(imap, message->uid), &message->identity))
+            *ARRAY_PUSH(&arena, &known) = message->uid;
+    uids_sort(&known);
+    bool answered = check_presence(&fetch, &known, RESULT_DONE) && fetch_rest(&fetch);
+    arena_free(&arena);
+    return answered;
 }
 
-/* Gives each message its UID, if it is of the first one's UIDVALIDITY, and returns that. */
-static uint32_t read_keys(struct batch *batch)
+/* Gives their UIDs to those that are not in the cache, and returns the UIDVALIDITY of the first. */
+static uint32_t choose_uncached(struct imap *imap, struct batch *batch, bool identity_only)
 {
     uint32_t validity = 0;
+    struct identity known;
     struct span first = span_of(batch->messages.items[0].key);
     response_take_number(&first, &validity);
-    ARRAY_EACH (message, &batch->messages)
+    ARRAY_EACH (message, &batch->messages) {
         message->uid = validity ? imap_key_uid(message->key, validity) : 0;
+        if (identity_only &&
+            cache_get(&imap->cache, cache_key(batch->folder, validity, message->uid), &known))
+            message->uid = 0;
+    }
     return validity;
 }
 
@@ -313,7 +340,7 @@ void imap_fetch_together(struct imap *imap, struct batches *batches,
     const char *items = items_for(&arena, receiver);
     ARRAY_EACH (batch, batches) {
         struct fetch *fetch = arena_alloc(&arena, sizeof *fetch);
-        uint32_t validity = read_keys(batch);
+        uint32_t validity = choose_uncached(imap, batch, receiver->identity_only);
         *fetch = fetch_new(imap, &arena, &batch->messages, receiver);
         fetch->validity = validity;
         struct uids uids = unanswered(&arena, &batch->messages);

@@ -25,11 +25,13 @@ static void prepare(struct imap *imap)
     imap->directory = (struct directory){0};
     imap->selection = (struct selection){0};
     login_prepare(&imap->client, &imap->account);
+    cache_start(&imap->cache);
 }
 
 static void release(struct imap *imap)
 {
     login_end(&imap->client);
+    cache_end(&imap->cache);
     arena_free(&imap->directory.arena);
     arena_free(&imap->selection.arena);
 }
@@ -63,6 +65,8 @@ static void imap_disconnect(struct store *store)
 static void imap_forget(struct store *store)
 {
     struct imap *imap = imap_of(store);
+    cache_end(&imap->cache);
+    cache_start(&imap->cache);
     client_forget(&imap->client);
     imap->directory.is_fresh = false;
     imap->directory.status_time = 0;

@@ -3,7 +3,7 @@
  *   channel.h    channel, dial, secret           time limits, TLS, TCP, the password command
  *   response.h   response, grammar               bytes to responses, and those to structures
  *   client.h     client, login, uids             commands and replies
- *   internal.h   folders, select, fetch          what commands act on
+ *   internal.h   folders, select, fetch, cache   what commands act on
  *                list, read, locate, wait        the operations that change nothing
  *                put                             the digest's upload
  *                claim, doubles                  which computer files
@@ -11,8 +11,8 @@
 #ifndef GITBOX_IMAP_INTERNAL_H
 #define GITBOX_IMAP_INTERNAL_H
 
+#include "cache.h"
 #include "client.h"
-#include "gitbox/base/table.h"
 
 /* The server's folders, under our names for them. */
 
@@ -103,6 +103,7 @@ struct imap {
     struct client client;
     struct directory directory;
     struct selection selection;
+    struct cache cache;
 };
 
 static inline struct imap *imap_of(struct store *store)
@@ -179,12 +180,6 @@ void doubles_remove(struct imap *imap, const char *note);
 
 /* fetch.c. Asking for messages, a folder at a time. */
 
-/* What tells a message from others, and survives a move. */
-struct identity {
-    uint64_t id;    /* the digest of its Message-ID, or 0 */
-    uint64_t print; /* of that, a few more fields, its arrival and its size; never 0 */
-};
-
 struct imap_message {
     uint32_t uid; /* may occur twice; 0 is gone */
     enum result result;
@@ -225,7 +220,8 @@ enum result batch_open(struct imap *imap, struct batch *batch, enum access acces
 struct receiver {
     enum extent extent;
     bool identity_only; /* of EXTENT_HEADER, no more is needed */
-    bool has_asked;     /* for these once already, in vain */
+    bool skips_cache;
+    bool has_asked; /* for these once already, in vain */
 
     /* Called as each message comes, and may be NULL. With EXTENT_FLAGS it can be called again for
      * the same message, which can even turn out to be gone. */
@@ -237,13 +233,16 @@ struct receiver {
  * if any has failed. */
 bool imap_fetch(struct imap *imap, struct imap_messages *messages, const struct receiver *receiver);
 
-/* Only finds out whether each is there, and its identity. */
+/* Only finds out whether each is there, and its identity. What is in the cache is not fetched. */
 bool imap_identify(struct imap *imap, struct imap_messages *messages);
 
 /* Fetches from all the folders in one round trip, where that saves any. It takes out of the batches
- * the messages that came. */
+ * the messages that came, and passes over those of which the cache has all that is needed. */
 void imap_fetch_together(struct imap *imap, struct batches *batches,
                          const struct receiver *receiver);
+
+/* For a UID of the selected folder. */
+uint64_t imap_cache_key(const struct imap *imap, uint32_t uid);
 
 /* Whether a message has this Message-ID, or that is "". */
 bool identity_fits(const struct identity *identity, const char *message_id);

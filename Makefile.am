@@ -71,7 +71,7 @@ install-data-local:
 	    $(MKDIR_P) "$(DESTDIR)$(pkgdatadir)/$$dir" && \
 	    $(INSTALL_DATA) $(srcdir)/contrib/$$dir/* "$(DESTDIR)$(pkgdatadir)/$$dir" || exit; \
 	done
-	for file in dovecot-2.3.conf dovecot-2.4.conf; do \
+	for file in dovecot-2.3.conf dovecot-2.4.conf site-2.3.conf site-2.4.conf; do \
 	    sed 's|/usr/lib/dovecot|$(sievedir)|' $(srcdir)/contrib/sieve/$$file \
 	        >"$(DESTDIR)$(pkgdatadir)/sieve/$$file" || exit; \
 	done

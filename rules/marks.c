@@ -16,7 +16,8 @@ const char *const mark_names[] = {"", "mute", "follow", NULL};
 
 const char *marks_path(struct arena *arena, const struct config *config)
 {
-    return path_join(arena, path_parent(arena, config->path), "threads");
+    return config->threads_path ? config->threads_path
+                                : path_join(arena, path_parent(arena, config->path), "threads");
 }
 
 /* Returns why the file cannot be used, or NULL. */

@@ -101,6 +101,7 @@ struct loader {
 };
 
 void loader_error(struct loader *loader, int line, const char *format, ...) PRINTF_LIKE(3, 4);
+void loader_check_me(struct loader *loader); /* once all is loaded */
 
 /* A setting that names a file, with "~/" expanded. Hosts start a filter in directories of their own
  * choosing, so a relative one is an error. */
@@ -139,5 +140,8 @@ struct slips {
 
 /* `text` must be NUL-terminated. */
 struct slips syntax_scan(struct arena *arena, struct span text);
+
+/* aliases.c. `from` has no alias yet, and `to` does not lead to it. It borrows their strings. */
+void aliases_add(struct loader *loader, const struct thread_key *from, const struct thread_key *to);
 
 #endif

@@ -165,8 +165,7 @@ static void read_alias(struct loader *loader, const struct value *value)
     else if (strcmp(config_canonical_repo(config, &to), from.repo) == 0)
         loader_error(loader, value->line, "the aliases of %s go round in a circle", from.repo);
     else
-        *ARRAY_PUSH(loader->arena, &config->aliases) =
-            (struct alias){.host = from.host, .from = from.repo, .to = to.repo};
+        aliases_add(loader, &from, &to);
 }
 
 static void read_report(struct loader *loader, const struct value *row)
@@ -188,8 +187,7 @@ static void read_people(struct loader *loader, const struct group *top)
         read_report(loader, row);
     if (names_has(&config->me, "@me"))
         loader_error(loader, group_entry(top, "me")->line, "`me` must name your login");
-    else if (loader->uses_me_at && config->me.count == 0)
-        loader_error(loader, loader->uses_me_at, "\"@me\" needs the setting me = [\"LOGIN\"];");
+    loader_check_me(loader);
 }
 
 static const char *read_ledger(struct loader *loader, const struct group *top)

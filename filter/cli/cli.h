@@ -30,7 +30,8 @@ struct command {
     int (*run)(struct invocation *);
     const char *arguments; /* for the usage line */
     size_t max_arguments;
-    uint64_t options; /* besides the common ones */
+    uint64_t options;               /* besides the common ones */
+    const char *help[OPTION_COUNT]; /* what an option means here; "" if it has no use */
     const char *summary;
     int (*start)(struct invocation *); /* readies the session for `run`; NULL if that does it */
     bool in_mail_path;                 /* it exits 0 or EX_TEMPFAIL, and nothing else */
@@ -52,6 +53,7 @@ int run_done(struct invocation *);
 int run_digest(struct invocation *);
 int run_history(struct invocation *);
 int run_threads(struct invocation *);
+int run_search(struct invocation *);
 int run_stats(struct invocation *);
 int run_mark(struct invocation *);
 int run_tags(struct invocation *);
@@ -66,6 +68,8 @@ int cli_usage_error(const struct invocation *call, const char *format, ...) PRIN
 
 /* start.c */
 
+/* The user's own, which need not exist. The file in use, which may be the site's, is
+ * `config->path`. */
 const char *cli_config_path(const struct invocation *call);
 
 /* The file that an option names, or NULL. */
@@ -135,6 +139,9 @@ int cli_list_folders(struct invocation *call, struct names *folders);
 /* status.c. Connects, or looks whether the Maildir is there. If not, it says so, and leaves the
  * session without a store. */
 bool cli_reach_mailbox(struct invocation *call);
+
+/* ask.c. `done --list`. Returns a status. */
+int cli_list_done(struct invocation *call);
 
 /* undo.c. Sets `*run`, and gives the session that run's mailbox. Returns a status. */
 int cli_choose_run(struct invocation *call, int64_t *run);

@@ -41,7 +41,7 @@ int run_watch(struct invocation *call)
         return EX_CONFIG;
     if (!cli_is_for_server(call)) {
         complain("%s does not set `imap`; `gitbox-filter init --imap` writes one that does",
-                 cli_config_path(call));
+                 call->config->path);
         return EX_CONFIG;
     }
     int status = cli_hand_over(call);

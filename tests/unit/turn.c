@@ -83,7 +83,7 @@ static const struct {
     {"01 ann opens; 02 ci[bot] follows-request", ""},
     {"01 ann opens; 02 ann requests; 03 me 1; 04 bob follows-request", ""},
     {"01 me opens; 03 bob 1; done; 04 bob 1 edited", ""},
-    {"01 me opens; 03 bob 1; done; 02 cy 2", ""},
+    {"01 me opens; 03 bob 1; done; 02 cy 2", "reply cy"},
     /* Thanks, credit and a cc wait for nobody. */
     {"01 ann opens; 02 bob 1 Thanks @me for the review!", ""},
     {"01 ann opens; 02 bob 1 cc @cy @me", ""},
@@ -226,7 +226,9 @@ static struct transcript transcript(void)
 {
     struct copies copies = ledger_copies(world.session.ledger, scratch, key_of("kite#7"));
     ledger_read_texts(world.session.ledger, scratch, &copies);
-    return transcript_of(scratch, world.session.config, &copies);
+    struct transcript all = transcript_of(scratch, &copies);
+    transcript_drop_earlier_reports(scratch, &all, world.session.config);
+    return all;
 }
 
 static void a_transcript_has_each_post_once(void **state)

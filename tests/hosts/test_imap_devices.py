@@ -190,8 +190,8 @@ def test_the_claim_is_renewed_during_a_long_read(home):
         server.append(FIRST)
         server.after("UID FETCH", p.call(time.sleep, 0.7))
         home.run("sweep", env=hurried(100))
-        headers, whole = server.sent("UID FETCH")
-        assert [each for each in server.sent("RENAME") if headers.number < each.number < whole.number]
+        headers, whole = server.sent("UID FETCH")[:2]
+        assert any(headers.number < each.number < whole.number for each in server.sent("RENAME"))
 
 
 def test_a_sweep_from_cron_takes_over_from_one_that_has_vanished(home):

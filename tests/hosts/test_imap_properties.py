@@ -44,7 +44,7 @@ def test_all_mail_is_kept_and_the_latest_text_is_visible(home, seed):
 @pytest.mark.parametrize("seed", SEEDS[:len(SEEDS) // 3])
 def test_computers_that_take_turns_come_to_the_result_of_one(home, seed):
     rng = random.Random(seed)
-    # The order of arrival has a say in which of two senders' mails is shown, so there is one sender.
+    # The order of arrival has a say in which of two senders' mails is shown, so there is one.
     histories = [history(rng, id, other_senders=False)[0] for id in range(1, 7)]
     mails = list(dict.fromkeys(one.mail for sent in histories for one in sent))
     rng.shuffle(mails)

@@ -115,7 +115,8 @@ def test_with_no_safe_way_to_move_it_only_flags_and_says_so(home):
                                          ("INBOX", SEEN), ("INBOX",)]
         assert home.sweep("--refile")["moves"] == 0
         home.sweep("--undo")
-        assert state(server) == before and not server.sent("UID (COPY|MOVE|EXPUNGE)|CREATE (?!.*claim)")
+        assert state(server) == before
+        assert not server.sent("UID (COPY|MOVE|EXPUNGE)|CREATE (?!.*claim)")
 
 
 def test_tags_become_keywords_only_on_request_and_the_readers_are_inherited(home):

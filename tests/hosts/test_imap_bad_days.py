@@ -194,4 +194,5 @@ def test_names_from_mail_stay_text(home, server):
     server.fill(mails("two", 2), "Later")
     assert home.sweep("Later")["folded"] >= 2 and server.sent("UID SEARCH .*Message-ID")
     assert "\x1b[2J" not in in_terminal(home, "sweep", "--refile", typed=b"y\n")
-    assert all(re.match("INBOX$|Later$|By/|GitBox/", folder) for folder in server.folders())
+    assert all(re.match("INBOX$|Later$|By/|GitBox/|GitBox-claim-", folder)
+               for folder in server.folders())

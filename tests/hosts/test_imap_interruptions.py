@@ -184,5 +184,6 @@ def test_the_reader_acts_before_any_command(home, kind):
                 continue
             assert [place[0] for place in places[moved]] == ["Keep"] and places[deleted] == []
             assert places[flagged] == [(FOLDED, FLAGGED, SEEN)]
-            assert "SELECT" in so_far or server.commands[number - 1].name == "SELECT" or (
-                places[uncovered] == [("INBOX",)])
+            # The changes begin with a look at the claim, and then a SELECT.
+            has_begun = server.sent("SELECT") and server.sent("SELECT")[0].number <= number + 1
+            assert has_begun or places[uncovered] == [("INBOX",)]

@@ -107,7 +107,7 @@ AT_LOGIN = {
 }
 AT_WORK = {
     "full": (fault("UID MOVE", refuse(OVER_QUOTA)), 73, "free some space"),
-    "refused name": (fault("CREATE", refuse("Bad name")), 78, "choose another name"),
+    "refused name": (fault("CREATE .*Folded", refuse("Bad name")), 78, "choose another name"),
     "lost while reading": (fault("UID FETCH", cut), 75, "try again later"),
     "lost while moving": (fault("UID MOVE", cut), 75, "try again later"),
 }

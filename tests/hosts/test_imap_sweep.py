@@ -115,7 +115,8 @@ def test_with_no_safe_way_to_move_it_only_flags_and_says_so(home):
                                          ("INBOX", SEEN), ("INBOX",)]
         assert home.sweep("--refile")["moves"] == 0
         home.sweep("--undo")
-        assert state(server) == before and not server.sent("UID (COPY|MOVE|EXPUNGE)|CREATE (?!.*claim)")
+        assert state(server) == before
+        assert not server.sent("UID (COPY|MOVE|EXPUNGE)|CREATE (?!.*claim)")
 
 
 def test_tags_become_keywords_only_on_request_and_the_readers_are_inherited(home):
@@ -136,16 +137,13 @@ def test_ordinary_mail_is_not_downloaded_and_a_notice_only_once(home):
         assert not server.sent("UID|SELECT|EXAMINE")
 
 
-@pytest.mark.parametrize("has_room", [True, False])
-def test_mail_that_cannot_be_kept_is_downloaded_again(home, has_room):
-    """Together, they are too large to be kept in memory."""
+def test_large_notices_are_downloaded_once_and_need_no_temporary_file(home):
     mails = [comment(f"{word}\n" * 60_000, at) for at, word in enumerate(["one", "two", "six"])]
     with hosting(home) as server:
         server.fill(mails)
-        result = home.run("sweep", env={"TMPDIR": str(home.path / ("" if has_room else "absent"))})
+        result = home.run("sweep", env={"TMPDIR": str(home.path / "absent")})
         assert where(server, *mails) == [(FOLDED, SEEN), (FOLDED, SEEN), ("INBOX",)]
-        assert (len(server.sent(r"UID FETCH .*\[\]")) == 1) == has_room
-        assert result.err.count("temporary file") == (not has_room)
+        assert (len(server.sent(r"UID FETCH .*\[\]")), result.err) == (1, "")
 
 
 def test_a_notice_is_found_after_a_list_has_replaced_its_from(home):

@@ -150,6 +150,20 @@ def test_retire_waits_for_the_newer_copy_to_be_stored(home):
     assert dovecot.places(first, edit) == [("GitBox.Folded", SEEN), ("GitBox.kite", set())]
 
 
+@pytest.mark.parametrize("storage", ["maildir", "mdbox"])
+def test_retire_brings_back_a_repeat_whose_first_copy_bounced(home, storage):
+    dovecot = Dovecot(home, "filter.sieve", storage=storage, settings=BY_REPO)
+    repeat, second_repeat = comment("one", 1), comment("one", 2)
+    run_as_user(home, "gitbox-filter", "filter", input=comment("one"))
+    dovecot.deliver(repeat)
+    run_as_user(home, "gitbox-filter", "retire")
+    assert dovecot.places(repeat) == [("GitBox.kite", set())]
+    dovecot.deliver(second_repeat)
+    run_as_user(home, "gitbox-filter", "retire")
+    assert dovecot.places(repeat, second_repeat) == [
+        ("GitBox.kite", set()), ("GitBox.Folded", SEEN)]
+
+
 def test_a_better_sender_inherits_the_read_state(home):
     dovecot = Dovecot(home, "filter.sieve", settings=BY_REPO + 'sources = ["gitbox", "github"];')
     mails = comment("one"), github_comment("one")

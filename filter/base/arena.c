@@ -1,5 +1,6 @@
 #include "gitbox/base/arena.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -93,12 +94,14 @@ void arena_release(struct arena *arena, const void *memory)
 
 void arena_free(struct arena *arena)
 {
+    int cause = errno;
     while (arena->blocks) {
         struct arena_block *block = arena->blocks;
         arena->blocks = block->next;
         free(block);
     }
     arena->room = 0;
+    errno = cause;
 }
 
 char *arena_string(struct arena *arena, struct span bytes)

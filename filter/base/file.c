@@ -74,11 +74,9 @@ bool file_replace(const char *path, struct span bytes, time_t mtime)
     const struct timespec times[2] = {{.tv_sec = mtime}, {.tv_sec = mtime}};
     bool ok = file_put(draft, O_TRUNC, bytes) &&
               (!mtime || utimensat(AT_FDCWD, draft, times, 0) == 0) && rename(draft, path) == 0;
-    int cause = errno;
     if (!ok)
-        unlink(draft);
+        file_discard(draft);
     arena_free(&arena);
-    errno = cause;
     return ok;
 }
 
@@ -89,6 +87,13 @@ bool file_close(int fd, bool ok)
     if (!ok)
         errno = cause;
     return ok && closed;
+}
+
+void file_discard(const char *path)
+{
+    int cause = errno;
+    unlink(path);
+    errno = cause;
 }
 
 bool file_exists(const char *path)
@@ -113,9 +118,7 @@ bool file_make_directories(const char *path)
     const char *parent = path_parent(&arena, path);
     bool ok = file_make_directories(parent) && (mkdir(path, 0700) == 0 || errno == EEXIST) &&
               file_sync_directory(parent);
-    int cause = errno;
     arena_free(&arena);
-    errno = cause;
     return ok;
 }
 
@@ -131,7 +134,7 @@ char *path_join(struct arena *arena, const char *directory, const char *name)
 
 char *path_parent(struct arena *arena, const char *path)
 {
-    return arena_string(arena, span_of(dirname(arena_string(arena, span_of(path)))));
+    return arena_copy(arena, dirname(arena_copy(arena, path)));
 }
 
 const char *path_absolute(struct arena *arena, const char *path)

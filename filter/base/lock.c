@@ -15,14 +15,9 @@ enum { STALE_SECONDS = 120 }; /* as Dovecot's */
 
 bool lock_take(int fd)
 {
-    while (flock(fd, LOCK_EX | LOCK_NB) != 0) {
-        if (errno != EWOULDBLOCK)
+    while (flock(fd, LOCK_EX | LOCK_NB) != 0)
+        if (errno != EWOULDBLOCK || !timeout_wait())
             return false;
-        if (!timeout_wait()) {
-            errno = EWOULDBLOCK;
-            return false;
-        }
-    }
     return true;
 }
 
@@ -75,9 +70,7 @@ static bool place_lock(const char *draft, const char *path, struct span owner)
         return false;
     if (file_close(fd, file_write(fd, owner)))
         return true;
-    int cause = errno;
-    unlink(path);
-    errno = cause;
+    file_discard(path);
     return false;
 }
 
@@ -89,10 +82,8 @@ static bool place_when_free(const char *draft, const char *path, struct span own
             return false;
         if (is_stale(path, host))
             unlink(path);
-        if (!timeout_wait()) {
-            errno = EWOULDBLOCK;
+        if (!timeout_wait())
             return false;
-        }
     }
     return true;
 }
@@ -107,8 +98,6 @@ bool lock_dotfile(struct arena *arena, const char *path)
     int fd = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     bool ok = fd >= 0 && file_close(fd, file_write(fd, span_of(owner))) &&
               place_when_free(draft, path, span_of(owner), host);
-    int cause = errno;
-    unlink(draft);
-    errno = cause;
+    file_discard(draft);
     return ok;
 }

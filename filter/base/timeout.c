@@ -1,5 +1,6 @@
 #include "gitbox/base/timeout.h"
 
+#include <errno.h>
 #include <time.h>
 
 /* The promise is four seconds; the rest is for the tries between the sleeps. */
@@ -26,8 +27,10 @@ static void sleep_microseconds(long count)
 
 bool timeout_wait(void)
 {
-    if (waited_us >= TIMEOUT_US)
+    if (waited_us >= TIMEOUT_US) {
+        errno = EWOULDBLOCK;
         return false;
+    }
     int64_t start = monotonic_microseconds();
     sleep_microseconds(RETRY_US);
     waited_us += monotonic_microseconds() - start;

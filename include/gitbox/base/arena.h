@@ -30,7 +30,7 @@ void *arena_resize(struct arena *arena, void *memory, size_t size);
 /* Frees one allocation early, unless it is small. */
 void arena_release(struct arena *arena, const void *memory);
 
-/* Frees everything; the arena can be used again. */
+/* Frees everything, and leaves errno alone. The arena can be used again. */
 void arena_free(struct arena *arena);
 
 char *arena_string(struct arena *arena, struct span bytes);

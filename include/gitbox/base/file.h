@@ -28,6 +28,8 @@ bool file_replace(const char *path, struct span bytes, time_t mtime);
 
 /* Closes `fd`, and returns whether both that and `ok` succeeded. The first errno is kept. */
 bool file_close(int fd, bool ok);
+/* Removes a file if it can, and leaves errno alone. */
+void file_discard(const char *path);
 
 bool file_exists(const char *path);
 bool file_sync_directory(const char *path);

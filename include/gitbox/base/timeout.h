@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Sleeps for a moment before another try. False, at once, when the time is spent. */
+/* Sleeps for a moment before another try. Fails with EWOULDBLOCK once the time is spent. */
 bool timeout_wait(void);
 
 /* Renews the timeout. Commands that handle many messages do so for each batch. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/param.h>
 
 enum { MAX_COMPARED = 32 }; /* longer than any name that could be suggested */
 
@@ -85,11 +86,6 @@ static bool same_letter(char a, char b)
     return tolower((unsigned char)a) == tolower((unsigned char)b);
 }
 
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 /* Insertions and deletions only: a swap of two letters then costs no more than one wrong letter. */
 static size_t edit_distance(struct span a, struct span b)
 {
@@ -102,7 +98,7 @@ static size_t edit_distance(struct span a, struct span b)
         for (size_t j = 1; j <= b.len; j++) {
             size_t above = row[j];
             bool same = same_letter(a.data[i - 1], b.data[j - 1]);
-            row[j] = same ? diagonal : smaller(above, row[j - 1]) + 1;
+            row[j] = same ? diagonal : MIN(above, row[j - 1]) + 1;
             diagonal = above;
         }
     }

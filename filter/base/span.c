@@ -64,13 +64,18 @@ const char *span_find_last_line(struct span s, const char *prefix)
     return NULL;
 }
 
+struct span span_after_last(struct span s, char delimiter)
+{
+    size_t start = s.len;
+    while (start && s.data[start - 1] != delimiter)
+        start--;
+    return span_from(s, start);
+}
+
 struct span span_last_line(struct span s)
 {
     span_take_suffix(&s, "\n");
-    size_t start = s.len;
-    while (start && s.data[start - 1] != '\n')
-        start--;
-    return span_trim_end(span_from(s, start));
+    return span_trim_end(span_after_last(s, '\n'));
 }
 
 bool span_take_suffix(struct span *s, const char *suffix)

@@ -1,5 +1,6 @@
 #include "gitbox/mail/mail.h"
 
+#include <ctype.h>
 #include <libetpan/libetpan.h>
 #include <stdlib.h>
 
@@ -29,14 +30,9 @@ static time_t to_time(const struct mailimf_date_time *date)
 /* libetpan adds up digits without a bound, so a long number could wrap into a valid one. */
 static bool has_long_number(struct span value)
 {
-    while (value.len) {
-        size_t digits = 0;
-        while (digits < value.len && value.data[digits] >= '0' && value.data[digits] <= '9')
-            digits++;
-        if (digits > 9)
+    for (; value.len; value = span_from(value, 1))
+        if (span_take_while(&value, isdigit).len > 9)
             return true;
-        value = span_from(value, digits + 1);
-    }
     return false;
 }
 
@@ -59,10 +55,8 @@ time_t mail_parse_date(struct span value)
 
 static time_t received_date(struct span value)
 {
-    size_t start = value.len;
-    while (start && value.data[start - 1] != ';')
-        start--;
-    return start ? mail_parse_date(span_trim(span_from(value, start))) : 0;
+    struct span date = span_after_last(value, ';');
+    return date.len < value.len ? mail_parse_date(span_trim(date)) : 0;
 }
 
 time_t mail_claimed_date(const struct mail *mail)

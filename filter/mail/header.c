@@ -92,11 +92,6 @@ static int is_word_byte(int c)
     return c > ' ' && c < 0x7F && c != '?';
 }
 
-static int is_charset_byte(int c)
-{
-    return isalnum(c) || c == '-' || c == '_';
-}
-
 struct word {
     struct span charset, payload;
     bool is_base64;
@@ -108,7 +103,7 @@ static bool take_encoded_word(struct span *text, struct word *word)
     struct span rest = *text;
     if (!span_take(&rest, "=?"))
         return false;
-    word->charset = span_take_while(&rest, is_charset_byte);
+    word->charset = span_take_while(&rest, scan_is_word_byte);
     word->is_base64 = span_starts_nocase(rest, "?b?");
     if (!word->charset.len || (!word->is_base64 && !span_starts_nocase(rest, "?q?")))
         return false;

@@ -101,8 +101,7 @@ static struct span read_client(struct hop *hop, struct span first, struct span r
     }
     /* Most: x (NAME [ADDRESS]). Microsoft: x (ADDRESS). The client chooses what is before an "@",
      * which Sendmail has from ident. */
-    while (scan_past(&comment, "@"))
-        continue;
+    comment = span_after_last(comment, '@');
     hop->tells_client = span_find(comment, "[");
     if (hop->tells_client)
         hop->client = span_trim(span_take_until(&comment, '['));

@@ -64,13 +64,14 @@ struct names labels_imap_names(struct arena *arena, const struct labels *labels)
     return names;
 }
 
-struct labels labels_from_imap(struct arena *arena, const struct names *names)
+struct labels labels_from_text(struct arena *arena, const char *text)
 {
+    struct names names = names_split(arena, text, ' ');
     struct labels labels = {0};
     for (size_t i = 0; i < COUNT_OF(imap_flags); i++)
-        if (names_has(names, imap_flags[i].name))
+        if (names_has(&names, imap_flags[i].name))
             labels.flags |= imap_flags[i].letter;
-    ARRAY_EACH (name, names)
+    ARRAY_EACH (name, &names)
         if (**name != '\\')
             names_add(arena, &labels.keywords, *name);
     return labels;
@@ -80,10 +81,4 @@ const char *labels_text(struct arena *arena, const struct labels *labels)
 {
     struct names names = labels_imap_names(arena, labels);
     return names_join(arena, &names, " ");
-}
-
-struct labels labels_from_text(struct arena *arena, const char *text)
-{
-    struct names names = names_split(arena, text, ' ');
-    return labels_from_imap(arena, &names);
 }

@@ -29,21 +29,15 @@ bool route_is_within(const char *name, const char *domain)
     return len == tail || name[len - tail - 1] == '.';
 }
 
-static int is_domain_byte(int c)
-{
-    return isalnum(c) || c == '-' || c == '_' || c == '.';
-}
-
 /* Of an address or a host's name, perhaps in quotes or angle brackets; or "". */
 static const char *domain_of(struct arena *arena, struct span word)
 {
-    while (scan_past(&word, "@"))
-        continue;
+    word = span_after_last(word, '@');
     span_take(&word, "\"");
     span_take_suffix(&word, "\"");
     span_take_suffix(&word, ">");
     span_take_suffix(&word, ".");
-    bool is_valid = word.len <= MAX_DOMAIN && scan_is_all(word, is_domain_byte);
+    bool is_valid = word.len <= MAX_DOMAIN && scan_is_all(word, scan_is_name_byte);
     return is_valid ? text_lower(arena, word) : "";
 }
 

@@ -55,6 +55,14 @@ bool scan_starts_any(struct span text, const char *const *prefixes)
     return *prefixes;
 }
 
+int scan_take_any(struct span *text, const char *const *prefixes)
+{
+    for (int i = 0; prefixes[i]; i++)
+        if (span_take(text, prefixes[i]))
+            return i;
+    return -1;
+}
+
 bool scan_comment(struct span *field, struct span *inside)
 {
     span_take_while(field, isspace);

@@ -10,9 +10,7 @@ enum { MAX_LIST_ID = 255 };
 
 static const char *read_list(struct arena *arena, const struct mail *mail)
 {
-    const char *field = mail_field_text(arena, mail, "List-Id");
-    const char *angle = strrchr(field, '<');
-    struct span id = span_of(angle ? angle + 1 : field);
+    struct span id = span_after_last(span_of(mail_field_text(arena, mail, "List-Id")), '<');
     return text_lower(arena, span_head(span_trim(span_take_until(&id, '>')), MAX_LIST_ID));
 }
 

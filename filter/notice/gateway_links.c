@@ -17,11 +17,6 @@ enum { MAX_NESTING = 4, MAX_LINK = 65536 };
 
 static const char scheme[] = "https://";
 
-static int is_host_byte(int c)
-{
-    return isalnum(c) || c == '.' || c == '-';
-}
-
 static int is_link_byte(int c)
 {
     return c > ' ' && c != 0x7F;
@@ -66,11 +61,6 @@ static bool take_query(struct span *text, struct buf *target, bool is_v2)
     return true;
 }
 
-static int is_base64url_byte(int c)
-{
-    return isalnum(c) || c == '-' || c == '_';
-}
-
 /* In version 3, "*" stands for the next of the characters that were taken out, and "**" and a
  * base64 digit for that many bytes of them and two more. */
 static bool fill_in(struct buf *target, struct span pattern, struct span removed)
@@ -79,7 +69,7 @@ static bool fill_in(struct buf *target, struct span pattern, struct span removed
     for (const char *star; (star = span_find(pattern, "*"));) {
         buf_add(target, span_take_until(&pattern, '*'));
         size_t count = 1;
-        if (pattern.len > 1 && star[1] == '*' && is_base64url_byte((unsigned char)star[2])) {
+        if (pattern.len > 1 && star[1] == '*' && scan_is_word_byte((unsigned char)star[2])) {
             count = (size_t)(strchr(digits, star[2]) - digits) + 2;
             pattern = span_from(pattern, 2);
         }
@@ -103,14 +93,14 @@ static bool take_v3(struct span *text, struct buf *target)
     if (!span_take(text, "__;"))
         return false;
     struct buf encoded = {.arena = target->arena}, removed = {target->arena};
-    buf_add(&encoded, span_take_while(text, is_base64url_byte));
+    buf_add(&encoded, span_take_while(text, scan_is_word_byte));
     decode_replace(&encoded, '-', '+');
     decode_replace(&encoded, '_', '/');
     decode_base64(&removed, buf_span(&encoded));
     span_take(text, "==");
     span_take(text, "=");
     while (span_take(text, "!"))
-        span_take_while(text, is_base64url_byte);
+        span_take_while(text, scan_is_word_byte);
     span_take(text, "$");
     /* It may have lost one slash of the two. */
     if (!span_starts(pattern, scheme) && span_take(&pattern, "https:/"))
@@ -122,7 +112,7 @@ static bool take_v3(struct span *text, struct buf *target)
 static bool take_safe_path(struct span *text)
 {
     if (span_take(text, "/ap/"))
-        span_take_while(text, is_host_byte);
+        span_take_while(text, scan_is_host_byte);
     return span_take(text, "/?url=");
 }
 
@@ -130,7 +120,7 @@ static bool take_safe_path(struct span *text)
  * the same, so that no byte is looked at twice. */
 static bool take_wrapped(struct span *text, struct buf *target)
 {
-    struct span host = span_take_while(text, is_host_byte);
+    struct span host = span_take_while(text, scan_is_host_byte);
     if (span_take_suffix(&host, "safelinks.protection.outlook.com") ||
         span_take_suffix(&host, "safelinks.protection.office365.us"))
         return (!host.len || span_take_suffix(&host, ".")) && take_safe_path(text) &&
@@ -157,7 +147,7 @@ static void skip_host_note(struct span *text, struct span target)
     span_take_until(&target, '/');
     if (!span_take(&target, "/") || !span_take(&rest, " ["))
         return;
-    struct span host = span_take_while(&target, is_host_byte);
+    struct span host = span_take_while(&target, scan_is_host_byte);
     for (size_t i = 0; i < host.len; i++)
         if (!span_take(&rest, (char[]){host.data[i], '\0'}) &&
             !(host.data[i] == '.' && span_take(&rest, "[.]")))

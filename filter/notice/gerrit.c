@@ -18,19 +18,18 @@
 
 enum { MAX_PERSON = 400, MAX_PEOPLE = 1000 };
 
+/* The words follow the actor's name in the lead. */
 static const struct type {
     const char *name;
-    const char *verb; /* which follows the actor's name in the lead */
-    enum event event;
-    enum state state;
+    struct phrase phrase;
 } types[] = {
-    {"newchange", " has uploaded ", EVENT_OPENED, STATE_OPEN},
-    {"newpatchset", " has uploaded ", EVENT_PUSHED},
-    {"comment", " has posted comments ", EVENT_COMMENT},
-    {"merged", " has submitted ", EVENT_MERGED, STATE_MERGED},
-    {"abandon", " has abandoned ", EVENT_CLOSED, STATE_CLOSED},
-    {"restore", " has restored ", EVENT_OTHER, STATE_OPEN},
-    {NULL, " has ", EVENT_OTHER},
+    {"newchange", {.words = " has uploaded ", .event = EVENT_OPENED, .state = STATE_OPEN}},
+    {"newpatchset", {.words = " has uploaded ", .event = EVENT_PUSHED}},
+    {"comment", {.words = " has posted comments ", .event = EVENT_COMMENT}},
+    {"merged", {.words = " has submitted ", .event = EVENT_MERGED, .state = STATE_MERGED}},
+    {"abandon", {.words = " has abandoned ", .event = EVENT_CLOSED, .state = STATE_CLOSED}},
+    {"restore", {.words = " has restored ", .event = EVENT_OTHER, .state = STATE_OPEN}},
+    {NULL, {.words = " has ", .event = EVENT_OTHER}},
 };
 
 struct parts {
@@ -165,8 +164,7 @@ static bool has_attention_sets(const struct mail *mail, struct span footers)
            (major == 3 && minor >= 3);
 }
 
-static bool read_people(const struct reading *reading, const struct parts *parts,
-                        const struct type *type)
+static bool read_people(const struct reading *reading, const struct parts *parts, const char *verb)
 {
     struct arena *arena = reading->arena;
     struct notice *notice = reading->notice;
@@ -180,10 +178,10 @@ static bool read_people(const struct reading *reading, const struct parts *parts
     names_add_all(arena, &all, &notice->reviewers);
     add_people(arena, parts->footers, "Gerrit-CC", &all);
 
-    notice->actor = person_called(arena, &all, actor_name(reading, parts->lead, type->verb));
-    if (!*notice->actor && (type->event == EVENT_OPENED || type->event == EVENT_PUSHED))
+    notice->actor = person_called(arena, &all, actor_name(reading, parts->lead, verb));
+    if (!*notice->actor && (notice->event == EVENT_OPENED || notice->event == EVENT_PUSHED))
         notice->actor = notice->author;
-    if (type->event == EVENT_OPENED)
+    if (notice->event == EVENT_OPENED)
         notice->asked = read_greeted(arena, parts->lead, &all);
     return *notice->actor;
 }
@@ -264,21 +262,16 @@ bool gerrit_read(const struct reading *reading, struct span text)
         return false;
     link.type = TYPE_PR;
     link.comment = comment_id(reading, &parts);
-    lead_apply(
-        reading,
-        &(struct lead){
-            .actor = span_of(""),
-            .phrase = &(struct phrase){.words = "", .event = type->event, .state = type->state}},
-        &link);
+    lead_apply(reading, &(struct lead){.actor = span_of(""), .phrase = &type->phrase}, &link);
     notice->title = read_title(reading, &parts);
-    if (!read_people(reading, &parts, type))
+    if (!read_people(reading, &parts, type->phrase.words))
         return false;
 
-    if (type->event == EVENT_OPENED || type->event == EVENT_PUSHED)
+    if (notice->event == EVENT_OPENED || notice->event == EVENT_PUSHED)
         read_patch_set(reading, &parts);
-    else if (type->event == EVENT_COMMENT)
+    else if (notice->event == EVENT_COMMENT)
         gerrit_read_review(reading, parts.content);
-    else if (type->event == EVENT_MERGED)
+    else if (notice->event == EVENT_MERGED)
         notice->text = layout_text(reading->arena, gerrit_take_commit(reading, &parts.content), 0);
     else
         notice->text = layout_text(reading->arena, parts.content, 0);

@@ -12,6 +12,8 @@
 
 #include <ctype.h>
 
+#include "gitbox/mail/scan.h"
+
 enum { MAX_FILES = 10000 };
 
 static bool is_summary(struct span line)
@@ -77,10 +79,7 @@ static bool is_of_diff(struct span line)
                                          "copy ",
                                          "Binary files ",
                                          NULL};
-    for (const char *const *start = starts; *start; start++)
-        if (span_starts(line, *start))
-            return true;
-    return false;
+    return scan_take_any(&line, starts) >= 0;
 }
 
 bool gerrit_is_only_patch(struct span title, struct span content, struct span rest)

@@ -127,9 +127,7 @@ static struct span without_profile_links(struct arena *arena, struct span text)
     for (const char *link; (link = span_find(text, " ( "));) {
         struct span before = span_between(text.data, link);
         struct span after = text = span_between(link + strlen(" ( "), span_end(text));
-        struct span url = span_take_while(&after, isgraph), login = url;
-        while (scan_past(&login, "/"))
-            ;
+        struct span login = span_after_last(span_take_while(&after, isgraph), '/');
         bool is_profile = login.len && before.len > login.len && span_take(&after, " )") &&
                           span_end(before)[-1 - (ptrdiff_t)login.len] == '@' &&
                           strncasecmp(link - login.len, login.data, login.len) == 0;

@@ -3,7 +3,6 @@
  * List-Unsubscribe hold personal tokens, so nothing of them is kept. */
 #include "sender.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 

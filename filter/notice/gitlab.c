@@ -117,8 +117,7 @@ static struct extra take_comment(struct span block)
     const char *const *verb = verbs, *link = span_find(line, ": http");
     while (*verb && !span_find(line, *verb))
         verb++;
-    if (!*verb ||
-        !(link || span_take_suffix(&(struct span){.data = line.data, .len = line.len}, ":")))
+    if (!*verb || (!link && span_end(line)[-1] != ':'))
         return comment;
     const char *after = span_find(line, *verb) + strlen(*verb);
     const char *end = link ? link : span_end(line) - 1;
@@ -178,12 +177,9 @@ static struct span description_in(struct span text)
     span_skip_blank_lines(&text);
     span_take_until(&text, '\n');
     span_skip_blank_lines(&text);
-    for (const char *const *label = labels; *label;) {
-        struct span rest = text, line = span_take_until(&rest, '\n');
-        bool is_label = span_starts(line, *label) && span_find(line, ":") && !span_find(line, "@");
-        text = is_label ? rest : text;
-        label = is_label ? labels : label + 1;
-    }
+    for (struct span rest = text, line; span_take_line(&rest, &line); text = rest)
+        if (!span_find(line, ":") || span_find(line, "@") || scan_take_any(&line, labels) < 0)
+            break;
     return text;
 }
 

@@ -9,14 +9,9 @@
 
 enum { MAX_NAME = 100, MAX_HOST = 253, MAX_PATH = 255 }; /* the first is GitHub's */
 
-static int is_name_byte(int c)
-{
-    return isalnum(c) || c == '-' || c == '_' || c == '.';
-}
-
 static bool is_name(struct span name)
 {
-    return name.len <= MAX_NAME && scan_is_all(name, is_name_byte);
+    return name.len <= MAX_NAME && scan_is_all(name, scan_is_name_byte);
 }
 
 const char *repo_normalise(struct arena *arena, struct span name)
@@ -34,11 +29,6 @@ const char *repo_normalise(struct arena *arena, struct span name)
     return text_lower(arena, buf_span(&repo));
 }
 
-bool repo_is_incubating(struct span name)
-{
-    return span_starts_nocase(name, "incubator-") || span_starts_nocase(name, "apache/incubator-");
-}
-
 struct thread_key thread_key_incubating(struct arena *arena, const struct thread_key *key)
 {
     struct thread_key named = {.host = key->host, .series = key->series, .number = key->number};
@@ -47,28 +37,24 @@ struct thread_key thread_key_incubating(struct arena *arena, const struct thread
     return named;
 }
 
-static int is_host_byte(int c)
-{
-    return isalnum(c) || c == '-' || c == '.';
-}
-
 bool host_is_valid(struct span name)
 {
-    return name.len <= MAX_HOST && scan_is_all(name, is_host_byte) &&
+    return name.len <= MAX_HOST && scan_is_all(name, scan_is_host_byte) &&
            isalnum((unsigned char)*name.data) &&
            (span_find(name, ".") || span_is_nocase(name, "localhost"));
 }
 
 static int is_path_byte(int c)
 {
-    return is_name_byte(c) || c == '/' || c == '+' || c == '~';
+    return scan_is_name_byte(c) || c == '/' || c == '+' || c == '~';
 }
 
 bool repo_parse_on(struct arena *arena, struct span host, struct span path, struct thread_key *key)
 {
     if (span_is_nocase(host, DEFAULT_HOST)) {
         key->host = DEFAULT_HOST;
-        key->is_incubating = repo_is_incubating(path);
+        key->is_incubating =
+            span_starts_nocase(path, "incubator-") || span_starts_nocase(path, "apache/incubator-");
         return (key->repo = repo_normalise(arena, path)) != NULL;
     }
     if (!host_is_valid(host) || path.len > MAX_PATH || !scan_is_all(path, is_path_byte) ||
@@ -119,6 +105,5 @@ const char *thread_name(struct arena *arena, const struct thread_key *key)
 
 const char *repo_short_name(const char *repo)
 {
-    const char *slash = strrchr(repo, '/');
-    return slash ? slash + 1 : repo;
+    return span_after_last(span_of(repo), '/').data;
 }

@@ -55,23 +55,12 @@ const char *link_to_post(struct arena *arena, const char *url, const char *post)
 }
 
 static const char *const github_segments[] = {
-    [TYPE_PR] = "pull/", [TYPE_ISSUE] = "issues/", [TYPE_DISCUSSION] = "discussions/"};
+    [TYPE_PR] = "pull/", [TYPE_ISSUE] = "issues/", [TYPE_DISCUSSION] = "discussions/", NULL};
 
 const char *link_to_github(struct arena *arena, const struct thread_key *key, enum thread_type type)
 {
     return arena_printf(arena, "https://" DEFAULT_HOST "/%s/%s%" PRId64, key->repo,
                         github_segments[type], key->number);
-}
-
-static bool take_type(struct span *path, enum thread_type *type)
-{
-    for (size_t i = 0; i < COUNT_OF(github_segments); i++) {
-        if (span_take(path, github_segments[i])) {
-            *type = (enum thread_type)i;
-            return true;
-        }
-    }
-    return false;
 }
 
 /* Returns where the number ends, or NULL. */
@@ -91,10 +80,13 @@ bool link_parse(struct arena *arena, struct span url, struct link *link)
     struct span path = span_take_until(&url, '#');
     struct span owner = span_take_until(&path, '/');
     struct span name = span_take_until(&path, '/');
-    *link = (struct link){.key.series = "", .comment = link_comment(arena, url)};
-    return repo_parse_on(arena, span_of(DEFAULT_HOST), span_between(owner.data, span_end(name)),
-                         &link->key) &&
-           take_type(&path, &link->type) && read_number(path, link);
+    int type = scan_take_any(&path, github_segments);
+    if (type < 0)
+        return false;
+    *link = (struct link){
+        .key.series = "", .type = (enum thread_type)type, .comment = link_comment(arena, url)};
+    struct span repo = span_between(owner.data, span_end(name));
+    return repo_parse_on(arena, span_of(DEFAULT_HOST), repo, &link->key) && read_number(path, link);
 }
 
 /* What stands between the repository and the number, on a self-hosted forge. */

@@ -56,16 +56,7 @@ bool post_is_in_conversation(const char *post, enum event event, bool has_extras
 
 bool event_is_writing(enum event event)
 {
-    switch (event) {
-    case EVENT_OPENED:
-    case EVENT_COMMENT:
-    case EVENT_REVIEW:
-    case EVENT_APPROVED:
-    case EVENT_CHANGES_REQUESTED:
-        return true;
-    default:
-        return false;
-    }
+    return event == EVENT_OPENED || event == EVENT_COMMENT || event_is_review(event);
 }
 
 bool notice_is_writing(const struct notice *notice)

@@ -31,14 +31,9 @@ static const struct {
                 "addresses|force-pushed|squashed|"},
 };
 
-static int is_login_byte(int c)
-{
-    return isalnum(c) || c == '-' || c == '_';
-}
-
 static int is_address_byte(int c)
 {
-    return is_login_byte(c) || c == '.' || c == '+' || c == '@';
+    return scan_is_word_byte(c) || c == '.' || c == '+' || c == '@';
 }
 
 /* Takes all up to the end of the next mention, and returns its name; nothing if there is none. */
@@ -50,12 +45,13 @@ static struct span take_mention(struct span *text, const char *host)
         if (isalnum(before) || before == '/') /* in an address or a URL */
             continue;
         /* Only GitHub's names never have a dot. */
-        struct span name = strcmp(host, DEFAULT_HOST) == 0 ? span_take_while(text, is_login_byte)
-                                                           : span_take_while(text, is_address_byte);
+        struct span name = strcmp(host, DEFAULT_HOST) == 0
+                               ? span_take_while(text, scan_is_word_byte)
+                               : span_take_while(text, is_address_byte);
         while (span_take_suffix(&name, "."))
             *text = span_between(span_end(name), span_end(*text));
         struct span team = *text;
-        if (name.len && span_take(&team, "/") && span_take_while(&team, is_login_byte).len)
+        if (name.len && span_take(&team, "/") && span_take_while(&team, scan_is_word_byte).len)
             *text = team;
         span_take(text, "[bot]");
         if (name.len && text->data - name.data <= MAX_MENTION)
@@ -122,7 +118,7 @@ static unsigned cues_in(struct span sentence)
     char phrase[2 * MAX_WORD + 4] = "|";
     for (size_t at = 1; span_take_while(&sentence, is_between_words), sentence.len;) {
         bool is_mention = span_take(&sentence, "@");
-        struct span word = span_head(span_take_while(&sentence, is_login_byte), MAX_WORD);
+        struct span word = span_head(span_take_while(&sentence, scan_is_word_byte), MAX_WORD);
         word = is_mention ? span_of("@") : word;
         phrase[at] = ' ';
         for (size_t i = 0; i < word.len; i++)

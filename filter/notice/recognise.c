@@ -160,16 +160,12 @@ static bool begins(const struct candidate *candidate, struct span text)
     return fits;
 }
 
-static bool is_known_by_header(const struct candidate *candidate)
-{
-    return begins(candidate, span_of(""));
-}
-
 /* Moves `*text` to where the sender's own begins. A lead line shows that place whatever a gateway
  * has put above it. Without one, only the wording tells a warning from a person's first words. */
 static bool find_start(const struct candidate *candidate, struct span *text)
 {
-    if (!is_known_by_header(candidate) && begins(candidate, *text))
+    bool is_known_by_header = begins(candidate, span_of(""));
+    if (!is_known_by_header && begins(candidate, *text))
         return true;
     const struct span starts[] = {gateway_below_warning(*text), *text};
     bool is_known = starts[0].data != starts[1].data;

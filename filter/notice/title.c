@@ -12,23 +12,15 @@ const char *title_from_text(const struct reading *reading, struct span line)
     return text_line(reading->arena, span_head(span_trim(line), MAX_TITLE));
 }
 
-static void skip_replies(struct span *subject)
-{
-    while (span_starts_nocase(*subject, "Re: "))
-        *subject = span_from(*subject, 4);
-}
-
 /* Takes "[PR] " or the like, even from behind what lists and gateways have put first. In the older
  * layout, after `marker`, it would be part of the title. */
 static bool take_short_tag(struct span *subject, const char *marker)
 {
-    static const char *const tags[] = {"[PR] ", "[I] ", "[D] ", "[GH] "};
+    static const char *const tags[] = {"[PR] ", "[I] ", "[D] ", "[GH] ", NULL};
     for (struct span rest = *subject; rest.len; span_take_until(&rest, ' ')) {
-        for (size_t i = 0; i < COUNT_OF(tags); i++) {
-            if (span_take(&rest, tags[i])) {
-                *subject = rest;
-                return true;
-            }
+        if (scan_take_any(&rest, tags) >= 0) {
+            *subject = rest;
+            return true;
         }
         if (span_starts(rest, marker))
             break;
@@ -41,18 +33,17 @@ static void drop_repo(struct arena *arena, struct span *subject, const char *rep
 {
     struct span rest = *subject;
     int opener = span_take_suffix(&rest, "]") ? '[' : span_take_suffix(&rest, ")") ? '(' : '\0';
-    size_t start = rest.len;
-    while (start && rest.data[start - 1] != opener)
-        start--;
-    const char *named = start ? repo_normalise(arena, span_from(rest, start)) : NULL;
+    struct span name = span_after_last(rest, (char)opener);
+    const char *named = name.len < rest.len ? repo_normalise(arena, name) : NULL;
     if (named && span_is(span_of(repo_short_name(named)), repo_short_name(repo)))
-        *subject = span_head(rest, start - 1);
+        *subject = span_between(rest.data, name.data - 1);
 }
 
 const char *title_from_subject(const struct reading *reading, const struct link *link)
 {
     struct span subject = span_of(reading->subject);
-    skip_replies(&subject);
+    while (span_starts_nocase(subject, "Re: "))
+        subject = span_from(subject, strlen("Re: "));
     const char *marker = arena_printf(reading->arena, "#%" PRId64 ":", link->key.number);
     if (take_short_tag(&subject, marker))
         drop_repo(reading->arena, &subject, link->key.repo);

@@ -36,6 +36,8 @@ size_t span_count(struct span s, char byte);
 /* The first occurrence of `needle`, or NULL. */
 const char *span_find(struct span s, const char *needle);
 
+/* What follows the last `delimiter`; everything if there is none. */
+struct span span_after_last(struct span s, char delimiter);
 /* The last line that starts with `prefix`, or NULL. */
 const char *span_find_last_line(struct span s, const char *prefix);
 

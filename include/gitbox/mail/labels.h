@@ -29,7 +29,6 @@ bool labels_are_empty(const struct labels *labels);
 
 /* To and from IMAP's names, for the flags that we act on. A text has spaces between them. */
 struct names labels_imap_names(struct arena *arena, const struct labels *labels);
-struct labels labels_from_imap(struct arena *arena, const struct names *names);
 const char *labels_text(struct arena *arena, const struct labels *labels);
 struct labels labels_from_text(struct arena *arena, const char *text);
 

@@ -2,6 +2,8 @@
 #ifndef GITBOX_SCAN_H
 #define GITBOX_SCAN_H
 
+#include <ctype.h>
+
 #include "gitbox/base/span.h"
 
 /* What comes before the first `marker`; everything if there is none. */
@@ -21,6 +23,10 @@ bool scan_is_any(struct span word, const char *const *words);
 /* Whether `text` starts with an entry of such a table, without regard to case. */
 bool scan_starts_any(struct span text, const char *const *prefixes);
 
+/* Takes the first entry of such a table that `*text` starts with, in that case. Returns its
+ * position, or -1. */
+int scan_take_any(struct span *text, const char *const *prefixes);
+
 /* For a structured field. Takes white space and one comment, of which `*inside` is the text. */
 bool scan_comment(struct span *field, struct span *inside);
 
@@ -32,6 +38,22 @@ struct span scan_word(struct span *field);
 static inline bool scan_is_all(struct span text, int (*accepts)(int))
 {
     return span_take_while(&text, accepts).len && !text.len;
+}
+
+/* Such predicates: for a login, a charset or base64url; for a host; and for what either allows. */
+static inline int scan_is_word_byte(int c)
+{
+    return isalnum(c) || c == '-' || c == '_';
+}
+
+static inline int scan_is_host_byte(int c)
+{
+    return isalnum(c) || c == '-' || c == '.';
+}
+
+static inline int scan_is_name_byte(int c)
+{
+    return scan_is_word_byte(c) || c == '.';
 }
 
 #endif

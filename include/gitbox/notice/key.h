@@ -26,9 +26,6 @@ const char *thread_name(struct arena *arena, const struct thread_key *key);
 /* "apache/tvm" for "Apache/incubator-tvm" or "tvm"; NULL if GitHub allows no such name. */
 const char *repo_normalise(struct arena *arena, struct span name);
 
-/* Whether that drops an "incubator-". */
-bool repo_is_incubating(struct span name);
-
 /* The key with its "incubator-", which a thread keeps if another has its number without. */
 struct thread_key thread_key_incubating(struct arena *arena, const struct thread_key *key);
 

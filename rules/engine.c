@@ -61,18 +61,16 @@ static struct trial try_when(const struct acting *acting, const struct entry *wh
             continue;
         enum match match = test_group(acting, &alternative->group, &culprit);
         if (match == MATCH_YES)
-            return (struct trial){.rule = NULL, .result = TRIAL_MATCHED, .condition = ""};
+            return (struct trial){.result = TRIAL_MATCHED, .condition = ""};
         undecided = match == MATCH_GAVE_UP ? culprit : undecided;
         names_add_once(acting->arena, &culprits, culprit);
     }
     if (undecided)
-        return (struct trial){.rule = NULL, .result = TRIAL_GAVE_UP, .condition = undecided};
+        return (struct trial){.result = TRIAL_GAVE_UP, .condition = undecided};
     if (culprits.count)
-        return (struct trial){.rule = NULL,
-                              .result = TRIAL_FAILED,
+        return (struct trial){.result = TRIAL_FAILED,
                               .condition = names_join(acting->arena, &culprits, ", ")};
-    return (struct trial){
-        .rule = NULL, .result = is_exempt ? TRIAL_SKIPPED : TRIAL_MATCHED, .condition = ""};
+    return (struct trial){.result = is_exempt ? TRIAL_SKIPPED : TRIAL_MATCHED, .condition = ""};
 }
 
 static struct trial try_rule(const struct acting *acting, const struct group *rule)
@@ -84,9 +82,9 @@ static struct trial try_rule(const struct acting *acting, const struct group *ru
         const char *culprit = "";
         enum match match = test_group(acting, &exception->group, &culprit);
         if (match == MATCH_YES)
-            return (struct trial){.rule = NULL, .result = TRIAL_EXCEPTED, .condition = ""};
+            return (struct trial){.result = TRIAL_EXCEPTED, .condition = ""};
         if (match == MATCH_GAVE_UP)
-            trial = (struct trial){.rule = NULL, .result = TRIAL_GAVE_UP, .condition = culprit};
+            trial = (struct trial){.result = TRIAL_GAVE_UP, .condition = culprit};
     }
     return trial;
 }
@@ -109,9 +107,8 @@ struct outcome rules_apply(struct arena *arena, const struct situation *situatio
     metered.arena = &scratch;
     const struct acting acting = {.arena = arena, .situation = &metered, .outcome = &outcome};
     ARRAY_EACH (rule, &situation->config->rules->values) {
-        struct trial trial =
-            outcome.stop ? (struct trial){.rule = NULL, .result = TRIAL_STOPPED, .condition = ""}
-                         : try_rule(&acting, &rule->group);
+        struct trial trial = outcome.stop ? (struct trial){.result = TRIAL_STOPPED, .condition = ""}
+                                          : try_rule(&acting, &rule->group);
         trial.rule = value_title(arena, rule);
         *ARRAY_PUSH(arena, &outcome.trials) = trial;
         /* The rule that was skipped might have kept this mail from the later ones. */

@@ -66,30 +66,34 @@ static uint64_t digest_key(const struct thread_key *key, const char *repo)
     return digest_add(digest_add(digest, span_of(key->host)), span_of(key->series));
 }
 
+static struct marked_thread *add_thread(struct arena *arena, struct marks *marks,
+                                        const struct marked_thread *from)
+{
+    struct marked_thread *thread = arena_alloc(arena, sizeof *thread);
+    *thread = *from;
+    *ARRAY_PUSH(arena, &marks->threads) = thread;
+    marks->by_key.arena = arena;
+    table_set(&marks->by_key, digest_key(&from->key, from->key.repo), thread);
+    return thread;
+}
+
 struct marked_thread *marks_add(struct arena *arena, struct marks *marks,
                                 const struct thread_key *key)
 {
     struct marked_thread *thread = table_get(&marks->by_key, digest_key(key, key->repo));
-    if (thread)
-        return thread;
-    thread = *ARRAY_PUSH(arena, &marks->threads) = arena_alloc(arena, sizeof *thread);
-    thread->key = *key;
-    marks->by_key.arena = arena;
-    table_set(&marks->by_key, digest_key(key, key->repo), thread);
-    return thread;
+    return thread ? thread : add_thread(arena, marks, &(struct marked_thread){.key = *key});
+}
+
+static struct thread_key as_written(struct arena *arena, const struct thread_key *key)
+{
+    return key->is_incubating ? thread_key_incubating(arena, key) : *key;
 }
 
 /* Only the ledger knows whether a podling's thread has kept that name. */
 static void add_line(struct arena *arena, struct marks *marks, const struct marked_thread *line)
 {
-    struct thread_key key =
-        line->key.is_incubating ? thread_key_incubating(arena, &line->key) : line->key;
-    uint64_t plain = digest_key(&line->key, line->key.repo);
-    struct marked_thread *thread = *ARRAY_PUSH(arena, &marks->threads) =
-        arena_alloc(arena, sizeof *thread);
-    *thread = *line;
-    marks->by_key.arena = arena;
-    table_set(&marks->by_key, plain, thread);
+    struct thread_key key = as_written(arena, &line->key);
+    struct marked_thread *thread = add_thread(arena, marks, line);
     table_set(&marks->by_key, digest_key(&key, key.repo), thread);
 }
 
@@ -138,8 +142,7 @@ time_t marks_find_done(const struct marks *marks, const struct config *config,
 static bool names_thread(struct arena *arena, const struct thread_key *listed,
                          const struct thread_key *key)
 {
-    struct thread_key podling =
-        listed->is_incubating ? thread_key_incubating(arena, listed) : *listed;
+    struct thread_key podling = as_written(arena, listed);
     return thread_key_compare(listed, key) == 0 || thread_key_compare(&podling, key) == 0;
 }
 

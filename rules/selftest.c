@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "gitbox/base/text.h"
 #include "gitbox/rules/review.h"
 
 static const struct key notice_keys[] = {

@@ -80,11 +80,9 @@ static const char *read_special_folder(struct loader *loader, const struct group
     return name;
 }
 
-static bool is_in_directory(const struct loader *loader, const char *folder, const char *dir)
+static bool is_same(const struct loader *loader, const char *folder, const char *name)
 {
-    return folder &&
-           strcmp(folder_plain_dir(loader->arena, loader->config->spelling.layout, folder), dir) ==
-               0;
+    return folder && config_same_folder(loader->arena, loader->config, folder, name);
 }
 
 /* A folder in which the reader's putting a mail means something. */
@@ -95,12 +93,11 @@ static const char *read_marking_folder(struct loader *loader, const struct group
     const char *name = read_special_folder(loader, top, key, "", "turns it off");
     if (!name)
         return NULL;
-    const char *dir = folder_plain_dir(loader->arena, config->spelling.layout, name);
-    bool is_shared = is_in_directory(loader, config->folded, dir) ||
-                     is_in_directory(loader, config->folder, dir) ||
-                     is_in_directory(loader, config->mute_folder, dir);
+    bool is_shared = is_same(loader, config->folded, name) ||
+                     is_same(loader, config->folder, name) ||
+                     is_same(loader, config->mute_folder, name);
     ARRAY_EACH (rule, &group_entry(top, "rules")->values)
-        is_shared |= is_in_directory(loader, group_text(&rule->group, "folder", NULL), dir);
+        is_shared |= is_same(loader, group_text(&rule->group, "folder", NULL), name);
     if (is_shared)
         loader_error(loader, group_entry(top, key)->line,
                      "`%s` must be a folder of its own, or mail would %s", key, otherwise);
@@ -116,37 +113,29 @@ static void read_special_folders(struct loader *loader, const struct group *top)
     config->done_folder = read_marking_folder(loader, top, "done_folder", "end its own turn");
 }
 
+static const char *check_folder_pattern(struct arena *arena, const char *pattern)
+{
+    char *sample = arena_copy(arena, pattern);
+    for (char *star = sample; (star = strchr(star, '*'));)
+        *star = 'x';
+    return folder_check(sample);
+}
+
 /* A name may be copied from a directory, or from a host that has a prefix. */
-static const char *read_folder_name(struct loader *loader, const struct value *value)
+static struct names read_folders(struct loader *loader, const struct entry *entry, bool are_inboxes)
 {
-    struct span name = span_of(folder_of_utf7(loader->arena, value->text));
-    span_take(&name, loader->config->spelling.prefix);
-    return name.data;
-}
-
-static void read_trash(struct loader *loader, const struct group *top)
-{
-    ARRAY_EACH (value, &group_entry(top, "trash")->values) {
-        const char *name = read_folder_name(loader, value);
-        const char *problem = folder_is_inbox(name) ? "is the inbox" : folder_check(name);
+    struct names folders = {0};
+    ARRAY_EACH (value, &entry->values) {
+        struct span name = span_of(folder_of_utf7(loader->arena, value->text));
+        span_take(&name, loader->config->spelling.prefix);
+        const char *problem = are_inboxes ? check_folder_pattern(loader->arena, name.data)
+                              : folder_is_inbox(name.data) ? "is the inbox"
+                                                           : folder_check(name.data);
         if (problem)
-            loader_error(loader, value->line, "`trash`: \"%s\" %s", value->text, problem);
-        names_add(loader->arena, &loader->config->trash, name);
+            loader_error(loader, value->line, "`%s`: \"%s\" %s", entry->name, value->text, problem);
+        names_add(loader->arena, &folders, name.data);
     }
-}
-
-static void read_inboxes(struct loader *loader, const struct group *top)
-{
-    ARRAY_EACH (value, &group_entry(top, "inboxes")->values) {
-        const char *name = read_folder_name(loader, value);
-        char *sample = arena_copy(loader->arena, name);
-        for (char *star = sample; (star = strchr(star, '*'));)
-            *star = 'x';
-        if (folder_check(sample))
-            loader_error(loader, value->line, "`inboxes`: \"%s\" %s", value->text,
-                         folder_check(sample));
-        names_add(loader->arena, &loader->config->inboxes, name);
-    }
+    return folders;
 }
 
 static void read_alias(struct loader *loader, const struct value *value)
@@ -235,8 +224,8 @@ static void read_settings(struct loader *loader, const struct group *top)
     if (config->doveadm.count == 0)
         names_add(loader->arena, &config->doveadm, "doveadm");
     read_spelling(loader, top);
-    read_trash(loader, top);
-    read_inboxes(loader, top);
+    config->trash = read_folders(loader, group_entry(top, "trash"), false);
+    config->inboxes = read_folders(loader, group_entry(top, "inboxes"), true);
     read_special_folders(loader, top);
 
     config->trust = group_entry(top, "trust");
@@ -252,10 +241,9 @@ struct config *config_parse(struct arena *arena, const char *path, struct span t
     config->path = path;
     struct loader loader = {.arena = arena, .config = config};
     struct group top = {0};
+    text.data = arena_string(arena, text);
     if (text.len)
-        top =
-            schema_load(&loader, (struct span){.data = arena_string(arena, text), .len = text.len},
-                        setting_keys);
+        top = schema_load(&loader, text, setting_keys);
     config->teams = group_entry(&top, "teams");
     teams_expand(arena, config->teams, &top);
     read_settings(&loader, &top);

@@ -37,9 +37,8 @@ static const char *compile_host(struct arena *arena, const struct key *key, stru
 /* Mailman and ezmlm make a list's id of its address, with a dot for the "@". */
 static const char *compile_list(struct arena *arena, const struct key *key, struct value *value)
 {
-    const char *bracket = strrchr(value->text, '<');
-    struct span name = span_of(bracket ? bracket + 1 : value->text);
-    if (bracket)
+    struct span name = span_after_last(span_of(value->text), '<');
+    if (name.data != value->text)
         span_take_suffix(&name, ">");
     span_take(&name, "@");
     char *id = arena_string(arena, name), *at = strchr(id, '@');

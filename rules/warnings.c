@@ -14,8 +14,8 @@ static bool value_includes(const struct key *key, const struct value *wide,
         return wide->number == narrow->number && strcmp(wide->text, narrow->text) == 0;
     if (key->type != VALUE_REPO)
         return name_matches(wide->text, narrow->text);
-    const char *slash = strchr(wide->text, '/') ? NULL : strrchr(narrow->text, '/');
-    return name_matches(wide->text, slash ? slash + 1 : narrow->text);
+    return name_matches(wide->text,
+                        strchr(wide->text, '/') ? narrow->text : repo_short_name(narrow->text));
 }
 
 static bool lists_value(const struct entry *condition, const struct value *wanted)

@@ -15,7 +15,7 @@ const struct pattern *pattern_compile(struct arena *arena, const char *source,
 const struct pattern *pattern_compile_glob(struct arena *arena, const char *glob,
                                            const char **problem);
 
-/* The processor time that some matches may take together. Start with `{milliseconds}`. */
+/* The processor time that some matches may take together. Set only `milliseconds`. */
 struct allowance {
     int64_t milliseconds;
     int64_t started, used; /* in nanoseconds; little work never starts the clock */

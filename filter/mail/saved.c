@@ -9,10 +9,10 @@ static const struct {
     const char *field, *letter;
     unsigned long mozilla_bits; /* those of X-Mozilla-Status2 are the upper sixteen */
 } spellings[] = {
-    {FLAG_SEEN, "Status", "R", 0x1},
-    {FLAG_ANSWERED, "X-Status", "A", 0x2},
-    {FLAG_FLAGGED, "X-Status", "F", 0x4},
-    {FLAG_TRASHED, "X-Status", "D", 0x8 | 0x200000},
+    {.flag = FLAG_SEEN, .field = "Status", .letter = "R", .mozilla_bits = 0x1},
+    {.flag = FLAG_ANSWERED, .field = "X-Status", .letter = "A", .mozilla_bits = 0x2},
+    {.flag = FLAG_FLAGGED, .field = "X-Status", .letter = "F", .mozilla_bits = 0x4},
+    {.flag = FLAG_TRASHED, .field = "X-Status", .letter = "D", .mozilla_bits = 0x8 | 0x200000},
 };
 
 static int is_status_letter(int c)

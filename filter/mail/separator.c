@@ -73,10 +73,13 @@ enum separator_form separator_form(struct span text)
         bool is_compiled;
         regex_t regex;
     } forms[] = {
-        {SEPARATOR_CLASSIC, "^From [^ ]* +[A-Z][a-z]{2} [A-Z][a-z]{2} +[0-9]+ +[0-9]+(:[0-9]{2})+"
-                            "( +[-+A-Z0-9]+)+$"},
-        {SEPARATOR_DATED, "^From [^ :]* .*(" CLOCK ".*" YEAR "|" YEAR ".*" CLOCK ")"},
-        {SEPARATOR_UNDATED, "^From( -| MAILER-DAEMON| [^ ]+@[^ ]*[[:alnum:]])?$"},
+        {.form = SEPARATOR_CLASSIC,
+         .pattern = "^From [^ ]* +[A-Z][a-z]{2} [A-Z][a-z]{2} +[0-9]+ +[0-9]+(:[0-9]{2})+"
+                    "( +[-+A-Z0-9]+)+$"},
+        {.form = SEPARATOR_DATED,
+         .pattern = "^From [^ :]* .*(" CLOCK ".*" YEAR "|" YEAR ".*" CLOCK ")"},
+        {.form = SEPARATOR_UNDATED,
+         .pattern = "^From( -| MAILER-DAEMON| [^ ]+@[^ ]*[[:alnum:]])?$"},
     };
     text = span_head(text, MAX_LINE);
     struct span line = span_trim_end(take_any_line(&text));

@@ -7,17 +7,19 @@ static const char link_label[] = "GitHub link: ";
 enum { CREATED, EDITED, DELETED, REOPENED };
 
 static const struct phrase phrases[] = {
-    [CREATED] = {"created a discussion:", EVENT_OPENED, STATE_OPEN},
-    [EDITED] = {"edited a discussion:", EVENT_OPENED, .is_edit = true},
-    [DELETED] = {"deleted a discussion:", EVENT_CLOSED, STATE_CLOSED},
-    [REOPENED] = {"reopened a discussion:", EVENT_OPENED, STATE_OPEN},
-    {"closed a discussion:", EVENT_CLOSED, STATE_CLOSED},
-    {"added a comment to the discussion:", EVENT_COMMENT},
-    {"edited a comment on the discussion:", EVENT_COMMENT, .is_edit = true},
-    {"deleted a comment on the discussion:", EVENT_COMMENT, .is_removal = true},
+    [CREATED] = {.words = "created a discussion:", .event = EVENT_OPENED, .state = STATE_OPEN},
+    [EDITED] = {.words = "edited a discussion:", .event = EVENT_OPENED, .is_edit = true},
+    [DELETED] = {.words = "deleted a discussion:", .event = EVENT_CLOSED, .state = STATE_CLOSED},
+    [REOPENED] = {.words = "reopened a discussion:", .event = EVENT_OPENED, .state = STATE_OPEN},
+    {.words = "closed a discussion:", .event = EVENT_CLOSED, .state = STATE_CLOSED},
+    {.words = "added a comment to the discussion:", .event = EVENT_COMMENT},
+    {.words = "edited a comment on the discussion:", .event = EVENT_COMMENT, .is_edit = true},
+    {.words = "deleted a comment on the discussion:", .event = EVENT_COMMENT, .is_removal = true},
     /* Said of any comment on a closed discussion. */
-    {"closed the discussion with a comment:", EVENT_COMMENT, STATE_CLOSED},
-    {NULL},
+    {.words = "closed the discussion with a comment:",
+     .event = EVENT_COMMENT,
+     .state = STATE_CLOSED},
+    {0},
 };
 
 bool discussion_begins(const struct reading *reading, struct span text)

@@ -92,7 +92,7 @@ static bool take_v3(struct span *text, struct buf *target)
     struct span pattern = span_between(start, text->data);
     if (!span_take(text, "__;"))
         return false;
-    struct buf encoded = {.arena = target->arena}, removed = {target->arena};
+    struct buf encoded = {.arena = target->arena}, removed = {.arena = target->arena};
     buf_add(&encoded, span_take_while(text, scan_is_word_byte));
     decode_replace(&encoded, '-', '+');
     decode_replace(&encoded, '_', '/');

@@ -172,7 +172,7 @@ static void add_block(struct review *review, struct span hunk, struct span text)
 void gerrit_read_review(const struct reading *reading, struct span content)
 {
     struct notice *notice = reading->notice;
-    struct review review = {.reading = reading, .general = {reading->arena}};
+    struct review review = {.reading = reading, .general.arena = reading->arena};
     struct span hunk = span_of(""), next_hunk;
     span_skip_blank_lines(&content);
     struct span rest = content, line = span_take_until(&rest, '\n');

@@ -14,15 +14,15 @@ enum { INDENT = 3 };
 
 /* The first that fits wins, so the comments on code come before "commented on". */
 static const struct phrase phrases[] = {
-    {"opened a new ", EVENT_OPENED, STATE_OPEN},
-    {"closed ", EVENT_CLOSED, STATE_CLOSED},
-    {"merged ", EVENT_MERGED, STATE_MERGED},
-    {"commented on a change in ", EVENT_REVIEW},
-    {"commented on code in ", EVENT_REVIEW},
-    {"commented on ", EVENT_COMMENT},
-    {"edited a comment on ", EVENT_COMMENT, .is_edit = true},
-    {"removed a comment on ", EVENT_COMMENT, .is_removal = true},
-    {NULL},
+    {.words = "opened a new ", .event = EVENT_OPENED, .state = STATE_OPEN},
+    {.words = "closed ", .event = EVENT_CLOSED, .state = STATE_CLOSED},
+    {.words = "merged ", .event = EVENT_MERGED, .state = STATE_MERGED},
+    {.words = "commented on a change in ", .event = EVENT_REVIEW},
+    {.words = "commented on code in ", .event = EVENT_REVIEW},
+    {.words = "commented on ", .event = EVENT_COMMENT},
+    {.words = "edited a comment on ", .event = EVENT_COMMENT, .is_edit = true},
+    {.words = "removed a comment on ", .event = EVENT_COMMENT, .is_removal = true},
+    {0},
 };
 
 /* Leaves the title, if the line has one, in `lead->rest`. */

@@ -13,23 +13,23 @@
 #include "gitbox/base/text.h"
 
 static const struct phrase id_phrases[] = {
-    {"/comment/", EVENT_COMMENT},
-    {"/merge/", EVENT_MERGED, STATE_MERGED},
-    {"/close/", EVENT_CLOSED, STATE_CLOSED},
-    {"/reopen/", EVENT_OTHER, STATE_OPEN},
-    {"@", EVENT_OPENED, STATE_OPEN},
-    {NULL, EVENT_OTHER},
+    {.words = "/comment/", .event = EVENT_COMMENT},
+    {.words = "/merge/", .event = EVENT_MERGED, .state = STATE_MERGED},
+    {.words = "/close/", .event = EVENT_CLOSED, .state = STATE_CLOSED},
+    {.words = "/reopen/", .event = EVENT_OTHER, .state = STATE_OPEN},
+    {.words = "@", .event = EVENT_OPENED, .state = STATE_OPEN},
+    {.words = NULL, .event = EVENT_OTHER},
 };
 
 /* These follow "*@ACTOR* ". */
 static const struct phrase lead_phrases[] = {
-    {"approved this pull request", EVENT_APPROVED},
-    {"requested changes on this pull request", EVENT_CHANGES_REQUESTED},
-    {"commented on this pull request", EVENT_REVIEW},
-    {"pushed ", EVENT_PUSHED},
-    {"force-pushed ", EVENT_PUSHED},
-    {"dismissed last review from ", EVENT_OTHER},
-    {NULL, EVENT_COMMENT},
+    {.words = "approved this pull request", .event = EVENT_APPROVED},
+    {.words = "requested changes on this pull request", .event = EVENT_CHANGES_REQUESTED},
+    {.words = "commented on this pull request", .event = EVENT_REVIEW},
+    {.words = "pushed ", .event = EVENT_PUSHED},
+    {.words = "force-pushed ", .event = EVENT_PUSHED},
+    {.words = "dismissed last review from ", .event = EVENT_OTHER},
+    {.words = NULL, .event = EVENT_COMMENT},
 };
 
 static bool read_link(const struct reading *reading, struct link *link)

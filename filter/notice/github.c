@@ -17,38 +17,40 @@ enum { MAX_FOOTERS = 4 };
 enum kind { KIND_OPENING, KIND_COMMENT, KIND_REVIEW, KIND_EVENT, KIND_OTHER };
 
 static const struct phrase review_phrases[] = {
-    {"approved this pull request.", EVENT_APPROVED},
-    {"requested changes on this pull request.", EVENT_CHANGES_REQUESTED},
-    {"commented on this pull request.", EVENT_REVIEW},
-    {NULL},
+    {.words = "approved this pull request.", .event = EVENT_APPROVED},
+    {.words = "requested changes on this pull request.", .event = EVENT_CHANGES_REQUESTED},
+    {.words = "commented on this pull request.", .event = EVENT_REVIEW},
+    {0},
 };
 
 static const struct phrase request_phrases[] = {
-    {"requested your review on", EVENT_REVIEW_REQUESTED},
-    {"requested review from ", EVENT_REVIEW_REQUESTED},
-    {NULL},
+    {.words = "requested your review on", .event = EVENT_REVIEW_REQUESTED},
+    {.words = "requested review from ", .event = EVENT_REVIEW_REQUESTED},
+    {0},
 };
 
 /* These start the text, with no login before them. */
 static const struct phrase state_phrases[] = {
-    {"Merged #", EVENT_MERGED, STATE_MERGED},
-    {"Closed #", EVENT_CLOSED, STATE_CLOSED},
-    {"Reopened #", EVENT_OTHER, STATE_OPEN}, /* not "opened": its actor need not be the author */
-    {NULL},
+    {.words = "Merged #", .event = EVENT_MERGED, .state = STATE_MERGED},
+    {.words = "Closed #", .event = EVENT_CLOSED, .state = STATE_CLOSED},
+    {.words = "Reopened #",
+     .event = EVENT_OTHER,
+     .state = STATE_OPEN}, /* not "opened": its actor need not be the author */
+    {0},
 };
 
 static const struct phrase byline_phrases[] = {
-    {"left a comment (", EVENT_COMMENT},
-    {"created an issue (", EVENT_OPENED},
-    {NULL},
+    {.words = "left a comment (", .event = EVENT_COMMENT},
+    {.words = "created an issue (", .event = EVENT_OPENED},
+    {0},
 };
 
 static const struct phrase plain_phrases[] = {
-    [KIND_OPENING] = {"", EVENT_OPENED, STATE_OPEN},
-    [KIND_COMMENT] = {"", EVENT_COMMENT},
-    [KIND_REVIEW] = {"", EVENT_REVIEW},
-    [KIND_EVENT] = {"", EVENT_OTHER},
-    [KIND_OTHER] = {"", EVENT_OTHER},
+    [KIND_OPENING] = {.words = "", .event = EVENT_OPENED, .state = STATE_OPEN},
+    [KIND_COMMENT] = {.words = "", .event = EVENT_COMMENT},
+    [KIND_REVIEW] = {.words = "", .event = EVENT_REVIEW},
+    [KIND_EVENT] = {.words = "", .event = EVENT_OTHER},
+    [KIND_OTHER] = {.words = "", .event = EVENT_OTHER},
 };
 
 /* Sets `*comment` to the anchor that the footer's link is expected to have. */

@@ -12,34 +12,42 @@ static const struct kind {
     const char *field, *state_field, *segment, *id;
     enum thread_type type;
 } kinds[] = {
-    {"X-GitLab-MergeRequest-IID", "X-GitLab-MergeRequest-State", "merge_requests", "merge_request_",
-     TYPE_PR},
-    {"X-GitLab-Issue-IID", "X-GitLab-Issue-State", "issues", "issue_", TYPE_ISSUE},
+    {.field = "X-GitLab-MergeRequest-IID",
+     .state_field = "X-GitLab-MergeRequest-State",
+     .segment = "merge_requests",
+     .id = "merge_request_",
+     .type = TYPE_PR},
+    {.field = "X-GitLab-Issue-IID",
+     .state_field = "X-GitLab-Issue-State",
+     .segment = "issues",
+     .id = "issue_",
+     .type = TYPE_ISSUE},
 };
 
 /* These follow "Merge request !N " or "Issue ". */
 static const struct phrase passive_phrases[] = {
-    {"was merged", EVENT_MERGED, STATE_MERGED},
-    {"was closed", EVENT_CLOSED, STATE_CLOSED},
-    {"was reopened", EVENT_OTHER, STATE_OPEN},
-    {"was approved", EVENT_APPROVED},
-    {"was reviewed", EVENT_REVIEW},
-    {NULL, EVENT_OTHER},
+    {.words = "was merged", .event = EVENT_MERGED, .state = STATE_MERGED},
+    {.words = "was closed", .event = EVENT_CLOSED, .state = STATE_CLOSED},
+    {.words = "was reopened", .event = EVENT_OTHER, .state = STATE_OPEN},
+    {.words = "was approved", .event = EVENT_APPROVED},
+    {.words = "was reviewed", .event = EVENT_REVIEW},
+    {.words = NULL, .event = EVENT_OTHER},
 };
 
 /* These stand next to people's names. */
 static const struct phrase active_phrases[] = {
-    {" pushed new commits to merge request ", EVENT_PUSHED},
-    {" requested a new review on ", EVENT_REVIEW_REQUESTED},
-    {"You have been mentioned in ", EVENT_COMMENT}, /* by an edit of the description */
-    {NULL, EVENT_OTHER},
+    {.words = " pushed new commits to merge request ", .event = EVENT_PUSHED},
+    {.words = " requested a new review on ", .event = EVENT_REVIEW_REQUESTED},
+    {.words = "You have been mentioned in ",
+     .event = EVENT_COMMENT}, /* by an edit of the description */
+    {.words = NULL, .event = EVENT_OTHER},
 };
 
 static const struct phrase state_values[] = {
-    {"opened", .state = STATE_OPEN},
-    {"closed", .state = STATE_CLOSED},
-    {"merged", .state = STATE_MERGED},
-    {NULL},
+    {.words = "opened", .state = STATE_OPEN},
+    {.words = "closed", .state = STATE_CLOSED},
+    {.words = "merged", .state = STATE_MERGED},
+    {0},
 };
 
 /* Gitea imitates all but the project's id, and relay bots all but the thread's number. */

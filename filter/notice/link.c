@@ -12,13 +12,15 @@ static const struct {
     const char *anchor, *comment;
     bool in_conversation;
 } kinds[] = {
-    {"issuecomment-", "issuecomment-", .in_conversation = true},
-    {"discussion_r", "discussion_r"},
-    {"r", "discussion_r"}, /* the same comment, on the "Files changed" tab */
-    {"discussioncomment-", "discussioncomment-"},
-    {"pullrequestreview-", "pullrequestreview-"},
-    {"note_", "note_", .in_conversation = true},
-    {"message-", "message-", .in_conversation = true}, /* with more after the number; no anchor */
+    {.anchor = "issuecomment-", .comment = "issuecomment-", .in_conversation = true},
+    {.anchor = "discussion_r", .comment = "discussion_r"},
+    {.anchor = "r", .comment = "discussion_r"}, /* the same comment, on the "Files changed" tab */
+    {.anchor = "discussioncomment-", .comment = "discussioncomment-"},
+    {.anchor = "pullrequestreview-", .comment = "pullrequestreview-"},
+    {.anchor = "note_", .comment = "note_", .in_conversation = true},
+    {.anchor = "message-",
+     .comment = "message-",
+     .in_conversation = true}, /* with more after the number; no anchor */
 };
 
 const char *post_series(const char *post)
@@ -96,15 +98,15 @@ static const struct form {
     const char *series;
     enum { ALL_LEVELS, TWO_LEVELS, AFTER_C } repo; /* how much of the path before it names that */
 } forms[] = {
-    {"/+/", TYPE_PR, "", AFTER_C},
-    {"/-/merge_requests/", TYPE_PR, "pr"},
-    {"/-/issues/", TYPE_ISSUE, ""},
-    {"/-/work_items/", TYPE_ISSUE, ""},
-    {"/merge_requests/", TYPE_PR, "pr"},
-    {"/pulls/", TYPE_PR, "", TWO_LEVELS},
-    {"/issues/", TYPE_ISSUE, "", TWO_LEVELS},
-    {"/pull/", TYPE_PR, "", TWO_LEVELS},
-    {"/discussions/", TYPE_DISCUSSION, "", TWO_LEVELS},
+    {.infix = "/+/", .type = TYPE_PR, .series = "", .repo = AFTER_C},
+    {.infix = "/-/merge_requests/", .type = TYPE_PR, .series = "pr"},
+    {.infix = "/-/issues/", .type = TYPE_ISSUE, .series = ""},
+    {.infix = "/-/work_items/", .type = TYPE_ISSUE, .series = ""},
+    {.infix = "/merge_requests/", .type = TYPE_PR, .series = "pr"},
+    {.infix = "/pulls/", .type = TYPE_PR, .series = "", .repo = TWO_LEVELS},
+    {.infix = "/issues/", .type = TYPE_ISSUE, .series = "", .repo = TWO_LEVELS},
+    {.infix = "/pull/", .type = TYPE_PR, .series = "", .repo = TWO_LEVELS},
+    {.infix = "/discussions/", .type = TYPE_DISCUSSION, .series = "", .repo = TWO_LEVELS},
 };
 
 static struct span repo_in(struct span path, const struct form *form)
@@ -159,7 +161,7 @@ bool link_parse_forge(struct arena *arena, struct span url, struct link *link)
     span_take_while(&port, isdigit);
     if (port.len || !host_is_valid(host) || span_is_nocase(host, DEFAULT_HOST))
         return false;
-    *link = (struct link){.key = {text_lower(arena, host)}};
+    *link = (struct link){.key.host = text_lower(arena, host)};
     const char *end = read_path(arena, host, path, link);
     if (!end && !(end = read_bare_number(path, link)))
         return false;

@@ -7,13 +7,13 @@
 enum { INDENT = 4 };
 
 static const struct phrase phrases[] = {
-    {"opened a pull request:", EVENT_OPENED, STATE_OPEN},
-    {"reopened a pull request:", EVENT_OPENED, STATE_OPEN},
-    {"closed the pull request at:", EVENT_CLOSED, STATE_CLOSED},
-    {"commented on the issue:", EVENT_COMMENT},
-    {"commented on the pull request:", EVENT_COMMENT},
-    {"commented on a diff in the pull request:", EVENT_REVIEW},
-    {NULL},
+    {.words = "opened a pull request:", .event = EVENT_OPENED, .state = STATE_OPEN},
+    {.words = "reopened a pull request:", .event = EVENT_OPENED, .state = STATE_OPEN},
+    {.words = "closed the pull request at:", .event = EVENT_CLOSED, .state = STATE_CLOSED},
+    {.words = "commented on the issue:", .event = EVENT_COMMENT},
+    {.words = "commented on the pull request:", .event = EVENT_COMMENT},
+    {.words = "commented on a diff in the pull request:", .event = EVENT_REVIEW},
+    {0},
 };
 
 static bool take_opening(struct arena *arena, struct span *text, struct lead *lead,

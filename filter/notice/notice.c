@@ -104,15 +104,21 @@ static void blank_tokens(struct buf *text)
         size_t least; /* "reply+1" may be a comment's own words */
         const char *end;
     } kinds[] = {
-        {"reply+", '+', MIN_TOKEN, ""},
-        {"unsub+", '+', MIN_TOKEN, ""},
-        {"/notifications/unsubscribe", 'b', MIN_TOKEN, ""},
-        {"/notifications/beacon", 'b', MIN_TOKEN, ""},
-        {"email_token=", '=', MIN_TOKEN, ""},
-        {"/sent_notifications/", '_', MIN_TOKEN, ""},
-        {"reply-", 'y', MIN_KEY, "@"},
-        {"+", '+', MIN_KEY, "@"},   /* each site chooses what comes before */
-        {"%2B", '%', MIN_KEY, "@"}, /* the same in a mailto: link */
+        {.marker = "reply+", .rare = '+', .least = MIN_TOKEN, .end = ""},
+        {.marker = "unsub+", .rare = '+', .least = MIN_TOKEN, .end = ""},
+        {.marker = "/notifications/unsubscribe", .rare = 'b', .least = MIN_TOKEN, .end = ""},
+        {.marker = "/notifications/beacon", .rare = 'b', .least = MIN_TOKEN, .end = ""},
+        {.marker = "email_token=", .rare = '=', .least = MIN_TOKEN, .end = ""},
+        {.marker = "/sent_notifications/", .rare = '_', .least = MIN_TOKEN, .end = ""},
+        {.marker = "reply-", .rare = 'y', .least = MIN_KEY, .end = "@"},
+        {.marker = "+",
+         .rare = '+',
+         .least = MIN_KEY,
+         .end = "@"}, /* each site chooses what comes before */
+        {.marker = "%2B",
+         .rare = '%',
+         .least = MIN_KEY,
+         .end = "@"}, /* the same in a mailto: link */
     };
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         struct span rest = buf_span(text);

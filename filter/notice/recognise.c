@@ -32,15 +32,21 @@ static const struct sender {
     bool (*read)(const struct reading *, struct span text);
     void (*refine)(const struct reading *, struct span text); /* or NULL */
 } senders[] = {
-    {SOURCE_GITBOX, gitbox_begins, gitbox_read},
-    {SOURCE_GITBOX, mirror_begins, mirror_read},
-    {SOURCE_GITBOX, discussion_begins, discussion_read},
-    {SOURCE_GITHUB, github_begins, github_read},
-    {SOURCE_JIRA, jira_begins, jira_read},
-    {SOURCE_GERRIT, gerrit_begins, gerrit_read, gerrit_refine},
-    {SOURCE_GITEA, gitea_begins, gitea_read},
-    {SOURCE_GITLAB, gitlab_begins, gitlab_read, gitlab_refine},
-    {SOURCE_GITHUB_ENTERPRISE, github_begins, github_read},
+    {.source = SOURCE_GITBOX, .begins = gitbox_begins, .read = gitbox_read},
+    {.source = SOURCE_GITBOX, .begins = mirror_begins, .read = mirror_read},
+    {.source = SOURCE_GITBOX, .begins = discussion_begins, .read = discussion_read},
+    {.source = SOURCE_GITHUB, .begins = github_begins, .read = github_read},
+    {.source = SOURCE_JIRA, .begins = jira_begins, .read = jira_read},
+    {.source = SOURCE_GERRIT,
+     .begins = gerrit_begins,
+     .read = gerrit_read,
+     .refine = gerrit_refine},
+    {.source = SOURCE_GITEA, .begins = gitea_begins, .read = gitea_read},
+    {.source = SOURCE_GITLAB,
+     .begins = gitlab_begins,
+     .read = gitlab_read,
+     .refine = gitlab_refine},
+    {.source = SOURCE_GITHUB_ENTERPRISE, .begins = github_begins, .read = github_read},
 };
 
 static const char unloadable[] = "it cannot be read";

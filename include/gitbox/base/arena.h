@@ -53,7 +53,7 @@ char *arena_vprintf(struct arena *arena, const char *format, va_list args) PRINT
 
 void *arena_extend(struct arena *arena, void *items, size_t count, size_t item_size);
 
-/* Growing bytes. Start with `struct buf buf = {arena}`. */
+/* Growing bytes. Start with `struct buf buf = {.arena = arena}`. */
 struct buf {
     struct arena *arena;
     char *data;

@@ -1,4 +1,4 @@
-/* A hash table from digests to pointers. Start with `struct table table = {arena}`; its memory
+/* A hash table from digests to pointers. Start with `{.arena = arena}`; its memory
  * belongs to that arena. A key is never 0, and is taken to be well mixed already. */
 #ifndef GITBOX_TABLE_H
 #define GITBOX_TABLE_H

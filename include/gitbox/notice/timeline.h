@@ -57,7 +57,7 @@ struct act {
     bool is_repeat;          /* its mail is one, and so has told no facts */
 };
 
-/* Start with `struct timeline timeline = {arena}`. */
+/* Start with `struct timeline timeline = {.arena = arena}`. */
 struct timeline {
     struct arena *arena;
     ARRAY_OF(struct act *) acts; /* in the order in which they were added */

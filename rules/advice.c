@@ -51,7 +51,7 @@ static struct names key_names(struct arena *arena, const struct key *keys)
 }
 
 /* "Mark_as-read" is "markasread". */
-static const char *squeezed(struct arena *arena, const char *name)
+static const char *without_separators(struct arena *arena, const char *name)
 {
     struct buf letters = {.arena = arena};
     for (; *name; name++)
@@ -65,7 +65,8 @@ static const struct foreign *find_foreign(struct arena *arena, const struct name
 {
     for (size_t i = 0; i < COUNT_OF(foreign_words); i++) {
         struct names words = names_split(arena, foreign_words[i].words, ' ');
-        if (names_has(known, foreign_words[i].key) && names_has(&words, squeezed(arena, name)))
+        if (names_has(known, foreign_words[i].key) &&
+            names_has(&words, without_separators(arena, name)))
             return &foreign_words[i];
     }
     return NULL;

@@ -35,15 +35,15 @@ static enum match test_condition(const struct acting *acting, const struct entry
     return match;
 }
 
-/* Unless all hold, `*culprit` names the condition that decides. */
+/* Unless all hold, `*deciding` names the condition that decides. */
 static enum match test_group(const struct acting *acting, const struct group *group,
-                             const char **culprit)
+                             const char **deciding)
 {
     enum match all = MATCH_YES;
     ARRAY_EACH (condition, group) {
         enum match match =
             all == MATCH_NO ? all : match_both(all, test_condition(acting, condition));
-        *culprit = match != all ? condition->name : *culprit;
+        *deciding = match != all ? condition->name : *deciding;
         all = match;
     }
     return all;
@@ -53,23 +53,23 @@ static struct trial try_when(const struct acting *acting, const struct entry *wh
 {
     const struct situation *situation = acting->situation;
     bool is_exempt = verdict_is_repeat(situation->verdict) && !situation->stands_in;
-    struct names culprits = {0};
+    struct names failed = {0};
     const char *undecided = NULL;
     ARRAY_EACH (alternative, &when->values) {
-        const char *culprit = "";
+        const char *deciding = "";
         if (is_exempt && !group_entry(&alternative->group, "verdict")->values.count)
             continue;
-        enum match match = test_group(acting, &alternative->group, &culprit);
+        enum match match = test_group(acting, &alternative->group, &deciding);
         if (match == MATCH_YES)
             return (struct trial){.result = TRIAL_MATCHED, .condition = ""};
-        undecided = match == MATCH_GAVE_UP ? culprit : undecided;
-        names_add_once(acting->arena, &culprits, culprit);
+        undecided = match == MATCH_GAVE_UP ? deciding : undecided;
+        names_add_once(acting->arena, &failed, deciding);
     }
     if (undecided)
         return (struct trial){.result = TRIAL_GAVE_UP, .condition = undecided};
-    if (culprits.count)
+    if (failed.count)
         return (struct trial){.result = TRIAL_FAILED,
-                              .condition = names_join(acting->arena, &culprits, ", ")};
+                              .condition = names_join(acting->arena, &failed, ", ")};
     return (struct trial){.result = is_exempt ? TRIAL_SKIPPED : TRIAL_MATCHED, .condition = ""};
 }
 
@@ -79,12 +79,12 @@ static struct trial try_rule(const struct acting *acting, const struct group *ru
     if (trial.result != TRIAL_MATCHED)
         return trial;
     ARRAY_EACH (exception, &group_entry(rule, "unless")->values) {
-        const char *culprit = "";
-        enum match match = test_group(acting, &exception->group, &culprit);
+        const char *deciding = "";
+        enum match match = test_group(acting, &exception->group, &deciding);
         if (match == MATCH_YES)
             return (struct trial){.result = TRIAL_EXCEPTED, .condition = ""};
         if (match == MATCH_GAVE_UP)
-            trial = (struct trial){.result = TRIAL_GAVE_UP, .condition = culprit};
+            trial = (struct trial){.result = TRIAL_GAVE_UP, .condition = deciding};
     }
     return trial;
 }

@@ -72,11 +72,11 @@ static bool takes_all_of(const struct group *earlier, const struct group *rule,
 }
 
 /* Why nothing comes of a rule, or of its folder, through one of its `when` groups; or NULL. */
-typedef const char *obstacle_finder(struct arena *, const struct config *, const struct value *rule,
-                                    const struct group *group);
+typedef const char *cause_finder(struct arena *, const struct config *, const struct value *rule,
+                                 const struct group *group);
 
-static const char *obstacle_to_rule(struct arena *arena, const struct config *config,
-                                    const struct value *rule, const struct group *group)
+static const char *why_rule_is_unused(struct arena *arena, const struct config *config,
+                                      const struct value *rule, const struct group *group)
 {
     if (excepts(&rule->group, group))
         return "its `unless` holds whenever its `when` does";
@@ -88,24 +88,24 @@ static const char *obstacle_to_rule(struct arena *arena, const struct config *co
     return NULL;
 }
 
-static const char *obstacle_to_folder(struct arena *arena, const struct config *config,
-                                      const struct value *rule, const struct group *group)
+static const char *why_folder_is_unused(struct arena *arena, const struct config *config,
+                                        const struct value *rule, const struct group *group)
 {
     for (const struct value *earlier = config->rules->values.items; earlier < rule; earlier++)
         if (group_text(&earlier->group, "folder", NULL) &&
             takes_all_of(&earlier->group, &rule->group, group))
             return arena_printf(arena, "rule \"%s\" names one first for all of its mail",
                                 value_title(arena, earlier));
-    return obstacle_to_rule(arena, config, rule, group);
+    return why_rule_is_unused(arena, config, rule, group);
 }
 
 static const char *why_never(struct arena *arena, const struct config *config,
-                             const struct value *rule, obstacle_finder *obstacle)
+                             const struct value *rule, cause_finder *find_cause)
 {
     const struct entry *when = group_entry(&rule->group, "when");
-    const char *why = when->values.count ? "" : obstacle(arena, config, rule, &(struct group){0});
+    const char *why = when->values.count ? "" : find_cause(arena, config, rule, &(struct group){0});
     ARRAY_EACH (alternative, &when->values)
-        why = why ? obstacle(arena, config, rule, &alternative->group) : NULL;
+        why = why ? find_cause(arena, config, rule, &alternative->group) : NULL;
     return why;
 }
 
@@ -223,11 +223,11 @@ static void warn_of_values(struct arena *arena, const struct config *config,
 static const char *what_is_futile(struct arena *arena, const struct config *config,
                                   const struct value *rule)
 {
-    const char *why = why_never(arena, config, rule, obstacle_to_rule);
+    const char *why = why_never(arena, config, rule, why_rule_is_unused);
     if (why)
         return arena_printf(arena, "is never reached: %s", why);
     if (group_text(&rule->group, "folder", NULL))
-        why = why_never(arena, config, rule, obstacle_to_folder);
+        why = why_never(arena, config, rule, why_folder_is_unused);
     return why ? arena_printf(arena, "has a folder that never wins: %s", why) : NULL;
 }
 

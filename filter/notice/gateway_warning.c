@@ -5,7 +5,7 @@
 
 #include "gitbox/mail/scan.h"
 
-enum { MAX_WARNING = 4096, MAX_LINE = 1024, WRAPPED_LINE = 55, SHOUT = 5 };
+enum { MAX_WARNING = 4096, MAX_LINE = 1024, WRAPPED_LINE = 55, MIN_CAPITALS = 5 };
 
 /* A comment may begin with any of these words, so a warning needs a cue of each kind. Its tone
  * is that it alerts, or says where the mail is from: "This message links to an external site" does
@@ -56,8 +56,8 @@ static unsigned cues_in(struct span line)
         for (const char *const *words = cues[i].words; *words; words++)
             kinds |= span_find(lower, *words) ? cues[i].kinds : 0;
     /* "External:" or "**External**" may as well be a person's heading. */
-    bool is_loud = span_starts(line, "[") || span_find(line, "EXTERNAL") || (kinds & MAIL);
-    if (!is_loud || !(kinds & ORIGIN))
+    bool is_prominent = span_starts(line, "[") || span_find(line, "EXTERNAL") || (kinds & MAIL);
+    if (!is_prominent || !(kinds & ORIGIN))
         return kinds;
     if (span_is(line, "EXTERNAL") || span_is_nocase(line, "External Email") ||
         span_is_nocase(line, "External Sender"))
@@ -133,7 +133,7 @@ bool gateway_may_be_warning(struct span text)
     for (struct span line; span_take_line(&text, &line);) {
         struct span rest = line = span_trim(line);
         bool is_set_off = span_take_while(&rest, ispunct).len;
-        if (is_set_off || span_take_while(&rest, isupper).len >= SHOUT ||
+        if (is_set_off || span_take_while(&rest, isupper).len >= MIN_CAPITALS ||
             cues_in(line) & ~(unsigned)TONE)
             return true;
     }
@@ -147,8 +147,8 @@ bool gateway_take_warning_line(struct span *text)
     bool is_forward = span_starts(line, "--") &&
                       (span_find(line, "orwarded") || span_find(line, "Original Message"));
     struct span rest = line;
-    bool is_shout = span_take_while(&rest, isupper).len >= SHOUT && span_is(rest, ":");
-    bool introduces = line.len && span_end(line)[-1] == ':' && !is_shout;
+    bool is_in_capitals = span_take_while(&rest, isupper).len >= MIN_CAPITALS && span_is(rest, ":");
+    bool introduces = line.len && span_end(line)[-1] == ':' && !is_in_capitals;
     return text->len && line.len <= MAX_WARNING && !begins_others_text(line) && !is_field &&
            !is_forward && !introduces;
 }

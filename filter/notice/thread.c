@@ -157,21 +157,21 @@ void thread_merge(struct arena *arena, struct thread *into, const struct thread 
         *ARRAY_PUSH(arena, &into->facts) = *fact;
 }
 
-static size_t *bookmark_for(struct known_facts *known, const void *question)
+static size_t *passed_for(struct known_facts *known, const void *question)
 {
-    ARRAY_EACH (bookmark, &known->bookmarks)
-        if (bookmark->question == question)
-            return &bookmark->passed;
-    struct bookmark *bookmark = ARRAY_PUSH(known->arena, &known->bookmarks);
-    bookmark->question = question;
-    return &bookmark->passed;
+    ARRAY_EACH (search, &known->searches)
+        if (search->question == question)
+            return &search->passed;
+    struct fact_search *search = ARRAY_PUSH(known->arena, &known->searches);
+    search->question = question;
+    return &search->passed;
 }
 
 bool thread_has_fact(const struct thread *thread, const void *question,
                      bool (*answers)(const struct fact *, void *context), void *context)
 {
     struct known_facts *known = thread->known;
-    size_t afresh = 0, *passed = known && question ? bookmark_for(known, question) : &afresh;
+    size_t afresh = 0, *passed = known && question ? passed_for(known, question) : &afresh;
     for (; known && *passed < known->facts.count; ++*passed)
         if (answers(&known->facts.items[*passed], context))
             return true;

@@ -45,7 +45,7 @@ struct fact {
 };
 
 /* How many of a thread's facts are known not to answer a question. */
-struct bookmark {
+struct fact_search {
     const void *question;
     size_t passed;
 };
@@ -61,7 +61,7 @@ struct repo_history {
 struct known_facts {
     struct arena *arena; /* which owns the rest */
     ARRAY_OF(struct fact) facts;
-    ARRAY_OF(struct bookmark) bookmarks;
+    ARRAY_OF(struct fact_search) searches;
     struct timeline *timeline;          /* once it has been asked for */
     const struct repo_history *history; /* if the rules need it; else NULL */
 };

@@ -113,29 +113,37 @@ static void read_special_folders(struct loader *loader, const struct group *top)
     config->done_folder = read_marking_folder(loader, top, "done_folder", "end its own turn");
 }
 
-static const char *check_folder_pattern(struct arena *arena, const char *pattern)
+/* A name may be copied from a directory, or from a host that has a prefix. */
+static const char *read_folder_name(struct loader *loader, const struct value *value)
 {
-    char *sample = arena_copy(arena, pattern);
-    for (char *star = sample; (star = strchr(star, '*'));)
-        *star = 'x';
-    return folder_check(sample);
+    struct span name = span_of(folder_of_utf7(loader->arena, value->text));
+    span_take(&name, loader->config->spelling.prefix);
+    return name.data;
 }
 
-/* A name may be copied from a directory, or from a host that has a prefix. */
-static struct names read_folders(struct loader *loader, const struct entry *entry, bool are_inboxes)
+static void read_trash(struct loader *loader, const struct group *top)
 {
-    struct names folders = {0};
-    ARRAY_EACH (value, &entry->values) {
-        struct span name = span_of(folder_of_utf7(loader->arena, value->text));
-        span_take(&name, loader->config->spelling.prefix);
-        const char *problem = are_inboxes ? check_folder_pattern(loader->arena, name.data)
-                              : folder_is_inbox(name.data) ? "is the inbox"
-                                                           : folder_check(name.data);
+    ARRAY_EACH (value, &group_entry(top, "trash")->values) {
+        const char *name = read_folder_name(loader, value);
+        const char *problem = folder_is_inbox(name) ? "is the inbox" : folder_check(name);
         if (problem)
-            loader_error(loader, value->line, "`%s`: \"%s\" %s", entry->name, value->text, problem);
-        names_add(loader->arena, &folders, name.data);
+            loader_error(loader, value->line, "`trash`: \"%s\" %s", value->text, problem);
+        names_add(loader->arena, &loader->config->trash, name);
     }
-    return folders;
+}
+
+static void read_inboxes(struct loader *loader, const struct group *top)
+{
+    ARRAY_EACH (value, &group_entry(top, "inboxes")->values) {
+        const char *name = read_folder_name(loader, value);
+        char *sample = arena_copy(loader->arena, name);
+        for (char *star = sample; (star = strchr(star, '*'));)
+            *star = 'x';
+        if (folder_check(sample))
+            loader_error(loader, value->line, "`inboxes`: \"%s\" %s", value->text,
+                         folder_check(sample));
+        names_add(loader->arena, &loader->config->inboxes, name);
+    }
 }
 
 static void read_alias(struct loader *loader, const struct value *value)
@@ -224,8 +232,8 @@ static void read_settings(struct loader *loader, const struct group *top)
     if (config->doveadm.count == 0)
         names_add(loader->arena, &config->doveadm, "doveadm");
     read_spelling(loader, top);
-    config->trash = read_folders(loader, group_entry(top, "trash"), false);
-    config->inboxes = read_folders(loader, group_entry(top, "inboxes"), true);
+    read_trash(loader, top);
+    read_inboxes(loader, top);
     read_special_folders(loader, top);
 
     config->trust = group_entry(top, "trust");

@@ -18,7 +18,7 @@ static const struct phrase id_phrases[] = {
     {.words = "/close/", .event = EVENT_CLOSED, .state = STATE_CLOSED},
     {.words = "/reopen/", .event = EVENT_OTHER, .state = STATE_OPEN},
     {.words = "@", .event = EVENT_OPENED, .state = STATE_OPEN},
-    {.words = NULL, .event = EVENT_OTHER},
+    {.event = EVENT_OTHER},
 };
 
 /* These follow "*@ACTOR* ". */
@@ -29,7 +29,7 @@ static const struct phrase lead_phrases[] = {
     {.words = "pushed ", .event = EVENT_PUSHED},
     {.words = "force-pushed ", .event = EVENT_PUSHED},
     {.words = "dismissed last review from ", .event = EVENT_OTHER},
-    {.words = NULL, .event = EVENT_COMMENT},
+    {.event = EVENT_COMMENT},
 };
 
 static bool read_link(const struct reading *reading, struct link *link)

@@ -33,9 +33,8 @@ static const struct phrase request_phrases[] = {
 static const struct phrase state_phrases[] = {
     {.words = "Merged #", .event = EVENT_MERGED, .state = STATE_MERGED},
     {.words = "Closed #", .event = EVENT_CLOSED, .state = STATE_CLOSED},
-    {.words = "Reopened #",
-     .event = EVENT_OTHER,
-     .state = STATE_OPEN}, /* not "opened": its actor need not be the author */
+    /* Not "opened": its actor need not be the author. */
+    {.words = "Reopened #", .event = EVENT_OTHER, .state = STATE_OPEN},
     {0},
 };
 

@@ -31,16 +31,16 @@ static const struct phrase passive_phrases[] = {
     {.words = "was reopened", .event = EVENT_OTHER, .state = STATE_OPEN},
     {.words = "was approved", .event = EVENT_APPROVED},
     {.words = "was reviewed", .event = EVENT_REVIEW},
-    {.words = NULL, .event = EVENT_OTHER},
+    {.event = EVENT_OTHER},
 };
 
 /* These stand next to people's names. */
 static const struct phrase active_phrases[] = {
     {.words = " pushed new commits to merge request ", .event = EVENT_PUSHED},
     {.words = " requested a new review on ", .event = EVENT_REVIEW_REQUESTED},
-    {.words = "You have been mentioned in ",
-     .event = EVENT_COMMENT}, /* by an edit of the description */
-    {.words = NULL, .event = EVENT_OTHER},
+    /* By an edit of the description. */
+    {.words = "You have been mentioned in ", .event = EVENT_COMMENT},
+    {.event = EVENT_OTHER},
 };
 
 static const struct phrase state_values[] = {

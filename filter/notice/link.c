@@ -18,9 +18,8 @@ static const struct {
     {.anchor = "discussioncomment-", .comment = "discussioncomment-"},
     {.anchor = "pullrequestreview-", .comment = "pullrequestreview-"},
     {.anchor = "note_", .comment = "note_", .in_conversation = true},
-    {.anchor = "message-",
-     .comment = "message-",
-     .in_conversation = true}, /* with more after the number; no anchor */
+    /* This has more after the number, and is no anchor. */
+    {.anchor = "message-", .comment = "message-", .in_conversation = true},
 };
 
 const char *post_series(const char *post)

@@ -111,14 +111,9 @@ static void blank_tokens(struct buf *text)
         {.marker = "email_token=", .rare = '=', .least = MIN_TOKEN, .end = ""},
         {.marker = "/sent_notifications/", .rare = '_', .least = MIN_TOKEN, .end = ""},
         {.marker = "reply-", .rare = 'y', .least = MIN_KEY, .end = "@"},
-        {.marker = "+",
-         .rare = '+',
-         .least = MIN_KEY,
-         .end = "@"}, /* each site chooses what comes before */
-        {.marker = "%2B",
-         .rare = '%',
-         .least = MIN_KEY,
-         .end = "@"}, /* the same in a mailto: link */
+        /* Each site chooses what comes before the "+", which a mailto: link escapes. */
+        {.marker = "+", .rare = '+', .least = MIN_KEY, .end = "@"},
+        {.marker = "%2B", .rare = '%', .least = MIN_KEY, .end = "@"},
     };
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         struct span rest = buf_span(text);

@@ -40,7 +40,7 @@ static inline bool scan_is_all(struct span text, int (*accepts)(int))
     return span_take_while(&text, accepts).len && !text.len;
 }
 
-/* Such predicates: for a login, a charset or base64url; for a host; and for what either allows. */
+/* Predicates for that. A word is a login, a charset or base64url; a name may have dots too. */
 static inline int scan_is_word_byte(int c)
 {
     return isalnum(c) || c == '-' || c == '_';

@@ -80,11 +80,9 @@ static const char *read_special_folder(struct loader *loader, const struct group
     return name;
 }
 
-static bool is_in_directory(const struct loader *loader, const char *folder, const char *dir)
+static bool is_same(const struct loader *loader, const char *folder, const char *name)
 {
-    return folder &&
-           strcmp(folder_plain_dir(loader->arena, loader->config->spelling.layout, folder), dir) ==
-               0;
+    return folder && config_same_folder(loader->arena, loader->config, folder, name);
 }
 
 /* A folder in which the reader's putting a mail means something. */
@@ -95,12 +93,11 @@ static const char *read_marking_folder(struct loader *loader, const struct group
     const char *name = read_special_folder(loader, top, key, "", "turns it off");
     if (!name)
         return NULL;
-    const char *dir = folder_plain_dir(loader->arena, config->spelling.layout, name);
-    bool is_shared = is_in_directory(loader, config->folded, dir) ||
-                     is_in_directory(loader, config->folder, dir) ||
-                     is_in_directory(loader, config->mute_folder, dir);
+    bool is_shared = is_same(loader, config->folded, name) ||
+                     is_same(loader, config->folder, name) ||
+                     is_same(loader, config->mute_folder, name);
     ARRAY_EACH (rule, &group_entry(top, "rules")->values)
-        is_shared |= is_in_directory(loader, group_text(&rule->group, "folder", NULL), dir);
+        is_shared |= is_same(loader, group_text(&rule->group, "folder", NULL), name);
     if (is_shared)
         loader_error(loader, group_entry(top, key)->line,
                      "`%s` must be a folder of its own, or mail would %s", key, otherwise);
@@ -252,10 +249,9 @@ struct config *config_parse(struct arena *arena, const char *path, struct span t
     config->path = path;
     struct loader loader = {.arena = arena, .config = config};
     struct group top = {0};
+    text.data = arena_string(arena, text);
     if (text.len)
-        top =
-            schema_load(&loader, (struct span){.data = arena_string(arena, text), .len = text.len},
-                        setting_keys);
+        top = schema_load(&loader, text, setting_keys);
     config->teams = group_entry(&top, "teams");
     teams_expand(arena, config->teams, &top);
     read_settings(&loader, &top);

@@ -12,34 +12,42 @@ static const struct kind {
     const char *field, *state_field, *segment, *id;
     enum thread_type type;
 } kinds[] = {
-    {"X-GitLab-MergeRequest-IID", "X-GitLab-MergeRequest-State", "merge_requests", "merge_request_",
-     TYPE_PR},
-    {"X-GitLab-Issue-IID", "X-GitLab-Issue-State", "issues", "issue_", TYPE_ISSUE},
+    {.field = "X-GitLab-MergeRequest-IID",
+     .state_field = "X-GitLab-MergeRequest-State",
+     .segment = "merge_requests",
+     .id = "merge_request_",
+     .type = TYPE_PR},
+    {.field = "X-GitLab-Issue-IID",
+     .state_field = "X-GitLab-Issue-State",
+     .segment = "issues",
+     .id = "issue_",
+     .type = TYPE_ISSUE},
 };
 
 /* These follow "Merge request !N " or "Issue ". */
 static const struct phrase passive_phrases[] = {
-    {"was merged", EVENT_MERGED, STATE_MERGED},
-    {"was closed", EVENT_CLOSED, STATE_CLOSED},
-    {"was reopened", EVENT_OTHER, STATE_OPEN},
-    {"was approved", EVENT_APPROVED},
-    {"was reviewed", EVENT_REVIEW},
-    {NULL, EVENT_OTHER},
+    {.words = "was merged", .event = EVENT_MERGED, .state = STATE_MERGED},
+    {.words = "was closed", .event = EVENT_CLOSED, .state = STATE_CLOSED},
+    {.words = "was reopened", .event = EVENT_OTHER, .state = STATE_OPEN},
+    {.words = "was approved", .event = EVENT_APPROVED},
+    {.words = "was reviewed", .event = EVENT_REVIEW},
+    {.event = EVENT_OTHER},
 };
 
 /* These stand next to people's names. */
 static const struct phrase active_phrases[] = {
-    {" pushed new commits to merge request ", EVENT_PUSHED},
-    {" requested a new review on ", EVENT_REVIEW_REQUESTED},
-    {"You have been mentioned in ", EVENT_COMMENT}, /* by an edit of the description */
-    {NULL, EVENT_OTHER},
+    {.words = " pushed new commits to merge request ", .event = EVENT_PUSHED},
+    {.words = " requested a new review on ", .event = EVENT_REVIEW_REQUESTED},
+    /* By an edit of the description. */
+    {.words = "You have been mentioned in ", .event = EVENT_COMMENT},
+    {.event = EVENT_OTHER},
 };
 
 static const struct phrase state_values[] = {
-    {"opened", .state = STATE_OPEN},
-    {"closed", .state = STATE_CLOSED},
-    {"merged", .state = STATE_MERGED},
-    {NULL},
+    {.words = "opened", .state = STATE_OPEN},
+    {.words = "closed", .state = STATE_CLOSED},
+    {.words = "merged", .state = STATE_MERGED},
+    {0},
 };
 
 /* Gitea imitates all but the project's id, and relay bots all but the thread's number. */
@@ -117,8 +125,7 @@ static struct extra take_comment(struct span block)
     const char *const *verb = verbs, *link = span_find(line, ": http");
     while (*verb && !span_find(line, *verb))
         verb++;
-    if (!*verb ||
-        !(link || span_take_suffix(&(struct span){.data = line.data, .len = line.len}, ":")))
+    if (!*verb || (!link && span_end(line)[-1] != ':'))
         return comment;
     const char *after = span_find(line, *verb) + strlen(*verb);
     const char *end = link ? link : span_end(line) - 1;
@@ -178,12 +185,9 @@ static struct span description_in(struct span text)
     span_skip_blank_lines(&text);
     span_take_until(&text, '\n');
     span_skip_blank_lines(&text);
-    for (const char *const *label = labels; *label;) {
-        struct span rest = text, line = span_take_until(&rest, '\n');
-        bool is_label = span_starts(line, *label) && span_find(line, ":") && !span_find(line, "@");
-        text = is_label ? rest : text;
-        label = is_label ? labels : label + 1;
-    }
+    for (struct span rest = text, line; span_take_line(&rest, &line); text = rest)
+        if (!span_find(line, ":") || span_find(line, "@") || scan_take_any(&line, labels) < 0)
+            break;
     return text;
 }
 

@@ -12,13 +12,14 @@ static const struct {
     const char *anchor, *comment;
     bool in_conversation;
 } kinds[] = {
-    {"issuecomment-", "issuecomment-", .in_conversation = true},
-    {"discussion_r", "discussion_r"},
-    {"r", "discussion_r"}, /* the same comment, on the "Files changed" tab */
-    {"discussioncomment-", "discussioncomment-"},
-    {"pullrequestreview-", "pullrequestreview-"},
-    {"note_", "note_", .in_conversation = true},
-    {"message-", "message-", .in_conversation = true}, /* with more after the number; no anchor */
+    {.anchor = "issuecomment-", .comment = "issuecomment-", .in_conversation = true},
+    {.anchor = "discussion_r", .comment = "discussion_r"},
+    {.anchor = "r", .comment = "discussion_r"}, /* the same comment, on the "Files changed" tab */
+    {.anchor = "discussioncomment-", .comment = "discussioncomment-"},
+    {.anchor = "pullrequestreview-", .comment = "pullrequestreview-"},
+    {.anchor = "note_", .comment = "note_", .in_conversation = true},
+    /* This has more after the number, and is no anchor. */
+    {.anchor = "message-", .comment = "message-", .in_conversation = true},
 };
 
 const char *post_series(const char *post)
@@ -55,23 +56,12 @@ const char *link_to_post(struct arena *arena, const char *url, const char *post)
 }
 
 static const char *const github_segments[] = {
-    [TYPE_PR] = "pull/", [TYPE_ISSUE] = "issues/", [TYPE_DISCUSSION] = "discussions/"};
+    [TYPE_PR] = "pull/", [TYPE_ISSUE] = "issues/", [TYPE_DISCUSSION] = "discussions/", NULL};
 
 const char *link_to_github(struct arena *arena, const struct thread_key *key, enum thread_type type)
 {
     return arena_printf(arena, "https://" DEFAULT_HOST "/%s/%s%" PRId64, key->repo,
                         github_segments[type], key->number);
-}
-
-static bool take_type(struct span *path, enum thread_type *type)
-{
-    for (size_t i = 0; i < COUNT_OF(github_segments); i++) {
-        if (span_take(path, github_segments[i])) {
-            *type = (enum thread_type)i;
-            return true;
-        }
-    }
-    return false;
 }
 
 /* Returns where the number ends, or NULL. */
@@ -91,10 +81,13 @@ bool link_parse(struct arena *arena, struct span url, struct link *link)
     struct span path = span_take_until(&url, '#');
     struct span owner = span_take_until(&path, '/');
     struct span name = span_take_until(&path, '/');
-    *link = (struct link){.key.series = "", .comment = link_comment(arena, url)};
-    return repo_parse_on(arena, span_of(DEFAULT_HOST), span_between(owner.data, span_end(name)),
-                         &link->key) &&
-           take_type(&path, &link->type) && read_number(path, link);
+    int type = scan_take_any(&path, github_segments);
+    if (type < 0)
+        return false;
+    *link = (struct link){
+        .key.series = "", .type = (enum thread_type)type, .comment = link_comment(arena, url)};
+    struct span repo = span_between(owner.data, span_end(name));
+    return repo_parse_on(arena, span_of(DEFAULT_HOST), repo, &link->key) && read_number(path, link);
 }
 
 /* What stands between the repository and the number, on a self-hosted forge. */
@@ -104,15 +97,15 @@ static const struct form {
     const char *series;
     enum { ALL_LEVELS, TWO_LEVELS, AFTER_C } repo; /* how much of the path before it names that */
 } forms[] = {
-    {"/+/", TYPE_PR, "", AFTER_C},
-    {"/-/merge_requests/", TYPE_PR, "pr"},
-    {"/-/issues/", TYPE_ISSUE, ""},
-    {"/-/work_items/", TYPE_ISSUE, ""},
-    {"/merge_requests/", TYPE_PR, "pr"},
-    {"/pulls/", TYPE_PR, "", TWO_LEVELS},
-    {"/issues/", TYPE_ISSUE, "", TWO_LEVELS},
-    {"/pull/", TYPE_PR, "", TWO_LEVELS},
-    {"/discussions/", TYPE_DISCUSSION, "", TWO_LEVELS},
+    {.infix = "/+/", .type = TYPE_PR, .series = "", .repo = AFTER_C},
+    {.infix = "/-/merge_requests/", .type = TYPE_PR, .series = "pr"},
+    {.infix = "/-/issues/", .type = TYPE_ISSUE, .series = ""},
+    {.infix = "/-/work_items/", .type = TYPE_ISSUE, .series = ""},
+    {.infix = "/merge_requests/", .type = TYPE_PR, .series = "pr"},
+    {.infix = "/pulls/", .type = TYPE_PR, .series = "", .repo = TWO_LEVELS},
+    {.infix = "/issues/", .type = TYPE_ISSUE, .series = "", .repo = TWO_LEVELS},
+    {.infix = "/pull/", .type = TYPE_PR, .series = "", .repo = TWO_LEVELS},
+    {.infix = "/discussions/", .type = TYPE_DISCUSSION, .series = "", .repo = TWO_LEVELS},
 };
 
 static struct span repo_in(struct span path, const struct form *form)
@@ -167,7 +160,7 @@ bool link_parse_forge(struct arena *arena, struct span url, struct link *link)
     span_take_while(&port, isdigit);
     if (port.len || !host_is_valid(host) || span_is_nocase(host, DEFAULT_HOST))
         return false;
-    *link = (struct link){.key = {text_lower(arena, host)}};
+    *link = (struct link){.key.host = text_lower(arena, host)};
     const char *end = read_path(arena, host, path, link);
     if (!end && !(end = read_bare_number(path, link)))
         return false;

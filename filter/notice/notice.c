@@ -56,16 +56,7 @@ bool post_is_in_conversation(const char *post, enum event event, bool has_extras
 
 bool event_is_writing(enum event event)
 {
-    switch (event) {
-    case EVENT_OPENED:
-    case EVENT_COMMENT:
-    case EVENT_REVIEW:
-    case EVENT_APPROVED:
-    case EVENT_CHANGES_REQUESTED:
-        return true;
-    default:
-        return false;
-    }
+    return event == EVENT_OPENED || event == EVENT_COMMENT || event_is_review(event);
 }
 
 bool notice_is_writing(const struct notice *notice)
@@ -113,15 +104,16 @@ static void blank_tokens(struct buf *text)
         size_t least; /* "reply+1" may be a comment's own words */
         const char *end;
     } kinds[] = {
-        {"reply+", '+', MIN_TOKEN, ""},
-        {"unsub+", '+', MIN_TOKEN, ""},
-        {"/notifications/unsubscribe", 'b', MIN_TOKEN, ""},
-        {"/notifications/beacon", 'b', MIN_TOKEN, ""},
-        {"email_token=", '=', MIN_TOKEN, ""},
-        {"/sent_notifications/", '_', MIN_TOKEN, ""},
-        {"reply-", 'y', MIN_KEY, "@"},
-        {"+", '+', MIN_KEY, "@"},   /* each site chooses what comes before */
-        {"%2B", '%', MIN_KEY, "@"}, /* the same in a mailto: link */
+        {.marker = "reply+", .rare = '+', .least = MIN_TOKEN, .end = ""},
+        {.marker = "unsub+", .rare = '+', .least = MIN_TOKEN, .end = ""},
+        {.marker = "/notifications/unsubscribe", .rare = 'b', .least = MIN_TOKEN, .end = ""},
+        {.marker = "/notifications/beacon", .rare = 'b', .least = MIN_TOKEN, .end = ""},
+        {.marker = "email_token=", .rare = '=', .least = MIN_TOKEN, .end = ""},
+        {.marker = "/sent_notifications/", .rare = '_', .least = MIN_TOKEN, .end = ""},
+        {.marker = "reply-", .rare = 'y', .least = MIN_KEY, .end = "@"},
+        /* Each site chooses what comes before the "+", which a mailto: link escapes. */
+        {.marker = "+", .rare = '+', .least = MIN_KEY, .end = "@"},
+        {.marker = "%2B", .rare = '%', .least = MIN_KEY, .end = "@"},
     };
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         struct span rest = buf_span(text);

@@ -32,15 +32,21 @@ static const struct sender {
     bool (*read)(const struct reading *, struct span text);
     void (*refine)(const struct reading *, struct span text); /* or NULL */
 } senders[] = {
-    {SOURCE_GITBOX, gitbox_begins, gitbox_read},
-    {SOURCE_GITBOX, mirror_begins, mirror_read},
-    {SOURCE_GITBOX, discussion_begins, discussion_read},
-    {SOURCE_GITHUB, github_begins, github_read},
-    {SOURCE_JIRA, jira_begins, jira_read},
-    {SOURCE_GERRIT, gerrit_begins, gerrit_read, gerrit_refine},
-    {SOURCE_GITEA, gitea_begins, gitea_read},
-    {SOURCE_GITLAB, gitlab_begins, gitlab_read, gitlab_refine},
-    {SOURCE_GITHUB_ENTERPRISE, github_begins, github_read},
+    {.source = SOURCE_GITBOX, .begins = gitbox_begins, .read = gitbox_read},
+    {.source = SOURCE_GITBOX, .begins = mirror_begins, .read = mirror_read},
+    {.source = SOURCE_GITBOX, .begins = discussion_begins, .read = discussion_read},
+    {.source = SOURCE_GITHUB, .begins = github_begins, .read = github_read},
+    {.source = SOURCE_JIRA, .begins = jira_begins, .read = jira_read},
+    {.source = SOURCE_GERRIT,
+     .begins = gerrit_begins,
+     .read = gerrit_read,
+     .refine = gerrit_refine},
+    {.source = SOURCE_GITEA, .begins = gitea_begins, .read = gitea_read},
+    {.source = SOURCE_GITLAB,
+     .begins = gitlab_begins,
+     .read = gitlab_read,
+     .refine = gitlab_refine},
+    {.source = SOURCE_GITHUB_ENTERPRISE, .begins = github_begins, .read = github_read},
 };
 
 static const char unloadable[] = "it cannot be read";
@@ -160,16 +166,12 @@ static bool begins(const struct candidate *candidate, struct span text)
     return fits;
 }
 
-static bool is_known_by_header(const struct candidate *candidate)
-{
-    return begins(candidate, span_of(""));
-}
-
 /* Moves `*text` to where the sender's own begins. A lead line shows that place whatever a gateway
  * has put above it. Without one, only the wording tells a warning from a person's first words. */
 static bool find_start(const struct candidate *candidate, struct span *text)
 {
-    if (!is_known_by_header(candidate) && begins(candidate, *text))
+    bool is_known_by_header = begins(candidate, span_of(""));
+    if (!is_known_by_header && begins(candidate, *text))
         return true;
     const struct span starts[] = {gateway_below_warning(*text), *text};
     bool is_known = starts[0].data != starts[1].data;

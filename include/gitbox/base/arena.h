@@ -30,7 +30,7 @@ void *arena_resize(struct arena *arena, void *memory, size_t size);
 /* Frees one allocation early, unless it is small. */
 void arena_release(struct arena *arena, const void *memory);
 
-/* Frees everything; the arena can be used again. */
+/* Frees everything, and leaves errno alone. The arena can be used again. */
 void arena_free(struct arena *arena);
 
 char *arena_string(struct arena *arena, struct span bytes);
@@ -53,7 +53,7 @@ char *arena_vprintf(struct arena *arena, const char *format, va_list args) PRINT
 
 void *arena_extend(struct arena *arena, void *items, size_t count, size_t item_size);
 
-/* Growing bytes. Start with `struct buf buf = {arena}`. */
+/* Growing bytes. Start with `struct buf buf = {.arena = arena}`. */
 struct buf {
     struct arena *arena;
     char *data;

@@ -62,14 +62,10 @@ static uint64_t digest_pair(uint64_t so_far, uint64_t first, uint64_t second)
     return digest_add(so_far, (struct span){.data = (const char *)pair, .len = sizeof pair});
 }
 
-static uint64_t cache_key(const struct imap_folder *folder, uint32_t validity, uint32_t uid)
-{
-    return digest_pair(digest_of(span_of(folder->name)), validity, uid);
-}
-
 uint64_t imap_cache_key(const struct imap *imap, uint32_t uid)
 {
-    return cache_key(imap->selection.folder, imap->client.view.validity, uid);
+    return digest_pair(digest_of(span_of(imap->selection.folder->name)), imap->client.view.validity,
+                       uid);
 }
 
 static struct identity identity_of(struct arena *arena, const struct fetched *fetched)
@@ -313,19 +309,14 @@ bool imap_identify(struct imap *imap, struct imap_messages *messages)
     return answered;
 }
 
-/* Gives their UIDs to those that are not in the cache, and returns the UIDVALIDITY of the first. */
-static uint32_t choose_uncached(struct imap *imap, struct batch *batch, bool identity_only)
+/* Gives each message its UID, if it is of the first one's UIDVALIDITY, and returns that. */
+static uint32_t read_keys(struct batch *batch)
 {
     uint32_t validity = 0;
-    struct identity known;
     struct span first = span_of(batch->messages.items[0].key);
     response_take_number(&first, &validity);
-    ARRAY_EACH (message, &batch->messages) {
+    ARRAY_EACH (message, &batch->messages)
         message->uid = validity ? imap_key_uid(message->key, validity) : 0;
-        if (identity_only &&
-            cache_get(&imap->cache, cache_key(batch->folder, validity, message->uid), &known))
-            message->uid = 0;
-    }
     return validity;
 }
 
@@ -340,7 +331,7 @@ void imap_fetch_together(struct imap *imap, struct batches *batches,
     const char *items = items_for(&arena, receiver);
     ARRAY_EACH (batch, batches) {
         struct fetch *fetch = arena_alloc(&arena, sizeof *fetch);
-        uint32_t validity = choose_uncached(imap, batch, receiver->identity_only);
+        uint32_t validity = read_keys(batch);
         *fetch = fetch_new(imap, &arena, &batch->messages, receiver);
         fetch->validity = validity;
         struct uids uids = unanswered(&arena, &batch->messages);

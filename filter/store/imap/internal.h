@@ -237,7 +237,7 @@ bool imap_fetch(struct imap *imap, struct imap_messages *messages, const struct 
 bool imap_identify(struct imap *imap, struct imap_messages *messages);
 
 /* Fetches from all the folders in one round trip, where that saves any. It takes out of the batches
- * the messages that came, and passes over those of which the cache has all that is needed. */
+ * the messages that came. */
 void imap_fetch_together(struct imap *imap, struct batches *batches,
                          const struct receiver *receiver);
 

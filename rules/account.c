@@ -15,15 +15,15 @@ static const char always_encrypted[] =
     "there is no plain text; write security = \"tls\" or \"starttls\"";
 
 const struct key imap_keys[] = {
-    {"host", VALUE_TEXT},
-    {"user", VALUE_TEXT},
-    {"password_command", VALUE_TEXT},
-    {"port", VALUE_NUMBER},
-    {"security", VALUE_TEXT}, /* a choice, but a wrong one deserves a reason */
-    {"auth", VALUE_CHOICE, .choices = auth_names},
-    {"ca_file", VALUE_TEXT},
-    {"watch", VALUE_TEXT, ONE_OR_MORE},
-    {NULL},
+    {.name = "host", .type = VALUE_TEXT},
+    {.name = "user", .type = VALUE_TEXT},
+    {.name = "password_command", .type = VALUE_TEXT},
+    {.name = "port", .type = VALUE_NUMBER},
+    {.name = "security", .type = VALUE_TEXT}, /* a choice, but a wrong one deserves a reason */
+    {.name = "auth", .type = VALUE_CHOICE, .choices = auth_names},
+    {.name = "ca_file", .type = VALUE_TEXT},
+    {.name = "watch", .type = VALUE_TEXT, .count = ONE_OR_MORE},
+    {0},
 };
 
 const char *account_why_no_key(const char *name)

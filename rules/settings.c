@@ -8,45 +8,49 @@
 #include "gitbox/base/file.h"
 #include "template.h"
 
-static const struct key alias_keys[] = {{"from", VALUE_REPO}, {"to", VALUE_REPO}, {NULL}};
-static const struct key trust_keys[] = {{"*", VALUE_PATTERN, ONE_OR_MORE}, {NULL}};
+static const struct key alias_keys[] = {
+    {.name = "from", .type = VALUE_REPO}, {.name = "to", .type = VALUE_REPO}, {0}};
+static const struct key trust_keys[] = {{.name = "*", .type = VALUE_PATTERN, .count = ONE_OR_MORE},
+                                        {0}};
 
-static const struct key team_keys[] = {{"*", VALUE_LOGIN, ONE_OR_MORE}, {NULL}};
-static const struct key report_keys[] = {{"actor", VALUE_LOGIN, ONE_OR_MORE},
-                                         {"pass", VALUE_PATTERN, ONE_OR_MORE},
-                                         {"fail", VALUE_PATTERN, ONE_OR_MORE},
-                                         {NULL}};
+static const struct key team_keys[] = {{.name = "*", .type = VALUE_LOGIN, .count = ONE_OR_MORE},
+                                       {0}};
+static const struct key report_keys[] = {
+    {.name = "actor", .type = VALUE_LOGIN, .count = ONE_OR_MORE},
+    {.name = "pass", .type = VALUE_PATTERN, .count = ONE_OR_MORE},
+    {.name = "fail", .type = VALUE_PATTERN, .count = ONE_OR_MORE},
+    {0}};
 
 static const struct key setting_keys[] = {
-    {"me", VALUE_LOGIN, ANY_NUMBER},
-    {"bots", VALUE_LOGIN, ANY_NUMBER},
-    {"people", VALUE_LOGIN, ANY_NUMBER},
-    {"teams", VALUE_GROUP, .members = team_keys},
-    {"reports", VALUE_GROUP, ANY_NUMBER, .members = report_keys},
-    {"aliases", VALUE_GROUP, ANY_NUMBER, .members = alias_keys},
-    {"sources", VALUE_CHOICE, ONE_OR_MORE, .choices = source_names},
-    {"forges", VALUE_HOST, ANY_NUMBER},
-    {"forwarders", VALUE_HOST, ANY_NUMBER},
-    {"trust", VALUE_GROUP, ANY_NUMBER, .members = trust_keys},
-    {"maildir", VALUE_TEXT},
-    {"imap", VALUE_GROUP, .members = imap_keys},
-    {"ledger", VALUE_TEXT},
-    {"layout", VALUE_CHOICE, .choices = layout_names},
-    {"folder", VALUE_FOLDER},
-    {"folded", VALUE_TEXT},
-    {"trash", VALUE_TEXT, ANY_NUMBER},
-    {"inboxes", VALUE_TEXT, ANY_NUMBER},
-    {"mute_folder", VALUE_TEXT},
-    {"done_folder", VALUE_TEXT},
-    {"refile", VALUE_BOOL},
-    {"separator", VALUE_TEXT},
-    {"prefix", VALUE_TEXT},
-    {"keywords", VALUE_BOOL},
-    {"log", VALUE_TEXT},
-    {"doveadm", VALUE_TEXT, ONE_OR_MORE},
-    {"rules", VALUE_GROUP, ANY_NUMBER, .members = rule_keys},
-    {"tests", VALUE_GROUP, ANY_NUMBER, .members = test_keys},
-    {NULL},
+    {.name = "me", .type = VALUE_LOGIN, .count = ANY_NUMBER},
+    {.name = "bots", .type = VALUE_LOGIN, .count = ANY_NUMBER},
+    {.name = "people", .type = VALUE_LOGIN, .count = ANY_NUMBER},
+    {.name = "teams", .type = VALUE_GROUP, .members = team_keys},
+    {.name = "reports", .type = VALUE_GROUP, .count = ANY_NUMBER, .members = report_keys},
+    {.name = "aliases", .type = VALUE_GROUP, .count = ANY_NUMBER, .members = alias_keys},
+    {.name = "sources", .type = VALUE_CHOICE, .count = ONE_OR_MORE, .choices = source_names},
+    {.name = "forges", .type = VALUE_HOST, .count = ANY_NUMBER},
+    {.name = "forwarders", .type = VALUE_HOST, .count = ANY_NUMBER},
+    {.name = "trust", .type = VALUE_GROUP, .count = ANY_NUMBER, .members = trust_keys},
+    {.name = "maildir", .type = VALUE_TEXT},
+    {.name = "imap", .type = VALUE_GROUP, .members = imap_keys},
+    {.name = "ledger", .type = VALUE_TEXT},
+    {.name = "layout", .type = VALUE_CHOICE, .choices = layout_names},
+    {.name = "folder", .type = VALUE_FOLDER},
+    {.name = "folded", .type = VALUE_TEXT},
+    {.name = "trash", .type = VALUE_TEXT, .count = ANY_NUMBER},
+    {.name = "inboxes", .type = VALUE_TEXT, .count = ANY_NUMBER},
+    {.name = "mute_folder", .type = VALUE_TEXT},
+    {.name = "done_folder", .type = VALUE_TEXT},
+    {.name = "refile", .type = VALUE_BOOL},
+    {.name = "separator", .type = VALUE_TEXT},
+    {.name = "prefix", .type = VALUE_TEXT},
+    {.name = "keywords", .type = VALUE_BOOL},
+    {.name = "log", .type = VALUE_TEXT},
+    {.name = "doveadm", .type = VALUE_TEXT, .count = ONE_OR_MORE},
+    {.name = "rules", .type = VALUE_GROUP, .count = ANY_NUMBER, .members = rule_keys},
+    {.name = "tests", .type = VALUE_GROUP, .count = ANY_NUMBER, .members = test_keys},
+    {0},
 };
 
 static void read_spelling(struct loader *loader, const struct group *top)

@@ -162,13 +162,13 @@ static struct span view(struct rows *rows, const char *column)
     const char *data = len ? sqlite3_value_blob(value) : "";
     if (!data)
         out_of_memory();
-    return (struct span){data, len};
+    return (struct span){.data = data, .len = len};
 }
 
 struct span sql_span(struct rows *rows, const char *column, struct arena *arena)
 {
     struct span bytes = view(rows, column);
-    return (struct span){bytes.len ? arena_string(arena, bytes) : "", bytes.len};
+    return (struct span){.data = bytes.len ? arena_string(arena, bytes) : "", .len = bytes.len};
 }
 
 const char *sql_text(struct rows *rows, const char *column, struct arena *arena)

@@ -33,7 +33,8 @@ struct preview {
 struct preview *preview_begin(struct session *session, bool json)
 {
     struct preview *preview = arena_alloc(session->arena, sizeof *preview);
-    *preview = (struct preview){session, json, .lines_by_digest = {session->arena}};
+    *preview =
+        (struct preview){.session = session, .json = json, .lines_by_digest = {session->arena}};
     printf("%s", json ? "{\"plan\": [\n" : "");
     return preview;
 }
@@ -58,7 +59,7 @@ static struct caption caption_of(struct arena *arena, const struct session *sess
                                  const struct step *step)
 {
     const struct copy *copy = ledger_copy(session->ledger, arena, step->id);
-    struct caption caption = {why_of(step, copy), "", ""};
+    struct caption caption = {.why = why_of(step, copy), .thread = "", .title = ""};
     if (copy) {
         struct thread_key key = config_resolve(arena, session->config, &copy->key);
         caption.thread = thread_name(arena, &key);
@@ -129,8 +130,9 @@ static void count_step(struct preview *preview, const char *heading, const struc
     struct line *line = table_get(&preview->lines_by_digest, digest);
     if (!line) {
         line = *ARRAY_PUSH(arena, &preview->lines) = arena_alloc(arena, sizeof *line);
-        *line = (struct line){printable(arena, heading), arena_copy(arena, caption->thread),
-                              printable(arena, caption->title)};
+        *line = (struct line){.heading = printable(arena, heading),
+                              .thread = arena_copy(arena, caption->thread),
+                              .title = printable(arena, caption->title)};
         table_set(&preview->lines_by_digest, digest, line);
     }
     line->count++;

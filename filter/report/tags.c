@@ -26,7 +26,7 @@ static const char *id_query(struct arena *arena, const char *message_id)
 {
     struct buf quoted = {.arena = arena};
     for (const char *c = message_id; *c; c++)
-        buf_add(&quoted, *c == '"' ? span_of("\"\"") : (struct span){c, 1});
+        buf_add(&quoted, *c == '"' ? span_of("\"\"") : (struct span){.data = c, .len = 1});
     return arena_printf(arena, "id:\"%s\"", buf_string(&quoted));
 }
 

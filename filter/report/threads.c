@@ -225,7 +225,8 @@ static void list_thread(struct arena *arena, struct listing *listing, const stru
                           brief);
     } else {
         struct line line = line_of(arena, object, thread.state);
-        printf("%s\n", names_join(arena, &(struct names){line.cells, CELLS}, "\t"));
+        printf("%s\n",
+               names_join(arena, &(struct names){.items = line.cells, .count = CELLS}, "\t"));
     }
     json_decref(object);
     listing->count++;

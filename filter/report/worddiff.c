@@ -99,7 +99,10 @@ static void add_middle(struct diff *diff, size_t start, size_t rows, size_t colu
 
 const char *word_diff(struct arena *arena, const char *before, const char *after, bool colour)
 {
-    struct diff diff = {{arena}, colour, split(arena, before), split(arena, after)};
+    struct diff diff = {.out = {arena},
+                        .colour = colour,
+                        .before = split(arena, before),
+                        .after = split(arena, after)};
     size_t start = 0, old_end = diff.before.count, new_end = diff.after.count;
     while (start < old_end && start < new_end && same(&diff, start, start))
         start++;

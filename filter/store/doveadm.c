@@ -166,8 +166,8 @@ static bool search_in(struct arena *arena, struct doveadm *doveadm, struct looku
     const char *wanted = canonical(&doveadm->store, arena, folder);
     for (struct span rest = span_of(output ? output : ""), line; span_take_line(&rest, &line);) {
         const char *host = arena_string(arena, span_take_until(&line, '\t'));
-        struct place place = {folder_of_host(arena, doveadm->spelling, host),
-                              arena_string(arena, line)};
+        struct place place = {.folder = folder_of_host(arena, doveadm->spelling, host),
+                              .key = arena_string(arena, line)};
         if (line.len && (!*folder || strcmp(place.folder, wanted) == 0))
             *ARRAY_PUSH(arena, &search->candidates) = place;
     }
@@ -206,8 +206,11 @@ static void read_messages(struct store *store, struct lookups *fetches)
         if (run((struct doveadm *)store, WORDS("-f", "pager", "fetch"), WORDS("text", MESSAGE(key)),
                 &message))
             fetch->result = message.size ? RESULT_DONE : RESULT_GONE;
-        const struct found found = {fetch->place, folder_role(&store->trash, fetch->place.folder),
-                                    labels_from_text(&arena, key.flags), .size = message.size, ""};
+        const struct found found = {.place = fetch->place,
+                                    .role = folder_role(&store->trash, fetch->place.folder),
+                                    .labels = labels_from_text(&arena, key.flags),
+                                    .size = message.size,
+                                    .undo_data = ""};
         if (fetch->result == RESULT_DONE)
             fetches->take(fetches, fetch, &found, &message);
         spool_close(&message);
@@ -244,7 +247,7 @@ static void apply(struct store *store, struct arena *arena, struct changes *chan
                                  relabel(arena, doveadm, key, "remove", &change->remove) &&
                                  (!change_moves(change) || move(arena, doveadm, key, change->to)));
         change->result = ok ? RESULT_DONE : RESULT_FAILED;
-        change->place = (struct place){change->to, ""};
+        change->place = (struct place){.folder = change->to, .key = ""};
     }
 }
 
@@ -273,7 +276,9 @@ struct store *doveadm_open(const struct names *command, const struct spelling *s
     };
     struct arena arena = {0};
     struct doveadm *doveadm = arena_alloc(&arena, sizeof *doveadm);
-    *doveadm = (struct doveadm){
-        {&ops, "Dovecot's storage", .always_keywords = true}, arena, command, spelling};
+    *doveadm = (struct doveadm){.store = {&ops, "Dovecot's storage", .always_keywords = true},
+                                .arena = arena,
+                                .command = command,
+                                .spelling = spelling};
     return &doveadm->store;
 }

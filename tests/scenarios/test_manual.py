@@ -18,8 +18,8 @@ def commands(home):
 
 
 def keys(file, table):
-    body = (SOURCE / "rules" / file).read_text().split(f"{table}[] = {{")[1].split("{NULL}")[0]
-    return re.findall(r'\{"(\w+)", VALUE_', body)
+    body = (SOURCE / "rules" / file).read_text().split(f"{table}[] = {{")[1].split("{0}")[0]
+    return re.findall(r'\{\.name = "(\w+)"', body)
 
 
 def test_every_command_and_option_is_in_the_man_page(home):

@@ -30,7 +30,7 @@ static struct doubt judge_route(const char *signs, struct route_history *history
 static struct doubt judge_last(const char *routes)
 {
     struct route_history history = {0};
-    struct doubt doubt = {0};
+    struct doubt doubt = {.domain = ""};
     struct names all = names_split(scratch, routes, ' ');
     ARRAY_EACH (signs, &all)
         doubt = judge_route(*signs, &history, 1, DOUBT_NONE);

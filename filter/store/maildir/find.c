@@ -49,17 +49,19 @@ static void list_file(const char *name, void *context)
     const char *key = mailfile_key(listing->places ? listing->arena : &scratch, name);
     /* A file that a client renamed during the listing must not pass for its own duplicate. */
     if (listing->places && !remembered(listing->folder, key))
-        *ARRAY_PUSH(listing->arena, listing->places) = (struct place){listing->folder->name, key};
-    maildir_remember(&(struct mailfile){listing->folder, name}, key);
+        *ARRAY_PUSH(listing->arena, listing->places) =
+            (struct place){.folder = listing->folder->name, .key = key};
+    maildir_remember(&(struct mailfile){.folder = listing->folder, .name = name}, key);
     arena_free(&scratch);
 }
 
 bool maildir_list(struct arena *arena, struct mailfolder *folder, struct places *places)
 {
     arena_free(&folder->arena);
-    folder->names = (struct table){&folder->arena};
+    folder->names = (struct table){.arena = &folder->arena};
     folder->is_listed = true;
-    return maildir_each_file(folder, list_file, &(struct listing){arena, folder, places});
+    return maildir_each_file(folder, list_file,
+                             &(struct listing){.arena = arena, .folder = folder, .places = places});
 }
 
 static bool is_there(int folder, const char *name)
@@ -110,7 +112,7 @@ static void compare_key(const char *name, void *context)
 /* For one message no list is kept, so that a delivery's memory does not depend on the mailbox. */
 static const char *scan(struct arena *arena, struct mailfolder *folder, const char *key)
 {
-    struct scan scan = {arena, key};
+    struct scan scan = {.arena = arena, .key = key};
     if (folder->scans++ < MAX_SCANS) {
         maildir_each_file(folder, compare_key, &scan);
         return scan.name;
@@ -125,7 +127,7 @@ bool maildir_find(struct arena *arena, struct maildir *maildir, const struct pla
 {
     struct mailfolder *folder = maildir_folder(maildir, place->folder);
     const char *name = remembered(folder, place->key);
-    *file = (struct mailfile){folder, name ? arena_copy(arena, name) : NULL};
+    *file = (struct mailfile){.folder = folder, .name = name ? arena_copy(arena, name) : NULL};
     if (name ? file_exists(mailfile_path(arena, file))
              : folder->is_listed && effort == EFFORT_GUESS)
         return name != NULL;
@@ -165,7 +167,7 @@ enum result maildir_open_file(struct arena *arena, struct maildir *maildir,
 {
     enum { MAX_TRIES = 3 };
     struct mailfolder *folder = maildir_folder(maildir, place->folder);
-    struct mailfile file = {folder, remembered(folder, place->key)};
+    struct mailfile file = {.folder = folder, .name = remembered(folder, place->key)};
     int64_t mtime;
     for (int tries = 1; !file.name || !spool_open(message, mailfile_path(arena, &file), &mtime);) {
         if (file.name && errno != ENOENT)
@@ -226,7 +228,7 @@ static void note_if_recent(const char *name, void *context)
     struct maildir *maildir = gathering->maildir;
     if (gathering->only_unread && (mailfile_letters(name) & FLAG_SEEN))
         return;
-    struct recent_file recent = {{gathering->folder, arena_copy(&gathering->names, name)}};
+    struct recent_file recent = {.file = {gathering->folder, arena_copy(&gathering->names, name)}};
     struct span stem = mailfile_stem(name);
     span_take_number(&stem, &recent.time);
     *ARRAY_PUSH(&maildir->arena, &maildir->recent) = recent;
@@ -237,8 +239,9 @@ static void note_if_recent(const char *name, void *context)
 static void read_recent(struct maildir *maildir, const struct listed_folders *folders,
                         bool only_unread)
 {
-    struct gathering gathering = {maildir, only_unread,
-                                  only_unread ? MAX_RECENT_UNREAD : MAX_RECENT};
+    struct gathering gathering = {.maildir = maildir,
+                                  .only_unread = only_unread,
+                                  .limit = only_unread ? MAX_RECENT_UNREAD : MAX_RECENT};
     maildir->has_read_recent = true;
     ARRAY_EACH (listed, folders) {
         gathering.folder = maildir_folder(maildir, listed->name);
@@ -260,14 +263,14 @@ static void read_recent(struct maildir *maildir, const struct listed_folders *fo
 static void propose(struct arena *arena, struct lookup *lookup, const struct mailfolder *folder,
                     const char *key)
 {
-    *ARRAY_PUSH(arena, &lookup->candidates) = (struct place){folder->name, key};
+    *ARRAY_PUSH(arena, &lookup->candidates) = (struct place){.folder = folder->name, .key = key};
 }
 
 static void search_other_folders(struct arena *arena, struct maildir *maildir,
                                  struct lookup *lookup, const struct listed_folders *folders)
 {
     ARRAY_EACH (listed, folders) {
-        struct mailfile file = {maildir_folder(maildir, listed->name)};
+        struct mailfile file = {.folder = maildir_folder(maildir, listed->name)};
         if (strcmp(listed->name, lookup->place.folder) != 0 &&
             (file.name = scan(arena, file.folder, lookup->place.key))) {
             maildir_remember(&file, lookup->place.key);

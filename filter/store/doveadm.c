@@ -276,9 +276,10 @@ struct store *doveadm_open(const struct names *command, const struct spelling *s
     };
     struct arena arena = {0};
     struct doveadm *doveadm = arena_alloc(&arena, sizeof *doveadm);
-    *doveadm = (struct doveadm){.store = {&ops, "Dovecot's storage", .always_keywords = true},
-                                .arena = arena,
-                                .command = command,
-                                .spelling = spelling};
+    *doveadm = (struct doveadm){
+        .store = {.ops = &ops, .name = "Dovecot's storage", .always_keywords = true},
+        .arena = arena,
+        .command = command,
+        .spelling = spelling};
     return &doveadm->store;
 }

@@ -1,8 +1,6 @@
 /* The commands that only answer a question. */
 #include "cli.h"
 
-#include "gitbox/work/session.h"
-
 int run_explain(struct invocation *call)
 {
     /* It stays off the network, and so takes the ledger's word for what is on a server. */
@@ -43,20 +41,14 @@ static bool read_where(struct invocation *call, enum option_id id, const struct 
                          call->option[id]);
     ARRAY_EACH (error, &(*where)->config.errors)
         complain("%s", *error);
-    struct config *config = arena_alloc(call->arena, sizeof *config);
-    *config = *call->config;
-    config->needs |= (*where)->config.needs;
-    call->config = config;
-    session_use_config(call->session, config);
     return (*where)->config.errors.count == 0;
 }
 
-static int list_threads(struct invocation *call, const struct thread_choice *choice,
-                        bool needs_marks)
+static int list_threads(struct invocation *call, const struct thread_choice *choice)
 {
     if (!session_read_ledger(call->session))
         return EX_TEMPFAIL;
-    if (needs_marks)
+    if (choice->needs & NEEDS_MARKS)
         marking_read(call->session);
     report_threads(call->session, choice, call->option[OPT_JSON]);
     return cli_ledger_status(call);
@@ -75,13 +67,14 @@ int run_threads(struct invocation *call)
     if (!read_where(call, OPT_WHERE, &choice.where) ||
         !read_where(call, OPT_UNLESS, &choice.unless))
         return EX_USAGE;
-    bool has_conditions = choice.where || choice.unless;
-    int status = has_conditions ? cli_use_mailbox(call) : EX_OK;
+    choice.needs = (choice.where ? choice.where->config.needs : 0) |
+                   (choice.unless ? choice.unless->config.needs : 0);
+    int status = choice.where || choice.unless ? cli_use_mailbox(call) : EX_OK;
     if (status != EX_OK)
         return status;
     if (choice.only_mine && call->config->me.count == 0)
         complain("the configuration does not set `me`, so few threads can be yours");
-    return list_threads(call, &choice, has_conditions && (call->config->needs & NEEDS_MARKS));
+    return list_threads(call, &choice);
 }
 
 int cli_list_done(struct invocation *call)
@@ -90,7 +83,7 @@ int cli_list_done(struct invocation *call)
         return cli_usage_error(call, "--json goes with --list");
     if (call->arguments.count || call->option[OPT_UNDO])
         return cli_usage_error(call, "--list takes no thread, and no --undo");
-    return list_threads(call, &(struct thread_choice){.only_done = true}, true);
+    return list_threads(call, &(struct thread_choice){.only_done = true, .needs = NEEDS_MARKS});
 }
 
 int run_search(struct invocation *call)

@@ -211,8 +211,8 @@ static void keep_for_terminal(struct listing *listing, struct line line, time_t 
 static void list_thread(struct arena *arena, struct listing *listing, const struct thread_row *row)
 {
     struct session *session = listing->session;
-    struct thread thread =
-        query_whole_thread(session->ledger, arena, &row->key, &listing->histories);
+    struct thread thread = query_whole_thread(session->ledger, arena, &row->key,
+                                              listing->choice->needs, &listing->histories);
     enum mark mark = marks_find(&session->marks, session->config, &row->key);
     if (!is_chosen(listing, arena, &row->key, &thread, mark))
         return;

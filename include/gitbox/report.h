@@ -27,7 +27,8 @@ struct thread_choice {
     const char *repo; /* or NULL */
     bool only_mine;
     bool only_done;                     /* marked so, and not waiting for the user again */
-    const struct where *where, *unless; /* or NULL; the session's `needs` must have theirs */
+    const struct where *where, *unless; /* or NULL */
+    unsigned needs;                     /* the NEEDS_ bits of those */
     enum state state; /* STATE_UNKNOWN for any. A thread that is not known to have ended is open. */
     enum mark mark;   /* if set, the threads that have it, be they in the ledger or not */
 };

@@ -38,10 +38,11 @@ struct names query_own_folders(struct ledger *ledger, struct arena *arena);
 struct thread query_recent_thread(struct ledger *ledger, struct arena *arena,
                                   const struct thread_key *key, time_t since);
 
-/* A thread with its facts and timeline. A repository's history takes as long to read as it has
- * threads, so it is kept in `histories` for the next call. */
+/* A thread with its facts and timeline. If it `needs` its repository's history too, that is
+ * kept in `histories` for the next call, since it takes a look at every thread. */
 struct thread query_whole_thread(struct ledger *ledger, struct arena *arena,
-                                 const struct thread_key *key, struct table *histories);
+                                 const struct thread_key *key, unsigned needs,
+                                 struct table *histories);
 
 /* A thread under one name of its repository. */
 struct thread_row {

@@ -113,6 +113,7 @@ void layout_end_review(const struct reading *reading, struct span rest)
         (notice->event == EVENT_COMMENT || notice->event == EVENT_REVIEW)) {
         notice->text = notice->extras.items[0].text;
         notice->path = notice->extras.items[0].path;
+        notice->hunk = notice->extras.items[0].hunk;
         memmove(notice->extras.items, notice->extras.items + 1,
                 --notice->extras.count * sizeof *notice->extras.items);
     }

@@ -59,7 +59,7 @@ struct notice *notice_unpack(struct arena *arena, struct span packed)
             names_add(arena, list, take_string(&rest));
     }
     notice->path = rest;
-    notice->text = notice->words = span_of("");
+    notice->text = notice->hunk = notice->words = span_of("");
     size_t extras = notice->extras.count;
     notice->extras.items = extras ? arena_alloc(arena, extras * sizeof(struct extra)) : NULL;
     return notice;

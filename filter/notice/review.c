@@ -97,6 +97,7 @@ static bool read_blocks(const struct reading *reading, struct span body)
             *ARRAY_PUSH(reading->arena, &notice->extras) = comment;
         } else {
             notice->text = comment.text;
+            notice->hunk = comment.hunk;
             notice->path = layout_text(reading->arena, comment.path, 0);
         }
     }

@@ -24,6 +24,8 @@ static void take_hunks(const struct lookups *lookups, const struct lookup *looku
     (void)found;
     struct arena arena = {0};
     const struct notice *notice = notice_recognise(&arena, message, ~0U, time(NULL)).notice;
+    if (notice)
+        add_hunk(lookups->context, notice->id, 0, notice->hunk);
     for (size_t i = 0; notice && i < notice->extras.count; i++)
         add_hunk(lookups->context, notice->id, i + 1, notice->extras.items[i].hunk);
     arena_free(&arena);

@@ -116,6 +116,7 @@ struct notice {
     bool is_unreadable; /* `text` is only what could be made of HTML, if anything */
     struct span text;
     struct span path; /* of the file that the text is on, if it is a comment on code */
+    struct span hunk; /* of the diff that it is on, where the mail has that */
     ARRAY_OF(struct extra) extras;
 
     const char *title, *list, *message_id, *reason;

@@ -199,6 +199,13 @@ def test_show_puts_a_reply_under_what_it_answers(home):
     assert said(home) == ["A?", "A.", "Good.", "B1?", "B9?", "Between.", "B9.", "B1."]
 
 
+def test_a_single_comment_answers_only_one_on_the_same_hunk(home):
+    home.deliver(on_code("bob", 1, ("a.c", 1, "One?")), on_code("cy", 2, ("a.c", 9, "Nine?")),
+                 on_code("alice", 3, ("a.c", 1, "One.")))
+    assert said(home) == ["One?", "One.", "Nine?"]
+    assert home.text("show", "7").count(" replied, ") == 1
+
+
 def test_show_marks_what_is_unread(home):
     read = comment("Read.", 0, 1)
     home.deliver(read, comment("Typo.", 1, 2), comment("Unread.", 2, 2))

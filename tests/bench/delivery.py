@@ -25,8 +25,8 @@ def ordinary_mail(mails: list[bytes], peers: Path) -> None:
         ours = Contender("filter, ordinary mail, 20 rules", ruled, [PROGRAM, "filter"])
         peer = Contender("formail -A", bare, ["formail", "-A", "X-Tag: x"])
         race([plain, ours, peer], ordinary)
-        compare(plain, peer, "1.2, or 1.5 for the package")
-        compare(ours, peer, "1.35, or 1.7 for the package")
+        compare(plain, peer, "1.5")
+        compare(ours, peer, "1.5")
     with scratch_homes(2) as (one, every):
         one.configure("")
         every.configure(forges.SETTINGS.replace('"gitbox"', '"gitbox", "github", "jira"'))

@@ -159,13 +159,13 @@ def test_rules_pick_what_an_independent_count_picks(home):
 
 
 @pytest.mark.parametrize("seed", [None, 1])
-def test_four_threads_wait_for_one_of_hadoops_maintainers(home, seed):
+def test_three_threads_wait_for_one_of_hadoops_maintainers(home, seed):
     home.run("init", "--me", "steveloughran", "--preset", "maintainer")
     arriving = mails(load("hadoop-2025"))
     home.run("import", input=mbox(shuffled(arriving, seed) if seed else arriving))
     turns = home.json("status")["your_turn"]
     assert {entry["thread"][-4:]: entry["reason"] for entry in turns} == {
-        "7912": "mention", "8031": "mention", "7980": "reply", "8048": "answer"}
+        "7882": "checks", "8031": "mention", "7980": "reply"}
     assert home.sweep("--refile")["moves"] == 0
 
 

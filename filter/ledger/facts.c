@@ -30,12 +30,13 @@ static void add_to_history(struct repo_history *history, const char *author, int
     history->since = date && (!history->since || date < history->since) ? date : history->since;
 }
 
-static const struct repo_history *recall_history(struct ledger *ledger, struct arena *arena,
-                                                 const struct thread_key *key)
+const struct repo_history *facts_history(struct ledger *ledger, struct arena *arena,
+                                         const struct thread_key *key)
 {
     struct repo_history *history = memo_get(ledger, key_of_history(ledger, *key));
     if (history)
         return history;
+    arena = memo_arena(ledger, arena);
     history = arena_alloc(arena, sizeof *history);
     history->first_numbers.arena = arena;
     struct thread_key name = config_resolve(arena, ledger->config, key);
@@ -65,8 +66,6 @@ struct known_facts *facts_recall(struct ledger *ledger, struct arena *arena,
     arena = memo_arena(ledger, arena);
     known = arena_alloc(arena, sizeof *known);
     known->arena = arena;
-    if (ledger->config->needs & NEEDS_HISTORY)
-        known->history = recall_history(ledger, arena, key);
     ARRAY_EACH (id, ids) {
         struct rows rows = QUERY(ledger,
                                  "SELECT DISTINCT kind, value, made_by FROM facts"

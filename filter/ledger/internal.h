@@ -121,6 +121,8 @@ int64_t threads_record(struct ledger *ledger, struct arena *arena, const struct 
 /* They last as long as the arena, but no longer than until the next transaction begins. */
 struct known_facts *facts_recall(struct ledger *ledger, struct arena *arena,
                                  const struct thread_key *key, const struct thread_ids *ids);
+const struct repo_history *facts_history(struct ledger *ledger, struct arena *arena,
+                                         const struct thread_key *key);
 
 /* Both record what a notice tells, but only the first adds it to the facts that are recalled. */
 void facts_record(struct ledger *ledger, int64_t thread, const struct notice *notice,

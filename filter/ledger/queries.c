@@ -17,18 +17,11 @@ struct thread query_whole_thread(struct ledger *ledger, struct arena *arena,
                                  const struct thread_key *key, unsigned needs,
                                  struct table *histories)
 {
-    const struct config *config = ledger->config;
-    struct config reading = *config; /* whose `needs` say whether facts come with the history */
     uint64_t repo = digest_add(digest_of(span_of(key->host)), span_of(key->repo));
-    ledger->config = &reading;
-    reading.needs = needs;
     if ((needs & NEEDS_HISTORY) && !table_get(histories, repo))
-        table_set(histories, repo, ledger_thread(ledger, histories->arena, key, NEEDS_FACTS).known);
-    reading.needs = 0;
+        table_set(histories, repo, (void *)facts_history(ledger, histories->arena, key));
     struct thread thread = ledger_thread(ledger, arena, key, NEEDS_FACTS | NEEDS_TIMELINE);
-    ledger->config = config;
-    const struct known_facts *first = table_get(histories, repo);
-    thread.known->history = first ? first->history : NULL;
+    thread.known->history = table_get(histories, repo);
     return thread;
 }
 

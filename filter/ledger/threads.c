@@ -88,6 +88,8 @@ struct thread threads_read(struct ledger *ledger, struct arena *arena, const str
     thread.done_date = ledger->marks ? marks_find_done(ledger->marks, ledger->config, key) : 0;
     if (needs & NEEDS_FACTS)
         thread.known = facts_recall(ledger, arena, key, ids);
+    if ((needs & NEEDS_FACTS) && (needs & NEEDS_HISTORY))
+        thread.known->history = facts_history(ledger, arena, key);
     if (needs & (NEEDS_TIMELINE | NEEDS_TIMELINE_ONCE))
         thread.timeline =
             timeline_recall(ledger, arena, ids, needs & NEEDS_TIMELINE ? thread.known : NULL);

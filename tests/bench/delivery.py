@@ -62,7 +62,7 @@ def notices(mails: list[bytes], peers: Path) -> None:
     with scratch_homes(2 + len(RECIPES)) as (own, plain, *homes):
         ours = Contender("deliver", own, [PROGRAM, "deliver"])
         rivals = [(Contender("mdeliver", plain, ["mdeliver", plain.maildir]),
-                   "1.6, or 2 for the package")]
+                   "2")]
         rivals += [(Contender(name, home, command(home, peers / name)), target)
                    for (name, command, target), home in zip(RECIPES, homes)
                    if (peers / name).exists()]

@@ -27,7 +27,7 @@ struct names review_reviewers(struct arena *arena, const struct thread *thread,
                               const struct review *review);
 
 /* Whether the author has no earlier thread in a repository that has been known for long enough to
- * tell. This needs NEEDS_HISTORY among the configuration's `needs`. */
+ * tell. The thread must have been read with NEEDS_HISTORY. */
 bool review_is_by_newcomer(const struct thread *thread, int64_t number);
 
 /* Gives what a notice has `told` the result that the setting `reports` finds, if any, in place of

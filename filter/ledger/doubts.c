@@ -60,8 +60,16 @@ void doubts_remove(struct ledger *ledger, uint64_t id)
     EXECUTE(ledger, "DELETE FROM doubted WHERE id = :id", INT(":id", id));
 }
 
-int64_t doubts_count(struct ledger *ledger, time_t since)
+struct doubted_notices doubts_list(struct ledger *ledger, struct arena *arena, time_t since)
 {
-    return EXECUTE(ledger, "SELECT count(*) FROM doubted WHERE date >= :since AND NOT is_discarded",
-                   INT(":since", since));
+    struct doubted_notices notices = {0};
+    struct rows rows = QUERY(ledger,
+                             "SELECT date, cause FROM doubted WHERE date >= :since AND NOT "
+                             "is_discarded ORDER BY date DESC",
+                             INT(":since", since));
+    while (sql_next(&rows))
+        *ARRAY_PUSH(arena, &notices) = (struct doubted_notice){
+            .date = (time_t)sql_integer(&rows, "date"),
+            .cause = (enum doubt_cause)sql_choice(&rows, "cause", doubt_names)};
+    return notices;
 }

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "gitbox/ledger/doubts.h"
 #include "gitbox/ledger/facts.h"
 #include "gitbox/report/output.h"
 #include "gitbox/work/session.h"
@@ -143,18 +142,18 @@ static int latest_first(const void *a, const void *b)
 
 const char *board_doubts(struct arena *arena, const struct board *board)
 {
-    if (!board->doubted)
+    if (!board->doubted.count)
         return "";
     return arena_printf(arena, "%s came by an unusual route, and %s not counted here.",
-                        counted(arena, board->doubted, "notice"),
-                        board->doubted == 1 ? "is" : "are");
+                        counted(arena, (int64_t)board->doubted.count, "notice"),
+                        board->doubted.count == 1 ? "is" : "are");
 }
 
 struct board board_make(struct session *session, struct period period, const char *repo)
 {
     struct board board = {.period = period, .now = time(NULL)};
     ledger_look(session->ledger);
-    board.doubted = doubts_count(session->ledger, period.since);
+    board.doubted = doubts_list(session->ledger, session->arena, period.since);
     struct thread_keys keys = query_active_threads(session->ledger, session->arena, period.since);
     struct thread_keys more = facts_waiting_threads(session->ledger, session->arena,
                                                     board.now - FINISHED_SECONDS, period.since);

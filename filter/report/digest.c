@@ -1,11 +1,9 @@
 /* The board as a mail, with a part in text and one in HTML. The latter loads nothing. */
 #include "gitbox/report/board.h"
 
-#include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "gitbox/ledger/doubts.h"
 #include "gitbox/report/output.h"
 #include "gitbox/work/session.h"
 
@@ -138,8 +136,8 @@ static const char *subject_of(struct arena *arena, const struct board *board)
         if (board->lists[list].count && (list != LIST_OTHER || !counts.count))
             names_add(arena, &counts,
                       arena_printf(arena, "%zu %s", board->lists[list].count, words[list]));
-    if (board->doubted)
-        names_add(arena, &counts, arena_printf(arena, "%" PRId64 " doubted", board->doubted));
+    if (board->doubted.count)
+        names_add(arena, &counts, arena_printf(arena, "%zu doubted", board->doubted.count));
     return names_join(arena, &counts, ", ");
 }
 
@@ -176,7 +174,7 @@ static bool choose_cards(struct board *board)
 const char *digest_compose(struct session *session, struct board *board)
 {
     struct arena *arena = session->arena;
-    bool has_new_doubts = board->doubted && doubts_count(session->ledger, board->period.told);
+    bool has_new_doubts = board->doubted.count && board->doubted.items->date >= board->period.told;
     if (!choose_cards(board) && !has_new_doubts)
         return NULL;
     bool is_counted = board_complete(session, board);
@@ -186,7 +184,7 @@ const char *digest_compose(struct session *session, struct board *board)
     for (enum list list = 0; list < LIST_COUNT; list++)
         if (board->lists[list].count)
             add_list(&parts, list, &board->lists[list]);
-    if (board->doubted)
+    if (board->doubted.count)
         add_note(&parts, board_doubts(arena, board));
     if (!is_counted)
         add_note(&parts, "The mailbox could not be read, so unread mail is not counted.");

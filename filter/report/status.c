@@ -44,7 +44,7 @@ static bool show_another(const struct board *board, const struct cards *list)
 static bool choose_one_screen(struct board *board)
 {
     enum { FRAME = 3 }; /* a gap, a heading, and the count of what is left out */
-    int left = (int)output_rows() - 2 - FRAME - (board->doubted ? 2 : 0), turns = 0;
+    int left = (int)output_rows() - 2 - FRAME - (board->doubted.count ? 2 : 0), turns = 0;
     ARRAY_EACH (card, &board->lists[LIST_TURN])
         turns += card->is_shown = is_worth_a_line(board, card);
     for (enum list list = LIST_WAITING; list < LIST_OTHER; list++)
@@ -153,7 +153,7 @@ static void print_screen(struct arena *arena, const struct board *board, bool ha
         if (list == LIST_TURN ||
             (list == LIST_OTHER ? count_shown(other) : board->lists[list].count))
             print_list(&screen, list);
-    if (board->doubted)
+    if (board->doubted.count)
         printf("\n%s\n", paint(arena, YELLOW, board_doubts(arena, board)));
     if (!unlisted)
         return;
@@ -199,7 +199,12 @@ static json_t *card_json(const struct card *card, enum list list)
 static json_t *board_json(const struct board *board)
 {
     struct field fields[LIST_COUNT + 2] = {
-        [LIST_COUNT] = {.name = "doubted", .value = json_integer(board->doubted)}};
+        [LIST_COUNT] = {.name = "doubted", .value = json_array()}};
+    /* A list too, so that a script can go through all of them alike. */
+    ARRAY_EACH (notice, &board->doubted)
+        json_append(fields[LIST_COUNT].value,
+                    JSON_OBJECT({"thread", json_null()}, {"date", json_time(notice->date)},
+                                {"sign", json_text(doubt_names[notice->cause])}));
     for (enum list list = 0; list < LIST_COUNT; list++) {
         fields[list] = (struct field){.name = list_names[list].key, .value = json_array()};
         ARRAY_EACH (card, &board->lists[list])

@@ -81,7 +81,7 @@ def test_a_change_of_route_is_explained_and_then_taken_in(home, receiver, rewrit
     first = came(comment("one"), LIST, receiver)
     edit = came(comment("two", 1), forwarded(LIST, rewrites), receiver)
     home.deliver(first, edit)
-    assert home.sweep()["doubted"] == home.json("status")["doubted"] == 1
+    assert home.sweep()["doubted"] == len(home.json("status")["doubted"]) == 1
     assert "1 notice" in home.text("status") and "1 notice" in home.text("digest", "--stdout")
     explained = home.json("explain", input=edit)
     assert explained["doubt"] == ("authentication" if receiver is gmail else "relay")
@@ -89,7 +89,7 @@ def test_a_change_of_route_is_explained_and_then_taken_in(home, receiver, rewrit
 
     home.configure(f'forwarders = ["{explained["forwarder"]}"];')
     home.sweep()
-    assert home.visible() == [edit] and home.json("status")["doubted"] == 0
+    assert home.visible() == [edit] and len(home.json("status")["doubted"]) == 0
 
 
 def test_a_sign_is_established_by_the_last_ten(home):
@@ -133,7 +133,7 @@ def test_a_recovered_from_is_doubted_even_by_the_list(home):
 def test_a_doubted_notice_is_handed_back_with_other_mail(home):
     asked(home)
     home.run("deliver", "--notices-only", input=came(comment("x", 20), STRANGER), status=75)
-    assert len(home.paths()) == 2 and home.json("status")["doubted"] == 1
+    assert len(home.paths()) == 2 and len(home.json("status")["doubted"]) == 1
 
 
 def test_a_borrowed_message_id_tags_nothing(home):

@@ -18,6 +18,15 @@ void doubts_add(struct ledger *ledger, uint64_t id, enum doubt_cause cause, time
                 bool is_discarded);
 void doubts_remove(struct ledger *ledger, uint64_t id);
 
-int64_t doubts_count(struct ledger *ledger, time_t since);
+struct doubted_notices {
+    struct doubted_notice {
+        time_t date;
+        enum doubt_cause cause;
+    } * items;
+    size_t count;
+};
+
+/* Latest first. */
+struct doubted_notices doubts_list(struct ledger *ledger, struct arena *arena, time_t since);
 
 #endif

@@ -4,6 +4,7 @@
 #ifndef GITBOX_BOARD_H
 #define GITBOX_BOARD_H
 
+#include "gitbox/ledger/doubts.h"
 #include "gitbox/report/review.h"
 #include "gitbox/rules/turn.h"
 #include "gitbox/work.h"
@@ -45,7 +46,7 @@ struct board {
     struct cards lists[LIST_COUNT];
     struct period period;
     time_t now;
-    int64_t doubted; /* notices of the period that were not believed */
+    struct doubted_notices doubted; /* in the period */
 };
 
 /* A sentence about those; "" if there are none. */

@@ -164,7 +164,9 @@ void prose_read(struct arena *arena, const struct markdown *text, struct notice 
             prose_add_mentions(arena, notice->key.host, sentence, &next.names);
         remarks->asks |= (next.own & ASKS) != 0;
         remarks->has_news |= (next.own & HAS_NEWS) != 0;
-        remarks->is_directed |= is_first && next.names.count && !notice->extras.count &&
+        bool names_another = next.names.count > 1 ||
+                             (next.names.count && !person_is(next.names.items[0], notice->actor));
+        remarks->is_directed |= is_first && names_another && !notice->extras.count &&
                                 !(next.own & CREDITS) &&
                                 (span_starts(sentence, "@") || next.own & THANKS);
         is_first = false;

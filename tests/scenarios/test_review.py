@@ -307,3 +307,10 @@ def test_show_leaves_out_what_is_hidden(home):
     home.deliver(say("bob", "<!--\nA hint\n-->\nOne\u2028two\n\n```\n<!-- code -->\n```", 1))
     text = home.text("show", "kite#7")
     assert "hint" not in text and "    One\n    two\n" in text and "<!-- code -->" in text
+
+
+def test_an_author_who_names_only_themselves_still_answers(home):
+    home.rules()
+    home.deliver(m.opened(), m.review("Why?", 1, actor="me"),
+                 m.comment("@alice will see to it", 2, id=5))
+    assert [turn["reason"] for turn in home.json("status")["your_turn"]] == ["answer"]

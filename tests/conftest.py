@@ -1,5 +1,6 @@
 import shutil
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -29,3 +30,18 @@ def new_home():
 @pytest.fixture
 def home(new_home):
     return new_home()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def faketime_leaves_nothing():
+    """A process under libfaketime that execs or is killed leaves two files, which would make
+    `faketime` fail whenever it gets that process id."""
+    def files():
+        return set(Path("/dev/shm").glob("*faketime_s[eh]m_*"))
+
+    before = files()
+    yield
+    for file in files() - before:
+        if not Path("/proc", file.name.rpartition("_")[2]).exists():
+            with suppress(OSError):
+                file.unlink()

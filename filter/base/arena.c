@@ -7,6 +7,8 @@
 #include <sysexits.h>
 #include <unistd.h>
 
+#include "gitbox/base/complain.h"
+
 /* Most allocations are small, and are cut from a chunk. Under the sanitizer each is its own
  * malloc(), so that it still sees every boundary. */
 #ifndef __has_feature
@@ -36,6 +38,7 @@ void out_of_memory(void)
 
 static void *resize_block(struct arena *arena, struct arena_block *old, size_t size)
 {
+    INSIST(!old || old->previous || old == arena->blocks); /* or it is another arena's */
     struct arena_block *block = size < SIZE_MAX / 2 ? realloc(old, sizeof *block + size) : NULL;
     if (!block)
         out_of_memory();

@@ -145,7 +145,7 @@ static bool tidy(struct job *job, const struct sweep_options *options)
     job->taker = options->only_new ? TAKER_RETIRE : TAKER_NOBODY;
     job->policy.rebuilds = options->rebuilds;
     job->policy.refiles = options->only_new && options->refile && session->config->refile;
-    names_add_all(&job->arena, &job->policy.inboxes, &options->folders);
+    names_add_all(session->arena, &job->policy.inboxes, &options->folders);
     if (!session_note_mailbox(session) ||
         !listing_make(&listing, &options->folders, &(struct names){0}) || !admit_listed(&listing))
         return false;

@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from support.home import SANITIZED
 from support.hosts import (AS_USER, CONTRIB, DOVECOT, PATH, USER, hand_over, install_program, need,
                            run_as_user, version_of)
 from support.imap_servers import DovecotServer, Server
@@ -81,6 +82,7 @@ class VirtualUsers:
             default_internal_group = {grp.getgrgid(USER.pw_gid).gr_name}
             first_valid_uid = 1
             ssl = no
+            {"default_vsz_limit = 100000G" if SANITIZED else ""}
             postmaster_address = postmaster@example.invalid
             sendmail_path = /bin/false
             service anvil {{

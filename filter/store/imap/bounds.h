@@ -24,7 +24,7 @@ enum {
     IMAP_MAX_REPLY = 32 << 20,         /* to one command, apart from the mail that it asks for */
 
     IMAP_MAX_FOLDERS = 20000,
-    IMAP_MAX_NAME = 1000,     /* of a folder or a keyword, as it is sent */
+    IMAP_MAX_NAME = 1000, /* of a folder or a keyword, as it is sent */
 };
 
 #endif

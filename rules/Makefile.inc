@@ -8,6 +8,7 @@ libgitbox_a_SOURCES += \
 	rules/folders.c \
 	rules/group.c \
 	rules/identity.c \
+	rules/involvement.c \
 	rules/latest.c \
 	rules/latest.h \
 	rules/load.c \

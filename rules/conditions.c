@@ -236,39 +236,6 @@ static enum match has_reviewed_path(const struct situation *s, const struct valu
     return any_fact((struct question){.situation = s, .value = value, .of_fact = is_reviewed_path});
 }
 
-static bool involves_me(const struct fact *fact, void *context)
-{
-    const struct config *config = *(const struct config **)context;
-    if (!*fact->value)
-        return fact->kind == FACT_REVIEW_REQUEST || fact->kind == FACT_SHARED_REQUEST ||
-               fact->kind == FACT_ASSIGNMENT || fact->kind == FACT_ASSIGNEE;
-    if (fact->kind == FACT_REVIEW_REQUEST && person_is_team(fact->value))
-        return true;
-    return fact->kind != FACT_PATH && fact->kind < FACT_APPROVAL &&
-           config_is_me(config, fact->value) && !(*fact->by && config_is_bot(config, fact->by));
-}
-
-bool rules_involved(const struct config *config, const struct thread *thread)
-{
-    return thread_has_fact(thread, config, involves_me, &config);
-}
-
-bool rules_person_mentions_me(const struct config *config, const struct notice *notice)
-{
-    ARRAY_EACH (mention, &notice->mentions)
-        if (config_is_me(config, *mention))
-            return !config_is_bot(config, notice->actor);
-    return false;
-}
-
-bool rules_asks_for_my_review(const struct config *config, const struct notice *notice)
-{
-    ARRAY_EACH (person, &notice->asked)
-        if (config_is_me(config, *person))
-            return true;
-    return notice_requests_review(notice);
-}
-
 static enum match is_involved(const struct situation *s, const struct value *value)
 {
     return match_if(value->number == (s->followed || rules_involved(s->config, s->thread)));

@@ -79,10 +79,7 @@ static bool is_unread_and_mentions_me(const struct plan *plan, const struct foun
     if (filing->folded ? filing->was_read || filing->folded == CAUSE_FOUND_FOLDED
                        : found->labels.flags & FLAG_SEEN)
         return false;
-    ARRAY_EACH (whom, &plan->notice->mentions)
-        if (config_is_me(plan->policy->config, *whom))
-            return true;
-    return false;
+    return rules_mentions_me(plan->policy->config, plan->notice);
 }
 
 void keep_check_rules(struct arena *arena, struct plan *plan, const struct found *found,

@@ -81,8 +81,9 @@ bool rules_name_folder(struct arena *arena, const struct situation *situation, c
 struct folder rules_folder(struct arena *arena, const struct situation *situation,
                            const char *template);
 
-/* The `involved` and `mentions = "@me"` of a person, which commands use outside rules too. */
+/* Whether a thread or a notice concerns the user. A robot is not a person. */
 bool rules_involved(const struct config *config, const struct thread *thread);
+bool rules_mentions_me(const struct config *config, const struct notice *notice);
 bool rules_person_mentions_me(const struct config *config, const struct notice *notice);
 bool rules_asks_for_my_review(const struct config *config, const struct notice *notice);
 

@@ -32,10 +32,9 @@ struct filing restore_twins_filing(const struct folding *folding, const struct f
 }
 
 static const char *destination(const struct folding *folding, const struct filing *filing,
-                               const struct original *original, const char *inbox)
+                               const char *now, const struct original *original, const char *inbox)
 {
     /* What lies in the folder for folded mail is ours, even if this ledger only found it there. */
-    const char *now = filing->place.folder;
     if (filing->placed_by == PLACED_BY_UNKNOWN && !folding_has_folder(folding, now))
         return now;
     return *original->folder ? original->folder : inbox;
@@ -47,16 +46,14 @@ struct step restore_step(struct arena *arena, const struct folding *folding,
 {
     const struct filing *filing = &copy->filing;
     struct step step = step_begin(ACTION_RESTORE, copy, found);
-    if (filing->placed_by == PLACED_BY_READER || (found->labels.flags & FLAG_TRASHED) ||
-        strcmp(filing->place.folder, found->place.folder) != 0)
+    if (!is_where_it_was_put(filing, found))
         return step;
     struct labels ours = labels_copy(arena, &filing->given);
     ours.flags &= ~original->flags;
     if (filing->folded)
         names_add_once(arena, &ours.keywords, FOLDED_KEYWORD);
-    struct labels absent = labels_without(arena, &ours, &found->labels);
-    step.change.remove = labels_without(arena, &ours, &absent);
-    step.change.to = destination(folding, filing, original, inbox);
+    step.change.remove = labels_common(arena, &ours, &found->labels);
+    step.change.to = destination(folding, filing, found->place.folder, original, inbox);
     if (strcmp(step.change.to, original->folder) == 0) {
         step.change.undo_data = original->undo_data;
         step.change.since = original->date;

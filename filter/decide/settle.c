@@ -42,8 +42,7 @@ bool cover_holds(const struct folding *folding, const struct copy *copy, enum ca
            lies_folded(folding, cover->copy, cover->found);
 }
 
-/* Whether a message is where the copy was put, so that it is ours to change. */
-static bool is_where_it_was_put(const struct filing *filing, const struct found *found)
+bool is_where_it_was_put(const struct filing *filing, const struct found *found)
 {
     if (filing->placed_by == PLACED_BY_NOBODY)
         return true;
@@ -175,9 +174,8 @@ static void unfold(const struct settling *s, struct step *step)
     struct labels marks = fold_marks(s->arena, true);
     if (step->before.was_read || (s->wanted->labels.flags & FLAG_SEEN))
         marks.flags = 0;
-    struct labels absent = labels_without(s->arena, &marks, &s->found->labels);
     step->action = ACTION_UNFOLD;
-    step->change.remove = labels_without(s->arena, &marks, &absent);
+    step->change.remove = labels_common(s->arena, &marks, &s->found->labels);
     if (!lies_where_it_was_shown(s, step->before.origin))
         step->change.to = first_folder(s->wanted, step->before.origin, s->found->place.folder);
     step->after.origin = "";

@@ -36,6 +36,13 @@ struct labels labels_without(struct arena *arena, const struct labels *all,
     return rest;
 }
 
+struct labels labels_common(struct arena *arena, const struct labels *some,
+                            const struct labels *others)
+{
+    struct labels absent = labels_without(arena, some, others);
+    return labels_without(arena, some, &absent);
+}
+
 bool labels_include(const struct labels *all, const struct labels *some)
 {
     ARRAY_EACH (keyword, &some->keywords)

@@ -20,7 +20,7 @@ struct job {
     bool is_run;       /* its steps can be undone together; it sets `summary->run` */
     bool is_sweep;     /* where it puts mail is not new to `sweep --new` */
     bool redoes;       /* what has been undone */
-    const char *inbox; /* if set, the job restores mail, and this is where delivered mail goes */
+    const char *restore_to; /* for delivered mail; NULL unless the job restores */
 
     /* As in struct sweep_options. */
     void (*on_step)(const struct step *, void *context);

@@ -204,7 +204,7 @@ static void note_result(struct job *job, const struct message *message)
         listed->state = LISTED_FAILED;
     else if (message->found.labels.flags & FLAG_TRASHED)
         listed->state = LISTED_DELETED;
-    else if (job->inbox && counts && !message->doubt.cause)
+    else if (job->restore_to && counts && !message->doubt.cause)
         listed->state = is_own ? LISTED_COPY : LISTED_TWIN;
     else if (!counts || message->doubt.cause || message->relation == RELATION_OTHER)
         listed->state = LISTED_DONE;

@@ -115,7 +115,8 @@ static void restore(struct batch *batch, struct arena *arena, const struct messa
     if (due->twin)
         copy.filing = restore_twins_filing(folding, &message->found, &original,
                                            message->headers.name_its_folder);
-    struct step step = restore_step(arena, folding, &copy, &message->found, &original, job->inbox);
+    struct step step =
+        restore_step(arena, folding, &copy, &message->found, &original, job->restore_to);
     step.is_twin = due->twin;
     due->result = DUE_SETTLED;
     if (!change_is_empty(&step.change))

@@ -141,7 +141,7 @@ static bool tidy(struct job *job, const struct sweep_options *options)
     bool moves = options->refile && !session->store->cannot_move;
     job->is_run = true;
     job->redoes = !options->only_new && !options->restore;
-    job->inbox = options->restore;
+    job->restore_to = options->restore;
     job->taker = options->only_new ? TAKER_RETIRE : TAKER_NOBODY;
     job->policy.rebuilds = options->rebuilds;
     job->policy.refiles = options->only_new && options->refile && session->config->refile;

@@ -47,6 +47,9 @@ struct wanted {
 
 bool folding_has_folder(const struct folding *folding, const char *folder);
 
+/* Whether a message is where the copy was put, so that it is ours to change. */
+bool is_where_it_was_put(const struct filing *filing, const struct found *found);
+
 /* Whether the reader can see a message, which is the copy or a twin of it. */
 bool is_in_sight(const struct folding *folding, const struct copy *copy, const struct found *found);
 

@@ -21,6 +21,8 @@ struct labels {
 struct labels labels_copy(struct arena *arena, const struct labels *labels);
 struct labels labels_with(struct arena *arena, const struct labels *some,
                           const struct labels *more);
+struct labels labels_common(struct arena *arena, const struct labels *some,
+                            const struct labels *others);
 struct labels labels_without(struct arena *arena, const struct labels *all,
                              const struct labels *some);
 bool labels_include(const struct labels *all, const struct labels *some);

@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_KEPT_TEXT = 1 << 20 };
-
 /* Of a post's copies that are covered for one cause, only the latest bear on a verdict. Where more
  * than these stay shown, for their extras or for want of distinct dates, the oldest stay for good.
  */
@@ -288,7 +286,7 @@ struct copies ledger_unretired(struct ledger *ledger, struct arena *arena, const
 static void keep_text(struct ledger *ledger, int64_t serial, const struct notice *notice)
 {
     struct arena arena = {0};
-    struct span text = notice_public_text(&arena, notice, MAX_KEPT_TEXT);
+    struct span text = notice_public_text(&arena, notice, LEDGER_MAX_TEXT);
     if (text.len)
         EXECUTE(ledger, "INSERT INTO revisions (copy, text) VALUES (:seq, :text)",
                 INT(":seq", serial), SPAN(":text", text));

@@ -125,16 +125,14 @@ static const char placers[] =
     " AND to_folder IN (SELECT place FROM copies WHERE id = copy AND by_rule);"
     "DROP INDEX steps_by_copy";
 
-/* A delivery left no step, but only ever folded. 262144 is FLAG_SEEN. */
+/* A delivery left no step, but only ever folded. */
 static const char originals[] =
     "INSERT INTO originals SELECT copy, CASE WHEN is_twin THEN to_key ELSE '' END AS twin,"
     " from_folder, undo_data, min(date), 0 FROM steps WHERE status = 'done' AND action != 'restore'"
     " AND placed_before = 'unknown' GROUP BY copy, twin;"
     "INSERT OR IGNORE INTO originals SELECT id, '', CASE WHEN instr(key, printf('%016x', id))"
     " THEN '' ELSE origin END, '', 0, 0 FROM copies WHERE folded != '' AND (origin != '' OR "
-    "was_read);"
-    "UPDATE originals SET flags = 262144 WHERE twin = '' AND"
-    " copy IN (SELECT id FROM copies WHERE was_read)";
+    "was_read)";
 
 /* The numbers are those of enum taker and enum stage. */
 static const char bookkeeping[] =
@@ -327,6 +325,10 @@ void migrate(struct ledger *ledger, int format)
                                           placers, originals, bookkeeping};
     for (size_t i = 0; i < COUNT_OF(scripts); i++)
         sql_script(ledger, scripts[i]);
+    EXECUTE(ledger,
+            "UPDATE originals SET flags = :seen WHERE twin = '' AND"
+            " copy IN (SELECT id FROM copies WHERE was_read)",
+            INT(":seen", FLAG_SEEN));
     derive_from_texts(ledger);
 
     struct names tables = names_split(&ledger->arena, OLD_TABLES, ' ');

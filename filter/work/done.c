@@ -18,19 +18,22 @@ static bool is_in(const struct message *message, const char *folder)
     return strcmp(message->found.place.folder, folder) == 0;
 }
 
+static const char *folder_to_return_to(const struct policy *policy, const struct filing *filing)
+{
+    const char *const known[] = {filing->origin, filing->place.folder};
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (*known[i] && strcmp(known[i], policy->done_folder) != 0)
+            return known[i];
+    return "INBOX";
+}
+
 /* It is the reader's move, made for them. */
 static void plan_move(struct job *job, struct steps *steps, const struct copy *copy,
                       const struct found *found, bool is_done)
 {
     struct step step = step_begin(ACTION_REFILE, copy, found);
-    const char *origin = copy->filing.origin;
-    bool knows_origin = *origin && strcmp(origin, job->policy.done_folder) != 0;
     step.change.to =
-        is_done        ? job->policy.done_folder
-        : knows_origin ? origin
-        : strcmp(copy->filing.place.folder, found->place.folder) != 0 && *copy->filing.place.folder
-            ? copy->filing.place.folder
-            : "INBOX";
+        is_done ? job->policy.done_folder : folder_to_return_to(&job->policy, &copy->filing);
     step.after.place.folder = step.change.to;
     step.after.placed_by = is_done ? PLACED_BY_READER : PLACED_BY_UNKNOWN;
     step.after.origin = is_done ? found->place.folder : "";

@@ -1,8 +1,6 @@
 /* Reading from the mail the texts that the ledger lacks. */
 #include "gitbox/work/session.h"
 
-enum { MAX_RECOVERED_TEXT = 1 << 20 };
-
 static void take_mail(const struct lookups *lookups, const struct lookup *lookup,
                       const struct found *found, struct spool *message)
 {
@@ -14,7 +12,7 @@ static void take_mail(const struct lookups *lookups, const struct lookup *lookup
     struct copy *owner = table_get(by_id, copy->id);
     if (notice && notice->id == copy->id) {
         owner->paths = span_of(notice_text_paths(by_id->arena, notice));
-        owner->public_text = notice_public_text(by_id->arena, notice, MAX_RECOVERED_TEXT);
+        owner->public_text = notice_public_text(by_id->arena, notice, LEDGER_MAX_TEXT);
     }
     arena_free(&arena);
 }

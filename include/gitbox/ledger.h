@@ -120,4 +120,7 @@ void ledger_cover(struct ledger *ledger, uint64_t id, enum cause cause, uint64_t
 void ledger_note_rules(struct ledger *ledger, const struct copy *copy);
 void ledger_confirm(struct ledger *ledger, uint64_t id, struct dating dating);
 
+/* The most of a text that is kept. */
+enum { LEDGER_MAX_TEXT = 1 << 20 };
+
 #endif

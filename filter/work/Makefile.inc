@@ -18,6 +18,7 @@ libgitbox_a_SOURCES += \
 	filter/work/index.h \
 	filter/work/job.c \
 	filter/work/job.h \
+	filter/work/learning.c \
 	filter/work/listing.c \
 	filter/work/listing.h \
 	filter/work/marking.c \
@@ -32,6 +33,8 @@ libgitbox_a_SOURCES += \
 	filter/work/session.c \
 	filter/work/summary.c \
 	filter/work/sweep.c \
+	filter/work/sweep.h \
+	filter/work/sweep_lock.c \
 	filter/work/texts.c \
 	filter/work/undo.c \
 	filter/work/watch.c

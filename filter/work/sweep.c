@@ -1,61 +1,11 @@
-/* A sweep admits what is in the mailbox, and then reconciles it. Catching up is only the first. */
-#include "listing.h"
+/* A sweep admits what is in the mailbox, and then reconciles it. */
+#include "sweep.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "apply.h"
 #include "claim.h"
-#include "gitbox/base/complain.h"
 #include "gitbox/base/file.h"
-#include "gitbox/base/lock.h"
-#include "gitbox/base/progress.h"
-#include "gitbox/base/timeout.h"
-#include "gitbox/ledger/queries.h"
-
-static const char *lock_path(struct session *session)
-{
-    return arena_printf(session->arena, "%s-sweep", session->ledger_path);
-}
-
-/* The time is kept on the lock's file, so that a look which finds nothing need not write. Without
- * it, the ledger only seems older than it is. */
-static void note_look(struct session *session)
-{
-    (void)utimensat(AT_FDCWD, lock_path(session), NULL, 0);
-}
-
-time_t sweep_last_look(struct session *session)
-{
-    struct stat lock;
-    return stat(lock_path(session), &lock) == 0 ? lock.st_mtime : 0;
-}
-
-static int take_lock(struct session *session)
-{
-    const char *path = lock_path(session);
-    int lock = file_make_directories(path_parent(session->arena, path)) ? lock_file(path) : -1;
-    if (lock < 0 && errno != EWOULDBLOCK)
-        complain_errno("lock", path);
-    return lock;
-}
-
-int sweep_lock(struct session *session, bool quietly)
-{
-    enum { TRIES_FOR_A_MINUTE = 16 };
-    for (int left = !quietly && session_is_on_server(session) ? TRIES_FOR_A_MINUTE : 1; left--;) {
-        timeout_renew();
-        int lock = take_lock(session);
-        if (lock >= 0 || errno != EWOULDBLOCK || progress_interrupted())
-            return lock;
-    }
-    if (!quietly)
-        complain("another sweep is running");
-    return -1;
-}
 
 /* Where another computer has come first, the reader may have removed its labels since. What it has
  * left in an inbox, the reader may have put back there. */
@@ -123,14 +73,6 @@ static void create_marking_folders(struct job *job)
                 !store->ops->create(store, &job->arena, folders[i]) || !store->ops->sync(store);
 }
 
-/* Whose move it was that took mail out of the folded folder depends on the marks. */
-static bool admit_listed(struct listing *listing)
-{
-    if (listing->job->policy.others_have_filed && listing->all.count)
-        marking_read(listing->job->session);
-    return listing_admit(listing);
-}
-
 static bool tidy(struct job *job, const struct sweep_options *options)
 {
     struct session *session = job->session;
@@ -147,7 +89,7 @@ static bool tidy(struct job *job, const struct sweep_options *options)
     job->policy.refiles = options->only_new && options->refile && session->config->refile;
     names_add_all(session->arena, &job->policy.inboxes, &options->folders);
     if (!session_note_mailbox(session) ||
-        !listing_make(&listing, &options->folders, &(struct names){0}) || !admit_listed(&listing))
+        !listing_make(&listing, &options->folders, &(struct names){0}) || !learning_admit(&listing))
         return false;
     marking_read(session);
     marking_note_changes(session);
@@ -164,46 +106,6 @@ static bool tidy(struct job *job, const struct sweep_options *options)
         return false;
     claim_note_sweep(job, moves ? CLAIM_REFILED : CLAIM_LABELLED, listing.is_of_all_folders);
     return true;
-}
-
-/* What another computer has folded by a wish can only come back if that wish is noted while it
- * holds. Reconciling mail that is found folded changes nothing else. */
-static bool note_wishes(struct listing *listing)
-{
-    struct job *job = listing->job;
-    struct dues dues = {0};
-    ARRAY_EACH (listed, &listing->notices) {
-        struct arena arena = {0};
-        const struct copy *copy = (*listed)->state == LISTED_COPY
-                                      ? ledger_copy(job->session->ledger, &arena, (*listed)->id)
-                                      : NULL;
-        if (copy && copy->filing.folded == CAUSE_FOUND_FOLDED)
-            *ARRAY_PUSH(&job->arena, &dues) = (struct due){.copy = copy->id, .reach = REACH_LABELS};
-        arena_free(&arena);
-    }
-    marking_note_changes(job->session);
-    return reconcile(job, &dues);
-}
-
-static bool list_unlearned(struct job *job, struct listing *listing, bool may_write)
-{
-    job->taker = TAKER_SWEEP;
-    job->cannot_keep = !job->policy.others_have_filed;
-    job->policy.refiles = job->policy.config->refile;
-    *listing =
-        (struct listing){.job = job, .stage = STAGE_LEARNED, .only_new = true, .prunes = may_write};
-    return listing_make(listing, &(struct names){0}, &(struct names){0});
-}
-
-static bool learn(struct listing *listing, bool is_lasting)
-{
-    struct job *job = listing->job;
-    bool ok = session_note_mailbox(job->session) && admit_listed(listing);
-    if (ok && is_lasting && job->policy.others_have_filed && listing->all.count)
-        ok = note_wishes(listing);
-    ok = ok && (!is_lasting || listing_finish(listing));
-    progress_erase();
-    return ok;
 }
 
 bool sweep_run(struct session *session, const struct sweep_options *options,
@@ -223,10 +125,9 @@ bool sweep_run(struct session *session, const struct sweep_options *options,
     job.on_step = options->on_step;
     job.on_trial = options->on_trial;
     job.context = options->context;
-    struct listing listing;
     bool ok = false;
     if (!files)
-        ok = list_unlearned(&job, &listing, true) && learn(&listing, true);
+        ok = learning_run(&job);
     else if (apply_recover(&job, true))
         ok = options->undo ? undo_run(&job, options->undo) : tidy(&job, options);
     job_end(&job);
@@ -234,72 +135,10 @@ bool sweep_run(struct session *session, const struct sweep_options *options,
         session_use_store(session, real);
         summary->run = 0;
     } else if (ok && !options->undo) {
-        note_look(session);
+        sweep_note_look(session);
     }
     summary->run = options->undo ? options->undo : summary->run;
     return ok;
-}
-
-/* A sweep that is running, or a ledger that is another mailbox's, must not be written beside. */
-static int lock_for_learning(struct session *session)
-{
-    const char *last = notes_get(session->ledger, session->arena, NOTE_MAILBOX);
-    bool is_read_only =
-        file_exists(session->ledger_path) && access(session->ledger_path, W_OK) != 0;
-    if (is_read_only || (*last && strcmp(last, session_mailbox(session)) != 0))
-        return -1;
-    timeout_shorten();
-    return take_lock(session);
-}
-
-static bool catch_up(struct session *session, bool may_write)
-{
-    struct summary summary = {.arena = session->arena};
-    struct job job;
-    struct listing listing;
-    if (!session_open_ledger(session, LEDGER_READ) || !claim_read(session))
-        return false;
-    job_begin(&job, session, &summary, NULL);
-    bool ok = list_unlearned(&job, &listing, may_write);
-    int lock = ok && listing.has_news && may_write ? lock_for_learning(session) : -1;
-    if (lock >= 0) {
-        ok = session_open_ledger(session, LEDGER_WRITE) && learn(&listing, true);
-        close(lock);
-    } else if (ok && listing.all.count) {
-        ok = session_open_ledger(session, LEDGER_SCRATCH) && learn(&listing, false);
-    }
-    job_end(&job);
-    if (lock >= 0 && !ledger_ok(session->ledger))
-        return catch_up(session, false);
-    return ok && !summary.failed;
-}
-
-bool sweep_catch_up(struct session *session)
-{
-    bool ok = catch_up(session, true);
-    if (ok)
-        note_look(session);
-    return ok;
-}
-
-void sweep_find_spared(struct session *session, struct summary *summary)
-{
-    struct job job;
-    job_begin(&job, session, summary, NULL);
-    job.cannot_keep = true;
-    struct listing listing = {.job = &job, .stage = STAGE_LEARNED, .sample = SWEEP_SAMPLE};
-    struct names all = sweep_folders(session, &job.arena), others = {0};
-    if (session_open_ledger(session, LEDGER_READ))
-        others = query_own_folders(session->ledger, &job.arena);
-    ARRAY_EACH (folder, &all)
-        if (policy_is_inbox(&job.arena, &job.policy, *folder) ||
-            role_discards(folder_role(&session->config->trash, *folder)))
-            names_add(&job.arena, &others, *folder);
-    if (session_open_ledger(session, LEDGER_BLANK) &&
-        listing_make(&listing, &(struct names){0}, &others))
-        listing_admit(&listing);
-    progress_erase();
-    job_end(&job);
 }
 
 struct names sweep_folders(struct session *session, struct arena *arena)

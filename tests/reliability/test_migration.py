@@ -245,3 +245,11 @@ def test_a_kill_at_each_step_from_format_2(home, new_home):
         assert ledger_is_sound(home)
         assert changes(home, "sweep", env=NO_SYNCS) == PENDING
         assert turns(home) == {"apache/kite#9": "mention"}
+
+
+def test_sign_offs_and_checks_are_read_from_the_stored_texts(second):
+    execute(second, "UPDATE revisions SET text = CAST('LGTM' AS BLOB) WHERE copy = 4;"
+                    "UPDATE revisions SET text = CAST('-1 overall' AS BLOB) WHERE copy = 1;"
+                    "UPDATE copies SET actor = 'tez-yetus' WHERE seq = 1")
+    (thread,) = [row for row in second.json("threads") if row["thread"] == "apache/kite#7"]
+    assert (thread["approved_by"], thread["checks"]) == (["carol"], "failing")

@@ -4,6 +4,7 @@ libgitbox_a_SOURCES += \
 	filter/decide/finding.c \
 	filter/decide/headers.c \
 	filter/decide/keep.c \
+	filter/decide/others.c \
 	filter/decide/plan.c \
 	filter/decide/plan.h \
 	filter/decide/reach.c \

@@ -308,6 +308,7 @@ void plan_settle(struct arena *arena, struct plan *plan, const struct found *fou
         plan->steps = settle(arena, &plan->policy->folding, &plan->wanted, copy, found, &judged);
     if (plan->steps.count)
         plan->steps.items[plan->steps.count - 1].is_twin = !plan->is_recordable;
+    others_respect_rescue(arena, plan, found, cover);
 
     /* A header can name only one: mutt marks neither of two. It hides what is named. */
     ARRAY_EACH (displacement, &plan->judgement.displaced)

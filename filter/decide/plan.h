@@ -19,4 +19,18 @@ void keep_check_rules(struct arena *arena, struct plan *plan, const struct found
  * that is nothing. */
 bool reach_limit(struct arena *arena, struct plan *plan, const struct found *found);
 
+bool reach_is_marking_folder(const struct policy *policy, const char *folder);
+
+/* For this very notice: as a pattern, "{repo}" would take in Archive too. */
+bool reach_can_file_into(struct arena *arena, const struct plan *plan, const char *folder);
+
+/* others.c. Whether another computer's sweep, of at least this reach, has left it in its inbox. */
+bool others_have_left(struct arena *arena, const struct plan *plan, const struct found *found,
+                      enum reach reach);
+
+/* Mail that another computer would have folded, and yet is shown, has been rescued by the reader.
+ * This takes the folding out of a settled plan. */
+void others_respect_rescue(struct arena *arena, struct plan *plan, const struct found *found,
+                           const struct cover *cover);
+
 #endif

@@ -26,9 +26,10 @@ bool reach_has_work_for(enum reach reach, const struct config *config, const str
     return !copy_is_settled(copy) && !filing->is_undone;
 }
 
-static bool is_named(const char *setting, const char *folder)
+bool reach_is_marking_folder(const struct policy *policy, const char *folder)
 {
-    return setting && strcmp(setting, folder) == 0;
+    return (policy->mute_folder && strcmp(policy->mute_folder, folder) == 0) ||
+           (policy->done_folder && strcmp(policy->done_folder, folder) == 0);
 }
 
 bool policy_is_inbox(struct arena *arena, const struct policy *policy, const char *folder)
@@ -44,8 +45,7 @@ bool policy_is_inbox(struct arena *arena, const struct policy *policy, const cha
     return false;
 }
 
-/* For this very notice: as a pattern, "{repo}" would take in Archive too. */
-static bool can_file_into(struct arena *arena, const struct plan *plan, const char *folder)
+bool reach_can_file_into(struct arena *arena, const struct plan *plan, const char *folder)
 {
     struct situation situation = plan_situation(plan, NULL);
     return template_names_folder(arena, &situation, plan->policy->config->folder, folder) ||
@@ -63,8 +63,7 @@ static enum folder_kind kind_of(struct arena *arena, const struct plan *plan,
     bool is_put_away = role_discards(found->role) && !names_has(&policy->inboxes, folder) &&
                        !folding_has_folder(&policy->folding, folder);
     bool is_ours = filing->placed_by == PLACED_BY_US || filing->placed_by == PLACED_BY_DELIVERY;
-    if (is_named(policy->mute_folder, folder) || is_named(policy->done_folder, folder) ||
-        is_put_away)
+    if (reach_is_marking_folder(policy, folder) || is_put_away)
         return FOLDER_UNTOUCHED;
     if (filing->folded && filing->placed_by != PLACED_BY_READER && policy->folding.folder) {
         folder = filing->origin;
@@ -73,7 +72,7 @@ static enum folder_kind kind_of(struct arena *arena, const struct plan *plan,
     if (!*folder || folder_is_inbox(folder) || names_has(&policy->inboxes, folder) ||
         folding_has_folder(&policy->folding, folder))
         return FOLDER_INBOX;
-    if (is_ours || filing->by_rule || can_file_into(arena, plan, folder))
+    if (is_ours || filing->by_rule || reach_can_file_into(arena, plan, folder))
         return FOLDER_OURS;
     return policy_is_inbox(arena, policy, folder) ? FOLDER_INBOX : FOLDER_READERS;
 }
@@ -84,44 +83,7 @@ bool plan_is_in_readers_folder(struct arena *arena, const struct plan *plan,
     return !plan->copy.filing.folded && kind_of(arena, plan, found) == FOLDER_READERS;
 }
 
-/* Only the end of a wish unfolds mail. Into an inbox the reader rescues it too, so there that end
- * must be known. */
-static bool is_like_our_moves(struct arena *arena, const struct plan *plan, const char *to)
-{
-    const struct policy *policy = plan->policy;
-    const struct filing *was = &plan->copy.filing;
-    if (is_named(policy->mute_folder, to) || is_named(policy->done_folder, to))
-        return false;
-    if (folding_has_folder(&policy->folding, to))
-        return true;
-    bool is_to_ours = can_file_into(arena, plan, to);
-    if (was->folded == CAUSE_MUTED)
-        return plan->mark != MARK_MUTE && (is_to_ours || policy_is_inbox(arena, policy, to));
-    if (was->folded)
-        return is_to_ours && !copy_stays_folded(&plan->copy);
-    return is_to_ours && (policy_is_inbox(arena, policy, was->place.folder) ||
-                          can_file_into(arena, plan, was->place.folder));
-}
-
-struct filing plan_filing_before(struct arena *arena, const struct plan *plan,
-                                 const struct found *found)
-{
-    const struct folding *folding = &plan->policy->folding;
-    struct filing filing = plan->copy.filing;
-    const char *from = filing.place.folder, *to = found->place.folder;
-    if (!plan->policy->others_have_filed || filing.placed_by == PLACED_BY_READER || !*from ||
-        strcmp(from, to) == 0 || !is_like_our_moves(arena, plan, to))
-        return filing;
-    filing.placed_by = PLACED_BY_UNKNOWN;
-    filing.place = found->place;
-    filing.origin = folding_has_folder(folding, to) ? from : "";
-    filing.folded = CAUSE_NONE;
-    filing.given.flags &= ~FLAG_SEEN;
-    filing.was_read = filing.is_undone = false;
-    return filing;
-}
-
-static void limit_to_command(struct plan *plan, const struct found *found)
+static void limit_to_command(struct arena *arena, struct plan *plan, const struct found *found)
 {
     const struct policy *policy = plan->policy;
     struct wanted *wanted = &plan->wanted;
@@ -131,7 +93,11 @@ static void limit_to_command(struct plan *plan, const struct found *found)
         *wanted = (struct wanted){.standing = wanted->standing, .shares_name = wanted->shares_name};
     wanted->noted = forgets ? wanted->labels : wanted->noted;
     wanted->may_be_unmarked = forgets && !policy->folding.folder;
-    wanted->refile = plan->reach == REACH_FOLDERS;
+    /* What another computer has left in an inbox, the reader may have put back there. But a full
+     * sweep that is not the first is for rules that have changed. */
+    wanted->refile =
+        plan->reach == REACH_FOLDERS && ((policy->redoes && policy->has_swept_before) ||
+                                         !others_have_left(arena, plan, found, REACH_FOLDERS));
     /* Without the setting `refile`, mail that no rule files stays where it is. */
     if (wanted->refile && policy->config->refile && !wanted->folder && plan->copy.filing.by_rule)
         wanted->folder = wanted->fallback;
@@ -157,7 +123,7 @@ bool reach_limit(struct arena *arena, struct plan *plan, const struct found *fou
     enum folder_kind kind = kind_of(arena, plan, found);
     enum placed_by placed_by = plan->copy.filing.placed_by;
     if (plan->is_stored)
-        limit_to_command(plan, found);
+        limit_to_command(arena, plan, found);
     if (kind == FOLDER_UNTOUCHED)
         *wanted = (struct wanted){0};
     if (kind == FOLDER_UNTOUCHED || kind == FOLDER_READERS)
@@ -165,7 +131,7 @@ bool reach_limit(struct arena *arena, struct plan *plan, const struct found *fou
     /* Another computer or another ledger has handled it, and the reader may have had a say since.
      */
     bool was_found = placed_by == PLACED_BY_UNKNOWN || placed_by == PLACED_BY_NOBODY;
-    if (plan->was_labelled || (kind == FOLDER_OURS && was_found)) {
+    if (others_have_left(arena, plan, found, REACH_LABELS) || (kind == FOLDER_OURS && was_found)) {
         wanted->noted = wanted->labels;
         if (found->untouched || !plan->is_stored)
             wanted->noted.keywords = (struct names){0};

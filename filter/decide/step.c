@@ -92,7 +92,7 @@ struct filing step_result(struct arena *arena, const struct step *step, const st
     if (!holds)
         return filing;
     filing.place = (struct place){.folder = change->to, .key = *key ? key : now->place.key};
-    if (!change_moves(change) || !*filing.place.key)
+    if (change_moves(change) ? !*filing.place.key : filing.placed_by != PLACED_BY_READER)
         filing.placed_by = now->placed_by;
     return filing;
 }

@@ -2,6 +2,8 @@
  * the ledger's copy to it if a host, a client or mbsync has stored, moved or renamed that. */
 #include "driver.h"
 
+#include "gitbox/decide/others.h"
+
 static void withdraw(struct job *job, struct message *message)
 {
     struct ledger *ledger = job->session->ledger;
@@ -21,9 +23,9 @@ static void take_as_copy(struct driver *driver, struct arena *arena, struct mess
     struct filing *filing = &plan.copy.filing;
     const struct filing was = message->relation == RELATION_SUCCESSOR
                                   ? filing_none()
-                                  : plan_filing_before(arena, &plan, &message->found);
+                                  : others_filing_before(arena, &plan, &message->found);
     *filing = finding_filing(arena, &job->policy, &was, &message->found, &message->headers);
-    filing->is_undone &= !job->redoes;
+    filing->is_undone &= !job->policy.redoes;
     record_message(job, message, &plan);
     if (seen && !filing_equal(filing, &seen->filing))
         ledger_file(job->session->ledger, seen->id, filing);

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -11,7 +10,7 @@
 #include "gitbox/base/digest.h"
 #include "gitbox/base/file.h"
 #include "gitbox/base/timeout.h"
-#include "gitbox/ledger/notes.h"
+#include "gitbox/decide/others.h"
 
 enum { RENEW_SECONDS = 55, LAPSE_SECONDS = 4 * 60, RELEASE_SECONDS = 5 };
 
@@ -167,53 +166,31 @@ const char *claim_other_filer(const struct session *session)
     return own->seen.state == CLAIM_HELD ? own->seen.holder : "another computer";
 }
 
-/* The claim has a mark for each inbox: "=", four digits that stand for the folder, its series of
- * keys and the reach, and then the cursor's number. This is its start; `key` is left at that
- * number.
- */
-static const char *mark_for(struct arena *arena, const char *folder, struct span *key,
-                            enum claim_reach reach)
+void claim_note_sweep(const struct listing *listing, enum reach reach)
 {
-    uint64_t digest = digest_add(digest_of(span_of(folder)), span_take_until(key, '.'));
-    return arena_printf(arena, "=%04x", (unsigned)((digest + reach) & 0xFFFF));
-}
-
-enum claim_reach claim_reach_at(const struct session *session, const struct place *place)
-{
-    struct arena arena = {0};
-    enum claim_reach reach = CLAIM_REFILED;
-    for (; reach > CLAIM_UNSWEPT; reach--) {
-        struct span key = span_of(place->key);
-        const char *start = mark_for(&arena, place->folder, &key, reach);
-        const char *mark = strstr(session->claimant.seen.swept, start);
-        if (mark && strtoul(key.data, NULL, 10) < strtoul(mark + strlen(start), NULL, 10))
-            break;
-    }
-    arena_free(&arena);
-    return reach;
-}
-
-void claim_note_sweep(struct job *job, enum claim_reach reach, bool is_of_all_folders)
-{
+    struct job *job = listing->job;
     struct session *session = job->session;
     struct store *store = session->store;
     struct names inboxes = {0};
     struct buf marks = {.arena = &job->arena};
     if (!store->claimant)
         return;
+    buf_add_string(&marks, others_begin_marks(
+                               &job->arena, *store->swept ? store->swept : job->policy.others_marks,
+                               listing->is_of_all_folders ? listing->latest : 0));
     names_add(&job->arena, &inboxes, "INBOX"); /* first, as there may not be room for all */
     ARRAY_EACH (folder, &job->policy.folders)
         if (policy_is_inbox(&job->arena, &job->policy, *folder))
             names_add_once(&job->arena, &inboxes, *folder);
     ARRAY_EACH (folder, &inboxes) {
-        struct span cursor =
-            span_of(notes_cursor(session->ledger, &job->arena, store->name, *folder, STAGE_SWEPT));
-        const char *start = mark_for(&job->arena, *folder, &cursor, reach);
-        if (cursor.len && marks.len + strlen(start) + cursor.len < sizeof store->swept)
-            buf_add_string(&marks, arena_printf(&job->arena, "%s%s", start, cursor.data));
+        const char *cursor =
+            notes_cursor(session->ledger, &job->arena, store->name, *folder, STAGE_SWEPT);
+        const char *mark = others_mark(&job->arena, *folder, cursor, reach);
+        if (marks.len + strlen(mark) < sizeof store->swept)
+            buf_add_string(&marks, mark);
     }
     (void)snprintf(store->swept, sizeof store->swept, "%s", buf_string(&marks));
-    if (is_of_all_folders)
+    if (listing->is_of_all_folders)
         set_note(session, NOTE_LEFT, OURS);
     /* Otherwise the next renewal is soon enough: no other computer would repeat anything. */
     if (job->summary->labelled && store->ops->read_claim(store, &session->claimant.seen) &&

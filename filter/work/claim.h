@@ -3,7 +3,7 @@
 #ifndef GITBOX_CLAIM_H
 #define GITBOX_CLAIM_H
 
-#include "job.h"
+#include "listing.h"
 
 /* Sets the claimant's `seen` and `others_have_filed`, and changes nothing. */
 bool claim_read(struct session *session);
@@ -12,11 +12,7 @@ bool claim_read(struct session *session);
  * caller holds sweep_lock(), and calls claim_release() in the end. */
 bool claim_take(struct session *session);
 
-/* What the computer that last filed has done with a message in an inbox. */
-enum claim_reach { CLAIM_UNSWEPT, CLAIM_LABELLED, CLAIM_REFILED };
-enum claim_reach claim_reach_at(const struct session *session, const struct place *place);
-
 /* After a sweep, tells the other computers how far it has come in each inbox. */
-void claim_note_sweep(struct job *job, enum claim_reach reach, bool is_of_all_folders);
+void claim_note_sweep(const struct listing *listing, enum reach reach);
 
 #endif

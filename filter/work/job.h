@@ -19,7 +19,6 @@ struct job {
     bool is_archive;   /* its mail came long ago, by other relays than today's */
     bool is_run;       /* its steps can be undone together; it sets `summary->run` */
     bool is_sweep;     /* where it puts mail is not new to `sweep --new` */
-    bool redoes;       /* what has been undone */
     const char *restore_to; /* for delivered mail; NULL unless the job restores */
 
     /* As in struct sweep_options. */

@@ -6,6 +6,7 @@
 #include "gitbox/base/progress.h"
 
 enum { HEADERS_AT_ONCE = 5000, NOTICES_AT_ONCE = 1000, BYTES_AT_ONCE = 3 << 20 };
+enum { CLOCKS_APART = 3600 }; /* seconds: ours and the server's, at most */
 
 /* Sent mail and drafts are the reader's own words, and All Mail only shows other folders. */
 static bool is_listed_unasked(const struct policy *policy, const struct listed_folder *folder)
@@ -116,6 +117,8 @@ static void take_header(const struct lookups *lookups, const struct lookup *look
     struct arena scratch = {0};
     listed->state = LISTED_CANDIDATE;
     listed->arrival = (uint32_t)found->arrival;
+    if (found->arrival > listing->latest && found->arrival < job->policy.now + CLOCKS_APART)
+        listing->latest = found->arrival;
     listed->date = mail_date(&mail, job_clock_for(job, &mail, found));
     listed->size = found->size < BYTES_AT_ONCE ? (uint32_t)found->size : BYTES_AT_ONCE;
     listed->rank = rank_of(&scratch, &job->policy, found);

@@ -39,6 +39,7 @@ struct listing {
     struct names folders, cursors;          /* one of the second for each of the first */
     bool is_of_all_folders;
     bool has_news; /* mail, or a cursor */
+    time_t latest; /* the last arrival of a candidate, unless that is in the future */
 
     struct names whole;   /* the folders that have been listed whole, */
     struct tokens tokens; /* and all that is in them */

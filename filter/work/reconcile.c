@@ -77,7 +77,7 @@ static bool follow_rules(struct batch *batch, struct arena *arena, struct messag
     struct plan plan = plan_resume(arena, &job->policy, message->notice, recall,
                                    is_twin ? &message->found.place : NULL, due->reach);
     struct cover cover = {0};
-    plan.was_labelled = due->was_labelled;
+    plan.follows_others = due->follows_others;
     if (!planner_rules(driver, arena, message, &plan, &cover))
         return false;
     if (job->on_trial) {

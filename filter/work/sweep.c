@@ -7,42 +7,26 @@
 #include "claim.h"
 #include "gitbox/base/file.h"
 
-/* Where another computer has come first, the reader may have removed its labels since. What it has
- * left in an inbox, the reader may have put back there. */
-static void follow_other_computer(struct listing *listing, const struct place *place,
-                                  struct due *due, bool may_move)
-{
-    struct job *job = listing->job;
-    struct session *session = job->session;
-    struct store *store = session->store;
-    enum claim_reach reach = claim_reach_at(session, place);
-    if (!reach || notes_stage(session->ledger, store->ops->token(store, place)) == STAGE_SWEPT)
-        return;
-    due->was_labelled = true;
-    if (reach == CLAIM_REFILED && !may_move)
-        due->reach = REACH_LABELS;
-}
-
 static bool reconcile_listed(struct listing *listing, enum reach reach)
 {
     struct job *job = listing->job;
     struct dues dues = {.items =
                             arena_alloc(&job->arena, listing->notices.count * sizeof(struct due))};
     bool follows = job->policy.others_have_filed && !job->policy.rebuilds && reach != REACH_RESTORE;
-    /* A full sweep on a computer that has swept before is for rules that have changed. */
-    bool may_move =
-        !listing->only_new && *notes_cursor(job->session->ledger, &job->arena,
-                                            session_mailbox(job->session), "INBOX", STAGE_SWEPT);
+    struct ledger *ledger = job->session->ledger;
+    struct store *store = job->session->store;
     ARRAY_EACH (each, &listing->notices) {
         const struct listed_mail *listed = *each;
         bool is_twin = listed->state == LISTED_TWIN && !job->on_trial;
         if (is_twin || listed->state == LISTED_COPY) {
             listing->notices.items[dues.count] = *each;
             dues.items[dues.count++] = (struct due){
-                .copy = listed->id, .twin = is_twin ? &listed->place : NULL, .reach = reach};
-            if (follows)
-                follow_other_computer(listing, &listed->place, &dues.items[dues.count - 1],
-                                      may_move);
+                .copy = listed->id,
+                .twin = is_twin ? &listed->place : NULL,
+                .reach = reach,
+                .follows_others =
+                    follows &&
+                    notes_stage(ledger, store->ops->token(store, &listed->place)) != STAGE_SWEPT};
         }
     }
     bool ok = reconcile(job, &dues);
@@ -80,9 +64,12 @@ static bool tidy(struct job *job, const struct sweep_options *options)
                               .stage = STAGE_SWEPT,
                               .only_new = options->only_new,
                               .prunes = !options->is_dry_run};
-    bool moves = options->refile && !session->store->cannot_move;
+    enum reach reach =
+        options->refile && !session->store->cannot_move ? REACH_FOLDERS : REACH_LABELS;
     job->is_run = true;
-    job->redoes = !options->only_new && !options->restore;
+    job->policy.has_swept_before =
+        *notes_cursor(session->ledger, &job->arena, session_mailbox(session), "INBOX", STAGE_SWEPT);
+    job->policy.redoes = !options->only_new && !options->restore;
     job->restore_to = options->restore;
     job->taker = options->only_new ? TAKER_RETIRE : TAKER_NOBODY;
     job->policy.rebuilds = options->rebuilds;
@@ -96,15 +83,14 @@ static bool tidy(struct job *job, const struct sweep_options *options)
     /* Nothing counts as swept by this. */
     if (options->restore)
         return reconcile_listed(&listing, REACH_RESTORE);
-    if (!reconcile_listed(&listing, moves ? REACH_FOLDERS : REACH_LABELS) ||
-        !reconcile_rest(job, options))
+    if (!reconcile_listed(&listing, reach) || !reconcile_rest(job, options))
         return false;
     if (options->is_dry_run)
         return true;
     create_marking_folders(job);
     if (!listing_finish(&listing))
         return false;
-    claim_note_sweep(job, moves ? CLAIM_REFILED : CLAIM_LABELLED, listing.is_of_all_folders);
+    claim_note_sweep(&listing, reach);
     return true;
 }
 

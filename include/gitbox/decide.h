@@ -32,6 +32,9 @@ struct policy {
     struct names folders;                  /* all that there are, if they have been listed */
     bool refiles;                          /* the command acts on `changes_thread` */
     bool others_have_filed;                /* since the mailbox was last swept from this computer */
+    const char *others_marks;              /* of their claim: see decide/others.h */
+    bool has_swept_before;                 /* this computer has */
+    bool redoes;                           /* what has been undone, as a full sweep does */
     bool rebuilds; /* the ledger has been emptied, so it cannot say which labels have been given */
 };
 
@@ -65,7 +68,7 @@ struct plan {
     bool is_recordable;  /* it is no twin, and there is a ledger */
     bool changes_thread; /* it changes what the rules may say of its thread's earlier mail */
     bool is_stored;
-    bool was_labelled; /* by another computer; the caller sets it before plan_settle() */
+    bool follows_others; /* only another computer can have swept it where it lies; the caller's */
     enum reach reach;
 
     struct outcome outcome;
@@ -113,11 +116,6 @@ void plan_settle(struct arena *arena, struct plan *plan, const struct found *fou
 /* Whether a message lies in a folder of the reader's own, which is neither an inbox nor ours. */
 bool plan_is_in_readers_folder(struct arena *arena, const struct plan *plan,
                                const struct found *found);
-
-/* The copy's filing before it turned up at `found`, for finding_filing(). A move that another
- * computer has probably made is in it already, so that it does not count as the reader's. */
-struct filing plan_filing_before(struct arena *arena, const struct plan *plan,
-                                 const struct found *found);
 
 /* Of a settled plan for a message that arrives: its one step, its folder, and its tags. */
 const struct step *plan_step(const struct plan *plan);

@@ -241,6 +241,56 @@ def test_the_first_sweep_of_a_new_computer_changes_nothing(home):
         assert state(server) == before and turns(laptop) == turns(home) == []
 
 
+@pytest.mark.parametrize("swept_since", [False, True])
+@pytest.mark.parametrize("has_slept", [False, True])
+@pytest.mark.parametrize("arrival, filing, shown", [
+    ("INBOX", FILING, KITE), ("INBOX", "", "INBOX"), ("Lists", FILING, "Lists")])
+def test_a_repeat_that_the_reader_has_rescued_stays_shown(
+        home, arrival, filing, shown, has_slept, swept_since):
+    repeat, news = comment("two", 2), [comment(text, at, id=5) for at, text in enumerate("ab")]
+    with hosting(home, settings=filing) as server:
+        laptop = second(home)
+        server.append(FIRST, arrival)
+        if has_slept:
+            laptop.sweep("--refile")
+        server.fill([EDIT, repeat], arrival)
+        home.sweep("--refile")
+        assert where(server, FIRST, repeat) == [(FOLDED, SEEN)] * 2
+        server.move(FIRST, shown)
+        server.move(repeat, shown)
+        if swept_since:
+            home.sweep("--new", "--refile")
+        before = state(server)
+        assert [laptop.sweep("--refile")["moves"] for _ in range(2)] == [0, 0]
+        assert state(server) == before
+        home.sweep("--refile")
+        server.fill(news, arrival)
+        laptop.sweep("--new", "--refile")
+        assert where(server, FIRST, repeat, *news) == [
+            (shown, SEEN), (shown, SEEN), (FOLDED, SEEN), (shown,)]
+
+
+def test_a_new_computer_leaves_what_was_rescued_from_a_wish_and_folds_what_is_new(home):
+    rescued, news = comment("noise", id=1), comment("noise", 1, id=2)
+    with hosting(home, "dovecot", 'when = { text = "noise"; }; fold = true;') as server:
+        server.append(rescued)
+        home.sweep()
+        server.move(rescued, "INBOX")
+        server.append(news)
+        second(home).sweep()
+        assert where(server, rescued, news) == [("INBOX", SEEN), (FOLDED, SEEN)]
+
+
+def test_mail_that_was_read_meanwhile_is_folded_for_an_edit_that_is_new(home):
+    with hosting(home, settings=FILING) as server:
+        server.append(FIRST)
+        home.sweep("--refile")
+        server.flag(FIRST, SEEN)
+        server.append(EDIT)
+        second(home).sweep("--refile")
+        assert where(server, FIRST, EDIT) == [(FOLDED, SEEN), (KITE,)]
+
+
 @pytest.mark.parametrize("filing, shown", [(FILING, KITE), ("", "INBOX")], ids=["filed", "inbox"])
 def test_what_another_has_folded_by_a_wish_comes_back_when_that_ends(home, filing, shown):
     opening = opened()

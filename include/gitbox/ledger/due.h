@@ -15,7 +15,7 @@ struct due {
     const struct place *twin; /* if it is not about the copy, but about the message there */
     enum reach reach;
     enum taker taker;
-    bool was_labelled; /* by another computer; the ledger does not keep this */
+    bool follows_others; /* as in a plan; the ledger does not keep this */
 
     int round; /* reconcile() sets this, and the result */
     enum { DUE_OPEN, DUE_SETTLED, DUE_FOLDED, DUE_NOT_FOUND, DUE_FAILED } result;

@@ -93,13 +93,11 @@ int run_search(struct invocation *call)
     const char *source = call->arguments.items[0], *problem;
     const struct search search = {.pattern = pattern_compile_search(call->arena, source, &problem),
                                   .since = call->when,
-                                  .repo = call->option[OPT_REPO],
-                                  .reads_mailbox = call->option[OPT_ALL]};
+                                  .repo = call->option[OPT_REPO]};
     if (!search.pattern)
         return cli_usage_error(call, "\"%s\" is not a pattern: %s", source, problem);
-    int status = search.reads_mailbox ? cli_use_mailbox(call) : EX_OK;
-    if (status != EX_OK || !session_read_ledger(call->session))
-        return status == EX_OK ? EX_TEMPFAIL : status;
+    if (!session_read_ledger(call->session))
+        return EX_TEMPFAIL;
     report_search(call->session, &search, call->option[OPT_JSON]);
     return cli_ledger_status(call);
 }

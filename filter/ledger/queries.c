@@ -171,6 +171,8 @@ static void sql_is_wanted(sqlite3_context *call, int count, sqlite3_value **argu
 struct thread_keys query_threads_by_text(struct ledger *ledger, struct arena *arena, time_t since,
                                          struct text_test test)
 {
+    /* It goes through all of the file, and a system call for each page would be half its time. */
+    sql_script(ledger, "PRAGMA mmap_size = 2000000000");
     if (ledger_ok(ledger))
         sqlite3_create_function(ledger->db, "is_wanted", 1, SQLITE_UTF8, &test, sql_is_wanted, NULL,
                                 NULL);

@@ -19,6 +19,7 @@ struct searching {
     const struct search *search;
     ARRAY_OF(struct hit) hits;
     int64_t undecided; /* comments on which the pattern gave up */
+    int64_t missing;   /* and those of which neither the ledger nor the mailbox has the text */
 };
 
 static bool may_match(struct span texts, const void *pattern)
@@ -64,8 +65,10 @@ static void search_thread(struct searching *searching, const struct thread_key *
     struct thread thread = ledger_thread(session->ledger, &arena, key, 0);
     struct copies copies = ledger_copies(session->ledger, &arena, key);
     ledger_read_texts(session->ledger, &arena, &copies);
-    if (searching->search->reads_mailbox)
-        texts_recover(session, &copies);
+    texts_recover(session, &copies);
+    ARRAY_EACH (copy, &copies)
+        searching->missing +=
+            copy->text_digest && !copy->public_text.len && !copy->paths.data && !copy->standing;
     struct transcript transcript = transcript_of(&arena, &copies);
     ARRAY_EACH (passage, &transcript)
         if (!passage->is_removed && passage->date >= searching->search->since)
@@ -111,17 +114,15 @@ void report_search(struct session *session, const struct search *search, bool js
     struct text_test test = {.accepts = may_match, .context = search->pattern};
     struct thread_keys keys = query_threads_by_text(session->ledger, arena, search->since, test);
     struct thread_keys shed = query_threads_lacking_text(session->ledger, arena, search->since);
-    shed = threads_resolve(session, shed, search->repo);
-    if (search->reads_mailbox)
-        ARRAY_EACH (key, &shed)
-            *ARRAY_PUSH(arena, &keys) = *key;
-    else if (shed.count)
-        complain("the ledger no longer has the texts of %s; --all reads them from the mailbox",
-                 counted(arena, (int64_t)shed.count, "thread"));
+    ARRAY_EACH (key, &shed)
+        *ARRAY_PUSH(arena, &keys) = *key;
     keys = threads_resolve(session, keys, search->repo);
     ARRAY_EACH (key, &keys)
         search_thread(&searching, key);
     ledger_commit(session->ledger);
+    if (searching.missing)
+        complain("the ledger no longer has the text of %s, and the mail was not found",
+                 counted(arena, searching.missing, "comment"));
     if (searching.undecided)
         complain("the pattern was too slow for %s; try a simpler one",
                  counted(arena, searching.undecided, "comment"));

@@ -37,8 +37,7 @@ void report_threads(struct session *session, const struct thread_choice *choice,
 struct search {
     const struct pattern *pattern; /* from pattern_compile_search() */
     time_t since;
-    const char *repo;   /* or NULL */
-    bool reads_mailbox; /* for the texts that the ledger has shed; otherwise it warns of them */
+    const char *repo; /* or NULL */
 };
 void report_search(struct session *session, const struct search *search, bool json);
 

@@ -26,7 +26,7 @@ def test_search_where_and_the_unread_marks_read_the_server(home):
         home.sweep()
         execute(home, "DELETE FROM revisions; UPDATE copies SET paths = NULL")
         before = state(server)
-        assert [hit["text"] for hit in home.json("search", "@me", "--all")] == ["@me, two?"]
+        assert [hit["text"] for hit in home.json("search", "@me")] == ["@me, two?"]
         assert len(home.json("threads", "--where", 'text = "two"; turn = true')) == 1
         assert [post["unread"] for post in home.json("show", "7", "--new")["posts"]] == [True]
         assert home.json("done", "--list") == []

@@ -99,9 +99,11 @@ def test_search_says_what_it_could_not_search(home):
     home.deliver(comment("A socket."), comment("a" * 5000 + "!b", id=1))
     assert "too slow for 1 comment" in home.run("search", "^(a|aa)+b").err
     shed_texts(home)
-    assert "texts of 1 thread; --all" in home.run("search", "socket").err
-    result = home.run("search", "socket", "--all")
+    result = home.run("search", "socket")
     assert b"A socket." in result.stdout and result.err == ""
+    for path in home.paths():
+        path.unlink()
+    assert "no longer has the text of 2 comments" in home.run("search", "socket").err
 
 
 def test_a_bare_number_names_the_only_thread_that_has_it(home):

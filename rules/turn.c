@@ -255,7 +255,6 @@ static bool asks_attention(struct arena *arena, const struct config *config,
 static bool is_for_me(const struct config *config, const struct thread *thread,
                       const struct act *act)
 {
-    bool is_by_person = is_person(config, act->actor);
     switch (act->kind) {
     case ACT_REQUEST:
     case ACT_SHARED_REQUEST:
@@ -263,14 +262,15 @@ static bool is_for_me(const struct config *config, const struct thread *thread,
         return *act->whom && !turn_is_for_team(act) ? config_is_me(config, act->whom)
                                                     : !config_is_me(config, act->actor);
     case ACT_PAST_REQUEST:
-        return is_by_person;
+        return is_person(config, act->actor);
     case ACT_MENTION:
     case ACT_NAMING:
-        return is_by_person && config_is_me(config, act->whom);
+        return config_is_me(config, act->whom) && is_person(config, act->actor);
     case ACT_POST:
         if (*thread->author && config_is_me(config, thread->author))
-            return is_by_person;
-        return (*thread->author ? person_is(act->actor, thread->author) : is_by_person) &&
+            return is_person(config, act->actor);
+        return (*thread->author ? person_is(act->actor, thread->author)
+                                : is_person(config, act->actor)) &&
                thread_has_fact(thread, &config->me, is_own_post, &config);
     default:
         return false;

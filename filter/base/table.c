@@ -6,7 +6,10 @@ enum { FIRST_CAPACITY = 16 };
 
 struct table_slot {
     uint64_t key;
-    void *value;
+    union {
+        void *value;
+        uint64_t number;
+    };
 };
 
 static struct table_slot *slot_for(const struct table *table, uint64_t key)
@@ -34,12 +37,28 @@ void *table_get(const struct table *table, uint64_t key)
     return table->count ? slot_for(table, key)->value : NULL;
 }
 
-void table_set(struct table *table, uint64_t key, void *value)
+uint64_t table_get_number(const struct table *table, uint64_t key)
+{
+    return table->count ? slot_for(table, key)->number : 0;
+}
+
+static struct table_slot *take_slot(struct table *table, uint64_t key)
 {
     INSIST(key != 0);
     if (table->count >= table->capacity / 4 * 3)
         grow(table);
     struct table_slot *slot = slot_for(table, key);
     table->count += !slot->key;
-    *slot = (struct table_slot){.key = key, .value = value};
+    slot->key = key;
+    return slot;
+}
+
+void table_set(struct table *table, uint64_t key, void *value)
+{
+    take_slot(table, key)->value = value;
+}
+
+void table_set_number(struct table *table, uint64_t key, uint64_t number)
+{
+    take_slot(table, key)->number = number;
 }

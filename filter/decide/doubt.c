@@ -3,6 +3,7 @@
 const char *const doubt_names[] = {"", "authentication", "relay", "envelope", "From", "junk", NULL};
 
 enum { ESTABLISHING = 10 }; /* notices */
+enum { DAY = 24 * 3600 };
 
 enum answer { ANSWER_SILENT, ANSWER_AGREES, ANSWER_DISAGREES };
 
@@ -101,6 +102,9 @@ struct doubt doubt_judge(struct arena *arena, const struct config *config,
     for (enum doubt_cause cause = DOUBT_AUTHENTICATION; cause < DOUBT_JUNK; cause++)
         doubt.history.agreeing[cause] =
             answers[cause] == ANSWER_AGREES ? one_more(history->agreeing[cause]) : 0;
+    doubt.changes_history =
+        doubt.history.notices != history->notices || notice->date - history->date > DAY ||
+        memcmp(doubt.history.agreeing, history->agreeing, sizeof history->agreeing) != 0;
     return doubt;
 }
 

@@ -34,7 +34,7 @@ struct preview *preview_begin(struct session *session, bool json)
 {
     struct preview *preview = arena_alloc(session->arena, sizeof *preview);
     *preview =
-        (struct preview){.session = session, .json = json, .lines_by_digest = {session->arena}};
+        (struct preview){.session = session, .json = json, .lines_by_digest.arena = session->arena};
     printf("%s", json ? "{\"plan\": [\n" : "");
     return preview;
 }
@@ -123,16 +123,17 @@ static json_t *step_json(struct arena *arena, struct store *store, const struct 
     return json_fields(fields);
 }
 
-static void count_step(struct preview *preview, const char *heading, const struct caption *caption)
+static void count_step(struct preview *preview, struct arena *scratch, const char *heading,
+                       const struct caption *caption)
 {
     struct arena *arena = preview->session->arena;
     uint64_t digest = digest_add(digest_of(span_of(heading)), span_of(caption->thread));
     struct line *line = table_get(&preview->lines_by_digest, digest);
     if (!line) {
         line = *ARRAY_PUSH(arena, &preview->lines) = arena_alloc(arena, sizeof *line);
-        *line = (struct line){.heading = printable(arena, heading),
+        *line = (struct line){.heading = arena_copy(arena, printable(scratch, heading)),
                               .thread = arena_copy(arena, caption->thread),
-                              .title = printable(arena, caption->title)};
+                              .title = arena_copy(arena, printable(scratch, caption->title))};
         table_set(&preview->lines_by_digest, digest, line);
     }
     line->count++;
@@ -151,7 +152,7 @@ void preview_add(const struct step *step, void *context)
         const char *words = step_in_words(&arena, step, caption.why);
         if (change_moves(&step->change))
             words = arena_printf(&arena, "From %s: %s", step->change.from.folder, words);
-        count_step(preview, words, &caption);
+        count_step(preview, &arena, words, &caption);
     }
     arena_free(&arena);
 }

@@ -100,10 +100,8 @@ static bool read_notice(struct finder *finder, uint64_t id, struct spool *spool,
     bool is_it = whole.notice && whole.notice->id == id;
     if (is_it) {
         struct buf packed = {.arena = &scratch};
-        size_t size = finder->job->policy.config->patterns.count * sizeof *whole.answers;
-        notice_pack(&packed, whole.notice);
-        message->notice = notice_unpack(arena, buf_span(&packed));
-        message->answers = size ? memcpy(arena_alloc(arena, size), whole.answers, size) : NULL;
+        job_pack(finder->job, &packed, &whole);
+        job_unpack(finder->job, arena, buf_span(&packed), message);
         message->headers = whole.headers;
         message->headers.labels = labels_copy(arena, &whole.headers.labels);
     }

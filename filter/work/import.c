@@ -113,7 +113,8 @@ static void prepare_to_store(struct import *import, struct message *message, str
     const struct policy *policy = &import->job.policy;
     struct mail mail = mail_split(buf_span(&message->stored.spool->head));
     struct found *found = &message->found;
-    message->stored.arrival = mail_date(&mail, policy->now);
+    message->stored.arrival =
+        message->notice ? message->notice->date : mail_date(&mail, policy->now);
     found->place.folder = folder_for(import, origin);
     found->labels.flags = origin->marks.flags;
     if (message->is_discarded && import->mode == IMPORT_COLLAPSE && !saved_marks_read(&mail).role)

@@ -9,6 +9,7 @@ void job_begin(struct job *job, struct session *session, struct summary *summary
                         .summary = summary,
                         .policy = session_policy(session, fallback),
                         .routes.arena = &job->arena,
+                        .under_keep.arena = &job->arena,
                         .notices.arena = &job->arena};
     job->packed = spool_new(&job->arena);
 }
@@ -60,36 +61,40 @@ struct message job_read(struct job *job, struct arena *arena, struct spool *spoo
     return message;
 }
 
-/* There is one for each notice of a sweep, so it is small, and the rest lies in a file. */
-struct kept_notice {
-    uint64_t offset;
-    uint32_t size;
-    bool is_kept;
-};
-
 static size_t size_of_answers(const struct job *job)
 {
     return job->policy.config->patterns.count * sizeof(enum match);
 }
 
+void job_pack(const struct job *job, struct buf *bytes, const struct message *message)
+{
+    buf_add(bytes,
+            (struct span){.data = (const char *)message->answers, .len = size_of_answers(job)});
+    notice_pack(bytes, message->notice);
+}
+
+void job_unpack(const struct job *job, struct arena *arena, struct span bytes,
+                struct message *message)
+{
+    size_t size = size_of_answers(job);
+    message->answers = size ? memcpy(arena_alloc(arena, size), bytes.data, size) : NULL;
+    message->notice = notice_unpack(arena, span_from(bytes, size));
+}
+
+/* There is one for each notice of a sweep, so it lies in a file. The table has one number for its
+ * offset and its size, which is less than SPOOL_MEMORY. */
 void job_keep(struct job *job, const struct message *message)
 {
-    struct kept_notice *kept = table_get(&job->notices, message->notice->id);
-    if (kept || job->cannot_keep) {
-        if (kept)
-            kept->is_kept = message->is_kept;
+    uint64_t id = message->notice->id;
+    if (message->is_kept || table_get_number(&job->under_keep, id))
+        table_set_number(&job->under_keep, id, message->is_kept);
+    if (job->cannot_keep || job_has(job, id))
         return;
-    }
     struct arena arena = {0};
     struct buf bytes = {.arena = &arena};
-    buf_add(&bytes,
-            (struct span){.data = (const char *)message->answers, .len = size_of_answers(job)});
-    notice_pack(&bytes, message->notice);
+    job_pack(job, &bytes, message);
     if (bytes.len < SPOOL_MEMORY) {
-        kept = arena_alloc(&job->arena, sizeof *kept);
-        *kept = (struct kept_notice){
-            .offset = job->packed.size, .size = (uint32_t)bytes.len, .is_kept = message->is_kept};
-        table_set(&job->notices, message->notice->id, kept);
+        table_set_number(&job->notices, id, job->packed.size * SPOOL_MEMORY + bytes.len);
         job->cannot_keep = !spool_append(&job->packed, buf_span(&bytes));
     }
     arena_free(&arena);
@@ -97,24 +102,20 @@ void job_keep(struct job *job, const struct message *message)
 
 bool job_has(const struct job *job, uint64_t id)
 {
-    return !job->cannot_keep && table_get(&job->notices, id);
+    return !job->cannot_keep && table_get_number(&job->notices, id);
 }
 
 bool job_recall(struct job *job, struct arena *arena, uint64_t id, struct message *message)
 {
-    const struct kept_notice *kept = table_get(&job->notices, id);
+    uint64_t where = table_get_number(&job->notices, id);
     struct arena scratch = {0};
     struct spool part = spool_new(&scratch);
-    INSIST(kept);
-    job->cannot_keep =
-        job->cannot_keep || !spool_copy(&part, &job->packed, kept->offset, kept->size);
-    if (!job->cannot_keep) {
-        struct span bytes = buf_span(&part.head);
-        size_t size = size_of_answers(job);
-        message->answers = size ? memcpy(arena_alloc(arena, size), bytes.data, size) : NULL;
-        message->notice = notice_unpack(arena, span_from(bytes, size));
-        message->is_kept = kept->is_kept;
-    }
+    INSIST(where);
+    job->cannot_keep = job->cannot_keep ||
+                       !spool_copy(&part, &job->packed, where / SPOOL_MEMORY, where % SPOOL_MEMORY);
+    if (!job->cannot_keep)
+        job_unpack(job, arena, buf_span(&part.head), message);
+    message->is_kept = table_get_number(&job->under_keep, id);
     arena_free(&scratch);
     return !job->cannot_keep;
 }

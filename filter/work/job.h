@@ -27,8 +27,8 @@ struct job {
     void *context;
 
     struct arena arena;
-    struct table routes;  /* what an archive has taught, by repository */
-    struct table notices; /* see job_keep() */
+    struct table routes;              /* what an archive has taught, by repository */
+    struct table notices, under_keep; /* see job_keep() */
     struct spool packed;
     bool cannot_keep;
 };
@@ -92,6 +92,11 @@ struct message job_read(struct job *job, struct arena *arena, struct spool *spoo
 
 /* Undated mail is as old as its file. Backups and syncs set any time, so that bounds no other. */
 time_t job_clock_for(const struct job *job, const struct mail *mail, const struct found *found);
+
+/* A message's notice, without its text, and its answers, as bytes; and back into an arena. */
+void job_pack(const struct job *job, struct buf *bytes, const struct message *message);
+void job_unpack(const struct job *job, struct arena *arena, struct span bytes,
+                struct message *message);
 
 /* Keeps the notice of a message that is where the ledger has its copy, so that the job need not
  * read that again. job_recall() then gives it back, without its text, or says false. */

@@ -18,14 +18,6 @@ struct route_history record_route_of(struct job *job, const struct notice *notic
     return own ? *own : doubts_history(job->session->ledger, repo);
 }
 
-/* Most notices only bring the date forward, which need not be exact. */
-static bool is_worth_writing(const struct route_history *now, const struct route_history *was)
-{
-    enum { DAY = 24 * 3600 };
-    return now->notices != was->notices || now->date - was->date > DAY ||
-           memcmp(now->agreeing, was->agreeing, sizeof now->agreeing) != 0;
-}
-
 static void record_route(struct job *job, const struct message *message)
 {
     const struct doubt *doubt = &message->doubt;
@@ -37,12 +29,13 @@ static void record_route(struct job *job, const struct message *message)
         *(struct route_history *)table_get(&job->routes, key) = doubt->history;
         return;
     }
+    if (!doubt->changes_history)
+        return;
     /* A file that we have named may be from an archive. No sender can choose a file's name. */
     struct arena arena = {0};
     bool is_ours = strstr(message->found.place.key, copy_name(&arena, message->notice->id));
     arena_free(&arena);
-    struct route_history was = doubts_history(job->session->ledger, repo);
-    if (!is_ours && is_worth_writing(&doubt->history, &was))
+    if (!is_ours)
         doubts_set_history(job->session->ledger, repo, &doubt->history);
 }
 

@@ -15,13 +15,12 @@ void cache_put(struct cache *cache, uint64_t key, const struct identity *identit
 {
     const struct span entry = {.data = (const char *)identity, .len = sizeof *identity};
     cache->is_broken = cache->is_broken || !spool_append(&cache->spool, entry);
-    uintptr_t end = (uintptr_t)cache->spool.size;
-    table_set(&cache->offsets, key, (void *)end); /* NOLINT(performance-no-int-to-ptr) */
+    table_set_number(&cache->offsets, key, cache->spool.size);
 }
 
 bool cache_get(struct cache *cache, uint64_t key, struct identity *identity)
 {
-    uintptr_t end = (uintptr_t)table_get(&cache->offsets, key);
+    uint64_t end = table_get_number(&cache->offsets, key);
     struct span view;
     if (cache->is_broken || !end)
         return false;
@@ -33,5 +32,5 @@ bool cache_get(struct cache *cache, uint64_t key, struct identity *identity)
 
 void cache_link(struct cache *cache, uint64_t key, uint64_t new_key)
 {
-    table_set(&cache->offsets, new_key, table_get(&cache->offsets, key));
+    table_set_number(&cache->offsets, new_key, table_get_number(&cache->offsets, key));
 }

@@ -17,4 +17,8 @@ void *table_get(const struct table *table, uint64_t key);
 /* Replaces any value that the key had. */
 void table_set(struct table *table, uint64_t key, void *value);
 
+/* The same for a table of numbers, in which 0 is no value. */
+uint64_t table_get_number(const struct table *table, uint64_t key);
+void table_set_number(struct table *table, uint64_t key, uint64_t number);
+
 #endif

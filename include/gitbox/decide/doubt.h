@@ -30,6 +30,7 @@ struct doubt {
     enum doubt_cause before;      /* as the ledger has it; the caller's to set */
     const char *domain;           /* to add to `forwarders` if the mail is real; or "" */
     struct route_history history; /* as it is to be, with this notice if that is believed */
+    bool changes_history;         /* by more than a day's date, which need not be exact */
 };
 
 /* Whether notices of this sender can be doubted at all. */

@@ -1,9 +1,8 @@
 """One message at a time."""
 import shutil
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 
+from bench.ageing import age
 from bench.timing import Contender, compare, race, scratch_homes
 from support import forges, mails as m
 from support.home import PROGRAM, Home
@@ -75,36 +74,14 @@ def notices(mails: list[bytes], peers: Path) -> None:
               "target 8")
 
 
-AGE_LEDGER = """
-    CREATE TEMP TABLE n AS WITH RECURSIVE c(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM c
-        WHERE i < 1000000) SELECT i FROM c;
-    INSERT INTO threads SELECT i + 1, repo, 100000 + i, type, title, author, last_actor, state,
-        state_date, last_date, host, series, done, url FROM n, threads
-        WHERE i <= 100000 AND id = 1;
-    INSERT INTO dated_facts SELECT 2 + i % 100000, 'participant', 'login' || (i % 7), '', i + 1, i
-        FROM n;
-    INSERT INTO copies SELECT i + 1, random(), 2 + i % 100000, actor, event, source,
-        'issuecomment-' || i, message_id, date, confirmed, random(), 0, random(), words_length,
-        verdict, ground, revision, supersedes, standing, cover, folded, folder, dir, base, letters,
-        tags, rules, finished, changed, claimed, custody, place, origin, was_read, given, paths
-        FROM n, copies WHERE seq = 1;
-    INSERT INTO revisions SELECT i + 1, randomblob(300) FROM n;
-"""
-
-
-def age(home: Home) -> None:
-    with closing(sqlite3.connect(home.ledger)) as database:
-        database.executescript(AGE_LEDGER)
-    for n in range(100_000):
-        (home.maildir / f"cur/{n}.old.host:2,S").touch()
-
-
 def aged(mails: list[bytes], peers: Path) -> None:
     with scratch_homes(2) as homes:
         for home in homes:
             home.configure('folder = "INBOX";')
             home.deliver(m.comment("first"))
-        age(homes[0])
+        age(homes[0], 1_000_000)
+        for n in range(100_000):
+            (homes[0].maildir / f"cur/{n}.old.host:2,S").touch()
 
         def measure(work: str, batch: list[bytes]) -> None:
             old = Contender(f"{work}, 1,000,000 comments", homes[0], [PROGRAM, "deliver"])

@@ -8,33 +8,13 @@ from email.utils import parsedate_to_datetime
 from pathlib import Path
 
 from bench import traffic
+from bench.ageing import age
 from bench.bulk import fill_inbox
 from bench.timing import Contender, compare, race, scratch_homes
 from support import mails as m
 from support.home import PROGRAM, Home
 
-REAL_MAILS, ABANDONED_THREADS = 5000, 2000
-
-
-def clone(database: sqlite3.Connection, table: str, rows: int, **values: str) -> None:
-    """Adds copies of a table's first row, in which `values` can use a number `i` from 1."""
-    columns = [row[1] for row in database.execute(f"PRAGMA table_info({table})")]
-    database.execute(
-        f"WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {rows}),"
-        f" first AS MATERIALIZED (SELECT * FROM {table} LIMIT 1) INSERT INTO {table}"
-        f" SELECT {', '.join(values.get(name, name) for name in columns)} FROM n, first")
-
-
-def fill(home: Home, mails: int) -> None:
-    """With old threads of ten mails, by other people. The same number are open at any size."""
-    threads, thread = mails // 10, f"1000001 + i % {mails // 10}"
-    with closing(sqlite3.connect(home.ledger)) as database, database:
-        clone(database, "threads", threads, id="1000000 + i", number="100000000 + i",
-              state=f"iif(i <= {ABANDONED_THREADS}, 'open', 'merged')", last_date="i")
-        clone(database, "copies", mails, seq="1000000 + i", id="random()", thread=thread,
-              post="'issuecomment-' || i", date="i")
-        clone(database, "dated_facts", mails, thread=thread, kind="'participant'",
-              value="'login' || (i % 7)", copy="i")
+REAL_MAILS = 5000
 
 
 def busiest_person(home: Home) -> str:
@@ -53,7 +33,7 @@ def reports(mails: list[bytes], peers: Path) -> None:
             home.run("init", "--me", busiest_person(home), "--preset", "maintainer")
             home.run("sweep", "--refile")
             longest = max(home.json("threads"), key=lambda thread: thread["mails"])["thread"]
-            fill(home, size - REAL_MAILS)
+            age(home, size - REAL_MAILS)
         for command in (["status", "--since", since], ["show", longest]):
             small = Contender("100,000 mails", homes[0], [PROGRAM, *command])
             large = Contender(f"{command[0]}, 1,000,000 mails", homes[1], [PROGRAM, *command])

@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from bench.ageing import age
 from support.faults import fault, restore, trace
 from support.home import SOURCE, added_headers
 from support.hosts import hand_over, install_program, run_as_user
@@ -138,3 +139,10 @@ def test_a_log_that_cannot_be_copied_back_is_reported(home, new_home):
     restore(home, saved)
     result = home.run("deliver", input=(edit := comment("b", 1)), env=fault(errno.EFBIG, at))
     assert "cannot empty the log" in result.err and home.find(edit).headers["Verdict"] == "revised"
+
+
+def test_the_benchmark_can_age_a_ledger_of_this_format(home):
+    home.deliver(comment("one"))
+    age(home, 100)
+    home.deliver(comment("two", 1))
+    assert sorted(thread["mails"] for thread in home.json("threads")) == [2] + [10] * 10

@@ -86,6 +86,9 @@ static const char journal[] =
     " CASE WHEN folds THEN folded ELSE was_folded END, folds IS 1 AND is_read,"
     " labels(was_letters | flags, keywords), 0 FROM temp.moves ORDER BY seq;"
     "CREATE INDEX temp.moves_by_copy ON moves (copy);"
+    "UPDATE copies SET given = trim(given || ' ' || (SELECT group_concat(keywords, ' ')"
+    "  FROM temp.moves WHERE copy = id AND status = 'done'))"
+    " WHERE id IN (SELECT copy FROM temp.moves WHERE keywords != '' AND status = 'done');"
     "UPDATE copies SET (origin, was_read) = (SELECT from_folder, is_read FROM temp.moves"
     " WHERE copy = id AND folds ORDER BY seq DESC)"
     " WHERE id IN (SELECT copy FROM temp.moves WHERE folds);"
@@ -105,7 +108,7 @@ static const char placers[] =
     "  AND placed_after = 'us' AND to_folder = steps.from_folder)) THEN 'us' ELSE 'unknown' END;"
     "UPDATE copies SET placed_by = 'us' WHERE placed_by = 'unknown' AND (folded != ''"
     " OR instr(key, printf('%016x', id)) OR EXISTS (SELECT 1 FROM steps WHERE copy = id"
-    "  AND NOT is_twin AND +status = 'done' AND placed_after = 'us' AND to_folder = place));"
+    "  AND NOT is_twin AND +status = 'done' AND placed_after = 'us'));"
     "UPDATE steps SET placed_after = CASE to_folder WHEN from_folder THEN placed_before"
     " ELSE 'unknown' END WHERE placed_after = '';"
     "UPDATE copies SET is_undone = 1 WHERE 'restore' = (SELECT action FROM steps WHERE copy = id"
@@ -122,17 +125,26 @@ static const char placers[] =
     "UPDATE copies SET by_rule = 1 WHERE rules != '' AND folded = ''"
     " AND placed_by IN ('us', 'delivery', 'host') AND place NOT IN ('', 'INBOX');"
     "UPDATE steps SET by_rule_after = 1 WHERE action = 'refile' AND placed_after = 'us'"
-    " AND to_folder IN (SELECT place FROM copies WHERE id = copy AND by_rule);"
-    "DROP INDEX steps_by_copy";
+    " AND to_folder IN (SELECT place FROM copies WHERE id = copy AND by_rule)";
 
-/* A delivery left no step, but only ever folded. */
+/* A delivery left no step. What counted as given includes flags that were there already, and in
+ * format 1 all of a file's, so any that no step has added is taken for the reader's. That is not
+ * needed for what format 2 delivered. */
 static const char originals[] =
     "INSERT INTO originals SELECT copy, CASE WHEN is_twin THEN to_key ELSE '' END AS twin,"
     " from_folder, undo_data, min(date), 0 FROM steps WHERE status = 'done' AND action != 'restore'"
     " AND placed_before = 'unknown' GROUP BY copy, twin;"
-    "INSERT OR IGNORE INTO originals SELECT id, '', CASE WHEN instr(key, printf('%016x', id))"
-    " THEN '' ELSE origin END, '', 0, 0 FROM copies WHERE folded != '' AND (origin != '' OR "
-    "was_read)";
+    "INSERT OR IGNORE INTO originals SELECT id, '', CASE WHEN folded = ''"
+    " OR instr(key, printf('%016x', id)) THEN '' ELSE origin END, '', 0, 0 FROM copies"
+    " WHERE given != '' OR (folded != '' AND (origin != '' OR was_read));"
+    "UPDATE originals SET flags = (SELECT CASE WHEN instr(key, printf('%016x', id))"
+    "  AND NOT EXISTS (SELECT 1 FROM old_moves_1) AND (SELECT custody NOT NULL FROM old_copies"
+    "   WHERE seq = copies.seq) THEN 0 ELSE flags(given) END"
+    "  & ~flags((SELECT group_concat(added, ' ') FROM steps WHERE copy = id AND NOT is_twin"
+    "   AND +status = 'done')) & ~((folded != '') << 18) | (was_read << 18)"
+    " FROM copies WHERE id = originals.copy) WHERE twin = '' AND copy IN (SELECT id FROM copies);"
+    "DELETE FROM originals WHERE folder = '' AND flags = 0;"
+    "DROP INDEX steps_by_copy";
 
 /* The numbers are those of enum taker and enum stage. */
 static const char bookkeeping[] =
@@ -168,7 +180,15 @@ static const char *key_of(struct arena *arena, const char *name)
                         arena_string(arena, rest));
 }
 
-/* These four are functions for the scripts above. */
+/* These five are functions for the scripts above. */
+static void sql_flags(sqlite3_context *call, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    struct arena arena = {0};
+    sqlite3_result_int64(call, (int64_t)labels_from_text(&arena, text_of(arguments[0])).flags);
+    arena_free(&arena);
+}
+
 static void sql_folder_of_dir(sqlite3_context *call, int count, sqlite3_value **arguments)
 {
     (void)count;
@@ -306,6 +326,7 @@ void migrate(struct ledger *ledger, int format)
                             NULL);
     sqlite3_create_function(db, "folder_of_host", 1, SQLITE_UTF8, config, sql_folder_of_host, NULL,
                             NULL);
+    sqlite3_create_function(db, "flags", 1, SQLITE_UTF8, NULL, sql_flags, NULL, NULL);
     sqlite3_create_function(db, "key_of", 1, SQLITE_UTF8, NULL, sql_key_of, NULL, NULL);
     sqlite3_create_function(db, "labels", 2, SQLITE_UTF8, NULL, sql_labels, NULL, NULL);
     /* In this mode the user's views do not follow a table that is renamed. */
@@ -325,10 +346,6 @@ void migrate(struct ledger *ledger, int format)
                                           placers, originals, bookkeeping};
     for (size_t i = 0; i < COUNT_OF(scripts); i++)
         sql_script(ledger, scripts[i]);
-    EXECUTE(ledger,
-            "UPDATE originals SET flags = :seen WHERE twin = '' AND"
-            " copy IN (SELECT id FROM copies WHERE was_read)",
-            INT(":seen", FLAG_SEEN));
     derive_from_texts(ledger);
 
     struct names tables = names_split(&ledger->arena, OLD_TABLES, ' ');

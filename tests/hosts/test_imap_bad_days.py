@@ -108,11 +108,15 @@ def flood(session):
     (p.endless_line, "a line of over"), (p.huge_literal(), "a message of over"),
     (p.say(b'* LIST () "/" {99999999999999999999}\r\n'), "a string of over"),
     (p.close_in_literal, "closed"), (p.say(b"+ more\r\n"), "request for more"),
-    (p.refuse(p.THROTTLED % 4500, "BAD"), "wait 5 seconds"),
-    (p.say(b"* BYE \x1b[2J\x9b\xe2\x80\xae\r\n"), "closed")])
+    (p.refuse(p.THROTTLED % 4500, "BAD"), "wait 5 seconds")])
 def test_a_broken_server(home, server, action, words):
     server.before(r"UID FETCH .*\[\]", action)
     fails(home, server, words, env=IMPATIENT if "answer" in words else None)
+
+
+def test_a_servers_last_words_stay_text(home, server):
+    server.before("LIST", p.say(b"* BYE \x1b[2J\x9b\xe2\x80\xae\r\n"))
+    fails(home, server, "closed")
 
 
 @pytest.mark.skipif(SANITIZED, reason="the sanitizers keep what is freed")

@@ -2,6 +2,7 @@ imap_sources = \
 	filter/store/imap/apply.c \
 	filter/store/imap/apply.h \
 	filter/store/imap/arrivals.c \
+	filter/store/imap/avoid.c \
 	filter/store/imap/bounds.h \
 	filter/store/imap/cache.c \
 	filter/store/imap/cache.h \

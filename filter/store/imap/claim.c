@@ -102,8 +102,15 @@ static enum claim_result outcome(struct imap *imap, enum answer answer, const st
         return CLAIM_TAKEN;
     bool is_unchanged = from->state == CLAIM_NONE ? imap->directory.claim.state == CLAIM_NONE
                                                   : is_listed(imap, from);
-    if (!is_unchanged || (answer == ANSWER_REFUSED && may_retry))
+    if (!is_unchanged)
         return CLAIM_MISSED;
+    if (answer == ANSWER_REFUSED && may_retry) {
+        client_fail(client, TROUBLE_UNREACHABLE, CLAIM_PREFIX,
+                    "the server would not change the folder that says which computer files mail "
+                    "(%s); try again later",
+                    reason);
+        return CLAIM_FAILED;
+    }
     imap_warn(imap, CLAIM_PREFIX,
               "the server keeps no folder to say which computer files mail (%s); run sweep and "
               "watch on one only",
@@ -123,6 +130,12 @@ static enum claim_result replace(struct imap *imap, const struct claim *from, st
     imap_status(client, old, &status);
     const char *name = status.has_mail ? quoted_name(imap, &arena, "GitBox-found-", to) : new;
     enum answer answer = client_ask(client, NULL, "RENAME %s %s", old, name);
+    /* The name may be too long, and the marks are its least needed part. */
+    if (answer == ANSWER_REFUSED && *to->swept && !status.has_mail && !client_may_retry(client)) {
+        *to->swept = '\0';
+        answer = client_ask(client, NULL, "RENAME %s %s", old,
+                            quoted_name(imap, &arena, CLAIM_PREFIX, to));
+    }
     if (answer == ANSWER_OK && status.has_mail) {
         client_ask(client, NULL, "SUBSCRIBE %s", name);
         answer = client_ask(client, NULL, "CREATE %s", new);
@@ -217,8 +230,12 @@ bool claim_confirm(struct imap *imap, const char *copying)
     copying = copying ? copying : claim.copying;
     bool is_current = imap->claim_time && health_clock() - imap->claim_time < RENEW_MS &&
                       strcmp(copying, claim.copying) == 0;
-    if (claim.state == CLAIM_OURS && (is_current || renew(imap, &claim, copying) == CLAIM_TAKEN))
-        return true;
+    enum claim_result result = claim.state != CLAIM_OURS ? CLAIM_MISSED
+                               : is_current              ? CLAIM_TAKEN
+                                                         : renew(imap, &claim, copying);
+    /* If only its new name is refused, it is still ours. */
+    if (result != CLAIM_MISSED)
+        return result != CLAIM_FAILED;
     return client_fail(
         &imap->client, TROUBLE_UNREACHABLE, CLAIM_PREFIX,
         "this computer is no longer the one that files mail, so the rest stays where it is");

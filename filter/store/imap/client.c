@@ -86,6 +86,12 @@ bool client_is_over_quota(const struct client *client)
            client_mentions(client, "quota exceeded");
 }
 
+bool client_says_no_folder(const struct client *client)
+{
+    return client_replied(client, "NONEXISTENT") || client_mentions(client, "doesn't exist") ||
+           client_mentions(client, "does not exist") || client_mentions(client, "mailbox name");
+}
+
 bool client_may_retry(const struct client *client)
 {
     return client_replied(client, "UNAVAILABLE") || client_replied(client, "INUSE") ||
@@ -149,6 +155,7 @@ static void note_untagged(struct client *client, const struct response *response
     } else if (response_is(response, "BYE")) {
         keep_reply(client, response->rest);
         heed_throttling(client);
+        client->has_said_bye = true;
         health_closed(&client->health, client->reply);
     }
 }

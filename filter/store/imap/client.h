@@ -42,10 +42,11 @@ struct client {
 
     uint32_t sent, answered; /* commands so far */
     bool is_out_of_order;    /* a reply has overtaken another, among those sent together */
-    bool search_fails;       /* SEARCH has missed mail that FETCH shows */
-    uint64_t received;       /* of the reply, and not asked for */
-    int64_t last_answer;     /* by health_clock() */
-    char reply[400];         /* the text of the last tagged response */
+    bool has_said_bye;
+    bool search_fails;   /* SEARCH has missed mail that FETCH shows */
+    uint64_t received;   /* of the reply, and not asked for */
+    int64_t last_answer; /* by health_clock() */
+    char reply[400];     /* the text of the last tagged response */
 
     struct names secrets; /* that the server might echo */
     struct arena round;   /* owns `refusals` */
@@ -92,6 +93,9 @@ bool client_replied(const struct client *client, const char *code);
 
 /* Whether its text has this phrase, in any case. */
 bool client_mentions(const struct client *client, const char *phrase);
+
+/* Whether it says that there is no such folder. */
+bool client_says_no_folder(const struct client *client);
 
 /* Whether it says that the same command may work later. */
 bool client_may_retry(const struct client *client);

@@ -61,9 +61,10 @@ void doubles_remove(struct imap *imap, const char *note)
         identify(imap, &arena, numbers[TARGET], numbers[FIRST_COPY], UINT32_MAX);
     struct imap_messages originals =
         identify(imap, &arena, numbers[SOURCE], numbers[FIRST_UID], numbers[LAST_UID]);
-    /* If the first is gone, the expunge has run, and whatever looks like a copy is only its twin.
-     */
-    if (originals.count && originals.items[0].uid != numbers[FIRST_UID])
+    /* If both ends are gone, the expunge has run, and whatever looks like a copy is only its twin.
+     * One alone the reader may have moved. */
+    if (originals.count && originals.items[0].uid != numbers[FIRST_UID] &&
+        originals.items[originals.count - 1].uid != numbers[LAST_UID])
         originals.count = 0;
     ARRAY_EACH (copy, &copies)
         if (copy->result == RESULT_DONE)

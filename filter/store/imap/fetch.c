@@ -191,6 +191,15 @@ static struct uids unanswered(struct arena *arena, const struct imap_messages *m
     return uids;
 }
 
+static struct uids unanswered_to_ask(const struct fetch *fetch, const struct imap_folder *folder)
+{
+    struct uids all = unanswered(fetch->arena, fetch->messages), wanted = {.items = all.items};
+    ARRAY_EACH (uid, &all)
+        if (!avoid_has(fetch->imap, folder, *uid))
+            wanted.items[wanted.count++] = *uid;
+    return wanted;
+}
+
 static const char *items_for(struct arena *arena, const struct receiver *receiver)
 {
     if (receiver->identity_only)
@@ -211,13 +220,17 @@ static void ask(struct fetch *fetch)
     const struct reader reader = {.name = "FETCH", .take = take_message, .context = fetch};
     const char *items = items_for(fetch->arena, fetch->receiver);
     unsigned fruitless = 0;
-    for (struct uids rest = unanswered(fetch->arena, fetch->messages); rest.count;) {
+    for (struct uids rest = unanswered_to_ask(fetch, fetch->imap->selection.folder); rest.count;) {
         const struct uids asked = rest;
         enum answer answer = client_ask(client, &reader, "%s",
                                         uids_command(client, fetch->arena, "FETCH", &rest, items));
         end_partials(fetch, answer != ANSWER_LOST);
-        if (answer == ANSWER_LOST)
+        if (answer == ANSWER_LOST) {
+            rest = unanswered_to_ask(fetch, fetch->imap->selection.folder);
+            if (rest.count)
+                avoid_blame(fetch->imap, fetch->imap->selection.folder, rest.items[0]);
             return;
+        }
         if (answer == ANSWER_OK)
             continue;
         (void)snprintf(fetch->refusal, sizeof fetch->refusal, "%s", client->reply);
@@ -262,9 +275,9 @@ static bool fetch_rest(struct fetch *fetch)
     struct uids missing = unanswered(fetch->arena, fetch->messages);
     if (missing.count && check_presence(fetch, &missing, RESULT_FAILED))
         ask(fetch);
-    missing = unanswered(fetch->arena, fetch->messages);
+    missing = unanswered_to_ask(fetch, fetch->imap->selection.folder);
     if (!missing.count)
-        return true;
+        return !unanswered(fetch->arena, fetch->messages).count;
     const char *name = fetch->imap->selection.folder->name;
     return client_fail(
         client, TROUBLE_PROTOCOL, name,
@@ -323,7 +336,7 @@ static uint32_t read_keys(struct batch *batch)
 void imap_fetch_together(struct imap *imap, struct batches *batches,
                          const struct receiver *receiver)
 {
-    if (!batches->count ||
+    if (!batches->count || imap->is_wary ||
         (batches->count == 1 && batches->items->folder == imap->selection.folder))
         return;
     struct arena arena = {0};
@@ -334,7 +347,7 @@ void imap_fetch_together(struct imap *imap, struct batches *batches,
         uint32_t validity = read_keys(batch);
         *fetch = fetch_new(imap, &arena, &batch->messages, receiver);
         fetch->validity = validity;
-        struct uids uids = unanswered(&arena, &batch->messages);
+        struct uids uids = unanswered_to_ask(fetch, batch->folder);
         if (uids.count && batch->folder->is_listed)
             *ARRAY_PUSH(&arena, &queries) = (struct query){
                 .folder = batch->folder,

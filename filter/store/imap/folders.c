@@ -231,7 +231,8 @@ bool directory_refresh_claim(struct directory *directory)
     directory->claim = (struct claim){0};
     if (client_ask(directory->client, &reader, "LIST \"\" \"*" CLAIM_PREFIX "*\"") != ANSWER_OK)
         return list_refused(directory->client);
-    return true;
+    /* Not every server takes a wildcard in front. */
+    return directory->claim.state != CLAIM_NONE || directory_refresh(directory);
 }
 
 bool directory_has_status(const struct directory *directory)
@@ -373,5 +374,8 @@ bool imap_provide(struct directory *directory, struct imap_folder *folder, bool 
     if (folder->is_listed &&
         ((folder->seen.next && !afresh) || update_seen(directory->client, folder)))
         return true;
-    return create(directory, folder);
+    /* Without a status all of its mail counts as new, which will do unless it must be `afresh`. */
+    return (folder->is_listed && !afresh && !client_says_no_folder(directory->client) &&
+            health_ok(&directory->client->health)) ||
+           create(directory, folder);
 }

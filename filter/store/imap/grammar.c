@@ -50,7 +50,8 @@ static const char *unquote(struct arena *arena, struct span value)
 /* Some servers fail to quote a folder's name that has spaces or tabs. */
 static const char *take_name(struct arena *arena, struct span *text)
 {
-    span_take(text, " ");
+    while (span_take(text, " "))
+        continue;
     if (span_starts(*text, "\""))
         return unquote(arena, take_value(text));
     const char *list = span_find(*text, " (");
@@ -97,7 +98,7 @@ static time_t time_of(const char *date)
 static void take_item(struct response *response, struct span *items, struct fetched *fetched)
 {
     struct span name = take_value(items);
-    bool is_mail = span_starts_nocase(name, "BODY[");
+    bool is_mail = span_starts_nocase(name, "BODY[") || span_starts_nocase(name, "BODY.PEEK[");
     while (is_mail && items->len && !span_count(name, ']'))
         name = take_value(items);
     if (span_is_nocase(name, "FLAGS")) {

@@ -120,6 +120,37 @@ bool imap_folders(struct store *store, struct arena *arena, struct listed_folder
                        "the server's list of folders is garbled; tell its administrator");
 }
 
+static bool list(struct store *store, struct arena *arena, const char *folder, const char **cursor,
+                 struct places *places)
+{
+    int tries = 0;
+    bool is_listed;
+    do
+        is_listed = imap_list(store, arena, folder, cursor, places);
+    while (avoid_reconnect(imap_of(store), &tries));
+    return is_listed;
+}
+
+static void read_messages(struct store *store, struct lookups *lookups)
+{
+    int tries = 0;
+    ARRAY_EACH (lookup, lookups)
+        lookup->result = RESULT_FAILED;
+    do
+        imap_read(store, lookups);
+    while (avoid_reconnect(imap_of(store), &tries));
+}
+
+static bool locate(struct store *store, struct arena *arena, struct lookups *lookups)
+{
+    int tries = 0;
+    bool is_answered;
+    do
+        is_answered = imap_locate(store, arena, lookups);
+    while (avoid_reconnect(imap_of(store), &tries));
+    return is_answered;
+}
+
 static const char *canonical(struct store *store, struct arena *arena, const char *name)
 {
     if (imap_connect(store))
@@ -183,10 +214,10 @@ struct store *imap_open(const struct imap_account *account)
 {
     static const struct store_ops ops = {.folders = imap_folders,
                                          .canonical = canonical,
-                                         .list = imap_list,
+                                         .list = list,
                                          .token = token,
-                                         .read = imap_read,
-                                         .locate = imap_locate,
+                                         .read = read_messages,
+                                         .locate = locate,
                                          .apply = imap_apply,
                                          .create = create,
                                          .put = imap_put,
@@ -209,6 +240,7 @@ struct store *imap_open(const struct imap_account *account)
     *imap = (struct imap){.store = {.ops = &ops, .name = name},
                           .account = *account,
                           .arena = arena,
+                          .avoided.arena = &imap->arena,
                           .warnings = {.arena = &imap->arena}};
     struct imap_account *own = &imap->account;
     const char **texts[] = {&own->host, &own->user, &own->password_command, &own->ca_file};

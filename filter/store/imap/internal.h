@@ -5,6 +5,7 @@
  *   client.h     client, login, uids             commands and replies
  *   internal.h   folders, select, fetch, cache   what commands act on
  *                list, read, locate, wait        the operations that change nothing
+ *                avoid                           what the server hangs up on
  *                put                             the digest's upload
  *                claim, doubles                  which computer files
  *   apply.h      apply, move, arrivals, label    changes to mail that is there */
@@ -94,6 +95,8 @@ struct imap {
     struct imap_account account;
     struct arena arena;    /* owns this, its strings and `warnings` */
     struct table warnings; /* those that have been given */
+    struct table avoided;  /* see avoid.c */
+    bool is_wary, has_blamed;
 
     /* These last for one connection. */
     bool is_dialled;
@@ -114,6 +117,14 @@ static inline struct imap *imap_of(struct store *store)
 /* Says something once for the life of the store. */
 void imap_warn(struct imap *imap, const char *subject, const char *format, ...) PRINTF_LIKE(3, 4);
 
+/* avoid.c. A `uid` of 0 stands for the folder. The first reports a "yes". The second is for what
+ * was being read when the connection was lost. After the third has said true, run the operation
+ * again;
+ * `*tries` starts at 0. */
+bool avoid_has(struct imap *imap, const struct imap_folder *folder, uint32_t uid);
+void avoid_blame(struct imap *imap, const struct imap_folder *folder, uint32_t uid);
+bool avoid_reconnect(struct imap *imap, int *tries);
+
 /* select.c. RESULT_GONE, which is not reported, means that there is no such folder. */
 enum result imap_select(struct imap *imap, struct imap_folder *folder, enum access access);
 
@@ -124,10 +135,10 @@ enum result imap_reopen(struct imap *imap, struct imap_folder *folder, enum acce
 struct query {
     struct imap_folder *folder;
     const char *command;
-    struct reader reader; /* runs with the folder selected */
-    bool is_answered;     /* in full */
-    uint32_t validity;    /* of the folder, if so */
-    bool has_mail;        /* likewise */
+    struct reader reader;      /* runs with the folder selected */
+    bool is_sent, is_answered; /* in full */
+    uint32_t validity;         /* of the folder, if so */
+    bool has_mail;             /* likewise */
 };
 
 struct queries {
@@ -150,7 +161,7 @@ uint32_t imap_key_uid(const char *key, uint32_t validity);
 bool imap_folders(struct store *store, struct arena *arena, struct listed_folders *folders);
 bool imap_list(struct store *store, struct arena *arena, const char *name, const char **cursor,
                struct places *places);
-void imap_read(struct store *store, struct lookups *lookups);
+void imap_read(struct store *store, struct lookups *lookups); /* those that have RESULT_FAILED */
 bool imap_locate(struct store *store, struct arena *arena, struct lookups *lookups);
 bool imap_put(struct store *store, struct arena *arena, struct new_message *message);
 bool imap_connect(struct store *store);

@@ -28,7 +28,10 @@ static bool has_nothing_new(struct imap *imap, struct imap_folder *folder, const
         directory_refresh_status(&imap->directory);
     if (!directory_has_status(&imap->directory) || !status->mark.validity || !status->mark.next)
         return false;
-    return status->is_empty || imap_key_uid(cursor, status->mark.validity) == status->mark.next;
+    /* It is taken for empty only if both of its numbers say so. */
+    if (status->mark.next == 1)
+        return status->is_empty;
+    return imap_key_uid(cursor, status->mark.validity) == status->mark.next;
 }
 
 /* Whether the server has told of new mail in the selected folder, so that opening it again would
@@ -49,16 +52,18 @@ static void add_places(struct arena *arena, const char *folder, uint32_t validit
             (struct place){.folder = folder, .key = imap_key(arena, validity, *uid)};
 }
 
-/* Lists the selected folder from the cursor on, and raises its mark past its mail. */
+/* Lists the selected folder from the cursor on, and raises its mark past its mail. It
+ * `is_counted` if its status has told of mail. */
 static bool list_since(struct imap *imap, struct arena *arena, const char *name, const char *cursor,
-                       struct places *places)
+                       bool is_counted, struct places *places)
 {
     struct view *view = &imap->client.view;
     struct watermark *mark = &imap->selection.mark;
     uint32_t first = imap_key_uid(cursor, mark->validity);
     if (!first || (mark->next && first > mark->next)) /* the server may have been restored */
         first = 1;
-    bool has_none = !view->exists || (first == mark->next && !view->has_grown);
+    bool has_none =
+        view->exists ? first > 1 && first == mark->next && !view->has_grown : !is_counted;
     view->has_grown = false;
     struct arena scratch = {0};
     struct uids uids = {0};
@@ -102,12 +107,12 @@ bool imap_list(struct store *store, struct arena *arena, const char *name, const
     if (!imap_connect(store))
         return false;
     struct imap_folder *folder = directory_folder(&imap->directory, name);
-    if (has_nothing_new(imap, folder, *cursor)) {
+    bool has_no_news = has_nothing_new(imap, folder, *cursor), is_counted = folder->status.has_mail;
+    if (has_no_news) {
         folder->listed = folder->status.mark;
         if (!folder->seen.next)
             folder->seen = folder->listed;
-    } else if (!**cursor && folder->status.has_mail &&
-               list_at_once(imap, arena, folder, name, places)) {
+    } else if (!**cursor && is_counted && list_at_once(imap, arena, folder, name, places)) {
         folder->listed = imap->selection.mark;
     } else {
         enum result opened = is_announced(imap, folder, *cursor)
@@ -118,7 +123,7 @@ bool imap_list(struct store *store, struct arena *arena, const char *name, const
             *cursor = "";
             return true;
         }
-        if (opened != RESULT_DONE || !list_since(imap, arena, name, *cursor, places))
+        if (opened != RESULT_DONE || !list_since(imap, arena, name, *cursor, is_counted, places))
             return false;
         folder->listed = folder->seen = imap->selection.mark;
     }

@@ -58,8 +58,6 @@ static void read_folder(struct reading *reading, struct batch *batch, struct rec
 void imap_read(struct store *store, struct lookups *lookups)
 {
     struct imap *imap = imap_of(store);
-    ARRAY_EACH (lookup, lookups)
-        lookup->result = RESULT_FAILED;
     if (!lookups->count || !imap_connect(store))
         return;
     claim_keep(imap);
@@ -69,9 +67,10 @@ void imap_read(struct store *store, struct lookups *lookups)
     struct batches batches = {0};
     reading.labelled = arena_alloc(&reading.arena, lookups->count * sizeof *reading.labelled);
     ARRAY_EACH (lookup, lookups)
-        batches_add(imap, &reading.arena, &batches,
-                    directory_folder(&imap->directory, lookup->place.folder),
-                    (struct imap_message){.owner = lookup, .key = lookup->place.key});
+        if (lookup->result == RESULT_FAILED)
+            batches_add(imap, &reading.arena, &batches,
+                        directory_folder(&imap->directory, lookup->place.folder),
+                        (struct imap_message){.owner = lookup, .key = lookup->place.key});
     imap_fetch_together(imap, &batches, &receiver);
     ARRAY_EACH (batch, &batches)
         if (batch->messages.count)

@@ -110,6 +110,9 @@ static bool take_literal_size(struct buf *line, int64_t *size)
     if (!span_take_number(&digits, size))
         *size = INT64_MAX;
     line->len = start - 1;
+    line->len -= line->len && line->data[line->len - 1] == '~'; /* it may hold any byte */
+    if (line->len && strchr("]>", line->data[line->len - 1]))
+        buf_add_byte(line, ' ');
     return true;
 }
 

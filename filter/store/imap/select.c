@@ -25,9 +25,7 @@ static void take_permanent_flags(void *context, struct response *response)
 static enum result refused(struct imap *imap, struct imap_folder *folder)
 {
     struct client *client = &imap->client;
-    bool is_no_folder =
-        client_replied(client, "NONEXISTENT") || client_mentions(client, "doesn't exist") ||
-        client_mentions(client, "does not exist") || client_mentions(client, "mailbox name");
+    bool is_no_folder = client_says_no_folder(client);
     char reason[sizeof client->reply];
     memcpy(reason, client->reply, sizeof reason);
     if ((folder->is_listed && !directory_refresh(&imap->directory)) || !health_ok(&client->health))
@@ -55,8 +53,10 @@ static bool await_opening(struct imap *imap, struct imap_folder *folder, enum ac
     arena_free(&selection->arena);
     *selection = (struct selection){.access = access, .keeps_all = true};
     client->view = (struct view){.exists = UINT32_MAX};
-    if (client_await(client, &reader) != ANSWER_OK)
+    if (client_await(client, &reader) != ANSWER_OK) {
+        avoid_blame(imap, folder, 0);
         return false;
+    }
     if (client->view.validity && !client->is_out_of_order) {
         selection->folder = folder;
         client->view.has_grown = false;
@@ -73,6 +73,8 @@ enum result imap_reopen(struct imap *imap, struct imap_folder *folder, enum acce
     struct selection *selection = &imap->selection;
     if (!folder->quoted)
         return RESULT_GONE;
+    if (avoid_has(imap, folder, 0))
+        return RESULT_FAILED;
     client_send(client, "%s %s", access == ACCESS_WRITE ? "SELECT" : "EXAMINE", folder->quoted);
     if (!await_opening(imap, folder, access))
         return refused(imap, folder);
@@ -129,16 +131,21 @@ static void await_query(struct imap *imap, struct query *query)
 void imap_query(struct imap *imap, struct queries *queries, size_t window)
 {
     struct client *client = &imap->client;
+    window = imap->is_wary ? 0 : window;
     for (size_t sent = 0, done = 0; done < queries->count && health_ok(&client->health);) {
         for (size_t size = 0; sent < queries->count && size <= (imap->reorders ? 0 : window);
              sent++) {
-            const struct query *query = &queries->items[sent];
+            struct query *query = &queries->items[sent];
+            query->is_sent = !avoid_has(imap, query->folder, 0);
+            if (!query->is_sent)
+                continue;
             client_send(client, "EXAMINE %s", query->folder->quoted);
             client_send(client, "%s", query->command);
             size += strlen(query->folder->quoted) + strlen(query->command);
         }
-        while (done < sent)
-            await_query(imap, &queries->items[done++]);
+        for (; done < sent; done++)
+            if (queries->items[done].is_sent)
+                await_query(imap, &queries->items[done]);
     }
 }
 

@@ -148,12 +148,15 @@ enum answer uids_search(struct client *client, struct arena *arena, const char *
     return answer == ANSWER_OK && hits.is_garbled ? ANSWER_REFUSED : answer;
 }
 
-/* Adds the UIDs of a set that are in use. */
+/* Adds the UIDs of a set that are in use; by FETCH if SEARCH is refused. */
 static bool add_used(struct client *client, struct arena *arena, const char *set, bool by_fetch,
                      struct uids *found)
 {
-    if (!by_fetch)
-        return uids_search(client, arena, arena_printf(arena, "UID %s", set), found) == ANSWER_OK;
+    enum answer answer =
+        by_fetch ? ANSWER_REFUSED
+                 : uids_search(client, arena, arena_printf(arena, "UID %s", set), found);
+    if (answer != ANSWER_REFUSED || (!by_fetch && client_may_retry(client)))
+        return answer == ANSWER_OK;
     struct hits hits = {.arena = arena, .uids = found};
     const struct reader reader = {.name = "FETCH", .take = take_fetched_uid, .context = &hits};
     return client_ask(client, &reader, "UID FETCH %s (UID)", set) == ANSWER_OK &&
@@ -166,11 +169,16 @@ bool uids_from(struct client *client, struct arena *arena, const char *folder, u
     const char *set = arena_printf(arena, "%" PRIu32 ":*", first);
     *found = (struct uids){0};
     if (!add_used(client, arena, set, client->search_fails, found))
-        return client_refused(client, "search", folder);
-    if (!found->count && client->view.exists) {
-        if (!add_used(client, arena, set, true, found))
+        return client_refused(client, "list the mail in", folder);
+    size_t searched = found->count;
+    bool is_counted = client->view.exists < INT32_MAX;
+    if (!client->search_fails &&
+        (!searched || (first == 1 && is_counted && searched < client->view.exists))) {
+        /* Some servers turn this down where there is no mail, or too much. */
+        bool is_answered = add_used(client, arena, set, true, found);
+        if (!is_answered && !searched && client->view.exists)
             return client_refused(client, "list the mail in", folder);
-        client->search_fails = found->count > 0;
+        client->search_fails = is_answered && found->count > 2 * searched;
     }
     if (!found->count && first == 1 && client->view.exists && client->view.exists < INT32_MAX)
         return client_fail(client, TROUBLE_PROTOCOL, folder,

@@ -23,7 +23,7 @@ struct trouble {
     bool lost;   /* nothing more works until the store disconnects */
 };
 
-enum { CLAIM_SWEPT_SIZE = 108 };
+enum { CLAIM_SWEPT_SIZE = 114 };
 
 /* Which computer files mail. It is kept on the server, and no clock enters into it. */
 struct claim {
@@ -40,9 +40,9 @@ struct claim {
 };
 
 enum claim_result {
-    CLAIM_FAILED, /* the connection is lost, and the claim may be ours or not */
+    CLAIM_FAILED, /* the connection is lost or the server busy; it may be ours or not */
     CLAIM_TAKEN,
-    CLAIM_MISSED,  /* it was no longer as it had been read, or the server was busy: read it again */
+    CLAIM_MISSED,  /* it was no longer as it had been read: read it again */
     CLAIM_REFUSED, /* the server allows no claim; a warning has said so */
 };
 

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 import pytest
 
 from support import imap_proxy as p
+from support.faults import STRIDE
 from support.imap_account import ok, quote
 from support.imap_driver import Driver
 from support.imap_kinds import KINDS, spelt
@@ -144,7 +145,7 @@ def test_wherever_one_is_cut_off_the_next_leaves_no_mail_doubled(proxy, releases
         for mail in mails:
             ok(imap.append("INBOX", None, '"01-Mar-2021 10:00:00 +0000"', mail))
     snapshot = proxy.snapshot()
-    for number in itertools.count(1):
+    for number in itertools.count(1, STRIDE):
         proxy.reset()
         proxy.restore(snapshot)
         with Driver(proxy, "desk") as desk, Driver(proxy.server, "laptop") as laptop:

@@ -13,7 +13,7 @@ from support.hosts import with_clock
 from support.imap_delay import Delay
 from support.imap_kinds import FLAGGED, SEEN, hosting, second, state, where
 from support.imap_servers import DovecotServer
-from support.mails import comment, opened, review
+from support.mails import comment, opened, ordinary, review
 from support.processes import wait_until
 from support.watching import Watch, hurried
 
@@ -171,6 +171,7 @@ def test_one_that_was_stalled_moves_nothing_once_another_has_taken_over(home, ki
         with Watch(second(home), env=hurried(200)) as later:
             later.says("Fold to", 5)
             first.process.send_signal(signal.SIGCONT)
+            server.append(ordinary())  # which begins its next round
             first.says("Only learning")
         assert "Run " not in first.out and where(server, *mails) == places
 

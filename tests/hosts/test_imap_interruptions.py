@@ -10,7 +10,7 @@ from contextlib import closing
 import pytest
 
 from support import imap_proxy as p
-from support.faults import NO_SYNCS
+from support.faults import NO_SYNCS, STRIDE
 from support.imap_account import contents, ok
 from support.imap_kinds import DELETED, FLAGGED, SEEN, check_conduct, hosting, state, where
 from support.mails import comment, ordinary
@@ -67,14 +67,14 @@ class Scene:
     def interruptions(self, command):
         """Yields after each that leaves a mailbox and a ledger unlike any before, with the mail."""
         seen, is_dirty, text = set(), True, ""
-        for number in itertools.count(1):
+        for number in itertools.count(1, STRIDE):
             for side, kill in itertools.product((self.server.before, self.server.after), (0, 1)):
                 # After a command that changes nothing, both ends are as they were before it.
                 if side == self.server.after and not re.match(CHANGES, text):
                     continue
                 self.restore(is_dirty)
                 if not self.interrupt(command, side, number, kill):
-                    assert number > 15 and len(seen) > 5
+                    assert number > 15 and len(seen) > 5 / STRIDE
                     return
                 text = self.server.commands[number - 1].text
                 is_dirty = bool(self.server.sent(CHANGES))

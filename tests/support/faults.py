@@ -10,6 +10,7 @@ from support.home import BUILD, SANITIZED
 
 LIBRARY = BUILD / ("faults-without-allocator.so" if SANITIZED else "faults.so")
 MAX_ALLOCATION_FAULTS = 150 if os.environ.get("GITBOX_THOROUGH") is None else 10**9
+STRIDE = int(os.environ.get("GITBOX_STRIDE", 1))  # from one place for a fault to the next
 
 
 def fault(kind, at=0, lasts=False):
@@ -41,7 +42,8 @@ def each_fault(home, saved, kind, *arguments, input=b"", lasts=False):
     restore(home, saved)
     count = len(trace(home, *arguments, kind=kind, input=input))
     assert count > 0
-    for at in range(1, count + 1, 1 + (count // MAX_ALLOCATION_FAULTS if kind == "nomem" else 0)):
+    stride = STRIDE * (1 + (count // MAX_ALLOCATION_FAULTS if kind == "nomem" else 0))
+    for at in range(1, count + 1, stride):
         restore(home, saved)
         print("fault at call", at)
         yield home.run(*arguments, input=input, env=fault(kind, at, lasts), status=None)

@@ -5,7 +5,9 @@
 
 bool latest_is_done(const struct latest *latest, const struct act *act)
 {
-    return act->serial < latest->done || act->date < latest->done_date;
+    const struct thread marks = {
+        .done = latest->done, .done_date = latest->done_date, .done_last = latest->done_last};
+    return thread_is_done_with(&marks, act->serial, act->date);
 }
 
 static void keep_later(const struct act **kept, const struct act *act)
@@ -180,7 +182,8 @@ static struct latest begin(const struct config *config, const struct thread *thr
     return (struct latest){.config = config,
                            .author = thread->author,
                            .done = thread->done,
-                           .done_date = thread->done_date};
+                           .done_date = thread->done_date,
+                           .done_last = thread->done_last};
 }
 
 static struct acts copy_acts(struct arena *arena, const struct acts *acts)
@@ -200,7 +203,8 @@ static struct latest of_known(struct arena *arena, const struct config *config,
     if (!timeline->acts.count)
         return begin(config, thread);
     if (!kept || kept->config != config || strcmp(kept->author, thread->author) != 0 ||
-        kept->done != thread->done || kept->done_date != thread->done_date) {
+        kept->done != thread->done || kept->done_date != thread->done_date ||
+        kept->done_last != thread->done_last) {
         kept = timeline->latest = arena_alloc(timeline->arena, sizeof *kept);
         *kept = begin(config, thread);
         kept->author = arena_copy(timeline->arena, thread->author);

@@ -132,13 +132,6 @@ enum mark marks_find(const struct marks *marks, const struct config *config,
     return !thread ? MARK_NONE : thread->has_mail_in_mute_folder ? MARK_MUTE : thread->mark;
 }
 
-time_t marks_find_done(const struct marks *marks, const struct config *config,
-                       const struct thread_key *key)
-{
-    const struct marked_thread *thread = marks_get(marks, config, key);
-    return thread ? thread->done_date : 0;
-}
-
 static bool names_thread(struct arena *arena, const struct thread_key *listed,
                          const struct thread_key *key)
 {

@@ -7,7 +7,7 @@
 
 #include "gitbox/base/timeout.h"
 
-enum { REDRAW_MS = 100 };
+enum { REDRAW_MS = 100, HOLD_MS = 1000 };
 
 static volatile sig_atomic_t interrupted;
 static bool drawn;
@@ -51,6 +51,11 @@ void progress_show(const char *label, uint64_t done, uint64_t total)
     else
         (void)fprintf(stderr, "\r%-10s %" PRIu64, label, done);
     drawn = true;
+}
+
+void progress_hold_back(void)
+{
+    next_draw = monotonic_milliseconds() + HOLD_MS;
 }
 
 void progress_erase(void)

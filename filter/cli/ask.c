@@ -72,6 +72,9 @@ int run_threads(struct invocation *call)
     int status = choice.where || choice.unless ? cli_use_mailbox(call) : EX_OK;
     if (status != EX_OK)
         return status;
+    cli_catch_up_if_own(call);
+    if (output_is_terminal() || choice.where)
+        cli_warn_of_no_mail(call);
     if (choice.only_mine && call->config->me.count == 0)
         complain("the configuration does not set `me`, so few threads can be yours");
     return list_threads(call, &choice);
@@ -96,6 +99,8 @@ int run_search(struct invocation *call)
                                   .repo = call->option[OPT_REPO]};
     if (!search.pattern)
         return cli_usage_error(call, "\"%s\" is not a pattern: %s", source, problem);
+    cli_catch_up_if_own(call);
+    cli_warn_of_no_mail(call);
     if (!session_read_ledger(call->session))
         return EX_TEMPFAIL;
     report_search(call->session, &search, call->option[OPT_JSON]);

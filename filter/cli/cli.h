@@ -140,6 +140,11 @@ int cli_list_folders(struct invocation *call, struct names *folders);
  * session without a store. */
 bool cli_reach_mailbox(struct invocation *call);
 
+/* For a report that may be about another ledger than the mailbox's: if it is not, learns from what
+ * is new there, as `status` does. */
+void cli_catch_up_if_own(struct invocation *call);
+void cli_warn_of_no_mail(struct invocation *call);
+
 /* ask.c. `done --list`. Returns a status. */
 int cli_list_done(struct invocation *call);
 

@@ -72,7 +72,7 @@ static const struct {
     [OPT_MINE] = {.name = "mine", .help = "only threads that involve you"},
     [OPT_IS] = {.name = "is",
                 .value = "STATE",
-                .help = "only threads that are open, merged or closed"},
+                .help = "merged, closed, or open: not known to have ended"},
     [OPT_WHERE] = {.name = "where",
                    .value = "COND",
                    .help = "only threads that meet a rule's conditions: 'ready = true'"},
@@ -162,10 +162,20 @@ static bool read_when(struct invocation *call)
     return true;
 }
 
-static void set_option(struct invocation *call, int id, const char *value)
+/* Of two files the last counts, so that an alias can be overruled. Dropping one of two filters
+ * would give a wrong answer. */
+static bool set_option(struct invocation *call, int id, const char *value)
 {
-    bool adds = id == OPT_INBOX && call->option[id];
-    call->option[id] = adds ? arena_printf(call->arena, "%s,%s", call->option[id], value) : value;
+    const char *earlier = call->option[id];
+    if (earlier && id == OPT_INBOX) {
+        value = arena_printf(call->arena, "%s,%s", earlier, value);
+    } else if (earlier && strcmp(earlier, value) != 0 && !(common_options & OPTION(id))) {
+        cli_usage_error(call, "--%s is given twice%s", options[id].name,
+                        id == OPT_WHERE ? "; put both in one, with a semicolon between" : "");
+        return false;
+    }
+    call->option[id] = value;
+    return true;
 }
 
 bool options_parse(struct invocation *call, int argc, char **argv)
@@ -188,7 +198,8 @@ bool options_parse(struct invocation *call, int argc, char **argv)
                             code == ':' ? argv[optind - 1] : options[id].name);
             return false;
         }
-        set_option(call, id, options[id].value ? optarg : "");
+        if (!set_option(call, id, options[id].value ? optarg : ""))
+            return false;
     }
     for (int i = optind; i < argc; i++)
         names_add(call->arena, &call->arguments, argv[i]);

@@ -59,6 +59,20 @@ static bool catch_up(struct invocation *call)
     return is_there;
 }
 
+void cli_catch_up_if_own(struct invocation *call)
+{
+    if (session_read_ledger(call->session) && session_is_own_mailbox(call->session) &&
+        (session_is_on_server(call->session) || file_exists(session_mailbox(call->session))))
+        catch_up(call);
+}
+
+void cli_warn_of_no_mail(struct invocation *call)
+{
+    if (session_read_ledger(call->session) && !session_has_threads(call->session))
+        complain(
+            "the ledger knows no mail yet; `sweep` reads your mailbox, and `import` an archive");
+}
+
 int run_status(struct invocation *call)
 {
     struct session *session = call->session;
@@ -68,9 +82,7 @@ int run_status(struct invocation *call)
     catch_up(call);
     if (!session_read_ledger(session))
         return EX_TEMPFAIL;
-    if (!session_has_threads(session))
-        complain(
-            "the ledger knows no mail yet; `sweep` reads your mailbox, and `import` an archive");
+    cli_warn_of_no_mail(call);
     struct board board = board_make(session, period, call->option[OPT_REPO]);
     if (!session_read_ledger(session))
         return EX_TEMPFAIL;
@@ -91,6 +103,7 @@ int run_show(struct invocation *call)
 {
     struct session *session = call->session;
     struct targets targets = {0};
+    cli_catch_up_if_own(call);
     int status = cli_read_targets(call, &targets);
     if (status != EX_OK)
         return status;
@@ -113,6 +126,10 @@ static int mark_done(struct invocation *call, const struct thread_key *key)
     if (result == DONE_UNKNOWN)
         return unknown_thread(call, key);
     const char *name = thread_name(call->arena, key);
+    if (result == DONE_BUSY) {
+        complain("another computer is moving mail, and %s might end up doubled; try again", name);
+        return EX_TEMPFAIL;
+    }
     if (result == DONE_ENDED)
         printf("%s no longer waits for you.\nTo take that back: gitbox-filter done --undo %s%s\n",
                name, cli_quoted(call->arena, name), cli_places(call));
@@ -143,15 +160,15 @@ int run_done(struct invocation *call)
 {
     if (call->option[OPT_LIST] || call->option[OPT_JSON])
         return cli_list_done(call);
-    struct targets targets = {0};
-    int status = cli_read_targets(call, &targets);
-    if (status != EX_OK)
-        return status;
     const struct config *config = call->config;
     if (config->done_folder || (config->refile && (config->needs & NEEDS_TIMELINE)))
         catch_up(call);
     else
         session_use_store(call->session, NULL);
+    struct targets targets = {0};
+    int status = cli_read_targets(call, &targets);
+    if (status != EX_OK)
+        return status;
     if (!file_exists(call->ledger_path)) {
         complain("there is no ledger yet, so no thread waits for you");
         return EX_NOINPUT;

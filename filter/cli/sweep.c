@@ -36,7 +36,7 @@ int cli_list_folders(struct invocation *call, struct names *folders)
     if (folders->count == 0) {
         complain("%s is not a Maildir with the layout \"%s\"; see --maildir and `layout`",
                  session_mailbox(session), layout_names[call->config->spelling.layout]);
-        complain("for mbox files there is `import`, and for a server `init --imap`");
+        complain("for mbox files there is `import`, and for a server the setting `imap`");
         return EX_NOINPUT;
     }
     return EX_OK;
@@ -53,6 +53,12 @@ static void check_trash(struct invocation *call, const struct names *folders)
             complain("`trash` names %s, which is no folder here; did you mean %s?", *trash,
                      name_nearest(folders, *trash));
     }
+}
+
+static bool puts_mail_away(const struct invocation *call, const char *folder)
+{
+    return role_discards(folder_role(&call->config->trash, folder)) ||
+           config_is_folded(call->arena, call->config, folder);
 }
 
 static int choose_folders(struct sweeping *sweeping)
@@ -76,6 +82,9 @@ static int choose_folders(struct sweeping *sweeping)
                      call->arguments.items[i], name_nearest(&folders, call->arguments.items[i]));
             return EX_NOINPUT;
         }
+        if (sweeping->options.restore && puts_mail_away(call, name))
+            return cli_usage_error(call, "mail in %s would be out of sight; name another folder",
+                                   name);
         if (sweeping->options.restore)
             sweeping->options.restore = name;
         else

@@ -11,4 +11,5 @@ libgitbox_a_SOURCES += \
 	filter/decide/restore.c \
 	filter/decide/settle.c \
 	filter/decide/step.c \
+	filter/decide/swept.c \
 	filter/decide/verdict.c

@@ -79,7 +79,9 @@ static bool is_unread_and_mentions_me(const struct plan *plan, const struct foun
     if (filing->folded ? filing->was_read || filing->folded == CAUSE_FOUND_FOLDED
                        : found->labels.flags & FLAG_SEEN)
         return false;
-    return rules_mentions_me(plan->policy->config, plan->notice);
+    /* A delivery would have marked it read by now. */
+    bool is_to_be_read = plan->outcome.seen && !(filing->given.flags & FLAG_SEEN);
+    return !is_to_be_read && rules_mentions_me(plan->policy->config, plan->notice);
 }
 
 void keep_check_rules(struct arena *arena, struct plan *plan, const struct found *found,

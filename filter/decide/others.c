@@ -1,103 +1,130 @@
 #include "gitbox/decide/others.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-#include "gitbox/base/digest.h"
+#include "gitbox/decide/swept.h"
 #include "plan.h"
 
-#define LATEST_MARK "=t"
-
-static time_t latest_in(const char *marks)
+/* A move gives mail a new key, but keeps its time of arrival. That is only exact to the second, so
+ * the last second's mail must have some other sign of having been handled. */
+static bool arrived_before(const struct policy *policy, const struct found *found, bool has_sign)
 {
-    struct span rest = span_of(marks);
-    int64_t latest = 0;
-    if (span_take(&rest, LATEST_MARK))
-        span_take_number(&rest, &latest);
-    return (time_t)latest;
-}
-
-const char *others_begin_marks(struct arena *arena, const char *before, time_t latest)
-{
-    time_t was = latest_in(before);
-    return arena_printf(arena, LATEST_MARK "%jd", (intmax_t)(latest > was ? latest : was));
-}
-
-/* "=", and four digits that stand for the folder, its series of keys and the reach. The cursor's
- * number follows that; `key` is left at its own. */
-static const char *start_of_mark(struct arena *arena, const char *folder, struct span *key,
-                                 enum reach reach)
-{
-    uint64_t digest = digest_add(digest_of(span_of(folder)), span_take_until(key, '.'));
-    return arena_printf(arena, "=%04x", (unsigned)((digest + reach) & 0xFFFF));
-}
-
-const char *others_mark(struct arena *arena, const char *folder, const char *cursor,
-                        enum reach reach)
-{
-    struct span number = span_of(cursor);
-    const char *start = start_of_mark(arena, folder, &number, reach);
-    return number.len ? arena_printf(arena, "%s%s", start, number.data) : "";
-}
-
-static bool is_below_mark(struct arena *arena, const struct policy *policy,
-                          const struct place *place, enum reach reach)
-{
-    struct span number = span_of(place->key);
-    const char *start = start_of_mark(arena, place->folder, &number, reach);
-    const char *mark = strstr(policy->others_marks, start);
-    return mark && strtoul(number.data, NULL, 10) < strtoul(mark + strlen(start), NULL, 10);
+    has_sign |= (found->labels.flags & FLAG_SEEN) || found->labels.keywords.count;
+    return found->arrival > 0 && found->arrival < swept_latest(policy->swept) + has_sign;
 }
 
 bool others_have_left(struct arena *arena, const struct plan *plan, const struct found *found,
                       enum reach reach)
 {
-    return plan->follows_others &&
-           (is_below_mark(arena, plan->policy, &found->place, REACH_FOLDERS) ||
-            (reach == REACH_LABELS && is_below_mark(arena, plan->policy, &found->place, reach)));
+    if (!plan->follows_others)
+        return false;
+    enum side_of_mark side = swept_side(arena, plan->policy->swept, &found->place, reach);
+    return side == BELOW_MARK || (side == PAST_MARK && arrived_before(plan->policy, found, false));
 }
 
-/* A move gives mail a new key, but keeps its time of arrival. That is only exact to the second, and
- * whoever uploads mail can set it, so it does not count for unread mail where new mail arrives. */
+/* No new mail arrives in our folders. */
 static bool was_swept(struct arena *arena, const struct plan *plan, const struct found *found)
 {
-    if (others_have_left(arena, plan, found, REACH_LABELS))
-        return true;
-    return found->arrival > 0 && found->arrival <= latest_in(plan->policy->others_marks) &&
-           ((found->labels.flags & FLAG_SEEN) ||
-            reach_can_file_into(arena, plan, found->place.folder));
+    if (policy_is_inbox(arena, plan->policy, found->place.folder))
+        return others_have_left(arena, plan, found, REACH_LABELS);
+    return arrived_before(plan->policy, found,
+                          plan_can_file_into(arena, plan, found->place.folder));
 }
 
 /* One that we have filed may have been new a moment ago. */
 static bool was_there_too(struct arena *arena, const struct plan *plan, const struct cover *cover)
 {
-    time_t latest = latest_in(plan->policy->others_marks);
     if (policy_is_inbox(arena, plan->policy, cover->found->place.folder))
-        return others_have_left(arena, plan, cover->found, REACH_LABELS);
-    return cover->copy->filing.placed_by == PLACED_BY_US ? cover->found->arrival < latest
-                                                         : cover->found->arrival <= latest;
+        return swept_side(arena, plan->policy->swept, &cover->found->place, REACH_LABELS) ==
+               BELOW_MARK;
+    return cover->found->arrival <
+           swept_latest(plan->policy->swept) + (cover->copy->filing.placed_by != PLACED_BY_US);
 }
 
-void others_respect_rescue(struct arena *arena, struct plan *plan, const struct found *found,
-                           const struct cover *cover)
+/* Who has had a say, if mail is shown that another computer would have folded for this cause. */
+enum say { SAY_NOBODY, SAY_MAYBE_READER, SAY_READER };
+
+static enum say say_in_fold(struct arena *arena, const struct plan *plan, const struct found *found,
+                            enum cause cause)
 {
     const struct policy *policy = plan->policy;
+    const struct marked_thread *marked =
+        marks_get(policy->marks, policy->config, &plan->notice->key);
+    bool is_read = found->labels.flags & FLAG_SEEN; /* as folding leaves it */
+    if (!cause_is_wish(cause) || (cause == CAUSE_OUTDATED && is_read))
+        return SAY_READER;
+    if (cause == CAUSE_MUTED && marked && marked->has_mail_in_mute_folder && policy->config->refile)
+        return swept_has_mutes(arena, policy->swept, policy->marks) ? SAY_READER : SAY_NOBODY;
+    /* The wish may be newer than that sweep, and only a first one has to change nothing. */
+    return is_read && !policy->has_swept_before ? SAY_MAYBE_READER : SAY_NOBODY;
+}
+
+/* With a `folder` for all mail, a sweep that refiles leaves none in an inbox. Old mail may also
+ * have been uploaded since, but then it has none of our keywords. */
+static enum say say_in_place(struct arena *arena, const struct plan *plan,
+                             const struct found *found)
+{
+    const struct wanted *wanted = &plan->wanted;
+    const struct policy *policy = plan->policy;
+    if (!policy->config->folder || !wanted->folder ||
+        strcmp(wanted->folder, found->place.folder) == 0 || plan->copy.filing.folded ||
+        !others_have_left(arena, plan, found, REACH_FOLDERS))
+        return SAY_NOBODY;
+    if (swept_side(arena, policy->swept, &found->place, REACH_FOLDERS) == BELOW_MARK ||
+        labels_common(arena, &wanted->labels, &found->labels).keywords.count)
+        return SAY_READER;
+    return wanted->refile ? SAY_NOBODY : SAY_MAYBE_READER;
+}
+
+void others_respect_reader(struct arena *arena, struct plan *plan, const struct found *found,
+                           const struct cover *cover)
+{
     if (!plan->follows_others || !plan->steps.count)
         return;
-    const struct step *fold = plan_step(plan);
-    bool is_read = found->labels.flags & FLAG_SEEN, is_wish = cause_is_wish(fold->after.folded);
-    /* A wish may be newer than that sweep, and only a first one has to change nothing. */
-    if (fold->action != ACTION_FOLD || change_is_empty(&fold->change) ||
-        (is_wish && (policy->has_swept_before || !is_read)))
-        return;
-    if (!was_swept(arena, plan, found) || (cover->found && !was_there_too(arena, plan, cover)))
+    const struct step *step = plan_step(plan);
+    enum say say = SAY_NOBODY;
+    if (step->action != ACTION_FOLD)
+        say = say_in_place(arena, plan, found);
+    else if (!change_is_empty(&step->change) && was_swept(arena, plan, found) &&
+             (!cover->found || was_there_too(arena, plan, cover)))
+        say = say_in_fold(arena, plan, found, step->after.folded);
+    if (!say)
         return;
     struct step stay = step_begin(ACTION_LABEL, &plan->copy, found);
-    stay.is_twin = fold->is_twin;
-    stay.after.is_undone = is_wish;
-    stay.after.placed_by = is_wish ? stay.after.placed_by : PLACED_BY_READER;
+    stay.is_twin = step->is_twin;
+    stay.after.given = labels_with(arena, &stay.after.given, &plan->wanted.noted);
+    stay.after.is_undone = say == SAY_MAYBE_READER;
+    stay.after.placed_by = say == SAY_READER ? PLACED_BY_READER : stay.after.placed_by;
     plan->steps.count = 0;
     *ARRAY_PUSH(arena, &plan->steps) = stay;
+}
+
+void others_presume_mute(struct arena *arena, struct plan *plan)
+{
+    struct filing *filing = &plan->copy.filing;
+    if (plan->follows_others && filing->folded == CAUSE_FOUND_FOLDED && !plan->wanted.standing &&
+        !plan->wanted.wish && swept_latest(plan->policy->swept) &&
+        !swept_has_mutes(arena, plan->policy->swept, plan->policy->marks))
+        filing->folded = CAUSE_MUTED;
+}
+
+void others_share_restoring(struct arena *arena, struct plan *plan, const enum match *answers,
+                            const struct found *found, struct original *original)
+{
+    const struct policy *policy = plan->policy;
+    struct filing *filing = &plan->copy.filing;
+    if (!policy->is_shared || filing->is_undone)
+        return;
+    if (*original->folder && !policy_is_inbox(arena, policy, original->folder) &&
+        plan_can_file_into(arena, plan, original->folder))
+        original->folder = "";
+    if (filing->placed_by == PLACED_BY_UNKNOWN &&
+        !policy_is_inbox(arena, policy, found->place.folder) &&
+        plan_can_file_into(arena, plan, found->place.folder))
+        filing->placed_by = PLACED_BY_US;
+    plan_rules(arena, plan, answers, &(struct cover){0});
+    filing->given =
+        labels_with(arena, &filing->given, &(struct labels){.keywords = plan->outcome.tags});
 }
 
 /* Only the end of a wish unfolds mail. Into an inbox the reader rescues it too, so there that end
@@ -110,13 +137,15 @@ static bool is_like_our_moves(struct arena *arena, const struct plan *plan, cons
         return false;
     if (folding_has_folder(&policy->folding, to))
         return true;
-    bool is_to_ours = reach_can_file_into(arena, plan, to);
+    bool is_to_ours = plan_can_file_into(arena, plan, to);
     if (was->folded == CAUSE_MUTED)
         return plan->mark != MARK_MUTE && (is_to_ours || policy_is_inbox(arena, policy, to));
+    if (was->folded == CAUSE_OUTDATED && policy->config->has_keep)
+        return false;
     if (was->folded)
         return is_to_ours && !copy_stays_folded(&plan->copy);
     return is_to_ours && (policy_is_inbox(arena, policy, was->place.folder) ||
-                          reach_can_file_into(arena, plan, was->place.folder));
+                          plan_can_file_into(arena, plan, was->place.folder));
 }
 
 struct filing others_filing_before(struct arena *arena, const struct plan *plan,

@@ -303,12 +303,13 @@ void plan_settle(struct arena *arena, struct plan *plan, const struct found *fou
     struct copy *copy = &plan->copy;
     if (copy->standing == CAUSE_OUTDATED || copy->filing.folded == CAUSE_OUTDATED)
         keep_check_rules(arena, plan, found, cover);
+    others_presume_mute(arena, plan);
     struct cover judged = as_judged(plan, cover);
     if (reach_limit(arena, plan, found))
         plan->steps = settle(arena, &plan->policy->folding, &plan->wanted, copy, found, &judged);
     if (plan->steps.count)
         plan->steps.items[plan->steps.count - 1].is_twin = !plan->is_recordable;
-    others_respect_rescue(arena, plan, found, cover);
+    others_respect_reader(arena, plan, found, cover);
 
     /* A header can name only one: mutt marks neither of two. It hides what is named. */
     ARRAY_EACH (displacement, &plan->judgement.displaced)

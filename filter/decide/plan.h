@@ -21,16 +21,17 @@ bool reach_limit(struct arena *arena, struct plan *plan, const struct found *fou
 
 bool reach_is_marking_folder(const struct policy *policy, const char *folder);
 
-/* For this very notice: as a pattern, "{repo}" would take in Archive too. */
-bool reach_can_file_into(struct arena *arena, const struct plan *plan, const char *folder);
-
 /* others.c. Whether another computer's sweep, of at least this reach, has left it in its inbox. */
 bool others_have_left(struct arena *arena, const struct plan *plan, const struct found *found,
                       enum reach reach);
 
-/* Mail that another computer would have folded, and yet is shown, has been rescued by the reader.
- * This takes the folding out of a settled plan. */
-void others_respect_rescue(struct arena *arena, struct plan *plan, const struct found *found,
+/* Mail that another computer would have filed or folded, and that is not, has been put back by the
+ * reader. This takes the move out of a settled plan. */
+void others_respect_reader(struct arena *arena, struct plan *plan, const struct found *found,
                            const struct cover *cover);
+
+/* Mail that it has folded for no cause that is known here may be of a thread that has been unmuted
+ * since. If so, this has it count as muted, so that it comes back. */
+void others_presume_mute(struct arena *arena, struct plan *plan);
 
 #endif

@@ -23,7 +23,8 @@ bool reach_has_work_for(enum reach reach, const struct config *config, const str
         return filing->folded == CAUSE_REPEAT;
     if (reach == REACH_COVER)
         return !filing->folded && (!copy->standing || keep_follows_cover(config, copy));
-    return !copy_is_settled(copy) && !filing->is_undone;
+    bool follows_thread = reach == REACH_FOLDERS && !config->folded;
+    return (follows_thread || !copy_is_settled(copy)) && !filing->is_undone;
 }
 
 bool reach_is_marking_folder(const struct policy *policy, const char *folder)
@@ -45,7 +46,7 @@ bool policy_is_inbox(struct arena *arena, const struct policy *policy, const cha
     return false;
 }
 
-bool reach_can_file_into(struct arena *arena, const struct plan *plan, const char *folder)
+bool plan_can_file_into(struct arena *arena, const struct plan *plan, const char *folder)
 {
     struct situation situation = plan_situation(plan, NULL);
     return template_names_folder(arena, &situation, plan->policy->config->folder, folder) ||
@@ -72,7 +73,7 @@ static enum folder_kind kind_of(struct arena *arena, const struct plan *plan,
     if (!*folder || folder_is_inbox(folder) || names_has(&policy->inboxes, folder) ||
         folding_has_folder(&policy->folding, folder))
         return FOLDER_INBOX;
-    if (is_ours || filing->by_rule || reach_can_file_into(arena, plan, folder))
+    if (is_ours || filing->by_rule || plan_can_file_into(arena, plan, folder))
         return FOLDER_OURS;
     return policy_is_inbox(arena, policy, folder) ? FOLDER_INBOX : FOLDER_READERS;
 }
@@ -90,7 +91,9 @@ static void limit_to_command(struct arena *arena, struct plan *plan, const struc
     bool forgets = policy->rebuilds && !found->untouched;
     /* Nothing remembers what a twin has been given, so it is given nothing. */
     if (plan->reach == REACH_COVER || !plan->is_recordable)
-        *wanted = (struct wanted){.standing = wanted->standing, .shares_name = wanted->shares_name};
+        *wanted = (struct wanted){.standing = wanted->standing,
+                                  .shares_name = wanted->shares_name,
+                                  .folder = policy->config->folded ? NULL : wanted->folder};
     wanted->noted = forgets ? wanted->labels : wanted->noted;
     wanted->may_be_unmarked = forgets && !policy->folding.folder;
     /* What another computer has left in an inbox, the reader may have put back there. But a full
@@ -101,6 +104,11 @@ static void limit_to_command(struct arena *arena, struct plan *plan, const struc
     /* Without the setting `refile`, mail that no rule files stays where it is. */
     if (wanted->refile && policy->config->refile && !wanted->folder && plan->copy.filing.by_rule)
         wanted->folder = wanted->fallback;
+    if (policy->config->refile && wanted->by_rules && !plan->outcome.in_doubt) {
+        struct labels before = {.keywords = names_split(arena, plan->recall.seen->tags, ' ')};
+        wanted->lapsed =
+            labels_without(arena, &before, &(struct labels){.keywords = plan->outcome.tags});
+    }
 }
 
 static void limit_to_readers_folder(struct plan *plan, const char *folder)
@@ -133,7 +141,10 @@ bool reach_limit(struct arena *arena, struct plan *plan, const struct found *fou
     bool was_found = placed_by == PLACED_BY_UNKNOWN || placed_by == PLACED_BY_NOBODY;
     if (others_have_left(arena, plan, found, REACH_LABELS) || (kind == FOLDER_OURS && was_found)) {
         wanted->noted = wanted->labels;
-        if (found->untouched || !plan->is_stored)
+        /* If it must leave one of our folders, the rules said something else of it then. */
+        bool has_news = kind == FOLDER_OURS && wanted->refile && wanted->folder &&
+                        !plan->policy->rebuilds && strcmp(wanted->folder, found->place.folder) != 0;
+        if (found->untouched || !plan->is_stored || has_news)
             wanted->noted.keywords = (struct names){0};
     }
     return kind != FOLDER_UNTOUCHED || !plan->is_stored;

@@ -137,6 +137,26 @@ static bool would_mark_another_read(const struct settling *s)
     return s->wanted->shares_name;
 }
 
+/* The setting may have changed since. Mail that was never shown has no origin, nor has what the
+ * host folded in place. */
+static bool lies_where_it_was_shown(const struct settling *s, const char *origin)
+{
+    const char *folder = s->found->place.folder;
+    if (folding_has_folder(s->folding, folder) || same(folder, DEFAULT_FOLDED))
+        return false;
+    return *origin ? same(origin, folder) : !s->folding->folder;
+}
+
+static bool refile(const struct settling *s, struct step *step)
+{
+    const struct wanted *wanted = s->wanted;
+    if (!wanted->refile || !wanted->folder || same(wanted->folder, step->change.to))
+        return false;
+    step->action = step->action == ACTION_FOLD ? ACTION_FOLD : ACTION_REFILE;
+    step->change.to = wanted->folder;
+    return true;
+}
+
 static void hide(const struct settling *s, enum cause cause, struct step *step)
 {
     const struct folding *folding = s->folding;
@@ -151,22 +171,15 @@ static void hide(const struct settling *s, enum cause cause, struct step *step)
         step->after.given = labels_without(s->arena, &step->after.given, &marks);
         step->change.to = folding->folder ? folding->folder : step->change.to;
     }
+    /* What is folded in place stays with its thread. */
+    if (!folding->folder && lies_where_it_was_shown(s, step->after.origin) && refile(s, step))
+        step->after.origin = step->change.to;
     if (would_mark_another_read(s))
         step->after.given.flags |= FLAG_SEEN;
     if (s->wanted->may_be_unmarked)
         step->after.given = labels_with(s->arena, &step->after.given, &marks);
     step->after.folded = cause;
     give(s->arena, step, &marks);
-}
-
-/* The setting may have changed since. Mail that was never shown has no origin, nor has what the
- * host folded in place. */
-static bool lies_where_it_was_shown(const struct settling *s, const char *origin)
-{
-    const char *folder = s->found->place.folder;
-    if (folding_has_folder(s->folding, folder) || same(folder, DEFAULT_FOLDED))
-        return false;
-    return *origin ? same(origin, folder) : !s->folding->folder;
 }
 
 static void unfold(const struct settling *s, struct step *step)
@@ -184,17 +197,23 @@ static void unfold(const struct settling *s, struct step *step)
     step->after.given = labels_without(s->arena, &step->before.given, &marks);
 }
 
+static void take_back(const struct settling *s, struct step *step)
+{
+    struct labels lapsed = labels_common(s->arena, &s->wanted->lapsed, &step->after.given);
+    struct labels there = labels_common(s->arena, &lapsed, &s->found->labels);
+    step->change.remove = labels_with(s->arena, &step->change.remove, &there);
+    step->after.given = labels_without(s->arena, &step->after.given, &there);
+}
+
 static void show(const struct settling *s, struct step *step)
 {
     const struct wanted *wanted = s->wanted;
-    if (wanted->refile && wanted->folder && !same(wanted->folder, step->change.to)) {
-        step->action = ACTION_REFILE;
-        step->change.to = wanted->folder;
-    }
+    refile(s, step);
     if (step->before.folded)
         unfold(s, step);
     else
         step->after.given = labels_with(s->arena, &step->after.given, &wanted->noted);
+    take_back(s, step);
     if (same(wanted->folder, step->change.to))
         step->after.by_rule = wanted->by_rule;
     give(s->arena, step, &wanted->labels);

@@ -71,6 +71,20 @@ static struct thread copy_of_row(struct arena *arena, const struct thread *threa
                            .done_until = thread->done_until};
 }
 
+/* Of mail that the ledger lacks, nobody knows when it came. */
+static void add_done_folder(struct ledger *ledger, const struct marked_thread *marked,
+                            struct thread *thread)
+{
+    if (!marked)
+        return;
+    thread->done_date = marked->done_date;
+    ARRAY_EACH (id, &marked->done_copies) {
+        int64_t serial = EXECUTE(ledger, "SELECT seq FROM copies WHERE id = :id", INT(":id", *id));
+        serial = serial ? serial : INT64_MAX;
+        thread->done_last = serial > thread->done_last ? serial : thread->done_last;
+    }
+}
+
 struct thread threads_read(struct ledger *ledger, struct arena *arena, const struct thread_key *key,
                            unsigned needs, struct thread_ids *ids)
 {
@@ -85,7 +99,8 @@ struct thread threads_read(struct ledger *ledger, struct arena *arena, const str
         *ARRAY_PUSH(arena, ids) = part->id;
     }
     thread = copy_of_row(arena, &thread);
-    thread.done_date = ledger->marks ? marks_find_done(ledger->marks, ledger->config, key) : 0;
+    if (ledger->marks)
+        add_done_folder(ledger, marks_get(ledger->marks, ledger->config, key), &thread);
     if (needs & NEEDS_FACTS)
         thread.known = facts_recall(ledger, arena, key, ids);
     if ((needs & NEEDS_FACTS) && (needs & NEEDS_HISTORY))

@@ -152,7 +152,6 @@ void thread_merge(struct arena *arena, struct thread *into, const struct thread 
     into->news = from->news;
     into->done = from->done > into->done ? from->done : into->done;
     into->done_until = from->done_until > into->done_until ? from->done_until : into->done_until;
-    into->done_date = from->done_date > into->done_date ? from->done_date : into->done_date;
     ARRAY_EACH (fact, &from->facts)
         *ARRAY_PUSH(arena, &into->facts) = *fact;
 }
@@ -207,4 +206,10 @@ bool thread_is_draft(const struct thread *thread)
             return true;
     }
     return false;
+}
+
+bool thread_is_done_with(const struct thread *thread, int64_t serial, time_t date)
+{
+    time_t doubtful = serial > thread->done_last ? DONE_LATE_SECONDS : 0;
+    return serial < thread->done || (thread->done_date && date < thread->done_date - doubtful);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "gitbox/ledger/facts.h"
+#include "gitbox/mail/scan.h"
 #include "gitbox/report/output.h"
 #include "gitbox/work/session.h"
 #include "transcript.h"
@@ -186,6 +187,11 @@ static const char *find_what_was_said(struct session *session, const struct card
     if (own.count && !own.items[own.count - 1].public_text.len)
         texts_recover(session, &own);
     struct transcript transcript = transcript_of(&arena, &own);
+    /* A report's first paragraph is its verdict, and a table may follow. */
+    if (card->reason == REASON_CHECKS && transcript.count && transcript.items->remarks.count) {
+        struct span *text = &transcript.items->remarks.items->text;
+        *text = scan_before(*text, "\n\n");
+    }
     const char *said = transcript.count && card->cause.kind != ACT_PAST_REQUEST
                            ? passage_gist(session->arena, transcript.items, card->cause.whom)
                            : "";

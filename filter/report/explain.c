@@ -20,7 +20,8 @@ static struct explanation explanation_of(struct arena *arena, const struct forec
         .text = notice_public_text(arena, plan->notice, plan->notice->text.len),
         .folder = plan_folder(arena, plan).name,
         .folded = step->after.folded,
-        .flags = labels_imap_names(arena, &(struct labels){.flags = step->change.add.flags}),
+        .flags = labels_imap_names(
+            arena, &(struct labels){.flags = step->change.add.flags | forecast->inherited}),
         .tags = plan_tags(arena, plan),
     };
     if (explanation.folded && plan->policy->config->folded)

@@ -239,7 +239,7 @@ static void choose_widths(const struct listing *listing, const struct line *head
     static const struct {
         enum cell cell;
         size_t most;
-    } wishes[] = {{NAME, 24},   {STATE, 6},   {DATE, 10}, {TITLE, 48},
+    } wishes[] = {{NAME, 44},   {STATE, 6},   {DATE, 10}, {TITLE, 48},
                   {AUTHOR, 16}, {PERSON, 16}, {MAILS, 5}, {REVIEWERS, 16}};
     size_t left = output_columns();
     for (size_t i = 0; i < COUNT_OF(wishes); i++) {

@@ -229,7 +229,7 @@ void transcript_keep_new(struct transcript *all, const struct config *config,
         bool is_post = event_is_writing(first->event) && !first->is_edit && !passage->is_removed &&
                        !passage->is_reopening;
         is_before_mine |= is_post && config_is_me(config, first->actor);
-        if (is_before_mine || first->serial < thread->done || first->date < thread->done_date)
+        if (is_before_mine || thread_is_done_with(thread, first->serial, first->date))
             passage->first = NULL;
     }
     close_gaps(all);

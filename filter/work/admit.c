@@ -6,6 +6,7 @@
 
 #include "apply.h"
 #include "gitbox/base/complain.h"
+#include "gitbox/ledger/journal.h"
 #include "gitbox/ledger/notes.h"
 
 /* Several failures in a row are the disk's fault, not the messages'. */
@@ -120,6 +121,7 @@ static void store_notice(struct driver *driver, struct arena *arena, struct mess
     if (job->policy.config->log && !job->session->store->is_dry_run)
         message->log_line = headers_log_line(driver->arena, plan, filing->place.folder);
     if (message->is_recorded) {
+        originals_note(job->session->ledger, plan_step(plan));
         struct found found = finding_as_recorded(job->policy.config, filing);
         found.labels = message->stored.labels;
         finder_note_copy(&driver->finder, message, &found);

@@ -31,7 +31,8 @@ static void take_as_copy(struct driver *driver, struct arena *arena, struct mess
         ledger_file(job->session->ledger, seen->id, filing);
 
     message->is_recorded = !seen;
-    message->is_folded = copy_is_settled(&plan.copy) && filing->folded;
+    message->is_folded =
+        copy_is_settled(&plan.copy) && filing->folded && job->policy.config->folded;
     finder_note_copy(&driver->finder, message, &message->found);
     if (plan_is_in_readers_folder(arena, &plan, &message->found))
         summary_count(job->summary, &job->summary->spared, message->found.place.folder, 1);

@@ -10,7 +10,7 @@
 #include "gitbox/base/digest.h"
 #include "gitbox/base/file.h"
 #include "gitbox/base/timeout.h"
-#include "gitbox/decide/others.h"
+#include "gitbox/decide/swept.h"
 
 enum { RENEW_SECONDS = 55, LAPSE_SECONDS = 4 * 60, RELEASE_SECONDS = 5 };
 
@@ -18,6 +18,8 @@ enum { RENEW_SECONDS = 55, LAPSE_SECONDS = 4 * 60, RELEASE_SECONDS = 5 };
  * to have filed until a sweep has seen all of that. */
 #define NOTE_LEFT "claim left"
 #define OURS "ours"
+
+#define NOTE_SHARED "claim shared"
 
 /* Another's beat, and when a sweep first saw it. */
 #define NOTE_SEEN "claim seen"
@@ -68,6 +70,7 @@ bool claim_read(struct session *session)
     own->others_have_filed = own->seen.state == CLAIM_HELD ||
                              (own->seen.state == CLAIM_OURS && !*left) ||
                              (own->seen.state == CLAIM_FREE && strcmp(left, beat_of(session)) != 0);
+    own->is_shared = own->others_have_filed || *note_of(session, NOTE_SHARED);
     return ok;
 }
 
@@ -113,6 +116,7 @@ static bool renew(struct session *session)
         store->ops->read_claim(store, &own->seen);
     if (result != CLAIM_TAKEN)
         store->claimant = NULL;
+    own->is_refused = result == CLAIM_FAILED;
     own->others_have_filed |= result == CLAIM_MISSED;
     return result == CLAIM_TAKEN || result == CLAIM_REFUSED;
 }
@@ -123,9 +127,11 @@ bool claim_take(struct session *session)
     if (!session_is_on_server(session))
         return true;
     own->only_learns = true;
+    own->is_refused = false;
     if (!claim_read(session))
         return false;
     set_note(session, NOTE_LEFT, own->others_have_filed ? "" : OURS);
+    set_note(session, NOTE_SHARED, own->is_shared ? "yes" : "");
     if (own->seen.state == CLAIM_HELD && !has_lapsed(session))
         return false;
     bool is_current = own->has_joined && own->seen.state == CLAIM_OURS && !*own->seen.copying &&
@@ -158,42 +164,67 @@ void claim_release(struct session *session)
     own->has_joined = false;
 }
 
+bool claim_is_copying(struct session *session)
+{
+    const struct claim *seen = &session->claimant.seen;
+    return claim_read(session) && seen->state == CLAIM_HELD && *seen->copying;
+}
+
 const char *claim_other_filer(const struct session *session)
 {
     const struct claimant *own = &session->claimant;
-    if (!own->only_learns || session_trouble(session).lost)
+    if (!own->only_learns || session_trouble(session).lost || own->is_refused)
         return NULL;
     return own->seen.state == CLAIM_HELD ? own->seen.holder : "another computer";
 }
 
-void claim_note_sweep(const struct listing *listing, enum reach reach)
+/* What has been put back in an inbox lies beyond the cursor of its last sweep. */
+static const char *cursor_of(struct job *job, const char *folder, bool has_undone)
 {
-    struct job *job = listing->job;
-    struct session *session = job->session;
-    struct store *store = session->store;
-    struct names inboxes = {0};
+    struct store *store = job->session->store;
+    const char *cursor =
+        notes_cursor(job->session->ledger, &job->arena, store->name, folder, STAGE_SWEPT);
+    if (has_undone)
+        store->ops->list(store, &job->arena, folder, &cursor, &(struct places){0});
+    return cursor;
+}
+
+static void set_marks(struct job *job, enum reach reach, time_t latest)
+{
+    struct store *store = job->session->store;
+    struct names inboxes = {0}, all = sweep_folders(job->session, &job->arena);
     struct buf marks = {.arena = &job->arena};
-    if (!store->claimant)
-        return;
-    buf_add_string(&marks, others_begin_marks(
-                               &job->arena, *store->swept ? store->swept : job->policy.others_marks,
-                               listing->is_of_all_folders ? listing->latest : 0));
+    buf_add_string(&marks, swept_begin(&job->arena, job->policy.marks,
+                                       *store->swept ? store->swept : job->policy.swept, latest));
     names_add(&job->arena, &inboxes, "INBOX"); /* first, as there may not be room for all */
-    ARRAY_EACH (folder, &job->policy.folders)
+    ARRAY_EACH (folder, &all)
         if (policy_is_inbox(&job->arena, &job->policy, *folder))
             names_add_once(&job->arena, &inboxes, *folder);
     ARRAY_EACH (folder, &inboxes) {
-        const char *cursor =
-            notes_cursor(session->ledger, &job->arena, store->name, *folder, STAGE_SWEPT);
-        const char *mark = others_mark(&job->arena, *folder, cursor, reach);
+        bool has_undone = reach == REACH_RESTORE;
+        const char *mark = swept_mark(&job->arena, *folder, cursor_of(job, *folder, has_undone),
+                                      has_undone ? REACH_FOLDERS : reach);
         if (marks.len + strlen(mark) < sizeof store->swept)
             buf_add_string(&marks, mark);
     }
     (void)snprintf(store->swept, sizeof store->swept, "%s", buf_string(&marks));
-    if (listing->is_of_all_folders)
+}
+
+void claim_note_sweep(struct job *job, enum reach reach, const struct listing *listing)
+{
+    struct session *session = job->session;
+    struct store *store = session->store;
+    bool has_seen_all = listing && listing->is_of_all_folders;
+    if (!store->claimant)
+        return;
+    set_marks(job, reach, has_seen_all ? listing->latest : 0);
+    bool is_urgent =
+        !listing || job->summary->labelled ||
+        (*job->policy.swept && !swept_has_mutes(&job->arena, job->policy.swept, job->policy.marks));
+    if (has_seen_all)
         set_note(session, NOTE_LEFT, OURS);
     /* Otherwise the next renewal is soon enough: no other computer would repeat anything. */
-    if (job->summary->labelled && store->ops->read_claim(store, &session->claimant.seen) &&
+    if (is_urgent && store->ops->read_claim(store, &session->claimant.seen) &&
         session->claimant.seen.state == CLAIM_OURS)
         renew(session);
 }

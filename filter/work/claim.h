@@ -12,7 +12,11 @@ bool claim_read(struct session *session);
  * caller holds sweep_lock(), and calls claim_release() in the end. */
 bool claim_take(struct session *session);
 
-/* After a sweep, tells the other computers how far it has come in each inbox. */
-void claim_note_sweep(const struct listing *listing, enum reach reach);
+/* Whether another computer has mail in two folders just now, for want of MOVE. */
+bool claim_is_copying(struct session *session);
+
+/* After a sweep, tells the other computers how far it has come in each inbox. After an undo or
+ * a restore, `reach` is REACH_RESTORE and there is no `listing`. */
+void claim_note_sweep(struct job *job, enum reach reach, const struct listing *listing);
 
 #endif

@@ -4,7 +4,9 @@
 
 #include <string.h>
 
+#include "claim.h"
 #include "finder.h"
+#include "gitbox/base/complain.h"
 #include "gitbox/rules/turn.h"
 
 static bool is_waiting(struct session *session, const struct thread_key *key)
@@ -27,50 +29,80 @@ static const char *folder_to_return_to(const struct policy *policy, const struct
     return "INBOX";
 }
 
-/* It is the reader's move, made for them. */
+/* It is the reader's move, made for them. Mail that comes back to one of our folders is ours again.
+ */
 static void plan_move(struct job *job, struct steps *steps, const struct copy *copy,
-                      const struct found *found, bool is_done)
+                      const struct message *message, bool is_done)
 {
-    struct step step = step_begin(ACTION_REFILE, copy, found);
+    struct step step = step_begin(ACTION_REFILE, copy, &message->found);
     step.change.to =
         is_done ? job->policy.done_folder : folder_to_return_to(&job->policy, &copy->filing);
     step.after.place.folder = step.change.to;
     step.after.placed_by = is_done ? PLACED_BY_READER : PLACED_BY_UNKNOWN;
-    step.after.origin = is_done ? found->place.folder : "";
+    step.after.origin = is_done ? message->found.place.folder : "";
     session_lock(job->session);
+    if (!is_done && message->notice) {
+        struct recall recall = ledger_recall(job->session->ledger, &job->arena, message->notice, 0);
+        struct plan plan = plan_judge(&job->arena, &job->policy, message->notice, &recall, 0);
+        if (plan_can_file_into(&job->arena, &plan, step.change.to))
+            step.after.placed_by = PLACED_BY_US;
+    }
     apply_plan(job, &job->arena, steps, &step);
     session_unlock(job->session);
 }
 
-/* Moves the thread's latest mail that is in sight to the folder, or all of its mail out of there.
- */
+/* The message that can mark a copy: one in sight, or else one that the reader has binned. */
+static const struct message *message_of(struct finder *finder, const struct copy *copy)
+{
+    const struct policy *policy = &finder->job->policy;
+    const struct message *best =
+        finder_best(finder, copy, finder_ask_for_copy(finder, copy, SCOPE_MAILBOX));
+    if (!best || (policy->mute_folder && is_in(best, policy->mute_folder)))
+        return NULL;
+    bool is_binned = best->found.role == ROLE_TRASH && !(best->found.labels.flags & FLAG_TRASHED) &&
+                     !copy->standing;
+    return is_binned || is_in_sight(&policy->folding, copy, &best->found) ? best : NULL;
+}
+
+/* The latest by date, and the last to have come, which are nearly always one. */
+static void plan_done(struct finder *finder, const struct copies *copies, struct steps *steps)
+{
+    const struct copy *latest = NULL, *last = NULL;
+    ARRAY_EACH (copy, copies)
+        if (message_of(finder, copy)) {
+            latest = !latest || copy->date >= latest->date ? copy : latest;
+            last = copy;
+        }
+    ARRAY_EACH (copy, copies) {
+        bool is_needed =
+            copy == latest || (copy == last && copy->date > latest->date - DONE_LATE_SECONDS);
+        if (is_needed && !is_in(message_of(finder, copy), finder->job->policy.done_folder))
+            plan_move(finder->job, steps, copy, message_of(finder, copy), true);
+    }
+}
+
+static void plan_undone(struct finder *finder, const struct copies *copies, struct steps *steps)
+{
+    ARRAY_EACH (copy, copies)
+        ARRAY_EACH (message, &finder_ask_for_copy(finder, copy, SCOPE_MAILBOX)->found)
+            if (is_in(message, finder->job->policy.done_folder))
+                plan_move(finder->job, steps, copy, message, false);
+}
+
 static void move_mail(struct job *job, const struct thread_key *key, bool is_done)
 {
     struct finder finder = {.job = job, .arena = &job->arena};
     struct copies copies = ledger_copies(job->session->ledger, &job->arena, key);
     struct steps steps = {0};
-    const struct copy *latest = NULL;
-    const struct message *of_latest = NULL;
     ARRAY_EACH (copy, &copies)
         if (!copy->filing.folded || !is_done)
-            finder_ask_for_copy(&finder, copy, SCOPE_MAILBOX);
+            finder_ask_for_copy(&finder, copy, SCOPE_MAILBOX)->wants_notice = !is_done;
     finder_search(&finder);
     finder.asks_no_more = true;
-    ARRAY_EACH (copy, &copies) {
-        const struct copy_lookup *asked = finder_ask_for_copy(&finder, copy, SCOPE_MAILBOX);
-        ARRAY_EACH (message, &asked->found) {
-            if (!is_done && is_in(message, job->policy.done_folder))
-                plan_move(job, &steps, copy, &message->found, false);
-            if (is_in_sight(&job->policy.folding, copy, &message->found) &&
-                !is_in(message, job->policy.mute_folder ? job->policy.mute_folder : "") &&
-                (!latest || copy->date >= latest->date)) {
-                latest = copy;
-                of_latest = message;
-            }
-        }
-    }
-    if (is_done && latest && !is_in(of_latest, job->policy.done_folder))
-        plan_move(job, &steps, latest, &of_latest->found, true);
+    if (is_done)
+        plan_done(&finder, &copies, &steps);
+    else
+        plan_undone(&finder, &copies, &steps);
     apply_steps(job, &job->arena, &steps);
 }
 
@@ -95,12 +127,18 @@ enum done_result done_mark(struct session *session, const struct thread_key *key
         return DONE_UNKNOWN;
     bool waited = is_waiting(session, key);
     bool by_folder = config->done_folder && session->store;
+    if (by_folder && claim_is_copying(session))
+        return DONE_BUSY;
     if (by_folder)
         mark_by_folder(session, key, is_done);
+    bool is_left = is_done && (!by_folder || is_waiting(session, key));
+    if (is_left && waited && config->done_folder && config->imap)
+        complain("no mail of %s could be moved to %s, so only this computer knows",
+                 thread_name(session->arena, key), config->done_folder);
     session_lock(session);
     if (!is_done)
         ledger_set_done(ledger, key, 0, 0);
-    else if (!by_folder || is_waiting(session, key))
+    else if (is_left)
         ledger_set_done(ledger, key, ledger_next_serial(ledger), thread.last_date);
     bool waits = is_waiting(session, key);
     if (waits != waited && config->refile && (config->needs & NEEDS_TIMELINE))

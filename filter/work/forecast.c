@@ -6,6 +6,7 @@ static bool try_retiring(struct driver *driver, struct arena *arena,
                          const struct displacement *displaced, struct cover cover, bool *folds)
 {
     const struct job *job = driver->job;
+    struct forecast *forecast = driver->context;
     struct copy copy = *displaced->copy;
     copy.standing = displaced->cause;
     copy.cover = cover.copy->id;
@@ -25,6 +26,8 @@ static bool try_retiring(struct driver *driver, struct arena *arena,
     if (!planner_rules(driver, arena, &message, &plan, &cover) ||
         !planner_settle(driver, arena, &message, &plan, &cover))
         return false;
+    if (plan.steps.count > 1 && plan.steps.items->id == forecast->plan.copy.id)
+        forecast->inherited |= plan.steps.items->change.add.flags;
     *folds = plan.steps.count && plan_step(&plan)->action == ACTION_FOLD;
     return true;
 }

@@ -101,6 +101,7 @@ static bool catch_up(struct session *session, bool may_write)
 
 bool sweep_catch_up(struct session *session)
 {
+    progress_hold_back();
     bool ok = catch_up(session, true);
     if (ok)
         sweep_note_look(session);

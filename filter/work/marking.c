@@ -11,11 +11,12 @@
 #include "gitbox/ledger/notes.h"
 
 /* Each delivery looks into those folders, and must not read all of them. So the ledger has a note
- * of each: a line with its cursor, and then one for each message, with its token, its date, and the
- * name of its thread. The date is 0 if it is marked as deleted, and the name "" if it is no notice.
+ * of each: a line with its cursor, and then one for each message, with its token, its date, the
+ * name of its thread and its notice's id. The date is 0 if it is marked as deleted, and the name ""
+ * if it is no notice.
  */
 struct marking_mail {
-    uint64_t token;
+    uint64_t token, id;
     int64_t date;
     const char *thread; /* NULL until it is known */
 };
@@ -25,7 +26,8 @@ static struct marking_mail read_line(struct arena *arena, struct span line)
     struct marking_mail mail = {.token = strtoull(span_take_until(&line, ' ').data, NULL, 16)};
     struct span date = span_take_until(&line, ' ');
     span_take_number(&date, &mail.date);
-    mail.thread = arena_string(arena, line);
+    mail.thread = arena_string(arena, span_take_until(&line, ' '));
+    mail.id = line.len ? strtoull(line.data, NULL, 16) : 0;
     return mail;
 }
 
@@ -43,6 +45,7 @@ static void take_mail(const struct lookups *lookups, const struct lookup *lookup
                                     : notice->key;
         mail->thread = notice ? thread_name(arena, &key) : "";
         mail->date = notice ? notice->date : 1;
+        mail->id = notice ? notice->id : 0;
     }
     mail->date = found->labels.flags & FLAG_TRASHED ? 0 : mail->date;
     arena_free(&scratch);
@@ -78,8 +81,9 @@ static const char *read_mails(struct store *store, struct arena *arena, const st
             if (lookup->result == RESULT_FAILED)
                 return NULL;
             if (lookup->result == RESULT_DONE)
-                buf_add_string(&lines, arena_printf(arena, "%" PRIx64 " %" PRId64 " %s\n",
-                                                    mail->token, mail->date, mail->thread));
+                buf_add_string(&lines,
+                               arena_printf(arena, "%" PRIx64 " %" PRId64 " %s %" PRIx64 "\n",
+                                            mail->token, mail->date, mail->thread, mail->id));
         }
     }
     return buf_string(&lines);
@@ -135,6 +139,8 @@ static void add_folder(struct session *session, const char *setting, const char 
             continue;
         struct marked_thread *thread = add_thread(session, &link.key);
         thread->has_mail_in_mute_folder |= mutes;
+        if (!mutes)
+            *ARRAY_PUSH(session->arena, &thread->done_copies) = mail.id;
         if (!mutes && mail.date >= thread->done_date)
             thread->done_date = (time_t)mail.date + 1;
     }

@@ -7,6 +7,7 @@
 
 #include "apply.h"
 #include "gitbox/base/progress.h"
+#include "gitbox/decide/others.h"
 #include "gitbox/ledger/journal.h"
 
 enum round { ROUND_UNCOVERED, ROUND_OUTDATED, ROUND_COVERED, ROUND_COUNT };
@@ -106,17 +107,20 @@ static bool follow_rules(struct batch *batch, struct arena *arena, struct messag
 }
 
 static void restore(struct batch *batch, struct arena *arena, const struct message *message,
-                    struct copy copy)
+                    const struct recall *recall)
 {
     const struct job *job = batch->driver.job;
     const struct folding *folding = &job->policy.folding;
     struct due *due = message->owner;
-    struct original original = originals_find(job->session->ledger, arena, copy.id, due->twin);
+    struct plan plan =
+        plan_resume(arena, &job->policy, message->notice, recall, NULL, REACH_RESTORE);
+    struct original original = originals_find(job->session->ledger, arena, due->copy, due->twin);
     if (due->twin)
-        copy.filing = restore_twins_filing(folding, &message->found, &original,
-                                           message->headers.name_its_folder);
+        plan.copy.filing = restore_twins_filing(folding, &message->found, &original,
+                                                message->headers.name_its_folder);
+    others_share_restoring(arena, &plan, message->answers, &message->found, &original);
     struct step step =
-        restore_step(arena, folding, &copy, &message->found, &original, job->restore_to);
+        restore_step(arena, folding, &plan.copy, &message->found, &original, job->restore_to);
     step.is_twin = due->twin;
     due->result = DUE_SETTLED;
     if (!change_is_empty(&step.change))
@@ -138,7 +142,7 @@ static bool take(struct driver *driver, struct arena *arena, struct message *mes
     if (due->reach != REACH_RESTORE)
         return follow_rules(batch, arena, message, &recall);
     if (!driver->only_asks)
-        restore(batch, arena, message, *recall.seen);
+        restore(batch, arena, message, &recall);
     return true;
 }
 

@@ -75,6 +75,12 @@ bool session_read_ledger(struct session *session)
     return session->ledger ? ledger_ok(session->ledger) : session_open_ledger(session, LEDGER_READ);
 }
 
+bool session_is_own_mailbox(struct session *session)
+{
+    return strcmp(notes_get(session->ledger, session->arena, NOTE_MAILBOX),
+                  session_mailbox(session)) == 0;
+}
+
 bool session_has_threads(struct session *session)
 {
     return query_has_threads(session->ledger);
@@ -207,7 +213,8 @@ struct policy session_policy(struct session *session, const char *fallback)
                             .fallback = fallback,
                             .now = time(NULL),
                             .others_have_filed = session->claimant.others_have_filed,
-                            .others_marks = arena_copy(arena, session->claimant.seen.swept),
+                            .is_shared = session->claimant.is_shared,
+                            .swept = arena_copy(arena, session->claimant.seen.swept),
                             .mute_folder = session_folder(arena, session, config->mute_folder),
                             .done_folder = session_folder(arena, session, config->done_folder),
                             .folding.folder = session_folder(arena, session, config->folded)};

@@ -90,7 +90,7 @@ static bool tidy(struct job *job, const struct sweep_options *options)
     create_marking_folders(job);
     if (!listing_finish(&listing))
         return false;
-    claim_note_sweep(&listing, reach);
+    claim_note_sweep(job, reach, &listing);
     return true;
 }
 
@@ -113,9 +113,14 @@ bool sweep_run(struct session *session, const struct sweep_options *options,
     job.context = options->context;
     bool ok = false;
     if (!files)
-        ok = learning_run(&job);
+        ok = learning_run(&job) && !session->claimant.is_refused;
     else if (apply_recover(&job, true))
         ok = options->undo ? undo_run(&job, options->undo) : tidy(&job, options);
+    if (files && !options->is_dry_run && (options->undo || options->restore) && summary->changes &&
+        session_is_on_server(session)) {
+        marking_read(session);
+        claim_note_sweep(&job, REACH_RESTORE, NULL);
+    }
     job_end(&job);
     if (options->is_dry_run) {
         session_use_store(session, real);

@@ -32,7 +32,8 @@ struct policy {
     struct names folders;                  /* all that there are, if they have been listed */
     bool refiles;                          /* the command acts on `changes_thread` */
     bool others_have_filed;                /* since the mailbox was last swept from this computer */
-    const char *others_marks;              /* of their claim: see decide/others.h */
+    bool is_shared;                        /* others have filed at any time */
+    const char *swept;                     /* by them, as their claim has it */
     bool has_swept_before;                 /* this computer has */
     bool redoes;                           /* what has been undone, as a full sweep does */
     bool rebuilds; /* the ledger has been emptied, so it cannot say which labels have been given */
@@ -112,6 +113,10 @@ void plan_keep(struct arena *arena, struct plan *plan, const struct copies *conv
 /* `found` is as for settle(). An arrival has a folder there if it comes from another Maildir. */
 void plan_settle(struct arena *arena, struct plan *plan, const struct found *found,
                  const struct cover *cover);
+
+/* Whether the configuration can file this very notice there. As a pattern, "{repo}" would take in
+ * Archive too. */
+bool plan_can_file_into(struct arena *arena, const struct plan *plan, const char *folder);
 
 /* Whether a message lies in a folder of the reader's own, which is neither an inbox nor ours. */
 bool plan_is_in_readers_folder(struct arena *arena, const struct plan *plan,

@@ -33,6 +33,7 @@ bool session_open_ledger(struct session *session, enum ledger_mode mode);
 
 /* Opens it for reading, unless it is open. False if it has failed, now or since. */
 bool session_read_ledger(struct session *session);
+bool session_is_own_mailbox(struct session *session); /* the ledger was last used with it */
 bool session_has_threads(struct session *session);
 bool session_prune(struct session *session, time_t before, int64_t *dropped);
 
@@ -156,6 +157,7 @@ const char *undo_mailbox_of(struct session *session, int64_t run);
 
 enum done_result {
     DONE_UNKNOWN, /* the ledger does not have the thread, or has failed */
+    DONE_BUSY,    /* another computer is in the middle of a move */
     DONE_ENDED,
     DONE_IDLE, /* the thread does not wait for the user, nor did it */
     DONE_RENEWED,

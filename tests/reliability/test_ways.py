@@ -39,7 +39,8 @@ def deliver(home, mails):
         told = home.json("explain", input=mail)["outcome"]
         home.run("deliver", input=mail, env=NO_SYNCS)
         assert home.find(mail).dir == "." + told["folder"].replace("/", ".")
-        assert added_headers(home.find(mail).data).get("Flags", "").split() == told["flags"]
+        assert home.find(mail).flags == "".join(sorted(LETTERS[flag] for flag in told["flags"]))
+        assert set(home.find(mail).headers.get("Flags", "").split()) <= set(told["flags"])
         retired = {stored.headers["Copy"] for stored in home.stored() if stored.dir == FOLDED
                    and before.get(stored.headers["Copy"], FOLDED) != FOLDED}
         assert retired == {copy["copy"] for copy in told["retires"]}

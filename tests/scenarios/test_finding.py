@@ -234,3 +234,34 @@ def test_show_wraps_prose_at_words_and_keeps_code(home):
     assert [line for line in lines if len(line) > 80] == [f"    {words}"]
     assert sum(line.startswith("    > word") for line in lines) == 2
     assert link(anchor="issuecomment-100") in lines
+
+
+def test_a_second_filter_does_not_replace_the_first(home):
+    said = home.run("threads", "--where", "bot = true", "--where", "draft = true", status=64).err
+    assert "given twice; put both in one" in said
+
+
+@pytest.mark.parametrize("command, expected", [
+    (["threads", "--is", "merged"], "kite#7"), (["search", "socket"], "socket"),
+    (["show", "8"], "socket"), (["done", "8"], "no longer waits")])
+def test_reports_learn_from_new_mail_first(home, command, expected):
+    home.configure('me = "me"; done_folder = "Done";')
+    home.deliver(opened())
+    home.place(ended(at=5), comment("@me, the socket?", number=8))
+    assert expected in home.text(*command)
+
+
+def test_a_report_on_another_ledger_leaves_the_mailbox_out(home):
+    home.run("import", "--learn", "--ledger", home.path / "other.db", input=opened())
+    home.place(opened(number=8))
+    assert len(home.json("threads", "--ledger", home.path / "other.db")) == 1
+
+
+def test_search_says_so_if_it_knows_no_mail(home):
+    home.place(opened("socket"))
+    assert "knows no mail yet" in home.run("search", "socket").err
+
+
+def test_a_long_name_keeps_its_number(home):
+    home.deliver(opened(repo="shardingsphere-elasticjob", number=12345))
+    assert "elasticjob#12345" in in_terminal(home, "threads", env=PLAIN)

@@ -182,6 +182,8 @@ def test_threads_differ_by_host_and_series(home):
 def test_a_ledger_with_the_narrow_key_takes_another_hosts_thread(home):
     unpack(home, "half-2").configure(f.SETTINGS)
     execute(home, "UPDATE threads SET repo = 'carol/kite', number = 1 WHERE state = 'open'")
+    for path in home.paths():  # which is of the thread as it was named
+        path.unlink()
     home.deliver(f.gitea("/merge/1", "x"))
     assert {name: thread["state"] for name, thread in threads(home).items() if "carol" in name} \
         == {"carol/kite#1": "open", PULL: "merged"}

@@ -149,3 +149,34 @@ def test_no_sender_can_steer_mail_into_the_mute_folder(home):
     home.rules('folder = "{actor}";', settings=MUTING)
     home.deliver(first := comment("x", actor="Mute"), second := comment("y", 1, 2))
     assert dirs(home, first, second) == [KITE, ".alice"]
+
+
+def test_a_keyword_follows_its_rule(home):
+    home.rules('tags = "any";', 'when = { ready = true; }; tags = "ready";',
+               settings="refile = true; keywords = true;")
+    opening, letters = opened(), []
+    home.deliver(opening)
+    for n, vote in enumerate(["LGTM", "-1", "+1"]):
+        home.deliver(comment(vote, n + 1, id=n + 1, actor="bob"))
+        letters.append(home.find(opening).flags)
+    assert letters == ["ab", "a", "ab"]
+
+
+@pytest.mark.parametrize("sweeps", [[["--refile"]], [[], ["--refile"]]])
+def test_what_is_folded_in_place_goes_with_its_thread(home, sweeps):
+    home.run("init", "--preset", "archiver")
+    first = comment("one")
+    home.place(first, comment("two", 1), comment("two", 2))
+    for options in sweeps:
+        home.sweep(*options)
+    assert {stored.dir for stored in home.stored()} == {".GitBox.kite.7"}
+    home.sweep("--restore")
+    assert {(stored.dir, stored.flags) for stored in home.stored()} == {("", "")}
+
+
+@pytest.mark.parametrize("way", ["deliver", "sweep --refile"])
+def test_a_mention_by_a_robot_that_a_rule_marks_read_is_outdated(home, way):
+    home.run("init", "--me", "me")
+    first = comment("@me can you look?", 1, actor="ci[bot]")
+    home.arrive(way, opened(), first, comment("Lint", 2, id=101, actor="ci[bot]"))
+    assert home.find(first).dir == ".GitBox.Folded"

@@ -114,6 +114,43 @@ def test_after_an_upgrade(home, name):
     assert len(home.visible()) == count
 
 
+def test_flags_from_before_an_upgrade_stay(home):
+    """Format 1 noted all of a file's flags as given."""
+    unpack(home, "used-1")
+    execute(home, "UPDATE copies SET letters = 393248 WHERE message_id = 'swept-new@x'")
+    (stored,) = [each for each in home.stored() if b"<swept-new@x>" in each.data]
+    stored.rename("FRS")
+    home.sweep("--restore")
+    assert home.find(stored.mail).flags == "FRS"
+
+
+def test_imported_flags_stay_though_a_rule_gives_them_too(home, new_home):
+    home.rules("seen = true; flag = true;")
+    source, mails = new_home(), [comment("x", id=n) for n in range(3)]
+    for mail, flags in zip(mails, ["S", "F", ""]):
+        source.place(mail, flags=flags)
+    home.run("import", source.maildir)
+    home.sweep("--restore")
+    assert [home.find(mail).flags for mail in mails] == ["S", "F", ""]
+
+
+def test_mail_that_was_done_and_is_no_longer(home):
+    home.run("init", "--me", "me")
+    mail = comment("@me why?")
+    home.deliver(mail)
+    home.run("done", "7")
+    home.run("done", "--undo", "7")
+    home.sweep("--restore")
+    assert (home.find(mail).dir, home.find(mail).flags) == ("", "")
+
+
+@pytest.mark.parametrize("folder", ["GitBox/Folded", "Trash"])
+def test_no_folder_that_is_out_of_sight_takes_delivered_mail(home, folder):
+    home.deliver(comment("one"), comment("two", 1))
+    home.folder(".Trash")
+    assert "out of sight" in home.run("sweep", "--restore", folder, status=64).err
+
+
 def test_a_kill_loses_nothing(home, new_home):
     home.rules(*RULES)
     home.place(FIRST, EDIT, EDIT)

@@ -150,7 +150,7 @@ static void the_turn_follows_from_the_timeline(void **state)
     }
 }
 
-static void done_covers_older_mail_that_comes_later(void **state)
+static void done_covers_much_older_mail_that_comes_later(void **state)
 {
     (void)state;
     configure(ME);
@@ -160,6 +160,12 @@ static void done_covers_older_mail_that_comes_later(void **state)
     thread.done_date = thread.last_date;
     assert_int_equal(turn_of(scratch, world.session.config, &thread).reason, REASON_MENTION);
     thread.done_date++;
+    thread.done_last = 2;
+    assert_int_equal(turn_of(scratch, world.session.config, &thread).reason, REASON_NONE);
+    /* It has come after the mail that is in the folder, so it may only have been held up. */
+    thread.done_last = 1;
+    assert_int_equal(turn_of(scratch, world.session.config, &thread).reason, REASON_MENTION);
+    thread.done_date += DONE_LATE_SECONDS;
     assert_int_equal(turn_of(scratch, world.session.config, &thread).reason, REASON_NONE);
 }
 
@@ -270,7 +276,7 @@ int turn_tests(void)
 {
     const struct CMUnitTest tests[] = {
         WORLD_TEST(the_turn_follows_from_the_timeline),
-        WORLD_TEST(done_covers_older_mail_that_comes_later),
+        WORLD_TEST(done_covers_much_older_mail_that_comes_later),
         WORLD_TEST(a_removal_can_be_learned),
         WORLD_TEST(addressed_and_reopening_are_about_one_mail),
         WORLD_TEST(a_robot_that_is_the_author_may_be_answering_until_the_end),

@@ -13,4 +13,7 @@ bool progress_interrupted(void);
 void progress_show(const char *label, uint64_t done, uint64_t total);
 void progress_erase(void);
 
+/* For work that is usually over at once: shows nothing for the next second. */
+void progress_hold_back(void);
+
 #endif

@@ -4,17 +4,16 @@
 #define GITBOX_OTHERS_H
 
 #include "gitbox/decide.h"
-
-/* How far a sweep has come, in the letters that a claim can carry. That begins with the last
- * arrival in any folder, by the server's clock, which is `latest` or that of `before`. Then there
- * is a mark for each inbox that fits; it is "" if `cursor` is. */
-const char *others_begin_marks(struct arena *arena, const char *before, time_t latest);
-const char *others_mark(struct arena *arena, const char *folder, const char *cursor,
-                        enum reach reach);
+#include "gitbox/decide/restore.h"
 
 /* The copy's filing before it turned up at `found`, for finding_filing(). A move that another
  * computer has probably made is in it already, so that it does not count as the reader's. */
 struct filing others_filing_before(struct arena *arena, const struct plan *plan,
                                    const struct found *found);
+
+/* For restore_step(): what lies in one of our folders, or was found in one, another computer has
+ * put there, and it has given the tags. A flag might as well be the reader's. */
+void others_share_restoring(struct arena *arena, struct plan *plan, const enum match *answers,
+                            const struct found *found, struct original *original);
 
 #endif

@@ -39,6 +39,7 @@ struct wanted {
     bool refile;          /* shown mail moves to `folder` too */
     bool by_rule;         /* `folder` is a rule's */
     struct labels noted;  /* these count as given, since the reader may have removed them */
+    struct labels lapsed; /* keywords that the rules gave it, and no longer do */
     bool may_be_unmarked; /* it may have been folded in place, and been marked unread since */
     bool shares_name;     /* a shown copy has its Message-ID */
     bool is_readers;      /* its folder is, so a cover counts only if it lies there too */

@@ -79,7 +79,8 @@ struct thread {
     const struct notice *news;       /* that has told `facts`; or NULL */
     int64_t done;                    /* the user has dealt with the copies below this serial, */
     time_t done_until;               /* the date of the latest mail when they said so */
-    time_t done_date; /* by `done_folder`, also with all mail from before this, whenever it comes */
+    time_t done_date;                /* by `done_folder`: also with the mail from before this, */
+    int64_t done_last; /* unless it has come after this copy, and is only a little older */
 };
 
 /* A thread of which nothing is known. */
@@ -108,5 +109,9 @@ const char *thread_url(struct arena *arena, const struct thread_key *key,
 
 /* Whether its title says WIP or draft. */
 bool thread_is_draft(const struct thread *thread);
+
+/* Whether the user has dealt with a mail. */
+enum { DONE_LATE_SECONDS = 24 * 3600 };
+bool thread_is_done_with(const struct thread *thread, int64_t serial, time_t date);
 
 #endif

@@ -13,7 +13,8 @@ struct marked_thread {
     struct thread_key key; /* after aliases */
     enum mark mark;        /* by the file */
     bool has_mail_in_mute_folder;
-    time_t done_date; /* just after the latest of its mail in `done_folder`; or 0 */
+    time_t done_date;               /* just after the latest of its mail in `done_folder`; or 0 */
+    ARRAY_OF(uint64_t) done_copies; /* the ids of that mail */
 };
 
 /* Start with `{0}`. */
@@ -40,8 +41,6 @@ const struct marked_thread *marks_get(const struct marks *marks, const struct co
 /* By the file and by the folders together. */
 enum mark marks_find(const struct marks *marks, const struct config *config,
                      const struct thread_key *key);
-time_t marks_find_done(const struct marks *marks, const struct config *config,
-                       const struct thread_key *key);
 
 /* Replaces the thread's line, or removes it for MARK_NONE. Other lines stay as they are. Reports
  * its own failure. */

@@ -9,7 +9,9 @@
 struct claimant {
     struct claim seen;
     bool others_have_filed; /* and no sweep of ours has seen all of that yet */
+    bool is_shared;         /* they have at any time */
     bool only_learns;       /* the claim was not to be had at the last try */
+    bool is_refused;        /* by the server, for now, and not for another computer's sake */
     bool is_lasting;        /* `watch` sets it */
 
     uint32_t held_beat; /* of another's claim; with 0, the wait for it to lapse starts again */
@@ -81,6 +83,7 @@ struct forecast {
     struct plan plan;
     const struct copy *cover; /* that stands for it now, if it has been delivered before; or NULL */
     struct copies retired;
+    uint64_t inherited; /* the flags that it gets from those */
 };
 
 /* Changes nothing. It opens the ledger for reading, if the message is a notice. */

@@ -159,7 +159,7 @@ def test_the_reader_acts_before_any_command(home, kind):
         server.fill([*firsts, *edits])
         server.append(DOOMED, flags=DELETED)
         scene = Scene(home, server)
-        for number in itertools.count(4):
+        for number in itertools.count(4, STRIDE):
             move, delete = [("MOVE", "Keep")], [("STORE", "+FLAGS", DELETED), ("EXPUNGE",)]
             deeds = {moved: move, flagged: [("STORE", "+FLAGS", FLAGGED)], deleted: delete,
                      edits[3]: delete, edits[4]: move}

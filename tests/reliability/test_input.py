@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from support.faults import STRIDE
 from support.home import PROGRAM, SANITIZED
 from support.hosts import need
 from support.mails import (as_base64, as_quoted_printable, comment, crlf, enveloped, gitbox,
@@ -70,8 +71,8 @@ def digest(path):
 
 @plain_build
 @pytest.mark.parametrize("head, size", [
-    (ordinary(), 1 << 30), (message("Not a notice\n"), 30 * MIB),
-    (b"a:\n" * 300000 + ordinary(), 30 * MIB)], ids=["1 GB", "from GitBox", "many fields"])
+    (ordinary(), (1 << 30) // STRIDE ** 2), (message("Not a notice\n"), 30 * MIB),
+    (b"a:\n" * 300000 + ordinary(), 30 * MIB)], ids=["up to 1 GB", "from GitBox", "many fields"])
 def test_large_ordinary_mail_takes_little_memory(home, head, size):
     source, output = home.path / "in", home.path / "out"
     with open(source, "wb") as file:

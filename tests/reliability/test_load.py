@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support.faults import NO_SYNCS, ledger_is_sound
+from support.faults import NO_SYNCS, STRIDE, ledger_is_sound
 from support.home import SANITIZED
 from support.mails import comment, mbox, ordinary
 
@@ -62,7 +62,7 @@ def test_a_reader_that_waits_for_its_pager_holds_up_no_delivery(home):
 
 
 def test_sixteen_deliveries_at_once_beside_a_client(home):
-    comments = 100 if SANITIZED else 1000
+    comments = 100 if SANITIZED else 1000 // STRIDE
     edits = [[comment(f"wording {at}", at, id, repo=f"k{id % 5}", number=id % 50)
               for at in range(4)] for id in range(comments)]
     letters = [ordinary(f"letter {n}\n") for n in range(comments)]

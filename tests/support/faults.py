@@ -10,7 +10,8 @@ from support.home import BUILD, SANITIZED
 
 LIBRARY = BUILD / ("faults-without-allocator.so" if SANITIZED else "faults.so")
 MAX_ALLOCATION_FAULTS = 150 if os.environ.get("GITBOX_THOROUGH") is None else 10**9
-STRIDE = int(os.environ.get("GITBOX_STRIDE", 1))  # from one place for a fault to the next
+# From one place for a fault to the next. The largest loads are cut down by it too.
+STRIDE = int(os.environ.get("GITBOX_STRIDE", 1))
 
 
 def fault(kind, at=0, lasts=False):

@@ -6,6 +6,7 @@ import pytest
 from support import imap_proxy as p
 from support.imap_kinds import hosting, where
 from support.mails import comment, ordinary
+from support.watching import Watch, hurried
 
 KITE = "GitBox/kite"
 MAILS = [comment(f"c{n}", n, id=n + 1) for n in range(3)]
@@ -31,6 +32,29 @@ def test_dovecot_hangs_up_on_files_that_it_cannot_read(home, server):
         path.chmod(0o644)
     assert "UID 1 of INBOX" in said and "UID 3 of INBOX" in said
     assert where(server, *MAILS) == [(KITE,)] * 3
+
+
+def test_many_files_that_dovecot_cannot_read(home, server):
+    server.fill([ordinary() for _ in range(10)])
+    unreadable = list((server.directory() / "cur").iterdir())
+    server.append(MAILS[0])
+    for path in unreadable:
+        path.chmod(0)
+    home.run("sweep", "--refile", status=76)
+    for path in unreadable:
+        path.chmod(0o644)
+    assert where(server, MAILS[0]) == [(KITE,)]
+
+
+@pytest.mark.parametrize("command", ['(EXAMINE|SELECT) "?INBOX', "UID FETCH"])
+def test_a_passing_failure_does_not_hold_up_watch_for_long(home, server, command):
+    home.sweep()
+    with Watch(home, env=hurried(100)) as watch:
+        watch.until(lambda: server.sent("IDLE"))
+        server.before(command, p.say(b"* BYE [UNAVAILABLE] Not now\r\n"), p.cut, times=2)
+        server.append(MAILS[0])
+        watch.says(f"to {KITE}")
+    assert where(server, MAILS[0]) == [(KITE,)]
 
 
 def test_a_folder_whose_opening_ends_the_session(home, server):

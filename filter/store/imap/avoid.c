@@ -1,13 +1,14 @@
 /* Dovecot, for one, hangs up on a message or a folder that it cannot read. So an operation that
  * ends in a BYE is tried again on a new connection, one folder at a time. Whatever it was at when
- * the server hangs up once more is named, and left out for an hour. */
+ * the server hangs up once more is named, and left out for a minute; or for twice as long as the
+ * last time, up to an hour. */
 #include <inttypes.h>
 
 #include "gitbox/base/complain.h"
 #include "gitbox/base/digest.h"
 #include "internal.h"
 
-enum { AVOID_MS = 3600 * 1000, MAX_RECONNECTIONS = 10 };
+enum { FIRST_MS = 60 * 1000, MAX_MS = 3600 * 1000, MAX_RECONNECTIONS = 30 };
 
 static uint64_t key_of(const struct imap_folder *folder, uint32_t uid)
 {
@@ -30,10 +31,15 @@ bool avoid_has(struct imap *imap, const struct imap_folder *folder, uint32_t uid
 
 void avoid_blame(struct imap *imap, const struct imap_folder *folder, uint32_t uid)
 {
-    if (!imap->is_wary || !imap->client.has_said_bye || imap->has_blamed)
+    struct client *client = &imap->client;
+    if (!imap->is_wary || !client->has_said_bye || imap->has_blamed ||
+        client_replied(client, "UNAVAILABLE"))
         return;
     imap->has_blamed = true;
-    table_set_number(&imap->avoided, key_of(folder, uid), (uint64_t)health_clock() + AVOID_MS);
+    uint64_t last = table_get_number(&imap->avoided, ~key_of(folder, uid));
+    uint64_t span = !last ? FIRST_MS : 2 * last < MAX_MS ? 2 * last : MAX_MS;
+    table_set_number(&imap->avoided, ~key_of(folder, uid), span);
+    table_set_number(&imap->avoided, key_of(folder, uid), (uint64_t)health_clock() + span);
 }
 
 bool avoid_reconnect(struct imap *imap, int *tries)

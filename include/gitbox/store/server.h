@@ -23,7 +23,7 @@ struct trouble {
     bool lost;   /* nothing more works until the store disconnects */
 };
 
-enum { CLAIM_SWEPT_SIZE = 114 };
+enum { CLAIM_SWEPT_SIZE = 122 };
 
 /* Which computer files mail. It is kept on the server, and no clock enters into it. */
 struct claim {

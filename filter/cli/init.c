@@ -106,7 +106,7 @@ static struct span fill_in(const struct invocation *call, const char *preset)
         const char *line = call->option[OPT_IMAP] ? init_imap_adapt(call, *lines) : *lines;
         if (*mailbox && span_starts(span_of(line), "folder = "))
             buf_add_string(&text, arena_printf(arena, "%s\n", mailbox));
-        if (span_starts(span_of(line), "me = "))
+        if (me && (span_starts(span_of(line), "me = ") || span_starts(span_of(line), "# me = ")))
             line = arena_printf(arena, "me = %s;", quoted_list(arena, me));
         if (sources && span_starts(span_of(line), "# sources = "))
             line = arena_printf(arena, "sources = %s;", quoted_list(arena, sources));

@@ -148,7 +148,7 @@ def test_init_writes_a_preset_that_passes_its_tests(home, preset):
     report = home.json("check")
     assert report["tests"] >= 2 and report["warnings"] == []
     assert home.config.read_text() == (SOURCE / f"rules/presets/{preset}.conf").read_text().replace(
-        "your-login", "alice")
+        "your-login", "alice").replace("# me = ", "me = ")
 
 
 @pytest.mark.parametrize("preset", sorted(set(PRESETS) - {"archiver"}))

@@ -5,7 +5,7 @@ import shlex
 import pytest
 
 from support.hosts import CONTRIB
-from support.mails import opened
+from support.mails import comment, opened
 
 RECIPES = {"procmail": "procmail/deliver.procmailrc", "sieve": "sieve/filter.sieve",
            "maildrop": "maildrop/deliver.mailfilter"}
@@ -50,6 +50,12 @@ def test_a_recipe_with_a_configuration(home, agent, options):
     output = home.text("init", *options.split(), "--agent", agent)
     assert recipes_in(output) == [agent] and steps(output) == ["sweep --refile", "status"]
     assert home.json("check")["rules"]
+
+
+def test_the_archiver_may_have_a_login_too(home):
+    home.run("init", "--preset", "archiver", "--me", "alice")
+    home.deliver(comment("@alice can you look?", actor="bob"))
+    assert [turn["reason"] for turn in home.json("status")["your_turn"]] == ["mention"]
 
 
 @pytest.mark.parametrize("options", ["--agent x", "--agent sieve --sources github"])

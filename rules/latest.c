@@ -6,7 +6,7 @@
 bool latest_is_done(const struct latest *latest, const struct act *act)
 {
     const struct thread marks = {
-        .done = latest->done, .done_date = latest->done_date, .done_last = latest->done_last};
+        .done = latest->done, .done_date = latest->done_date, .done_next = latest->done_next};
     return thread_is_done_with(&marks, act->serial, act->date);
 }
 
@@ -183,7 +183,7 @@ static struct latest begin(const struct config *config, const struct thread *thr
                            .author = thread->author,
                            .done = thread->done,
                            .done_date = thread->done_date,
-                           .done_last = thread->done_last};
+                           .done_next = thread->done_next};
 }
 
 static struct acts copy_acts(struct arena *arena, const struct acts *acts)
@@ -204,7 +204,7 @@ static struct latest of_known(struct arena *arena, const struct config *config,
         return begin(config, thread);
     if (!kept || kept->config != config || strcmp(kept->author, thread->author) != 0 ||
         kept->done != thread->done || kept->done_date != thread->done_date ||
-        kept->done_last != thread->done_last) {
+        kept->done_next != thread->done_next) {
         kept = timeline->latest = arena_alloc(timeline->arena, sizeof *kept);
         *kept = begin(config, thread);
         kept->author = arena_copy(timeline->arena, thread->author);

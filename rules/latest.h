@@ -19,7 +19,7 @@ struct acts {
 struct latest {
     const struct config *config; /* for whom and for what state of the thread they are */
     const char *author;
-    int64_t done, done_last;
+    int64_t done, done_next;
     time_t done_date;
     size_t count; /* of the timeline's acts that have been looked at */
 

@@ -61,7 +61,8 @@ static bool catch_up(struct invocation *call)
 
 void cli_catch_up_if_own(struct invocation *call)
 {
-    if (session_read_ledger(call->session) && session_is_own_mailbox(call->session) &&
+    if (session_read_ledger(call->session) &&
+        session_is_own_mailbox(call->session, !call->option[OPT_LEDGER]) &&
         (session_is_on_server(call->session) || file_exists(session_mailbox(call->session))))
         catch_up(call);
 }
@@ -120,7 +121,7 @@ int run_show(struct invocation *call)
     return pager_end(&pager);
 }
 
-static int mark_done(struct invocation *call, const struct thread_key *key)
+static int mark_done(struct invocation *call, const struct thread_key *key, struct period unseen)
 {
     enum done_result result = done_mark(call->session, key, !call->option[OPT_UNDO]);
     if (result == DONE_UNKNOWN)
@@ -130,6 +131,10 @@ static int mark_done(struct invocation *call, const struct thread_key *key)
         complain("another computer is moving mail, and %s might end up doubled; try again", name);
         return EX_TEMPFAIL;
     }
+    int news = result == DONE_ENDED ? done_count_news(call->session, key, unseen.serial) : 0;
+    if (news)
+        printf("This covers %s that you may not have seen; `show` prints the thread.\n",
+               counted(call->arena, news, "new mail"));
     if (result == DONE_ENDED)
         printf("%s no longer waits for you.\nTo take that back: gitbox-filter done --undo %s%s\n",
                name, cli_quoted(call->arena, name), cli_places(call));
@@ -139,7 +144,8 @@ static int mark_done(struct invocation *call, const struct thread_key *key)
     return EX_OK;
 }
 
-static int mark_all_done(struct invocation *call, const struct targets *targets)
+static int mark_all_done(struct invocation *call, const struct targets *targets,
+                         struct period unseen)
 {
     struct session *session = call->session;
     int status = EX_OK;
@@ -148,7 +154,7 @@ static int mark_all_done(struct invocation *call, const struct targets *targets)
     session_set_timeout(session, 0);
     marking_read(session);
     ARRAY_EACH (target, targets) {
-        int own = mark_done(call, &target->link.key);
+        int own = mark_done(call, &target->link.key, unseen);
         status = status == EX_OK ? own : status;
     }
     if (!marking_refile(session))
@@ -161,6 +167,9 @@ int run_done(struct invocation *call)
     if (call->option[OPT_LIST] || call->option[OPT_JSON])
         return cli_list_done(call);
     const struct config *config = call->config;
+    if (!session_read_ledger(call->session))
+        return EX_TEMPFAIL;
+    struct period unseen = period_from_now(call->session);
     if (config->done_folder || (config->refile && (config->needs & NEEDS_TIMELINE)))
         catch_up(call);
     else
@@ -176,7 +185,7 @@ int run_done(struct invocation *call)
     int lock = sweep_lock(call->session, false);
     if (lock < 0)
         return EX_TEMPFAIL;
-    status = mark_all_done(call, &targets);
+    status = mark_all_done(call, &targets, unseen);
     close(lock);
     return status;
 }

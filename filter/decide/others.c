@@ -5,11 +5,15 @@
 #include "gitbox/decide/swept.h"
 #include "plan.h"
 
+static bool has_been_handled(const struct found *found)
+{
+    return (found->labels.flags & FLAG_SEEN) || found->labels.keywords.count;
+}
+
 /* A move gives mail a new key, but keeps its time of arrival. That is only exact to the second, so
- * the last second's mail must have some other sign of having been handled. */
+ * the last second's mail must have some other sign of being old. */
 static bool arrived_before(const struct policy *policy, const struct found *found, bool has_sign)
 {
-    has_sign |= (found->labels.flags & FLAG_SEEN) || found->labels.keywords.count;
     return found->arrival > 0 && found->arrival < swept_latest(policy->swept) + has_sign;
 }
 
@@ -19,7 +23,13 @@ bool others_have_left(struct arena *arena, const struct plan *plan, const struct
     if (!plan->follows_others)
         return false;
     enum side_of_mark side = swept_side(arena, plan->policy->swept, &found->place, reach);
-    return side == BELOW_MARK || (side == PAST_MARK && arrived_before(plan->policy, found, false));
+    if (side != PAST_MARK)
+        return side == BELOW_MARK;
+    /* It has been moved back, or else is old mail from the junk or another account. */
+    const struct wanted *wanted = &plan->wanted;
+    bool lacks_tags = wanted->labels.keywords.count && !wanted->standing && !wanted->wish &&
+                      !found->labels.keywords.count;
+    return has_been_handled(found) && !lacks_tags && arrived_before(plan->policy, found, true);
 }
 
 /* No new mail arrives in our folders. */
@@ -28,7 +38,8 @@ static bool was_swept(struct arena *arena, const struct plan *plan, const struct
     if (policy_is_inbox(arena, plan->policy, found->place.folder))
         return others_have_left(arena, plan, found, REACH_LABELS);
     return arrived_before(plan->policy, found,
-                          plan_can_file_into(arena, plan, found->place.folder));
+                          has_been_handled(found) ||
+                              plan_can_file_into(arena, plan, found->place.folder));
 }
 
 /* One that we have filed may have been new a moment ago. */
@@ -41,6 +52,13 @@ static bool was_there_too(struct arena *arena, const struct plan *plan, const st
            swept_latest(plan->policy->swept) + (cover->copy->filing.placed_by != PLACED_BY_US);
 }
 
+static bool is_muted_by_folder(const struct plan *plan)
+{
+    const struct marked_thread *marked =
+        marks_get(plan->policy->marks, plan->policy->config, &plan->notice->key);
+    return marked && marked->has_mail_in_mute_folder;
+}
+
 /* Who has had a say, if mail is shown that another computer would have folded for this cause. */
 enum say { SAY_NOBODY, SAY_MAYBE_READER, SAY_READER };
 
@@ -48,13 +66,11 @@ static enum say say_in_fold(struct arena *arena, const struct plan *plan, const 
                             enum cause cause)
 {
     const struct policy *policy = plan->policy;
-    const struct marked_thread *marked =
-        marks_get(policy->marks, policy->config, &plan->notice->key);
     bool is_read = found->labels.flags & FLAG_SEEN; /* as folding leaves it */
     if (!cause_is_wish(cause) || (cause == CAUSE_OUTDATED && is_read))
         return SAY_READER;
-    if (cause == CAUSE_MUTED && marked && marked->has_mail_in_mute_folder && policy->config->refile)
-        return swept_has_mutes(arena, policy->swept, policy->marks) ? SAY_READER : SAY_NOBODY;
+    if (cause == CAUSE_MUTED && is_muted_by_folder(plan) && policy->config->refile)
+        return swept_was_muted(arena, policy, &plan->notice->key) ? SAY_READER : SAY_NOBODY;
     /* The wish may be newer than that sweep, and only a first one has to change nothing. */
     return is_read && !policy->has_swept_before ? SAY_MAYBE_READER : SAY_NOBODY;
 }
@@ -103,8 +119,7 @@ void others_presume_mute(struct arena *arena, struct plan *plan)
 {
     struct filing *filing = &plan->copy.filing;
     if (plan->follows_others && filing->folded == CAUSE_FOUND_FOLDED && !plan->wanted.standing &&
-        !plan->wanted.wish && swept_latest(plan->policy->swept) &&
-        !swept_has_mutes(arena, plan->policy->swept, plan->policy->marks))
+        !plan->wanted.wish && swept_was_muted(arena, plan->policy, &plan->notice->key))
         filing->folded = CAUSE_MUTED;
 }
 
@@ -138,8 +153,12 @@ static bool is_like_our_moves(struct arena *arena, const struct plan *plan, cons
     if (folding_has_folder(&policy->folding, to))
         return true;
     bool is_to_ours = plan_can_file_into(arena, plan, to);
-    if (was->folded == CAUSE_MUTED)
-        return plan->mark != MARK_MUTE && (is_to_ours || policy_is_inbox(arena, policy, to));
+    if (was->folded == CAUSE_MUTED) {
+        bool is_muted_anew =
+            is_muted_by_folder(plan) && !swept_was_muted(arena, policy, &plan->notice->key);
+        return (plan->mark != MARK_MUTE || is_muted_anew) &&
+               (is_to_ours || policy_is_inbox(arena, policy, to));
+    }
     if (was->folded == CAUSE_OUTDATED && policy->config->has_keep)
         return false;
     if (was->folded)

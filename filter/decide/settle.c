@@ -213,7 +213,6 @@ static void show(const struct settling *s, struct step *step)
         unfold(s, step);
     else
         step->after.given = labels_with(s->arena, &step->after.given, &wanted->noted);
-    take_back(s, step);
     if (same(wanted->folder, step->change.to))
         step->after.by_rule = wanted->by_rule;
     give(s->arena, step, &wanted->labels);
@@ -273,6 +272,7 @@ struct steps settle(struct arena *arena, const struct folding *folding, const st
         hide(&s, cause, &own);
     else if (wanted->by_rules)
         show(&s, &own);
+    take_back(&s, &own);
     own.after.place.folder = own.change.to;
     if (arrives || change_moves(&own.change))
         own.after.placed_by = wanted->is_readers && !cause ? PLACED_BY_UNKNOWN : PLACED_BY_US;

@@ -1,11 +1,13 @@
 #include "gitbox/decide/swept.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "gitbox/base/digest.h"
 
 #define LATEST "=t"
+#define MUTES "=m"
 
 time_t swept_latest(const char *swept)
 {
@@ -16,27 +18,61 @@ time_t swept_latest(const char *swept)
     return (time_t)latest;
 }
 
-/* The file `threads` does not count, since each computer has its own. */
-static const char *spell_mutes(struct arena *arena, const struct marks *marks)
+/* A set of threads, as the sum of their digests and a bit for each. The file `threads` does not
+ * count, since each computer has its own. */
+struct mutes {
+    uint16_t sum;
+    uint32_t bits;
+};
+
+static struct mutes with_thread(struct arena *arena, struct mutes mutes,
+                                const struct thread_key *key)
 {
-    uint64_t sum = 0;
+    uint64_t digest = digest_of(span_of(thread_name(arena, key)));
+    return (struct mutes){.sum = (uint16_t)(mutes.sum + digest),
+                          .bits = mutes.bits | UINT32_C(1) << (digest >> 59)};
+}
+
+static struct mutes mutes_of(struct arena *arena, const struct marks *marks)
+{
+    struct mutes mutes = {0};
     ARRAY_EACH (thread, &marks->threads)
         if ((*thread)->has_mail_in_mute_folder)
-            sum += digest_of(span_of(thread_name(arena, &(*thread)->key)));
-    return arena_printf(arena, "=m%04x", (unsigned)(sum & 0xFFFF));
+            mutes = with_thread(arena, mutes, &(*thread)->key);
+    return mutes;
+}
+
+static struct mutes read_mutes(const char *swept)
+{
+    const char *part = strstr(swept, MUTES);
+    uint64_t both = part ? strtoull(part + strlen(MUTES), NULL, 16) : 0;
+    return (struct mutes){.sum = (uint16_t)both, .bits = (uint32_t)(both >> 16)};
 }
 
 bool swept_has_mutes(struct arena *arena, const char *swept, const struct marks *marks)
 {
-    return strstr(swept, spell_mutes(arena, marks));
+    return read_mutes(swept).sum == mutes_of(arena, marks).sum;
+}
+
+bool swept_was_muted(struct arena *arena, const struct policy *policy, const struct thread_key *key)
+{
+    const struct marked_thread *marked = marks_get(policy->marks, policy->config, key);
+    struct thread_key name = config_resolve(arena, policy->config, key);
+    struct mutes then = read_mutes(policy->swept), now = mutes_of(arena, policy->marks);
+    struct mutes with_it = with_thread(arena, now, &name);
+    if (marked && marked->has_mail_in_mute_folder)
+        return then.sum == now.sum;
+    return then.bits && (then.sum == with_it.sum || (then.bits & with_it.bits & ~now.bits));
 }
 
 const char *swept_begin(struct arena *arena, const struct marks *marks, const char *before,
                         time_t latest)
 {
     time_t was = swept_latest(before);
-    return arena_printf(arena, LATEST "%jd%s", (intmax_t)(latest > was ? latest : was),
-                        spell_mutes(arena, marks));
+    struct mutes mutes = marks ? mutes_of(arena, marks) : read_mutes(before);
+    return arena_printf(arena, LATEST "%jd" MUTES "%" PRIx64,
+                        (intmax_t)(latest > was ? latest : was),
+                        (uint64_t)mutes.bits << 16 | mutes.sum);
 }
 
 /* "=", and four digits that stand for the folder, its series of keys and the reach. The cursor's

@@ -71,20 +71,6 @@ static struct thread copy_of_row(struct arena *arena, const struct thread *threa
                            .done_until = thread->done_until};
 }
 
-/* Of mail that the ledger lacks, nobody knows when it came. */
-static void add_done_folder(struct ledger *ledger, const struct marked_thread *marked,
-                            struct thread *thread)
-{
-    if (!marked)
-        return;
-    thread->done_date = marked->done_date;
-    ARRAY_EACH (id, &marked->done_copies) {
-        int64_t serial = EXECUTE(ledger, "SELECT seq FROM copies WHERE id = :id", INT(":id", *id));
-        serial = serial ? serial : INT64_MAX;
-        thread->done_last = serial > thread->done_last ? serial : thread->done_last;
-    }
-}
-
 struct thread threads_read(struct ledger *ledger, struct arena *arena, const struct thread_key *key,
                            unsigned needs, struct thread_ids *ids)
 {
@@ -99,8 +85,10 @@ struct thread threads_read(struct ledger *ledger, struct arena *arena, const str
         *ARRAY_PUSH(arena, ids) = part->id;
     }
     thread = copy_of_row(arena, &thread);
-    if (ledger->marks)
-        add_done_folder(ledger, marks_get(ledger->marks, ledger->config, key), &thread);
+    const struct marked_thread *marked =
+        ledger->marks ? marks_get(ledger->marks, ledger->config, key) : NULL;
+    thread.done_date = marked ? marked->done_date : 0;
+    thread.done_next = marked ? marked->done_next : 0;
     if (needs & NEEDS_FACTS)
         thread.known = facts_recall(ledger, arena, key, ids);
     if ((needs & NEEDS_FACTS) && (needs & NEEDS_HISTORY))

@@ -210,6 +210,6 @@ bool thread_is_draft(const struct thread *thread)
 
 bool thread_is_done_with(const struct thread *thread, int64_t serial, time_t date)
 {
-    time_t doubtful = serial > thread->done_last ? DONE_LATE_SECONDS : 0;
+    time_t doubtful = serial >= thread->done_next ? DONE_LATE_SECONDS : 0;
     return serial < thread->done || (thread->done_date && date < thread->done_date - doubtful);
 }

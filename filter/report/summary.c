@@ -107,7 +107,7 @@ void summary_print_spared(const struct summary *summary, int64_t sample)
 {
     struct tallies counts = count_folders(summary->arena, &summary->spared);
     if (counts.count)
-        printf("These folders are your own, so their notices are only collapsed in place:\n");
+        printf("These folders are your own, so their notices are only folded and tagged:\n");
     ARRAY_EACH (folder, &counts)
         printf("%8" PRId64 "%c %s\n", folder->mails, sample && folder->mails >= sample ? '+' : ' ',
                folder->name);
@@ -137,7 +137,8 @@ void report_summary(const struct summary *summary, enum summary_kind kind, bool 
         printf("%s\n", sentence_of(summary, kind, would));
     print_folders(summary->arena, &summary->filed, "");
     print_folders(summary->arena, &summary->taken, "out of ");
-    summary_print_spared(summary, 0);
+    if (kind != SUMMARY_RESTORE)
+        summary_print_spared(summary, 0);
     if (summary->doubted)
         printf("%s not believed; `gitbox-filter explain` says why.\n",
                summary->doubted == 1

@@ -11,6 +11,7 @@
 #include "gitbox/base/file.h"
 #include "gitbox/base/timeout.h"
 #include "gitbox/decide/swept.h"
+#include "gitbox/ledger/notes.h"
 
 enum { RENEW_SECONDS = 55, LAPSE_SECONDS = 4 * 60, RELEASE_SECONDS = 5 };
 
@@ -178,52 +179,58 @@ const char *claim_other_filer(const struct session *session)
     return own->seen.state == CLAIM_HELD ? own->seen.holder : "another computer";
 }
 
-/* What has been put back in an inbox lies beyond the cursor of its last sweep. */
-static const char *cursor_of(struct job *job, const char *folder, bool has_undone)
+/* What has been put back in an inbox lies beyond the cursor of its last sweep. And a sweep of only
+ * some mail has not done more for the rest than the one before it. */
+static const char *mark_for(struct job *job, const char *folder, const char *before,
+                            enum reach reach)
 {
     struct store *store = job->session->store;
-    const char *cursor =
-        notes_cursor(job->session->ledger, &job->arena, store->name, folder, STAGE_SWEPT);
-    if (has_undone)
-        store->ops->list(store, &job->arena, folder, &cursor, &(struct places){0});
-    return cursor;
+    struct place next = {
+        .folder = folder,
+        .key = notes_cursor(job->session->ledger, &job->arena, store->name, folder, STAGE_SWEPT)};
+    if (reach == REACH_RESTORE) {
+        store->ops->list(store, &job->arena, folder, &next.key, &(struct places){0});
+        reach = REACH_FOLDERS;
+    } else if (!job->policy.redoes && !swept_side(&job->arena, before, &next, REACH_FOLDERS) &&
+               swept_side(&job->arena, before, &next, REACH_LABELS)) {
+        reach = REACH_LABELS;
+    }
+    return swept_mark(&job->arena, folder, next.key, reach);
 }
 
-static void set_marks(struct job *job, enum reach reach, time_t latest)
+static void set_marks(struct job *job, const struct sweep_result *result)
 {
     struct store *store = job->session->store;
     struct names inboxes = {0}, all = sweep_folders(job->session, &job->arena);
     struct buf marks = {.arena = &job->arena};
-    buf_add_string(&marks, swept_begin(&job->arena, job->policy.marks,
-                                       *store->swept ? store->swept : job->policy.swept, latest));
+    const char *before = *store->swept ? store->swept : job->policy.swept;
+    buf_add_string(&marks, swept_begin(&job->arena, result->has_muted ? job->policy.marks : NULL,
+                                       before, result->latest));
     names_add(&job->arena, &inboxes, "INBOX"); /* first, as there may not be room for all */
     ARRAY_EACH (folder, &all)
         if (policy_is_inbox(&job->arena, &job->policy, *folder))
             names_add_once(&job->arena, &inboxes, *folder);
     ARRAY_EACH (folder, &inboxes) {
-        bool has_undone = reach == REACH_RESTORE;
-        const char *mark = swept_mark(&job->arena, *folder, cursor_of(job, *folder, has_undone),
-                                      has_undone ? REACH_FOLDERS : reach);
+        const char *mark = mark_for(job, *folder, before, result->reach);
         if (marks.len + strlen(mark) < sizeof store->swept)
             buf_add_string(&marks, mark);
     }
     (void)snprintf(store->swept, sizeof store->swept, "%s", buf_string(&marks));
 }
 
-void claim_note_sweep(struct job *job, enum reach reach, const struct listing *listing)
+void claim_note_sweep(struct job *job, const struct sweep_result *result)
 {
     struct session *session = job->session;
     struct store *store = session->store;
-    bool has_seen_all = listing && listing->is_of_all_folders;
     if (!store->claimant)
         return;
-    set_marks(job, reach, has_seen_all ? listing->latest : 0);
-    bool is_urgent =
-        !listing || job->summary->labelled ||
-        (*job->policy.swept && !swept_has_mutes(&job->arena, job->policy.swept, job->policy.marks));
-    if (has_seen_all)
+    set_marks(job, result);
+    if (result->is_of_all_folders)
         set_note(session, NOTE_LEFT, OURS);
     /* Otherwise the next renewal is soon enough: no other computer would repeat anything. */
+    bool is_urgent =
+        result->reach == REACH_RESTORE || job->summary->labelled ||
+        (result->has_muted && !swept_has_mutes(&job->arena, job->policy.swept, job->policy.marks));
     if (is_urgent && store->ops->read_claim(store, &session->claimant.seen) &&
         session->claimant.seen.state == CLAIM_OURS)
         renew(session);

@@ -3,7 +3,7 @@
 #ifndef GITBOX_CLAIM_H
 #define GITBOX_CLAIM_H
 
-#include "listing.h"
+#include "job.h"
 
 /* Sets the claimant's `seen` and `others_have_filed`, and changes nothing. */
 bool claim_read(struct session *session);
@@ -15,8 +15,14 @@ bool claim_take(struct session *session);
 /* Whether another computer has mail in two folders just now, for want of MOVE. */
 bool claim_is_copying(struct session *session);
 
-/* After a sweep, tells the other computers how far it has come in each inbox. After an undo or
- * a restore, `reach` is REACH_RESTORE and there is no `listing`. */
-void claim_note_sweep(struct job *job, enum reach reach, const struct listing *listing);
+struct sweep_result {
+    enum reach reach; /* REACH_RESTORE for an undo too */
+    bool is_of_all_folders;
+    time_t latest;  /* the arrival up to which all mail has been handled; or 0 */
+    bool has_muted; /* all mail is as the marks now want it */
+};
+
+/* Tells the other computers how far a sweep has come. */
+void claim_note_sweep(struct job *job, const struct sweep_result *result);
 
 #endif

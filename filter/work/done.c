@@ -64,21 +64,21 @@ static const struct message *message_of(struct finder *finder, const struct copy
     return is_binned || is_in_sight(&policy->folding, copy, &best->found) ? best : NULL;
 }
 
-/* The latest by date, and the last to have come, which are nearly always one. */
-static void plan_done(struct finder *finder, const struct copies *copies, struct steps *steps)
+/* Moves the latest mail that the folder does not cover yet. */
+static void plan_done(struct finder *finder, const struct thread_key *key,
+                      const struct copies *copies, struct steps *steps)
 {
-    const struct copy *latest = NULL, *last = NULL;
+    struct job *job = finder->job;
+    const struct copy *latest = NULL;
+    struct thread thread = ledger_thread(job->session->ledger, &job->arena, key, 0);
+    thread.done = 0;
     ARRAY_EACH (copy, copies)
-        if (message_of(finder, copy)) {
-            latest = !latest || copy->date >= latest->date ? copy : latest;
-            last = copy;
-        }
-    ARRAY_EACH (copy, copies) {
-        bool is_needed =
-            copy == latest || (copy == last && copy->date > latest->date - DONE_LATE_SECONDS);
-        if (is_needed && !is_in(message_of(finder, copy), finder->job->policy.done_folder))
-            plan_move(finder->job, steps, copy, message_of(finder, copy), true);
-    }
+        if (message_of(finder, copy) && !is_in(message_of(finder, copy), job->policy.done_folder) &&
+            !thread_is_done_with(&thread, copy->serial, copy->date) &&
+            (!latest || copy->date >= latest->date))
+            latest = copy;
+    if (latest)
+        plan_move(job, steps, latest, message_of(finder, latest), true);
 }
 
 static void plan_undone(struct finder *finder, const struct copies *copies, struct steps *steps)
@@ -100,7 +100,7 @@ static void move_mail(struct job *job, const struct thread_key *key, bool is_don
     finder_search(&finder);
     finder.asks_no_more = true;
     if (is_done)
-        plan_done(&finder, &copies, &steps);
+        plan_done(&finder, key, &copies, &steps);
     else
         plan_undone(&finder, &copies, &steps);
     apply_steps(job, &job->arena, &steps);
@@ -146,4 +146,13 @@ enum done_result done_mark(struct session *session, const struct thread_key *key
     if (!session_unlock(session))
         return DONE_UNKNOWN;
     return waits ? DONE_RENEWED : waited ? DONE_ENDED : DONE_IDLE;
+}
+
+int done_count_news(struct session *session, const struct thread_key *key, int64_t serial)
+{
+    struct copies copies = ledger_copies(session->ledger, session->arena, key);
+    int count = 0;
+    ARRAY_EACH (copy, &copies)
+        count += copy->serial >= serial && !copy->standing;
+    return copies.count && copies.items->serial < serial ? count : 0;
 }

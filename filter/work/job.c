@@ -68,6 +68,8 @@ static size_t size_of_answers(const struct job *job)
 
 void job_pack(const struct job *job, struct buf *bytes, const struct message *message)
 {
+    const uint64_t *flags = &message->headers.labels.flags;
+    buf_add(bytes, (struct span){.data = (const char *)flags, .len = sizeof *flags});
     buf_add(bytes,
             (struct span){.data = (const char *)message->answers, .len = size_of_answers(job)});
     notice_pack(bytes, message->notice);
@@ -77,6 +79,9 @@ void job_unpack(const struct job *job, struct arena *arena, struct span bytes,
                 struct message *message)
 {
     size_t size = size_of_answers(job);
+    uint64_t *flags = &message->headers.labels.flags;
+    memcpy(flags, bytes.data, sizeof *flags);
+    bytes = span_from(bytes, sizeof *flags);
     message->answers = size ? memcpy(arena_alloc(arena, size), bytes.data, size) : NULL;
     message->notice = notice_unpack(arena, span_from(bytes, size));
 }

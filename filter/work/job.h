@@ -93,7 +93,8 @@ struct message job_read(struct job *job, struct arena *arena, struct spool *spoo
 /* Undated mail is as old as its file. Backups and syncs set any time, so that bounds no other. */
 time_t job_clock_for(const struct job *job, const struct mail *mail, const struct found *found);
 
-/* A message's notice, without its text, and its answers, as bytes; and back into an arena. */
+/* A message's notice, without its text, its answers and the flags in its headers, as bytes; and
+ * back into an arena. */
 void job_pack(const struct job *job, struct buf *bytes, const struct message *message);
 void job_unpack(const struct job *job, struct arena *arena, struct span bytes,
                 struct message *message);

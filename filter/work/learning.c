@@ -14,8 +14,11 @@
 /* Whose move it was that took mail out of the folded folder depends on the marks. */
 bool learning_admit(struct listing *listing)
 {
+    struct session *session = listing->job->session;
+    session->is_behind = true;
     if (listing->job->policy.others_have_filed && listing->all.count)
-        marking_read(listing->job->session);
+        marking_read(session);
+    session->is_behind = false;
     return listing_admit(listing);
 }
 

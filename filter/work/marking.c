@@ -12,12 +12,12 @@
 
 /* Each delivery looks into those folders, and must not read all of them. So the ledger has a note
  * of each: a line with its cursor, and then one for each message, with its token, its date, the
- * name of its thread and its notice's id. The date is 0 if it is marked as deleted, and the name ""
- * if it is no notice.
- */
+ * name of its thread, and the ledger's next serial when it was first seen there. The date is 0 if
+ * it is marked as deleted, the name "" if it is no notice, and the serial 0 if it is yet to be
+ * noted. */
 struct marking_mail {
-    uint64_t token, id;
-    int64_t date;
+    uint64_t token;
+    int64_t date, serial;
     const char *thread; /* NULL until it is known */
 };
 
@@ -27,7 +27,7 @@ static struct marking_mail read_line(struct arena *arena, struct span line)
     struct span date = span_take_until(&line, ' ');
     span_take_number(&date, &mail.date);
     mail.thread = arena_string(arena, span_take_until(&line, ' '));
-    mail.id = line.len ? strtoull(line.data, NULL, 16) : 0;
+    span_take_number(&line, &mail.serial);
     return mail;
 }
 
@@ -45,7 +45,6 @@ static void take_mail(const struct lookups *lookups, const struct lookup *lookup
                                     : notice->key;
         mail->thread = notice ? thread_name(arena, &key) : "";
         mail->date = notice ? notice->date : 1;
-        mail->id = notice ? notice->id : 0;
     }
     mail->date = found->labels.flags & FLAG_TRASHED ? 0 : mail->date;
     arena_free(&scratch);
@@ -53,7 +52,7 @@ static void take_mail(const struct lookups *lookups, const struct lookup *lookup
 
 /* Returns the lines for `places`, or NULL if some could not be read. */
 static const char *read_mails(struct store *store, struct arena *arena, const struct places *places,
-                              struct span old_lines)
+                              struct span old_lines, int64_t serial)
 {
     struct table known = {.arena = arena};
     for (struct span line; span_take_line(&old_lines, &line);) {
@@ -82,8 +81,9 @@ static const char *read_mails(struct store *store, struct arena *arena, const st
                 return NULL;
             if (lookup->result == RESULT_DONE)
                 buf_add_string(&lines,
-                               arena_printf(arena, "%" PRIx64 " %" PRId64 " %s %" PRIx64 "\n",
-                                            mail->token, mail->date, mail->thread, mail->id));
+                               arena_printf(arena, "%" PRIx64 " %" PRId64 " %s %" PRId64 "\n",
+                                            mail->token, mail->date, mail->thread,
+                                            mail->serial ? mail->serial : serial));
         }
     }
     return buf_string(&lines);
@@ -106,7 +106,8 @@ static struct span read_folder(struct session *session, struct arena *arena, con
         store->ops->list(store, arena, session_folder(arena, session, name), &cursor, &places);
     if (is_listed && *old_cursor && strcmp(cursor, old_cursor) == 0)
         return lines;
-    const char *fresh = is_listed ? read_mails(store, arena, &places, lines) : NULL;
+    int64_t serial = session->is_behind || !places.count ? 0 : ledger_next_serial(session->ledger);
+    const char *fresh = is_listed ? read_mails(store, arena, &places, lines, serial) : NULL;
     session->lacks_marks |= !fresh;
     if (!fresh)
         return span_of("");
@@ -139,8 +140,9 @@ static void add_folder(struct session *session, const char *setting, const char 
             continue;
         struct marked_thread *thread = add_thread(session, &link.key);
         thread->has_mail_in_mute_folder |= mutes;
-        if (!mutes)
-            *ARRAY_PUSH(session->arena, &thread->done_copies) = mail.id;
+        int64_t next = mail.serial ? mail.serial : INT64_MAX;
+        if (!mutes && next > thread->done_next)
+            thread->done_next = next;
         if (!mutes && mail.date >= thread->done_date)
             thread->done_date = (time_t)mail.date + 1;
     }

@@ -115,6 +115,7 @@ static void restore(struct batch *batch, struct arena *arena, const struct messa
     struct plan plan =
         plan_resume(arena, &job->policy, message->notice, recall, NULL, REACH_RESTORE);
     struct original original = originals_find(job->session->ledger, arena, due->copy, due->twin);
+    original.flags &= ~message->headers.labels.flags; /* an older ledger could not tell */
     if (due->twin)
         plan.copy.filing = restore_twins_filing(folding, &message->found, &original,
                                                 message->headers.name_its_folder);

@@ -75,10 +75,10 @@ bool session_read_ledger(struct session *session)
     return session->ledger ? ledger_ok(session->ledger) : session_open_ledger(session, LEDGER_READ);
 }
 
-bool session_is_own_mailbox(struct session *session)
+bool session_is_own_mailbox(struct session *session, bool if_unused)
 {
-    return strcmp(notes_get(session->ledger, session->arena, NOTE_MAILBOX),
-                  session_mailbox(session)) == 0;
+    const char *last = notes_get(session->ledger, session->arena, NOTE_MAILBOX);
+    return *last ? strcmp(last, session_mailbox(session)) == 0 : if_unused;
 }
 
 bool session_has_threads(struct session *session)

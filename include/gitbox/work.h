@@ -33,9 +33,11 @@ bool session_open_ledger(struct session *session, enum ledger_mode mode);
 
 /* Opens it for reading, unless it is open. False if it has failed, now or since. */
 bool session_read_ledger(struct session *session);
-bool session_is_own_mailbox(struct session *session); /* the ledger was last used with it */
 bool session_has_threads(struct session *session);
 bool session_prune(struct session *session, time_t before, int64_t *dropped);
+
+/* Whether the ledger was last used with this mailbox; `if_unused` if it was with none. */
+bool session_is_own_mailbox(struct session *session, bool if_unused);
 
 /* The thread that the user means by a key, after aliases. Only its mail may tell which repository a
  * link to a self-hosted forge means; if none has, the `repo` is "". */
@@ -167,6 +169,9 @@ enum done_result {
  * can, and otherwise in the ledger. The caller holds sweep_lock(), and then calls marking_refile().
  */
 enum done_result done_mark(struct session *session, const struct thread_key *key, bool is_done);
+
+/* How many mails a thread that was known before has gained from that serial on. */
+int done_count_news(struct session *session, const struct thread_key *key, int64_t serial);
 
 /* What a digest or `status` tells of. */
 struct period {

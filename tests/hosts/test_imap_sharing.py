@@ -3,8 +3,7 @@ import pytest
 
 from support import imap_proxy as p
 from support.hosts import with_clock
-from support.imap_kinds import FLAGGED, SEEN, second, where
-from support.imap_servers import DovecotServer
+from support.imap_kinds import FLAGGED, SEEN, second, where, with_preset
 from support.mails import comment, opened
 from support.watching import Watch, hurried
 
@@ -18,10 +17,7 @@ ALL = [OPENING, ASKED, EDIT, TALK, REPORT]
 
 @pytest.fixture
 def server(home):
-    with DovecotServer(separator="/", special={"\\Trash": "Trash"}) as real, p.Proxy(real) as proxy:
-        home.run("init", "--me", "me", "--imap", proxy.user, "--host", "127.0.0.1",
-                 "--port", str(proxy.ports["tls"]), "--ca-file", str(proxy.ca_file),
-                 "--password-command", f"/bin/cat {proxy.path}/password")
+    with with_preset(home) as proxy:
         yield proxy
 
 

@@ -251,6 +251,18 @@ def test_reports_learn_from_new_mail_first(home, command, expected):
     assert expected in home.text(*command)
 
 
+def test_so_does_the_very_first(home):
+    home.place(opened())
+    assert numbers(home, "threads") == [7]
+
+
+def test_done_says_what_it_has_only_just_learned(home):
+    home.configure('me = "me"; done_folder = "Done";')
+    home.deliver(comment("@me?"))
+    home.place(comment("@me, and this?", 1, id=2))
+    assert "covers 1 new mail" in home.text("done", "7")
+
+
 def test_a_report_on_another_ledger_leaves_the_mailbox_out(home):
     home.run("import", "--learn", "--ledger", home.path / "other.db", input=opened())
     home.place(opened(number=8))
@@ -258,7 +270,6 @@ def test_a_report_on_another_ledger_leaves_the_mailbox_out(home):
 
 
 def test_search_says_so_if_it_knows_no_mail(home):
-    home.place(opened("socket"))
     assert "knows no mail yet" in home.run("search", "socket").err
 
 

@@ -162,6 +162,16 @@ def test_a_keyword_follows_its_rule(home):
     assert letters == ["ab", "a", "ab"]
 
 
+def test_a_keyword_comes_off_mail_that_a_rule_folds(home):
+    home.rules('when = { ready = true; }; tags = "ready";',
+               'when = { state = "merged"; }; fold = true;',
+               settings="refile = true; keywords = true;")
+    home.deliver(opening := opened(), comment("LGTM", 1, id=1, actor="bob"))
+    assert home.find(opening).flags == "a"
+    home.deliver(ended(at=2))
+    assert home.find(opening).flags == "S"
+
+
 @pytest.mark.parametrize("sweeps", [[["--refile"]], [[], ["--refile"]]])
 def test_what_is_folded_in_place_goes_with_its_thread(home, sweeps):
     home.run("init", "--preset", "archiver")

@@ -124,6 +124,16 @@ def test_flags_from_before_an_upgrade_stay(home):
     assert home.find(stored.mail).flags == "FRS"
 
 
+def test_a_flag_that_the_mail_says_is_ours_comes_off(home):
+    """After an upgrade, the ledger may take it for the reader's."""
+    home.rules("seen = true;")
+    home.deliver(FIRST)
+    execute(home, "INSERT OR REPLACE INTO originals SELECT id, '', '', '', 0, -1"
+                  " FROM copies")
+    home.sweep("--restore")
+    assert home.find(FIRST).flags == ""
+
+
 def test_imported_flags_stay_though_a_rule_gives_them_too(home, new_home):
     home.rules("seen = true; flag = true;")
     source, mails = new_home(), [comment("x", id=n) for n in range(3)]

@@ -74,3 +74,14 @@ def where(account, *mails):
               for mail in mails]
     assert all(len(each) == 1 for each in places), places
     return [each[0] for each in places]
+
+
+@contextmanager
+def with_preset(home):
+    """A proxy to Dovecot, and the configuration that `init` writes for it."""
+    special = {"\\Trash": "Trash", "\\Junk": "Junk"}
+    with DovecotServer(separator="/", special=special) as real, Proxy(real) as proxy:
+        home.run("init", "--me", "me", "--imap", proxy.user, "--host", "127.0.0.1",
+                 "--port", str(proxy.ports["tls"]), "--ca-file", str(proxy.ca_file),
+                 "--password-command", f"/bin/cat {proxy.path}/password")
+        yield proxy

@@ -23,6 +23,7 @@ static struct filing filing_after(struct move move)
                                   .marks = &(struct marks){0},
                                   .folding.folder = FOLDED,
                                   .done_folder = "Done",
+                                  .swept = "",
                                   .others_have_filed = !move.is_alone,
                                   .now = UNITS_NOW};
     struct plan plan =
@@ -160,7 +161,7 @@ static void what_may_have_been_is_left_to_a_full_sweep(void **state)
 {
     (void)state;
     static const struct sighting sightings[] = {
-        {.folder = "INBOX", .arrival = LATEST - 1},
+        {.folder = "INBOX", .arrival = LATEST - 1, .flags = FLAG_SEEN},
         {.rules = "{fold = true;}", .folder = OURS, .arrival = LATEST, .flags = FLAG_SEEN},
     };
     for (size_t i = 0; i < COUNT_OF(sightings); i++) {
@@ -176,7 +177,7 @@ static void new_mail_and_new_wishes_are_acted_on(void **state)
         struct sighting sighting;
         const char *to;
     } cases[] = {
-        {.sighting = {.folder = "INBOX", .arrival = LATEST}, .to = OURS},
+        {.sighting = {.folder = "INBOX", .arrival = LATEST - 1}, .to = OURS},
         {.sighting = {.folder = "INBOX", .key = "8.1", .arrival = 1}, .to = OURS},
         {.sighting = {.folder = "INBOX", .arrival = LATEST, .is_repeat = true}, .to = FOLDED},
         {.sighting = {.folder = OURS, .arrival = LATEST, .is_muted = true}, .to = FOLDED},

@@ -160,10 +160,10 @@ static void done_covers_much_older_mail_that_comes_later(void **state)
     thread.done_date = thread.last_date;
     assert_int_equal(turn_of(scratch, world.session.config, &thread).reason, REASON_MENTION);
     thread.done_date++;
-    thread.done_last = 2;
+    thread.done_next = 3;
     assert_int_equal(turn_of(scratch, world.session.config, &thread).reason, REASON_NONE);
-    /* It has come after the mail that is in the folder, so it may only have been held up. */
-    thread.done_last = 1;
+    /* It has come since that mail was put in the folder, so it may only have been held up. */
+    thread.done_next = 2;
     assert_int_equal(turn_of(scratch, world.session.config, &thread).reason, REASON_MENTION);
     thread.done_date += DONE_LATE_SECONDS;
     assert_int_equal(turn_of(scratch, world.session.config, &thread).reason, REASON_NONE);

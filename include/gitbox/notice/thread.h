@@ -80,7 +80,7 @@ struct thread {
     int64_t done;                    /* the user has dealt with the copies below this serial, */
     time_t done_until;               /* the date of the latest mail when they said so */
     time_t done_date;                /* by `done_folder`: also with the mail from before this, */
-    int64_t done_last; /* unless it has come after this copy, and is only a little older */
+    int64_t done_next; /* unless its serial is this or more, and it is only a little older */
 };
 
 /* A thread of which nothing is known. */

@@ -13,8 +13,8 @@ struct marked_thread {
     struct thread_key key; /* after aliases */
     enum mark mark;        /* by the file */
     bool has_mail_in_mute_folder;
-    time_t done_date;               /* just after the latest of its mail in `done_folder`; or 0 */
-    ARRAY_OF(uint64_t) done_copies; /* the ids of that mail */
+    time_t done_date;  /* just after the latest of its mail in `done_folder`; or 0 */
+    int64_t done_next; /* the serial of the first copy to come once the last of that lay there */
 };
 
 /* Start with `{0}`. */

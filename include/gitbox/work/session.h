@@ -34,6 +34,7 @@ struct session {
     struct marks file_marks; /* read along with the ledger, as ordinary mail needs neither */
     struct marks marks;      /* the same, with what marking_read() has found */
     bool has_file_marks;
+    bool is_behind;   /* there is listed mail that the ledger has yet to learn */
     bool lacks_marks; /* a folder of those could not be read */
 
     bool host_waits;       /* so all waiting for locks counts together, and work is bounded */

@@ -4,7 +4,7 @@
 
 #include "gitbox/base/digest.h"
 
-enum { MAX_WEIGHT = 30000 };
+enum { MAX_WEIGHT = 10000 };
 
 /* Only a transaction starts with memo_refresh(), and a report comes to each thread just once. */
 static bool is_usable(const struct ledger *ledger)

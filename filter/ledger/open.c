@@ -208,7 +208,7 @@ struct ledger *ledger_copy_privately(const struct ledger *ledger)
         sql_fail(copy, code);
     if (in_memory)
         sql_script(copy, "PRAGMA temp_store = MEMORY");
-    sql_script(copy, "PRAGMA journal_mode = MEMORY; PRAGMA secure_delete = OFF");
+    sql_script(copy, "PRAGMA secure_delete = OFF");
     schema_bring_up_to_date(copy);
     return copy;
 }

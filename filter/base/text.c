@@ -154,7 +154,11 @@ bool text_duration(const char *text, time_t *seconds)
     static const struct {
         const char *suffix;
         time_t seconds;
-    } units[] = {{"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}, {"w", 604800}};
+    } units[] = {{.suffix = "s", .seconds = 1},
+                 {.suffix = "m", .seconds = 60},
+                 {.suffix = "h", .seconds = 3600},
+                 {.suffix = "d", .seconds = 86400},
+                 {.suffix = "w", .seconds = 604800}};
 
     struct span rest = span_trim(span_of(text));
     int64_t count;

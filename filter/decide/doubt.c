@@ -5,7 +5,7 @@ const char *const doubt_names[] = {"", "authentication", "relay", "envelope", "F
 enum { ESTABLISHING = 10 }; /* notices */
 enum { DAY = 24 * 3600 };
 
-enum answer { ANSWER_SILENT, ANSWER_AGREES, ANSWER_DISAGREES };
+enum agreement { SIGN_IS_SILENT, SIGN_AGREES, SIGN_DISAGREES };
 
 bool doubt_applies_to(const struct notice *notice)
 {
@@ -21,24 +21,24 @@ static bool names_any(const struct names *named, const struct names *domains)
     return false;
 }
 
-static enum answer answer_of(const struct config *config, const struct notice *notice,
-                             const struct route *route, enum doubt_cause cause)
+static enum agreement agreement_of(const struct config *config, const struct notice *notice,
+                                   const struct route *route, enum doubt_cause cause)
 {
     if (cause == DOUBT_FROM) {
         const struct names domain = {.items = (const char **)&route->from, .count = 1};
         bool agrees = !notice->has_recovered_from || names_any(&domain, &config->forwarders);
-        return agrees ? ANSWER_AGREES : ANSWER_DISAGREES;
+        return agrees ? SIGN_AGREES : SIGN_DISAGREES;
     }
     const struct route_sign *sign = &route->signs[cause - DOUBT_AUTHENTICATION];
     const struct names senders = names_of(source_traits[notice->source].domains);
     if (!sign->speaks)
-        return ANSWER_SILENT;
+        return SIGN_IS_SILENT;
     if (names_any(&sign->domains, &senders) || names_any(&sign->domains, &config->forwarders))
-        return ANSWER_AGREES;
+        return SIGN_AGREES;
     /* A forwarder that keeps the envelope breaks SPF, and is then named only as the relay. */
     bool is_forwarded = cause == DOUBT_AUTHENTICATION &&
                         names_any(&route->signs[SIGN_RELAY].domains, &config->forwarders);
-    return is_forwarded ? ANSWER_AGREES : ANSWER_DISAGREES;
+    return is_forwarded ? SIGN_AGREES : SIGN_DISAGREES;
 }
 
 /* "alumni.example" for "mx3.alumni.example", but never so little as "co.uk". */
@@ -60,18 +60,18 @@ static const char *domain_to_add(const struct route *route, enum doubt_cause cau
     return relay->count && cause != DOUBT_ENVELOPE ? domain_of_host(relay->items[0]) : "";
 }
 
-static enum doubt_cause find_cause(const enum answer *answers, const struct route_history *history,
-                                   enum doubt_cause before)
+static enum doubt_cause find_cause(const enum agreement *agreements,
+                                   const struct route_history *history, enum doubt_cause before)
 {
     bool is_decided = false;
     for (enum doubt_cause cause = DOUBT_AUTHENTICATION; cause < DOUBT_JUNK; cause++) {
         bool is_established =
             cause == before || (history->notices && history->agreeing[cause] == history->notices);
         /* Anyone who can post to the list can add a field, whatever the route says. */
-        if (!is_established || answers[cause] == ANSWER_SILENT ||
+        if (!is_established || agreements[cause] == SIGN_IS_SILENT ||
             (is_decided && cause != DOUBT_FROM))
             continue;
-        if (answers[cause] == ANSWER_DISAGREES)
+        if (agreements[cause] == SIGN_DISAGREES)
             return cause;
         is_decided = true;
     }
@@ -87,11 +87,11 @@ struct doubt doubt_judge(struct arena *arena, const struct config *config,
                          const struct notice *notice, const struct route *route,
                          const struct route_history *history, enum doubt_cause before)
 {
-    enum answer answers[DOUBT_JUNK] = {0};
+    enum agreement agreements[DOUBT_JUNK] = {0};
     for (enum doubt_cause cause = DOUBT_AUTHENTICATION; cause < DOUBT_JUNK; cause++)
-        answers[cause] = answer_of(config, notice, route, cause);
+        agreements[cause] = agreement_of(config, notice, route, cause);
     struct doubt doubt = {
-        .cause = find_cause(answers, history, before), .domain = "", .history = *history};
+        .cause = find_cause(agreements, history, before), .domain = "", .history = *history};
     if (doubt.cause)
         doubt.domain = arena_copy(arena, domain_to_add(route, doubt.cause));
     /* Old mail says nothing of how mail comes now. */
@@ -101,7 +101,7 @@ struct doubt doubt_judge(struct arena *arena, const struct config *config,
     doubt.history.date = notice->date;
     for (enum doubt_cause cause = DOUBT_AUTHENTICATION; cause < DOUBT_JUNK; cause++)
         doubt.history.agreeing[cause] =
-            answers[cause] == ANSWER_AGREES ? one_more(history->agreeing[cause]) : 0;
+            agreements[cause] == SIGN_AGREES ? one_more(history->agreeing[cause]) : 0;
     doubt.changes_history =
         doubt.history.notices != history->notices || notice->date - history->date > DAY ||
         memcmp(doubt.history.agreeing, history->agreeing, sizeof history->agreeing) != 0;

@@ -66,7 +66,7 @@ struct copy *ledger_copy(struct ledger *ledger, struct arena *arena, uint64_t id
 }
 
 /* An actor's copies in a thread that are covered for one cause, or for none. */
-struct selection {
+struct criteria {
     const char *actor; /* NULL for anyone */
     const char *first_post, *last_post;
     enum cause standing;
@@ -75,49 +75,48 @@ struct selection {
     int limit;
 };
 
-#define SELECTION                                                                       \
+#define CRITERIA                                                                        \
     " AND standing = :standing AND post BETWEEN :first AND :last AND " SIGNIFICANT_COPY \
     " AND (NOT :to_fold OR (folded = '' AND placed_by != 'reader' AND NOT is_undone))"  \
     " AND (NOT :in_conversation OR (event != 'review' AND NOT extras_digest))"          \
     " ORDER BY post DESC, seq DESC LIMIT :limit"
 
 static void select_copies(struct ledger *ledger, struct arena *arena, const struct thread_ids *ids,
-                          const struct selection *selection, struct copies *copies)
+                          const struct criteria *criteria, struct copies *copies)
 {
     /* Two statements, since each has an index of its own. */
-    const char *sql = selection->actor
-                          ? SELECT_COPIES " WHERE thread = :thread AND actor = :actor" SELECTION
-                          : SELECT_COPIES " WHERE thread = :thread AND :actor IS NULL" SELECTION;
+    const char *sql = criteria->actor
+                          ? SELECT_COPIES " WHERE thread = :thread AND actor = :actor" CRITERIA
+                          : SELECT_COPIES " WHERE thread = :thread AND :actor IS NULL" CRITERIA;
     ARRAY_EACH (id, ids)
-        read_copies(QUERY(ledger, sql, INT(":thread", *id), TEXT(":actor", selection->actor),
-                          TEXT(":standing", cause_names[selection->standing]),
-                          TEXT(":first", selection->first_post),
-                          TEXT(":last", selection->last_post),
-                          INT(":to_fold", selection->only_ours_to_fold),
-                          INT(":in_conversation", selection->in_conversation),
-                          INT(":limit", selection->limit)),
+        read_copies(QUERY(ledger, sql, INT(":thread", *id), TEXT(":actor", criteria->actor),
+                          TEXT(":standing", cause_names[criteria->standing]),
+                          TEXT(":first", criteria->first_post), TEXT(":last", criteria->last_post),
+                          INT(":to_fold", criteria->only_ours_to_fold),
+                          INT(":in_conversation", criteria->in_conversation),
+                          INT(":limit", criteria->limit)),
                     arena, copies);
 }
 
-static struct selection of_post(enum source source, const char *actor, const char *post,
-                                enum cause standing)
+static struct criteria of_post(enum source source, const char *actor, const char *post,
+                               enum cause standing)
 {
-    return (struct selection){.actor = post_is_shared(source, post) ? NULL : actor,
-                              .first_post = post,
-                              .last_post = post,
-                              .standing = standing,
-                              .limit = MAX_SIBLINGS};
+    return (struct criteria){.actor = post_is_shared(source, post) ? NULL : actor,
+                             .first_post = post,
+                             .last_post = post,
+                             .standing = standing,
+                             .limit = MAX_SIBLINGS};
 }
 
-static struct selection of_series(struct arena *arena, const struct copy *copy, enum cause standing)
+static struct criteria of_series(struct arena *arena, const struct copy *copy, enum cause standing)
 {
     const char *series = post_series(copy->post);
-    return (struct selection){.actor = copy->actor,
-                              .first_post = series,
-                              .last_post = arena_printf(arena, "%s:", series),
-                              .standing = standing,
-                              .in_conversation = true,
-                              .limit = NO_LIMIT}; /* ":" follows the digits */
+    return (struct criteria){.actor = copy->actor,
+                             .first_post = series,
+                             .last_post = arena_printf(arena, "%s:", series),
+                             .standing = standing,
+                             .in_conversation = true,
+                             .limit = NO_LIMIT}; /* ":" follows the digits */
 }
 
 static bool has_current_copy(const struct copies *siblings, enum source source)
@@ -158,10 +157,9 @@ static struct copies read_siblings(struct ledger *ledger, struct arena *arena,
     struct copies siblings = {0};
     size_t count = has_other_copy(ledger, ids, notice->post, NULL, true) ? COUNT_OF(causes) : 1;
     for (size_t i = 0; i < count; i++) {
-        struct selection selection =
-            of_post(notice->source, notice->actor, notice->post, causes[i]);
+        struct criteria criteria = of_post(notice->source, notice->actor, notice->post, causes[i]);
         if (causes[i] != CAUSE_SUPERSEDED || !has_current_copy(&siblings, notice->source))
-            select_copies(ledger, arena, ids, &selection, &siblings);
+            select_copies(ledger, arena, ids, &criteria, &siblings);
     }
     if (siblings.count)
         qsort(siblings.items, siblings.count, sizeof *siblings.items, by_serial);
@@ -256,7 +254,7 @@ struct copies ledger_conversation(struct ledger *ledger, struct arena *arena,
                                   const struct copy *copy)
 {
     /* The earlier ones are about to be covered, and so are read once. The later ones are not. */
-    struct selection earlier = of_series(arena, copy, CAUSE_NONE), later = earlier;
+    struct criteria earlier = of_series(arena, copy, CAUSE_NONE), later = earlier;
     earlier.last_post = copy->post;
     later.first_post = arena_printf(arena, "%s ", copy->post);
     later.limit = MAX_SIBLINGS;
@@ -269,16 +267,15 @@ struct copies ledger_conversation(struct ledger *ledger, struct arena *arena,
 
 struct copies ledger_unretired(struct ledger *ledger, struct arena *arena, const struct copy *copy)
 {
-    struct selection selections[] = {
-        of_post(copy->source, copy->actor, copy->post, CAUSE_SUPERSEDED),
-        of_post(copy->source, copy->actor, copy->post, CAUSE_OUTRANKED),
-        of_series(arena, copy, CAUSE_OUTDATED)};
+    struct criteria all[] = {of_post(copy->source, copy->actor, copy->post, CAUSE_SUPERSEDED),
+                             of_post(copy->source, copy->actor, copy->post, CAUSE_OUTRANKED),
+                             of_series(arena, copy, CAUSE_OUTDATED)};
     struct thread_ids ids = threads_find(ledger, arena, &copy->key);
     struct copies copies = {0};
-    for (size_t i = 0; i < COUNT_OF(selections); i++) {
-        selections[i].only_ours_to_fold = true;
-        selections[i].limit = MAX_UNRETIRED;
-        select_copies(ledger, arena, &ids, &selections[i], &copies);
+    for (size_t i = 0; i < COUNT_OF(all); i++) {
+        all[i].only_ours_to_fold = true;
+        all[i].limit = MAX_UNRETIRED;
+        select_copies(ledger, arena, &ids, &all[i], &copies);
     }
     return copies;
 }

@@ -15,28 +15,36 @@
 
 enum { LOOKAHEAD = 1 << 16, MAX_STATED_LENGTH = 16 << 20 };
 
-enum doubt { DOUBT_KEPT, DOUBT_SINGLE, DOUBT_UNPADDED, DOUBT_LENGTH, DOUBT_FORM, DOUBT_NOT_TEXT };
+enum oddity {
+    ODDITY_KEPT,
+    ODDITY_SINGLE,
+    ODDITY_UNPADDED,
+    ODDITY_LENGTH,
+    ODDITY_FORM,
+    ODDITY_NOT_TEXT
+};
 
 /* Once is enough for a file, whose writer will have done the same throughout. */
-static void warn(struct mbox *mbox, enum doubt doubt)
+static void warn(struct mbox *mbox, enum oddity oddity)
 {
     static const char *const texts[] = {
-        [DOUBT_KEPT] = "this \"From \" line is kept as text, for want of a date in it or a header "
-                       "after it; if it starts a message, two are joined",
-        [DOUBT_SINGLE] = "another message seems to start here, but the file has no \"From \" line "
-                         "on top, so it is taken as one",
-        [DOUBT_UNPADDED] = "this \"From \" line is taken to start a message, though no empty line "
-                           "comes before it",
-        [DOUBT_LENGTH] = "this \"From \" line is taken to start a message, though it lies within "
-                         "the last one's Content-Length, which is wrong or over 16 MiB",
-        [DOUBT_FORM] = "this \"From \" line is taken to start a message, though the file's first "
-                       "has another form",
-        [DOUBT_NOT_TEXT] = "a compressed or UTF-16 file seems to start here; it is kept as part of "
-                           "the message before it",
+        [ODDITY_KEPT] = "this \"From \" line is kept as text, for want of a date in it or a header "
+                        "after it; if it starts a message, two are joined",
+        [ODDITY_SINGLE] = "another message seems to start here, but the file has no \"From \" line "
+                          "on top, so it is taken as one",
+        [ODDITY_UNPADDED] = "this \"From \" line is taken to start a message, though no empty line "
+                            "comes before it",
+        [ODDITY_LENGTH] = "this \"From \" line is taken to start a message, though it lies within "
+                          "the last one's Content-Length, which is wrong or over 16 MiB",
+        [ODDITY_FORM] = "this \"From \" line is taken to start a message, though the file's first "
+                        "has another form",
+        [ODDITY_NOT_TEXT] =
+            "a compressed or UTF-16 file seems to start here; it is kept as part of "
+            "the message before it",
     };
-    if (!(mbox->doubts & 1U << doubt))
-        complain("%s, line %" PRIu64 ": %s", mbox->name, mbox->lines + 1, texts[doubt]);
-    mbox->doubts |= 1U << doubt;
+    if (!(mbox->oddities & 1U << oddity))
+        complain("%s, line %" PRIu64 ": %s", mbox->name, mbox->lines + 1, texts[oddity]);
+    mbox->oddities |= 1U << oddity;
 }
 
 /* Has `wanted` bytes ahead, if the input has that many. */
@@ -235,7 +243,7 @@ static void begin_message(struct mbox *mbox, struct spool *message)
         struct span rest = mbox->ahead;
         enum separator_form form = separator_form(rest);
         if (form != SEPARATOR_CLASSIC && form != mbox->first_form)
-            warn(mbox, DOUBT_FORM);
+            warn(mbox, ODDITY_FORM);
         take_any_line(&rest);
         mbox->has_odd_line_ends = ends_oddly(mbox->ahead);
         pass_line(mbox, span_starts(rest, ">From ") ? NULL : message);
@@ -260,7 +268,7 @@ static bool take_end(struct mbox *mbox)
     enum likeness likeness = likeness_of(mbox, rest);
     if (!mbox->is_mbox) {
         if (!is_padded && likeness == IS_SEPARATOR)
-            warn(mbox, DOUBT_SINGLE);
+            warn(mbox, ODDITY_SINGLE);
         return false;
     }
     bool is_binary = !is_padded && binary_kind(rest);
@@ -268,15 +276,15 @@ static bool take_end(struct mbox *mbox)
         return false;
     if (likeness != IS_SEPARATOR) {
         if (!is_padded)
-            warn(mbox, is_binary ? DOUBT_NOT_TEXT : DOUBT_KEPT);
+            warn(mbox, is_binary ? ODDITY_NOT_TEXT : ODDITY_KEPT);
         return false;
     }
     mbox->lines += is_padded;
     advance_to(mbox, span_from(mbox->ahead, padding));
     if (mbox->ahead.len && mbox->consumed < mbox->stated_end)
-        warn(mbox, DOUBT_LENGTH);
+        warn(mbox, ODDITY_LENGTH);
     else if (!is_padded && mbox->consumed != mbox->stated_end)
-        warn(mbox, DOUBT_UNPADDED);
+        warn(mbox, ODDITY_UNPADDED);
     return true;
 }
 
@@ -315,7 +323,7 @@ bool mbox_next(struct mbox *mbox, struct spool *message)
 
 bool mbox_holds_several(struct span bytes)
 {
-    struct mbox mbox = {.ahead = bytes, .at_end = true, .doubts = ~0U};
+    struct mbox mbox = {.ahead = bytes, .at_end = true, .oddities = ~0U};
     /* Most mail is settled by this, which is much quicker. */
     return span_find(span_from(bytes, strlen("\357\273\277From")), "From ") && begin(&mbox) &&
            mbox.is_mbox && mbox_next(&mbox, NULL) && mbox_has_more(&mbox);

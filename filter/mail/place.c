@@ -4,12 +4,13 @@
 
 struct place place_nowhere(void)
 {
-    return (struct place){"", ""};
+    return (struct place){.folder = "", .key = ""};
 }
 
 struct place place_copy(struct arena *arena, const struct place *place)
 {
-    return (struct place){arena_copy(arena, place->folder), arena_copy(arena, place->key)};
+    return (struct place){.folder = arena_copy(arena, place->folder),
+                          .key = arena_copy(arena, place->key)};
 }
 
 bool place_equal(const struct place *a, const struct place *b)

@@ -23,13 +23,17 @@ static const struct type {
     const char *name;
     struct phrase phrase;
 } types[] = {
-    {"newchange", {.words = " has uploaded ", .event = EVENT_OPENED, .state = STATE_OPEN}},
-    {"newpatchset", {.words = " has uploaded ", .event = EVENT_PUSHED}},
-    {"comment", {.words = " has posted comments ", .event = EVENT_COMMENT}},
-    {"merged", {.words = " has submitted ", .event = EVENT_MERGED, .state = STATE_MERGED}},
-    {"abandon", {.words = " has abandoned ", .event = EVENT_CLOSED, .state = STATE_CLOSED}},
-    {"restore", {.words = " has restored ", .event = EVENT_OTHER, .state = STATE_OPEN}},
-    {NULL, {.words = " has ", .event = EVENT_OTHER}},
+    {.name = "newchange",
+     .phrase = {.words = " has uploaded ", .event = EVENT_OPENED, .state = STATE_OPEN}},
+    {.name = "newpatchset", .phrase = {.words = " has uploaded ", .event = EVENT_PUSHED}},
+    {.name = "comment", .phrase = {.words = " has posted comments ", .event = EVENT_COMMENT}},
+    {.name = "merged",
+     .phrase = {.words = " has submitted ", .event = EVENT_MERGED, .state = STATE_MERGED}},
+    {.name = "abandon",
+     .phrase = {.words = " has abandoned ", .event = EVENT_CLOSED, .state = STATE_CLOSED}},
+    {.name = "restore",
+     .phrase = {.words = " has restored ", .event = EVENT_OTHER, .state = STATE_OPEN}},
+    {.name = NULL, .phrase = {.words = " has ", .event = EVENT_OTHER}},
 };
 
 struct parts {

@@ -6,24 +6,24 @@
 enum { PREVIEW_SIZE = NOTICE_MAX_HEADER + 65536, LEAD_SIZE = 16384 };
 
 /* What tells a source's mail by its header. */
-struct mark {
+struct clue {
     const char *text;
     enum source source;
 };
 
-static const struct mark addresses[] = {
-    {"git@apache.org", SOURCE_GITBOX},
-    {"git@git.apache.org", SOURCE_GITBOX},
-    {"notifications@github.com", SOURCE_GITHUB},
-    {"jira@apache.org", SOURCE_JIRA},
+static const struct clue addresses[] = {
+    {.text = "git@apache.org", .source = SOURCE_GITBOX},
+    {.text = "git@git.apache.org", .source = SOURCE_GITBOX},
+    {.text = "notifications@github.com", .source = SOURCE_GITHUB},
+    {.text = "jira@apache.org", .source = SOURCE_JIRA},
 };
 
 /* A self-hosted forge has any address. Gitea comes before GitLab, whose fields it imitates. */
-static const struct mark fields[] = {
-    {"X-Gerrit-MessageType", SOURCE_GERRIT},
-    {"X-Gitea-Issue-Link", SOURCE_GITEA},
-    {"X-GitLab-MergeRequest-IID", SOURCE_GITLAB},
-    {"X-GitLab-Issue-IID", SOURCE_GITLAB},
+static const struct clue fields[] = {
+    {.text = "X-Gerrit-MessageType", .source = SOURCE_GERRIT},
+    {.text = "X-Gitea-Issue-Link", .source = SOURCE_GITEA},
+    {.text = "X-GitLab-MergeRequest-IID", .source = SOURCE_GITLAB},
+    {.text = "X-GitLab-Issue-IID", .source = SOURCE_GITLAB},
 };
 
 static const struct sender {
@@ -61,7 +61,7 @@ static struct recognition past_limit(const char *which)
     return (struct recognition){.why_not = which, .past_limit = true};
 }
 
-static const struct mark *marking_address(struct arena *arena, const char *from)
+static const struct clue *clue_in_address(struct arena *arena, const char *from)
 {
     const char *address = mail_address(arena, from);
     for (size_t i = 0; i < COUNT_OF(addresses); i++)
@@ -70,7 +70,7 @@ static const struct mark *marking_address(struct arena *arena, const char *from)
     return NULL;
 }
 
-static const struct mark *marking_field(const struct mail *mail)
+static const struct clue *clue_in_field(const struct mail *mail)
 {
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         if (mail_field(mail, fields[i].text).len)
@@ -80,10 +80,10 @@ static const struct mark *marking_field(const struct mail *mail)
 
 /* For mail that has neither of those: GitHub Enterprise sends from any address, and archives drop
  * Gerrit's fields. */
-static const struct mark *marking_trait(const struct mail *mail, const char *from)
+static const struct clue *clue_in_trait(const struct mail *mail, const char *from)
 {
-    static const struct mark gerrit = {.source = SOURCE_GERRIT};
-    static const struct mark enterprise = {.source = SOURCE_GITHUB_ENTERPRISE};
+    static const struct clue gerrit = {.source = SOURCE_GERRIT};
+    static const struct clue enterprise = {.source = SOURCE_GITHUB_ENTERPRISE};
     if (strstr(from, GERRIT_SENDER))
         return &gerrit;
     bool is_github = mail_field(mail, "X-GitHub-Sender").len;
@@ -91,7 +91,7 @@ static const struct mark *marking_trait(const struct mail *mail, const char *fro
                                                                                      : NULL;
 }
 
-const char *notice_marking_fields(struct arena *arena)
+const char *notice_telling_fields(struct arena *arena)
 {
     struct names names = {0};
     names_add(arena, &names, GATEWAY_FIELDS);
@@ -273,16 +273,16 @@ static const char *dismiss_header(struct arena *arena, struct candidate *candida
     if (!mail_begins_field(mail->header) && !span_starts(mail->header, ">From "))
         return "it does not start with a header";
     const char *from = mail_field_text(arena, mail, "From");
-    const struct mark *field = marking_field(mail), *address = marking_address(arena, from);
+    const struct clue *field = clue_in_field(mail), *address = clue_in_address(arena, from);
     const char *original = address ? NULL : gateway_original_from(arena, mail, from);
-    const struct mark *mark = field ? field : original ? marking_address(arena, original) : address;
-    candidate->has_recovered_from = mark && original && !field;
-    mark = mark ? mark : marking_trait(mail, from);
-    if (!mark)
+    const struct clue *clue = field ? field : original ? clue_in_address(arena, original) : address;
+    candidate->has_recovered_from = clue && original && !field;
+    clue = clue ? clue : clue_in_trait(mail, from);
+    if (!clue)
         return "it is not from a forge's robot";
-    candidate->source = mark->source;
+    candidate->source = clue->source;
     candidate->from = original ? original : from;
-    return sources & (1U << mark->source) ? NULL : "its sender is not listed in `sources`";
+    return sources & (1U << clue->source) ? NULL : "its sender is not listed in `sources`";
 }
 
 /* `mail` is the head of the message. The result has an identity, but is not complete. */

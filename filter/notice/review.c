@@ -79,7 +79,7 @@ static struct extra read_block(const struct reading *reading, struct span path, 
         text = span_from(text, FIRST_LINE_EXTRA_INDENT);
     }
     /* The notice outlives the body, which may be Jira's unwrapped copy. */
-    return (struct extra){.path = {arena_string(reading->arena, path), path.len},
+    return (struct extra){.path = {.data = arena_string(reading->arena, path), .len = path.len},
                           .hunk = layout_text(reading->arena, hunk, 0),
                           .text = layout_text(reading->arena, text, INDENT)};
 }

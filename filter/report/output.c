@@ -125,7 +125,10 @@ const char *age_in_brief(struct arena *arena, time_t seconds)
     static const struct {
         time_t from, unit;
         char letter;
-    } units[] = {{2 * YEAR, YEAR, 'y'}, {2 * DAY, DAY, 'd'}, {HOUR, HOUR, 'h'}, {0, MINUTE, 'm'}};
+    } units[] = {{.from = 2 * YEAR, .unit = YEAR, .letter = 'y'},
+                 {.from = 2 * DAY, .unit = DAY, .letter = 'd'},
+                 {.from = HOUR, .unit = HOUR, .letter = 'h'},
+                 {.from = 0, .unit = MINUTE, .letter = 'm'}};
     for (size_t i = 0; i < COUNT_OF(units); i++)
         if (seconds >= units[i].from)
             return arena_printf(arena, "%d%c", (int)(seconds / units[i].unit), units[i].letter);

@@ -17,7 +17,7 @@ struct line {
     const char *cells[CELLS];
 };
 
-struct listing {
+struct overview {
     struct session *session;
     const struct thread_choice *choice;
     bool json;
@@ -112,11 +112,11 @@ static enum match try_where(struct session *session, struct arena *arena, const 
     return match;
 }
 
-static bool is_chosen(const struct listing *listing, struct arena *arena,
+static bool is_chosen(const struct overview *overview, struct arena *arena,
                       const struct thread_key *key, const struct thread *thread, enum mark mark)
 {
-    struct session *session = listing->session;
-    const struct thread_choice *choice = listing->choice;
+    struct session *session = overview->session;
+    const struct thread_choice *choice = overview->choice;
     const struct situation situation = {.thread = thread,
                                         .followed = mark == MARK_FOLLOW,
                                         .muted = mark == MARK_MUTE,
@@ -197,31 +197,32 @@ static struct line line_of(struct arena *arena, const json_t *object, enum state
     return line;
 }
 
-static void keep_for_terminal(struct listing *listing, struct line line, time_t date,
+static void keep_for_terminal(struct overview *overview, struct line line, time_t date,
                               const char *brief)
 {
-    struct arena *arena = listing->session->arena;
+    struct arena *arena = overview->session->arena;
     line.cells[NAME] = thread_short_name(line.cells[NAME]);
     line.cells[DATE] = date ? local_day(arena, date) : "-";
     if (*brief)
         line.cells[TITLE] = arena_printf(arena, "(%s) %s", brief, line.cells[TITLE]);
-    *ARRAY_PUSH(arena, &listing->lines) = line;
+    *ARRAY_PUSH(arena, &overview->lines) = line;
 }
 
-static void list_thread(struct arena *arena, struct listing *listing, const struct thread_row *row)
+static void list_thread(struct arena *arena, struct overview *overview,
+                        const struct thread_row *row)
 {
-    struct session *session = listing->session;
+    struct session *session = overview->session;
     struct thread thread = query_whole_thread(session->ledger, arena, &row->key,
-                                              listing->choice->needs, &listing->histories);
+                                              overview->choice->needs, &overview->histories);
     enum mark mark = marks_find(&session->marks, session->config, &row->key);
-    if (!is_chosen(listing, arena, &row->key, &thread, mark))
+    if (!is_chosen(overview, arena, &row->key, &thread, mark))
         return;
     const char *brief;
     json_t *object = thread_json(arena, session, row, &thread, mark, &brief);
-    if (listing->json) {
-        print_json_item(json_incref(object), listing->count);
+    if (overview->json) {
+        print_json_item(json_incref(object), overview->count);
     } else if (output_is_terminal()) {
-        keep_for_terminal(listing, line_of(session->arena, object, thread.state), row->last_date,
+        keep_for_terminal(overview, line_of(session->arena, object, thread.state), row->last_date,
                           brief);
     } else {
         struct line line = line_of(arena, object, thread.state);
@@ -229,23 +230,25 @@ static void list_thread(struct arena *arena, struct listing *listing, const stru
                names_join(arena, &(struct names){.items = line.cells, .count = CELLS}, "\t"));
     }
     json_decref(object);
-    listing->count++;
+    overview->count++;
 }
 
 /* The width of each column, or 0 to leave it out. Titles come before all but the first few. */
-static void choose_widths(const struct listing *listing, const struct line *heading,
+static void choose_widths(const struct overview *overview, const struct line *heading,
                           size_t widths[CELLS])
 {
     static const struct {
         enum cell cell;
         size_t most;
-    } wishes[] = {{NAME, 44},   {STATE, 6},   {DATE, 10}, {TITLE, 48},
-                  {AUTHOR, 16}, {PERSON, 16}, {MAILS, 5}, {REVIEWERS, 16}};
+    } wishes[] = {{.cell = NAME, .most = 44},   {.cell = STATE, .most = 6},
+                  {.cell = DATE, .most = 10},   {.cell = TITLE, .most = 48},
+                  {.cell = AUTHOR, .most = 16}, {.cell = PERSON, .most = 16},
+                  {.cell = MAILS, .most = 5},   {.cell = REVIEWERS, .most = 16}};
     size_t left = output_columns();
     for (size_t i = 0; i < COUNT_OF(wishes); i++) {
         enum cell cell = wishes[i].cell;
         size_t width = 0;
-        ARRAY_EACH (line, &listing->lines)
+        ARRAY_EACH (line, &overview->lines)
             if (strcmp(line->cells[cell], "-") != 0 && strlen(line->cells[cell]) > width)
                 width = strlen(line->cells[cell]);
         if (width && width < strlen(heading->cells[cell]))
@@ -270,14 +273,14 @@ static void print_fitted(const struct line *line, const size_t widths[CELLS], en
     arena_free(&arena);
 }
 
-static void print_table(const struct listing *listing)
+static void print_table(const struct overview *overview)
 {
     static const struct line heading = {
         .cells = {"THREAD", "STATE", "MAILS", "AUTHOR", "REVIEW", "", "TITLE", "DATE", "LAST"}};
     size_t widths[CELLS] = {0};
-    choose_widths(listing, &heading, widths);
+    choose_widths(overview, &heading, widths);
     print_fitted(&heading, widths, BOLD);
-    ARRAY_EACH (line, &listing->lines)
+    ARRAY_EACH (line, &overview->lines)
         print_fitted(line, widths, PLAIN);
 }
 
@@ -301,7 +304,7 @@ static bool is_candidate(struct session *session, struct arena *arena,
 
 void report_threads(struct session *session, const struct thread_choice *choice, bool json)
 {
-    struct listing listing = {
+    struct overview overview = {
         .session = session, .choice = choice, .json = json, .histories.arena = session->arena};
     struct arena arena = {0};
     struct thread_list all = query_threads(session->ledger, session->arena, 0), wanted = {0};
@@ -319,10 +322,10 @@ void report_threads(struct session *session, const struct thread_choice *choice,
 
     printf("%s", json ? "[" : "");
     ARRAY_EACH (row, &wanted) {
-        list_thread(&arena, &listing, row);
+        list_thread(&arena, &overview, row);
         arena_free(&arena);
     }
-    if (listing.lines.count)
-        print_table(&listing);
-    print_list_end(listing.count, "No threads.", json);
+    if (overview.lines.count)
+        print_table(&overview);
+    print_list_end(overview.count, "No threads.", json);
 }

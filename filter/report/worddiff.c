@@ -99,7 +99,7 @@ static void add_middle(struct diff *diff, size_t start, size_t rows, size_t colu
 
 const char *word_diff(struct arena *arena, const char *before, const char *after, bool colour)
 {
-    struct diff diff = {.out = {arena},
+    struct diff diff = {.out.arena = arena,
                         .colour = colour,
                         .before = split(arena, before),
                         .after = split(arena, after)};

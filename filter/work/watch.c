@@ -27,11 +27,11 @@ enum {
 /* Each failure in a row doubles the pause, within the bounds for its kind. */
 static const struct backoff {
     int least, most;
-} usual_backoff = {1, 5 * MINUTE},
+} usual_backoff = {.least = 1, .most = 5 * MINUTE},
   backoffs[TROUBLE_INTERRUPTED + 1] = {
-      [TROUBLE_SECRET] = {30, 15 * MINUTE},      /* each try may ask for a passphrase */
-      [TROUBLE_LOGIN] = {15 * MINUTE, 4 * HOUR}, /* or the account gets locked */
-      [TROUBLE_CERTIFICATE] = {30, 15 * MINUTE},
+      [TROUBLE_SECRET] = {.least = 30, .most = 15 * MINUTE}, /* each try may ask for a passphrase */
+      [TROUBLE_LOGIN] = {.least = 15 * MINUTE, .most = 4 * HOUR}, /* or the account gets locked */
+      [TROUBLE_CERTIFICATE] = {.least = 30, .most = 15 * MINUTE},
 };
 
 enum round_end {

@@ -162,7 +162,7 @@ bool notice_is_possible(const struct mail *mail, unsigned sources);
 uint64_t notice_identify(struct spool *message);
 
 /* The fields besides From that notice_is_possible() reads, with spaces between. */
-const char *notice_marking_fields(struct arena *arena);
+const char *notice_telling_fields(struct arena *arena);
 
 /* A notice as bytes that are good for this process alone, and back. It loses its `text`, its
  * `words` and what its extras say, so rules_apply() and thread_of_notice() must not need those. */

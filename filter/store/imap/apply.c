@@ -8,13 +8,13 @@
 
 enum { MAX_QUOTA_FAILURES = 8 };
 
-void attempts_advance(const struct pass *pass, const struct attempts *attempts, enum stage stage,
-                      enum side side, stage_function *advance)
+void attempts_advance(const struct pass *pass, const struct attempts *attempts, enum phase phase,
+                      enum side side, phase_function *advance)
 {
     struct arena arena = {0};
     struct batches batches = {0};
     ARRAY_EACH (attempt, attempts)
-        if ((*attempt)->stage == stage)
+        if ((*attempt)->phase == phase)
             batches_add(pass->imap, &arena, &batches,
                         side == SIDE_SOURCE ? (*attempt)->source : (*attempt)->target,
                         (struct imap_message){.owner = *attempt});
@@ -49,7 +49,7 @@ bool attempt_has_labels(const struct attempt *attempt)
 
 void attempt_close(const struct pass *pass, struct attempt *attempt, enum result result)
 {
-    attempt->stage = STAGE_CLOSED;
+    attempt->phase = PHASE_CLOSED;
     attempt->change->result = result;
     if (result == RESULT_DONE)
         attempt->change->place = place_copy(
@@ -84,9 +84,9 @@ static void resume(const struct pass *pass, struct imap_folder *folder,
         else if (message->result == RESULT_DONE &&
                  identity_fits(&message->identity, attempt->change->message_id) &&
                  pass_reserve(pass, folder, digest_of(span_of(attempt->key))))
-            attempt->stage = copies ? STAGE_DOUBLED : STAGE_ARRIVED;
+            attempt->phase = copies ? PHASE_DOUBLED : PHASE_ARRIVED;
         else
-            attempt->stage = STAGE_WAITING;
+            attempt->phase = PHASE_WAITING;
     }
 }
 
@@ -104,7 +104,7 @@ static void let_depart(const struct pass *pass, struct attempt *attempt)
 {
     if (attempt->source == attempt->target) {
         attempt->key = attempt->change->from.key;
-        attempt->stage = STAGE_ARRIVED;
+        attempt->phase = PHASE_ARRIVED;
     } else if (pass->imap->store.cannot_move) {
         client_fail(&pass->imap->client, TROUBLE_PROTOCOL, "MOVE",
                     "mail cannot be moved safely on this server; use rules that only label");
@@ -114,7 +114,7 @@ static void let_depart(const struct pass *pass, struct attempt *attempt)
         pass->room->used++;
         pass->room->last = attempt;
         attempt->cache_key = imap_cache_key(pass->imap, attempt->uid);
-        attempt->stage = STAGE_CHECKED;
+        attempt->phase = PHASE_CHECKED;
     }
 }
 
@@ -135,8 +135,8 @@ static void depart(const struct pass *pass, struct imap_folder *folder,
         else
             let_depart(pass, attempt);
     }
-    attempts_advance(pass, attempts, STAGE_ARRIVED, SIDE_TARGET, label_apply);
-    attempts_advance(pass, attempts, STAGE_CHECKED, SIDE_SOURCE, move_send);
+    attempts_advance(pass, attempts, PHASE_ARRIVED, SIDE_TARGET, label_apply);
+    attempts_advance(pass, attempts, PHASE_CHECKED, SIDE_SOURCE, move_send);
 }
 
 /* Labels what it can while the target is selected. */
@@ -144,7 +144,7 @@ static void arrive(const struct pass *pass, struct imap_folder *folder,
                    const struct attempts *attempts)
 {
     arrivals_recognise(pass, folder, attempts);
-    attempts_advance(pass, attempts, STAGE_ARRIVED, SIDE_TARGET, label_apply);
+    attempts_advance(pass, attempts, PHASE_ARRIVED, SIDE_TARGET, label_apply);
 }
 
 static void run_pass(struct imap *imap, struct arena *results, const struct attempts *attempts,
@@ -157,19 +157,19 @@ static void run_pass(struct imap *imap, struct arena *results, const struct atte
                               .reserved = &(struct table){.arena = &arena},
                               .room = room};
     room->used = 0;
-    attempts_advance(&pass, attempts, STAGE_RESUMING, SIDE_TARGET, resume);
-    attempts_advance(&pass, attempts, STAGE_WAITING, SIDE_SOURCE, depart);
-    attempts_advance(&pass, attempts, STAGE_SENT, SIDE_TARGET, arrive);
-    attempts_advance(&pass, attempts, STAGE_UNSEEN, SIDE_SOURCE, move_explain);
-    attempts_advance(&pass, attempts, STAGE_DOUBLED, SIDE_SOURCE, move_remove);
-    attempts_advance(&pass, attempts, STAGE_ARRIVED, SIDE_TARGET, label_apply);
+    attempts_advance(&pass, attempts, PHASE_RESUMING, SIDE_TARGET, resume);
+    attempts_advance(&pass, attempts, PHASE_WAITING, SIDE_SOURCE, depart);
+    attempts_advance(&pass, attempts, PHASE_SENT, SIDE_TARGET, arrive);
+    attempts_advance(&pass, attempts, PHASE_UNSEEN, SIDE_SOURCE, move_explain);
+    attempts_advance(&pass, attempts, PHASE_DOUBLED, SIDE_SOURCE, move_remove);
+    attempts_advance(&pass, attempts, PHASE_ARRIVED, SIDE_TARGET, label_apply);
     arena_free(&arena);
 }
 
 static bool any_open(const struct attempts *attempts)
 {
     ARRAY_EACH (attempt, attempts)
-        if ((*attempt)->stage != STAGE_CLOSED)
+        if ((*attempt)->phase != PHASE_CLOSED)
             return true;
     return false;
 }
@@ -191,8 +191,8 @@ void imap_apply(struct store *store, struct arena *arena, struct changes *change
                              .source = directory_folder(&imap->directory, change->from.folder),
                              .target = directory_folder(&imap->directory, change->to),
                              .key = change->arrived};
-        attempt->stage =
-            *attempt->key && attempt->source != attempt->target ? STAGE_RESUMING : STAGE_WAITING;
+        attempt->phase =
+            *attempt->key && attempt->source != attempt->target ? PHASE_RESUMING : PHASE_WAITING;
     }
     struct room room = {.limit = SIZE_MAX};
     while (any_open(&attempts) && room.failures < MAX_QUOTA_FAILURES &&

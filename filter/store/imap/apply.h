@@ -4,21 +4,21 @@
 
 #include "internal.h"
 
-enum stage {
-    STAGE_RESUMING, /* an earlier try is said to have put it in its target */
-    STAGE_WAITING,
-    STAGE_CHECKED, /* it is in its source, and is the right message */
-    STAGE_SENT,    /* the server has moved or copied it */
-    STAGE_UNSEEN,  /* it was copied, but the copy does not show */
-    STAGE_DOUBLED, /* it has been seen in its target, and may still be in its source */
-    STAGE_ARRIVED, /* it is in its target alone, and lacks only its labels */
-    STAGE_CLOSED,  /* its change has its result */
+enum phase {
+    PHASE_RESUMING, /* an earlier try is said to have put it in its target */
+    PHASE_WAITING,
+    PHASE_CHECKED, /* it is in its source, and is the right message */
+    PHASE_SENT,    /* the server has moved or copied it */
+    PHASE_UNSEEN,  /* it was copied, but the copy does not show */
+    PHASE_DOUBLED, /* it has been seen in its target, and may still be in its source */
+    PHASE_ARRIVED, /* it is in its target alone, and lacks only its labels */
+    PHASE_CLOSED,  /* its change has its result */
 };
 
 struct attempt {
     struct change *change;
     struct imap_folder *source, *target;
-    enum stage stage;
+    enum phase phase;
     struct identity identity;
     uint32_t uid;            /* in the source, once it is checked */
     uint64_t cache_key;      /* likewise */
@@ -49,16 +49,16 @@ struct pass {
     struct room *room;
 };
 
-/* Takes attempts that are at the same stage and share a folder. It moves each to a later stage, or
+/* Takes attempts that are at the same phase and share a folder. It moves each to a later phase, or
  * closes it, unless its comment says otherwise. */
-typedef void stage_function(const struct pass *pass, struct imap_folder *folder,
+typedef void phase_function(const struct pass *pass, struct imap_folder *folder,
                             const struct attempts *attempts);
 
 enum side { SIDE_SOURCE, SIDE_TARGET };
 
-/* Runs such a function on those at `stage`, once for each of their sources or targets. */
-void attempts_advance(const struct pass *pass, const struct attempts *attempts, enum stage stage,
-                      enum side side, stage_function *advance);
+/* Runs such a function on those at `phase`, once for each of their sources or targets. */
+void attempts_advance(const struct pass *pass, const struct attempts *attempts, enum phase phase,
+                      enum side side, phase_function *advance);
 
 /* Selects the folder for writing, and finds what the keys on that side name. Each message's owner
  * is its attempt. */
@@ -72,8 +72,8 @@ void attempts_close(const struct pass *pass, const struct attempts *attempts, en
 /* True for the first to ask in this pass, for that folder and that digest. */
 bool pass_reserve(const struct pass *pass, const struct imap_folder *folder, uint64_t digest);
 
-stage_function move_send, move_remove, move_explain; /* move.c */
-stage_function arrivals_recognise;                   /* arrivals.c */
-stage_function label_apply;                          /* label.c */
+phase_function move_send, move_remove, move_explain; /* move.c */
+phase_function arrivals_recognise;                   /* arrivals.c */
+phase_function label_apply;                          /* label.c */
 
 #endif

@@ -8,7 +8,7 @@ enum {
 };
 
 /* The attempts and the arrivals that share a digest, and are not paired yet. */
-struct tally {
+struct group {
     size_t attempts, arrivals;
     struct imap_message *arrival;
 };
@@ -48,20 +48,20 @@ static bool identify_new(const struct pass *pass, struct imap_folder *folder,
         &(struct receiver){.extent = EXTENT_HEADER, .identity_only = true, .skips_cache = true});
 }
 
-static struct tally *tally_for(struct table *tallies, const struct identity *identity, bool exactly)
+static struct group *group_for(struct table *groups, const struct identity *identity, bool exactly)
 {
     uint64_t key = exactly ? identity->print : identity->id;
     key += !key;
-    struct tally *tally = table_get(tallies, key);
-    if (!tally)
-        table_set(tallies, key, tally = arena_alloc(tallies->arena, sizeof *tally));
-    return tally;
+    struct group *group = table_get(groups, key);
+    if (!group)
+        table_set(groups, key, group = arena_alloc(groups->arena, sizeof *group));
+    return group;
 }
 
 static void mark_found(const struct pass *pass, struct attempt *attempt, const char *key)
 {
     attempt->key = key;
-    attempt->stage = client_can(&pass->imap->client, CAN_MOVE) ? STAGE_ARRIVED : STAGE_DOUBLED;
+    attempt->phase = client_can(&pass->imap->client, CAN_MOVE) ? PHASE_ARRIVED : PHASE_DOUBLED;
 }
 
 /* Pairs an attempt with an arrival where each is the only one of its kind: by all that is known of
@@ -69,31 +69,31 @@ static void mark_found(const struct pass *pass, struct attempt *attempt, const c
 static struct table pair(const struct pass *pass, const struct attempts *attempts,
                          struct imap_messages *arrivals, bool exactly)
 {
-    struct table tallies = {.arena = pass->arena};
+    struct table groups = {.arena = pass->arena};
     ARRAY_EACH (arrival, arrivals) {
         if (arrival->result != RESULT_DONE || arrival->owner)
             continue;
-        struct tally *tally = tally_for(&tallies, &arrival->identity, exactly);
-        tally->arrivals++;
-        tally->arrival = arrival;
+        struct group *group = group_for(&groups, &arrival->identity, exactly);
+        group->arrivals++;
+        group->arrival = arrival;
     }
     ARRAY_EACH (attempt, attempts)
-        if ((*attempt)->stage == STAGE_SENT)
-            tally_for(&tallies, &(*attempt)->identity, exactly)->attempts++;
+        if ((*attempt)->phase == PHASE_SENT)
+            group_for(&groups, &(*attempt)->identity, exactly)->attempts++;
     ARRAY_EACH (attempt, attempts) {
-        if ((*attempt)->stage != STAGE_SENT || !(exactly || (*attempt)->identity.id))
+        if ((*attempt)->phase != PHASE_SENT || !(exactly || (*attempt)->identity.id))
             continue;
-        const struct tally *tally = tally_for(&tallies, &(*attempt)->identity, exactly);
-        if (tally->attempts != 1 || tally->arrivals != 1)
+        const struct group *group = group_for(&groups, &(*attempt)->identity, exactly);
+        if (group->attempts != 1 || group->arrivals != 1)
             continue;
-        tally->arrival->owner = *attempt;
+        group->arrival->owner = *attempt;
         if (exactly && attempts->count <= MAX_LINKED)
             cache_link(&pass->imap->cache, (*attempt)->cache_key,
-                       imap_cache_key(pass->imap, tally->arrival->uid));
+                       imap_cache_key(pass->imap, group->arrival->uid));
         mark_found(pass, *attempt,
-                   imap_key(pass->arena, pass->imap->client.view.validity, tally->arrival->uid));
+                   imap_key(pass->arena, pass->imap->client.view.validity, group->arrival->uid));
     }
-    return tallies;
+    return groups;
 }
 
 /* On Gmail, a message that had the target's label already keeps its old UID there. */
@@ -102,7 +102,7 @@ static bool find_labelled(const struct pass *pass, const struct attempts *attemp
     struct attempts lost = {0};
     struct lookups lookups = {0};
     ARRAY_EACH (attempt, attempts)
-        if ((*attempt)->stage == STAGE_SENT) {
+        if ((*attempt)->phase == PHASE_SENT) {
             *ARRAY_PUSH(pass->arena, &lost) = *attempt;
             *ARRAY_PUSH(pass->arena, &lookups) =
                 (struct lookup){.place = {.folder = (*attempt)->target->name, .key = ""},
@@ -129,7 +129,7 @@ static void give_up(const struct pass *pass, struct attempt *attempt, bool may_b
     if (!health_ok(&client->health)) {
         attempt_close(pass, attempt, RESULT_FAILED);
     } else if (!client_can(client, CAN_MOVE)) {
-        attempt->stage = STAGE_UNSEEN;
+        attempt->phase = PHASE_UNSEEN;
     } else if (!may_be_there) {
         attempt_close(pass, attempt, RESULT_GONE);
     } else if (!attempt_has_labels(attempt)) {
@@ -165,7 +165,7 @@ void arrivals_recognise(const struct pass *pass, struct imap_folder *folder,
     if (client_can(&imap->client, CAN_GMAIL))
         saw_all &= find_labelled(pass, attempts);
     ARRAY_EACH (attempt, attempts)
-        if ((*attempt)->stage == STAGE_SENT)
+        if ((*attempt)->phase == PHASE_SENT)
             give_up(pass, *attempt,
-                    !saw_all || tally_for(&by_id, &(*attempt)->identity, false)->arrivals > 0);
+                    !saw_all || group_for(&by_id, &(*attempt)->identity, false)->arrivals > 0);
 }

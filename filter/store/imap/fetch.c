@@ -206,7 +206,7 @@ static const char *items_for(struct arena *arena, const struct receiver *receive
         return IDENTITY_ITEMS;
     if (receiver->extent == EXTENT_HEADER)
         return arena_printf(arena, "(" FACTS " BODY.PEEK[HEADER.FIELDS (" IDENTITY_FIELDS " %s)])",
-                            notice_marking_fields(arena));
+                            notice_telling_fields(arena));
     if (receiver->extent == EXTENT_WHOLE)
         return arena_printf(arena, "(" FACTS " BODY.PEEK[]<0.%d>)", IMAP_MAX_MESSAGE);
     return "(" FACTS ")";

@@ -24,7 +24,7 @@ static enum answer store_label(const struct pass *pass, const struct attempts *a
     struct client *client = &pass->imap->client;
     struct uids uids = {0};
     ARRAY_EACH (attempt, attempts)
-        if ((*attempt)->stage == STAGE_ARRIVED && labels_include(labels_of(*attempt, sign), label))
+        if ((*attempt)->phase == PHASE_ARRIVED && labels_include(labels_of(*attempt, sign), label))
             *ARRAY_PUSH(pass->arena, &uids) = imap_key_uid((*attempt)->key, client->view.validity);
     uids_sort(&uids);
     return uids_run(client, "STORE", &uids,
@@ -111,7 +111,7 @@ void label_apply(const struct pass *pass, struct imap_folder *folder,
     store_all(pass, &labelled, '-');
     store_all(pass, &labelled, '+');
     ARRAY_EACH (attempt, &labelled)
-        if ((*attempt)->stage == STAGE_ARRIVED)
+        if ((*attempt)->phase == PHASE_ARRIVED)
             attempt_close(pass, *attempt,
                           imap->client.health.trouble.lost ? RESULT_FAILED : RESULT_DONE);
 }

@@ -70,7 +70,7 @@ static bool retry_with_fewer(const struct pass *pass, const struct attempts *att
     room->limit = room->used / 2;
     ARRAY_EACH (attempt, attempts)
         if (uids_has(rest, (*attempt)->uid))
-            (*attempt)->stage = STAGE_WAITING;
+            (*attempt)->phase = PHASE_WAITING;
     return true;
 }
 
@@ -122,7 +122,7 @@ static void transfer(const struct pass *pass, struct imap_folder *target,
     }
     ARRAY_EACH (attempt, attempts) {
         (*attempt)->before = target->seen;
-        (*attempt)->stage = STAGE_SENT;
+        (*attempt)->phase = PHASE_SENT;
     }
     if (client_can(&imap->client, CAN_GMAIL))
         heed_gmail_labels(pass, target, attempts);
@@ -161,9 +161,9 @@ void move_send(const struct pass *pass, struct imap_folder *folder, const struct
         attempts_close(pass, attempts, RESULT_FAILED);
         return;
     }
-    attempts_advance(pass, attempts, STAGE_CHECKED, SIDE_TARGET, transfer);
+    attempts_advance(pass, attempts, PHASE_CHECKED, SIDE_TARGET, transfer);
     if (moves)
-        attempts_advance(pass, attempts, STAGE_SENT, SIDE_SOURCE, check_departure);
+        attempts_advance(pass, attempts, PHASE_SENT, SIDE_SOURCE, check_departure);
 }
 
 /* COPY passes over a message that another client has just taken away. */
@@ -207,7 +207,7 @@ static void expunge(const struct pass *pass, struct imap_folder *folder,
     /* Our mark must not pass to the copy that a later try makes. */
     struct uids remaining = {0};
     ARRAY_EACH (attempt, attempts)
-        if ((*attempt)->stage == STAGE_CLOSED && !uids_has(&unmarked, (*attempt)->uid))
+        if ((*attempt)->phase == PHASE_CLOSED && !uids_has(&unmarked, (*attempt)->uid))
             *ARRAY_PUSH(pass->arena, &remaining) = (*attempt)->uid;
     uids_sort(&remaining);
     uids_run(client, "STORE", &remaining, "-FLAGS.SILENT (\\Deleted)");
@@ -221,7 +221,7 @@ void move_remove(const struct pass *pass, struct imap_folder *folder,
     ARRAY_EACH (message, &messages) {
         struct attempt *attempt = message->owner;
         attempt->uid = message->uid;
-        attempt->stage = STAGE_ARRIVED;
+        attempt->phase = PHASE_ARRIVED;
         if (message->result == RESULT_FAILED)
             attempt_close(pass, attempt, RESULT_FAILED);
         else if (message->result == RESULT_DONE && may_remove(pass, attempt, &message->identity))

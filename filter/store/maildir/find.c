@@ -36,7 +36,7 @@ void maildir_remember(const struct mailfile *file, const char *key)
               file->name ? arena_copy(&folder->arena, file->name) : NULL);
 }
 
-struct listing {
+struct file_list {
     struct arena *arena;
     struct mailfolder *folder;
     struct places *places;
@@ -44,14 +44,14 @@ struct listing {
 
 static void list_file(const char *name, void *context)
 {
-    struct listing *listing = context;
+    struct file_list *list = context;
     struct arena scratch = {0};
-    const char *key = mailfile_key(listing->places ? listing->arena : &scratch, name);
+    const char *key = mailfile_key(list->places ? list->arena : &scratch, name);
     /* A file that a client renamed during the listing must not pass for its own duplicate. */
-    if (listing->places && !remembered(listing->folder, key))
-        *ARRAY_PUSH(listing->arena, listing->places) =
-            (struct place){.folder = listing->folder->name, .key = key};
-    maildir_remember(&(struct mailfile){.folder = listing->folder, .name = name}, key);
+    if (list->places && !remembered(list->folder, key))
+        *ARRAY_PUSH(list->arena, list->places) =
+            (struct place){.folder = list->folder->name, .key = key};
+    maildir_remember(&(struct mailfile){.folder = list->folder, .name = name}, key);
     arena_free(&scratch);
 }
 
@@ -60,8 +60,8 @@ bool maildir_list(struct arena *arena, struct mailfolder *folder, struct places 
     arena_free(&folder->arena);
     folder->names = (struct table){.arena = &folder->arena};
     folder->is_listed = true;
-    return maildir_each_file(folder, list_file,
-                             &(struct listing){.arena = arena, .folder = folder, .places = places});
+    return maildir_each_file(
+        folder, list_file, &(struct file_list){.arena = arena, .folder = folder, .places = places});
 }
 
 static bool is_there(int folder, const char *name)
@@ -228,7 +228,8 @@ static void note_if_recent(const char *name, void *context)
     struct maildir *maildir = gathering->maildir;
     if (gathering->only_unread && (mailfile_letters(name) & FLAG_SEEN))
         return;
-    struct recent_file recent = {.file = {gathering->folder, arena_copy(&gathering->names, name)}};
+    struct recent_file recent = {
+        .file = {.folder = gathering->folder, .name = arena_copy(&gathering->names, name)}};
     struct span stem = mailfile_stem(name);
     span_take_number(&stem, &recent.time);
     *ARRAY_PUSH(&maildir->arena, &maildir->recent) = recent;

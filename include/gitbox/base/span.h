@@ -70,12 +70,12 @@ void span_skip_bom(struct span *s);
 
 static inline struct span span_of(const char *string)
 {
-    return (struct span){string, strlen(string)};
+    return (struct span){.data = string, .len = strlen(string)};
 }
 
 static inline struct span span_between(const char *start, const char *end)
 {
-    return (struct span){start, (size_t)(end - start)};
+    return (struct span){.data = start, .len = (size_t)(end - start)};
 }
 
 static inline const char *span_end(struct span s)
@@ -85,13 +85,13 @@ static inline const char *span_end(struct span s)
 
 static inline struct span span_head(struct span s, size_t count)
 {
-    return (struct span){s.data, count < s.len ? count : s.len};
+    return (struct span){.data = s.data, .len = count < s.len ? count : s.len};
 }
 
 static inline struct span span_from(struct span s, size_t count)
 {
     struct span head = span_head(s, count);
-    return (struct span){span_end(head), s.len - head.len};
+    return (struct span){.data = span_end(head), .len = s.len - head.len};
 }
 
 static inline bool span_equal(struct span a, struct span b)

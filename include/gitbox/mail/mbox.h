@@ -23,7 +23,7 @@ struct mbox {
     struct buf buffer; /* private, as is the rest */
     struct span ahead;
     uint64_t lines;
-    unsigned doubts; /* those that have had their warning */
+    unsigned oddities; /* those that have had their warning */
     bool at_end, is_mbox;
     enum separator_form first_form;
 

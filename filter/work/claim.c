@@ -198,39 +198,54 @@ static const char *mark_for(struct job *job, const char *folder, const char *bef
     return swept_mark(&job->arena, folder, next.key, reach);
 }
 
-static void set_marks(struct job *job, const struct sweep_result *result)
+static bool has_swept_all(const struct listing *listing)
 {
+    return listing->is_of_all_folders && !listing->job->summary->failed;
+}
+
+/* Whether all mail is now as the marks want it. */
+static bool has_muted(const struct listing *listing)
+{
+    const struct job *job = listing->job;
+    return has_swept_all(listing) && !job->session->lacks_marks &&
+           (!listing->only_new || job->policy.refiles);
+}
+
+static void set_marks(const struct listing *listing, enum reach reach)
+{
+    struct job *job = listing->job;
     struct store *store = job->session->store;
     struct names inboxes = {0}, all = sweep_folders(job->session, &job->arena);
     struct buf marks = {.arena = &job->arena};
     const char *before = *store->swept ? store->swept : job->policy.swept;
-    buf_add_string(&marks, swept_begin(&job->arena, result->has_muted ? job->policy.marks : NULL,
-                                       before, result->latest));
+    buf_add_string(&marks, swept_begin(&job->arena, has_muted(listing) ? job->policy.marks : NULL,
+                                       before, has_swept_all(listing) ? listing->latest : 0));
     names_add(&job->arena, &inboxes, "INBOX"); /* first, as there may not be room for all */
     ARRAY_EACH (folder, &all)
         if (policy_is_inbox(&job->arena, &job->policy, *folder))
             names_add_once(&job->arena, &inboxes, *folder);
     ARRAY_EACH (folder, &inboxes) {
-        const char *mark = mark_for(job, *folder, before, result->reach);
+        const char *mark = mark_for(job, *folder, before, reach);
         if (marks.len + strlen(mark) < sizeof store->swept)
             buf_add_string(&marks, mark);
     }
     (void)snprintf(store->swept, sizeof store->swept, "%s", buf_string(&marks));
 }
 
-void claim_note_sweep(struct job *job, const struct sweep_result *result)
+void claim_note_sweep(const struct listing *listing, enum reach reach)
 {
+    struct job *job = listing->job;
     struct session *session = job->session;
     struct store *store = session->store;
     if (!store->claimant)
         return;
-    set_marks(job, result);
-    if (result->is_of_all_folders)
+    set_marks(listing, reach);
+    if (listing->is_of_all_folders)
         set_note(session, NOTE_LEFT, OURS);
     /* Otherwise the next renewal is soon enough: no other computer would repeat anything. */
     bool is_urgent =
-        result->reach == REACH_RESTORE || job->summary->labelled ||
-        (result->has_muted && !swept_has_mutes(&job->arena, job->policy.swept, job->policy.marks));
+        reach == REACH_RESTORE || job->summary->labelled ||
+        (has_muted(listing) && !swept_has_mutes(&job->arena, job->policy.swept, job->policy.marks));
     if (is_urgent && store->ops->read_claim(store, &session->claimant.seen) &&
         session->claimant.seen.state == CLAIM_OURS)
         renew(session);

@@ -3,7 +3,7 @@
 #ifndef GITBOX_CLAIM_H
 #define GITBOX_CLAIM_H
 
-#include "job.h"
+#include "listing.h"
 
 /* Sets the claimant's `seen` and `others_have_filed`, and changes nothing. */
 bool claim_read(struct session *session);
@@ -15,14 +15,8 @@ bool claim_take(struct session *session);
 /* Whether another computer has mail in two folders just now, for want of MOVE. */
 bool claim_is_copying(struct session *session);
 
-struct sweep_result {
-    enum reach reach; /* REACH_RESTORE for an undo too */
-    bool is_of_all_folders;
-    time_t latest;  /* the arrival up to which all mail has been handled; or 0 */
-    bool has_muted; /* all mail is as the marks now want it */
-};
-
-/* Tells the other computers how far a sweep has come. */
-void claim_note_sweep(struct job *job, const struct sweep_result *result);
+/* Tells the other computers how far a sweep has come. After an undo or a restore, the reach is
+ * REACH_RESTORE and the listing is empty. */
+void claim_note_sweep(const struct listing *listing, enum reach reach);
 
 #endif

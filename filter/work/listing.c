@@ -169,18 +169,12 @@ static void read_headers(struct listing *listing)
               by_date);
 }
 
-struct reading {
-    struct job *job;
-    struct arena arena;
-    struct messages messages; /* one for each lookup */
-};
-
 static void take_whole(const struct lookups *lookups, const struct lookup *lookup,
                        const struct found *found, struct spool *spool)
 {
-    struct reading *reading = lookups->context;
-    struct message *message = &reading->messages.items[lookup - lookups->items];
-    *message = job_read(reading->job, &reading->arena, spool, found);
+    struct listing *listing = lookups->context;
+    struct message *message = &listing->messages[lookup - lookups->items];
+    *message = job_read(listing->job, &listing->batch, spool, found);
     message->owner = lookup->owner;
 }
 
@@ -220,26 +214,25 @@ static void note_result(struct job *job, const struct message *message)
 /* Admits the notices from `*done` on, as many as make a batch. */
 static bool admit_some(struct listing *listing, size_t *done)
 {
-    struct reading reading = {.job = listing->job};
-    struct lookups lookups = {.extent = EXTENT_WHOLE, .take = take_whole, .context = &reading};
+    struct lookups lookups = {.extent = EXTENT_WHOLE, .take = take_whole, .context = listing};
     for (size_t bytes = 0;
          *done < listing->notices.count && lookups.count < NOTICES_AT_ONCE && bytes < BYTES_AT_ONCE;
          ++*done) {
         struct listed_mail *listed = listing->notices.items[*done];
-        *ARRAY_PUSH(&reading.arena, &lookups) =
+        *ARRAY_PUSH(&listing->batch, &lookups) =
             (struct lookup){.place = listed->place, .owner = listed};
         bytes += listed->size;
     }
-    reading.messages = (struct messages){
-        .items = arena_alloc(&reading.arena, lookups.count * sizeof(struct message))};
+    listing->messages = arena_alloc(&listing->batch, lookups.count * sizeof *listing->messages);
+    struct messages read = {.items = listing->messages};
     read_listed(listing, &lookups);
     for (size_t i = 0; i < lookups.count; i++)
-        if (reading.messages.items[i].owner)
-            reading.messages.items[reading.messages.count++] = reading.messages.items[i];
-    bool ok = admit(listing->job, &reading.arena, &reading.messages);
-    ARRAY_EACH (message, &reading.messages)
+        if (read.items[i].owner)
+            read.items[read.count++] = read.items[i];
+    bool ok = admit(listing->job, &listing->batch, &read);
+    ARRAY_EACH (message, &read)
         note_result(listing->job, message);
-    arena_free(&reading.arena);
+    arena_free(&listing->batch);
     return ok;
 }
 

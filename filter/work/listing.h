@@ -43,6 +43,9 @@ struct listing {
 
     struct names whole;   /* the folders that have been listed whole, */
     struct tokens tokens; /* and all that is in them */
+
+    struct arena batch;       /* of the notices that are being admitted, and empty otherwise */
+    struct message *messages; /* in that; one for each lookup */
 };
 
 /* Sets the policy's `folders` too. It lists the folders in `only`, or if that is empty all but

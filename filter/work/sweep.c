@@ -90,13 +90,7 @@ static bool tidy(struct job *job, const struct sweep_options *options)
     create_marking_folders(job);
     if (!listing_finish(&listing))
         return false;
-    bool is_whole = listing.is_of_all_folders && !job->summary->failed;
-    claim_note_sweep(
-        job, &(struct sweep_result){.reach = reach,
-                                    .is_of_all_folders = listing.is_of_all_folders,
-                                    .latest = is_whole ? listing.latest : 0,
-                                    .has_muted = is_whole && !session->lacks_marks &&
-                                                 (!options->only_new || job->policy.refiles)});
+    claim_note_sweep(&listing, reach);
     return true;
 }
 
@@ -123,7 +117,7 @@ bool sweep_run(struct session *session, const struct sweep_options *options,
     else if (apply_recover(&job, true))
         ok = options->undo ? undo_run(&job, options->undo) : tidy(&job, options);
     if (files && !options->is_dry_run && (options->undo || options->restore) && summary->changes)
-        claim_note_sweep(&job, &(struct sweep_result){.reach = REACH_RESTORE});
+        claim_note_sweep(&(struct listing){.job = &job}, REACH_RESTORE);
     job_end(&job);
     if (options->is_dry_run) {
         session_use_store(session, real);

@@ -158,3 +158,12 @@ def test_without_move_a_tight_quota_makes_smaller_batches(home, room):
         server.fill(mails)
         assert home.run("sweep", "--refile").err == ""
         assert where(server, *mails) == [("kite",), ("lark",)] * 20
+
+
+def test_new_mail_is_not_passed_over_where_a_search_is_cut_short(home, server):
+    server.fill([ordinary()])
+    home.sweep()
+    server.rewrite = replacing(rb"^(\* SEARCH \d+ \d+) .*", rb"\1\r\n")
+    server.fill([ordinary(), ordinary(), FIRST, EDIT])
+    home.sweep("--new")
+    assert where(server, FIRST, EDIT) == [(FOLDED, SEEN), ("INBOX",)]

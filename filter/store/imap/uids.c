@@ -163,6 +163,14 @@ static bool add_used(struct client *client, struct arena *arena, const char *set
            !stopped_at(client);
 }
 
+/* How many messages there can be from a UID on; 0 if that is not known. */
+static uint32_t most_from(const struct view *view, uint32_t first)
+{
+    uint32_t count = view->exists < INT32_MAX ? view->exists : 0;
+    uint32_t given = view->next > first ? view->next - first : 0;
+    return first == 1 || count < given ? count : given;
+}
+
 bool uids_from(struct client *client, struct arena *arena, const char *folder, uint32_t first,
                struct uids *found)
 {
@@ -171,9 +179,7 @@ bool uids_from(struct client *client, struct arena *arena, const char *folder, u
     if (!add_used(client, arena, set, client->search_fails, found))
         return client_refused(client, "list the mail in", folder);
     size_t searched = found->count;
-    bool is_counted = client->view.exists < INT32_MAX;
-    if (!client->search_fails &&
-        (!searched || (first == 1 && is_counted && searched < client->view.exists))) {
+    if (!client->search_fails && (!searched || searched < most_from(&client->view, first))) {
         /* Some servers turn this down where there is no mail, or too much. */
         bool is_answered = add_used(client, arena, set, true, found);
         if (!is_answered && !searched && client->view.exists)

@@ -90,12 +90,14 @@ static void note_moving(struct filing *filing, const char *folder)
 static void note_staying(struct filing *filing, const struct found *found,
                          const struct headers *headers)
 {
+    bool is_named = headers->are_its_own && headers->name_its_folder;
     bool is_where_sent = *filing->place.folder
                              ? strcmp(filing->place.folder, found->place.folder) == 0
-                             : headers->are_its_own && headers->name_its_folder && found->untouched;
+                             : is_named && found->untouched;
     filing->by_rule &= is_where_sent;
+    /* A ledger may have taken mail for found, though its header says that we sent it there. */
     if (filing->placed_by == PLACED_BY_READER ||
-        (is_where_sent && filing->placed_by == PLACED_BY_UNKNOWN))
+        (is_where_sent && filing->placed_by == PLACED_BY_UNKNOWN && !is_named))
         return;
     filing->placed_by = is_where_sent ? PLACED_BY_US : PLACED_BY_UNKNOWN;
 }

@@ -40,8 +40,9 @@ static const char from_1_to_2[] =
  * 26 up are keywords. */
 static const char copies[] =
     "INSERT INTO copies SELECT seq, id, thread, actor, post, standing, revision, source, event,"
-    " date, verdict, ground, cover, message_id, confirmed, coalesce(claimed, 0), text_digest,"
-    " extras_digest, words_digest, words_length, supersedes, verdict = 'revised', 0, 0,"
+    " date, verdict, ground, cover, message_id, confirmed, coalesce(claimed, confirmed),"
+    " text_digest, extras_digest, words_digest, words_length, supersedes, verdict = 'revised', 0, "
+    "0,"
     /* It also lacked the file that a review is on, and any text without a comment id. */
     " coalesce(paths, CASE WHEN event != 'review' AND post != '' THEN '' END),"
     " NULL, NULL, tags, NULL, rules, changed,"
@@ -111,8 +112,9 @@ static const char placers[] =
     "  AND NOT is_twin AND +status = 'done' AND placed_after = 'us'));"
     "UPDATE steps SET placed_after = CASE to_folder WHEN from_folder THEN placed_before"
     " ELSE 'unknown' END WHERE placed_after = '';"
-    "UPDATE copies SET is_undone = 1 WHERE 'restore' = (SELECT action FROM steps WHERE copy = id"
-    " AND NOT is_twin AND +status = 'done' ORDER BY seq DESC);"
+    "UPDATE copies SET is_undone = 1 WHERE (SELECT status = 'undone' AND from_folder = place"
+    " AND folded_before = folded FROM steps WHERE copy = id AND NOT is_twin"
+    " AND +status IN ('done', 'undone') AND action != 'restore' ORDER BY date DESC, seq DESC);"
 
     /* Format 1 recorded a copy's new place before the move. */
     "UPDATE copies SET (placed_by, place, key, origin, folded, was_read, given) ="
@@ -137,11 +139,12 @@ static const char originals[] =
     "INSERT OR IGNORE INTO originals SELECT id, '', CASE WHEN folded = ''"
     " OR instr(key, printf('%016x', id)) THEN '' ELSE origin END, '', 0, 0 FROM copies"
     " WHERE given != '' OR (folded != '' AND (origin != '' OR was_read));"
-    "UPDATE originals SET flags = (SELECT CASE WHEN instr(key, printf('%016x', id))"
+    "UPDATE originals SET flags = (SELECT (CASE WHEN instr(key, printf('%016x', id))"
     "  AND NOT EXISTS (SELECT 1 FROM old_moves_1) AND (SELECT custody NOT NULL FROM old_copies"
     "   WHERE seq = copies.seq) THEN 0 ELSE flags(given) END"
+    "  & ~((folded != '') << 18) | (was_read << 18))"
     "  & ~flags((SELECT group_concat(added, ' ') FROM steps WHERE copy = id AND NOT is_twin"
-    "   AND +status = 'done')) & ~((folded != '') << 18) | (was_read << 18)"
+    "   AND +status = 'done' AND action != 'fold'))"
     " FROM copies WHERE id = originals.copy) WHERE twin = '' AND copy IN (SELECT id FROM copies);"
     "DELETE FROM originals WHERE folder = '' AND flags = 0;"
     "DROP INDEX steps_by_copy";

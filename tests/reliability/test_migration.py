@@ -253,3 +253,36 @@ def test_sign_offs_and_checks_are_read_from_the_stored_texts(second):
                     "UPDATE copies SET actor = 'tez-yetus' WHERE seq = 1")
     (thread,) = [row for row in second.json("threads") if row["thread"] == "apache/kite#7"]
     assert (thread["approved_by"], thread["checks"]) == (["carol"], "failing")
+
+
+def test_an_older_wording_that_comes_late_is_stale(used):
+    """Format 1 had one date for a text."""
+    used.deliver(UNRELATED)
+    late = comment("an older wording", -50, 1, message_id="older@x")
+    assert changes(used, "deliver", input=late) == {"older": (FOLDED, "S")}
+
+
+def test_what_the_old_release_has_undone_stays_undone(second):
+    execute(second, """UPDATE steps SET status = 'undone' WHERE seq = 3;
+                       UPDATE copies SET place = 'INBOX' WHERE message_id = 'swept@x'""")
+    second.filter(UNRELATED)
+    assert query(second, "SELECT message_id FROM copies WHERE is_undone") == [("swept@x",)]
+
+
+@pytest.mark.parametrize("by_rule, flags", [(True, ""), (False, "S")])
+def test_a_restore_tells_whose_read_mark_an_old_fold_has_kept(second, by_rule, flags):
+    if by_rule:
+        execute(second, r"""INSERT INTO steps SELECT 9, run, status, date - 1, 0, 'label', copy, 0,
+            message_id, from_folder, from_key, 'new/2.other.host', from_folder, from_key, '\Seen',
+            '', '', '', 0, '', '', '', 0, '\Seen' FROM steps WHERE seq = 1""")
+    assert changes(second, "sweep", "--restore")["archived-old"] == (".Archive", flags)
+
+
+def test_mail_that_a_host_filed_and_the_old_release_swept_is_ours(home):
+    """Only its header tells it from mail that was found in a folder of the reader's."""
+    home.rules('folder = "Work";')
+    home.folder(".Work")
+    (home.maildir / ".Work/cur/1.host:2,S").write_bytes(home.run("filter", input=UNRELATED).stdout)
+    home.run("sweep")
+    execute(home, "UPDATE copies SET placed_by = 'unknown', by_rule = 0")
+    assert changes(home, "sweep", "--restore") == {"unrelated": ("", "S")}

@@ -16,7 +16,9 @@ const char *headers_of_plan(struct arena *arena, const struct plan *plan)
     const struct notice *notice = plan->notice;
     const struct copy *copy = &plan->copy;
     struct folder folder = plan_folder(arena, plan);
-    const char *host = folder.name ? folder.host : "", *on_disk = folder_utf7(arena, host);
+    /* An import keeps the reader's own folders, which the header must not make ours. */
+    bool is_ours = folder.name && (!plan->wanted.is_readers || plan_step(plan)->after.folded);
+    const char *host = is_ours ? folder.host : "", *on_disk = folder_utf7(arena, host);
     struct names all_tags = plan_tags(arena, plan);
     const char *tags = names_join(arena, &all_tags, " ");
     const struct {

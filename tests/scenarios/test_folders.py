@@ -139,6 +139,7 @@ def test_importing_a_maildir_keeps_the_readers_filing(home):
     home.rules("when = { number = [2, 3]; }; flag = true;",
                settings='mute_folder = "Mute"; refile = true;')
     home.run("import", old.maildir)
+    assert not any(b"X-GitBox-Folder" in s.data for s in home.stored() if s.dir == ".ToDo")
     for _ in range(2):
         assert where(home, marker, muted, forgotten, kept, FIRST, EDIT, unflagged) == [
             (".Mute", ""), (FOLDED, "S"), (KITE, ""), (".ToDo", ""), (FOLDED, "S"), (".ToDo", ""),

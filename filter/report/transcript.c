@@ -219,17 +219,31 @@ void transcript_drop_earlier_reports(struct arena *arena, struct transcript *all
     close_gaps(all);
 }
 
+/* An edit may add a question. */
+static bool is_edited_since(const struct passage *passage, const struct copy *mine,
+                            const struct thread *thread)
+{
+    ARRAY_EACH (copy, &passage->copies)
+        if ((*copy)->verdict == VERDICT_REVISED && !passage->is_removed &&
+            (!mine || (*copy)->date > mine->date) &&
+            !thread_is_done_with(thread, (*copy)->serial, (*copy)->date))
+            return true;
+    return false;
+}
+
 void transcript_keep_new(struct transcript *all, const struct config *config,
                          const struct thread *thread)
 {
-    bool is_before_mine = false;
+    const struct copy *mine = NULL;
     for (size_t i = all->count; i-- > 0;) {
         struct passage *passage = &all->items[i];
         const struct copy *first = passage->first;
         bool is_post = event_is_writing(first->event) && !first->is_edit && !passage->is_removed &&
                        !passage->is_reopening;
-        is_before_mine |= is_post && config_is_me(config, first->actor);
-        if (is_before_mine || thread_is_done_with(thread, first->serial, first->date))
+        bool is_own = config_is_me(config, first->actor);
+        mine = !mine && is_post && is_own ? first : mine;
+        if ((mine || thread_is_done_with(thread, first->serial, first->date)) &&
+            (is_own || !is_edited_since(passage, mine, thread)))
             passage->first = NULL;
     }
     close_gaps(all);

@@ -225,6 +225,10 @@ def test_show_new_starts_after_my_post_or_done(home):
     assert "Nothing new." in home.text("show", "7", "--new")
     home.deliver(comment("Four.", 4, 3))
     assert said(home, "--new") == ["Four."]
+    home.deliver(comment("Three. @me, why?", 5, 2))
+    assert said(home, "--new") == ["Three. @me, why?", "Four."]
+    home.deliver(comment("Because.", 6, 4, "me"))
+    assert said(home, "--new") == []
 
 
 def test_show_wraps_prose_at_words_and_keeps_code(home):

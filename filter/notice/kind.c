@@ -22,9 +22,6 @@ static const struct job_form {
     {.actor = "netlify[bot]", .before = "Deploy Preview for ", .ends = " "},
 };
 
-/* For any robot without rows of its own. */
-static const struct job_form jenkins_job = {.before = "/job/", .ends = "/ )\n"};
-
 /* Many unrelated jobs post under each of these. */
 static const char *const shared_logins[] = {
     "github-actions[bot]",
@@ -46,14 +43,16 @@ static uint32_t short_digest(uint64_t digest)
     return digest ? (uint32_t)digest | 1 : 0;
 }
 
-static int is_word_byte(int c)
-{
-    return isalnum(c) || c == '@' || c == '-' || c == '_';
-}
-
+/* In UTF-8, signs and emoji start with other bytes than these. */
 static int is_between_words(int c)
 {
-    return !is_word_byte(c);
+    bool starts_letter = c >= 0xC3 && c <= 0xED && c != 0xE2;
+    return !isalnum(c) && c != '@' && c != '-' && c != '_' && !starts_letter;
+}
+
+static int is_word_byte(int c)
+{
+    return !is_between_words(c) || (c & 0xC0) == 0x80;
 }
 
 /* A number, a commit, a duration or a person: what changes from run to run. */
@@ -101,8 +100,29 @@ static uint64_t digest_job(const struct job_form *form, struct span text)
     return scan_is_all(name, isdigit) ? 0 : digest_of(name);
 }
 
+static int is_in_link(int c)
+{
+    return isgraph(c) && c != ')' && c != '>' && c != '"';
+}
+
+/* Folders, branches and a matrix's axes all come before the build's number. */
+static uint64_t digest_jenkins_job(struct span text)
+{
+    uint64_t digest = 0;
+    if (!scan_past_by(&text, "/job/", 'j'))
+        return 0;
+    text = span_head(text, MAX_NAME);
+    struct span path = span_take_while(&text, is_in_link);
+    for (struct span name; !scan_is_all(name = span_take_until(&path, '/'), isdigit) && name.len;)
+        digest = digest_add(digest, name);
+    return digest;
+}
+
 static uint64_t find_job(const char *actor, struct span text)
 {
+    /* The Test Results action's heading is fixed for each job, so even a number in it counts. */
+    if (is_shared(actor) && span_starts(text, "#") && span_find(text, "Results for commit"))
+        return digest_of(span_take_until(&text, '\n'));
     if (is_shared(actor))
         return scan_past(&text, "<!--")
                    ? digest_steady_words(scan_before(span_head(text, MAX_NAME), "-->"))
@@ -114,7 +134,7 @@ static uint64_t find_job(const char *actor, struct span text)
         job = fits ? digest_job(&job_forms[i], text) : 0;
         has_rows |= fits;
     }
-    return has_rows ? job : digest_job(&jenkins_job, text);
+    return has_rows ? job : digest_jenkins_job(text);
 }
 
 struct report_kind report_kind_of(const char *actor, struct span text)

@@ -10,7 +10,15 @@
 enum { MAX_MENTION = 140, MAX_MENTIONS = 10000, START = 20, SLOTS = 1024 };
 enum { MAX_THANKS = 40, USUAL_LOGIN = 12 };
 
-enum cue { ASKS = 1, THANKS = 2, COPIES = 4, CREDITS = 8, HAS_NEWS = 16 };
+enum cue {
+    ASKS = 1,
+    THANKS = 2,
+    COPIES = 4,
+    CREDITS = 8,
+    HAS_NEWS = 16,
+    PRAISES = 32,
+    OBJECTS = 64
+};
 
 /* In lower case, with a space for whatever is between words and "@" for a mention. */
 static const struct {
@@ -20,7 +28,8 @@ static const struct {
     {.cue = ASKS,
      .phrases = "|please|pls|plz|ptal|ping|wdyt|thoughts|opinion|opinions|"
                 "can you|could you|would you|will you|"
-                "do you|you could|you can|you should|me know|a look|another look|for review|"},
+                "do you|you could|you can|you should|me know|a look|another look|for review|"
+                "would appreciate|need your|needs your|need a|needs a|"},
     {.cue = THANKS, .phrases = "|thanks|thank|thx|kudos|congrats|congratulations|"},
     {.cue = COPIES, .phrases = "|cc|fyi|"},
     {.cue = CREDITS,
@@ -29,6 +38,8 @@ static const struct {
     {.cue = HAS_NEWS,
      .phrases = "|addressed|updated|fixed|done|pushed|rebased|reverted|resolved|changed|"
                 "addresses|force-pushed|squashed|"},
+    {.cue = PRAISES, .phrases = "|great|nice|good|awesome|cool|ok|sure|makes sense|got it|"},
+    {.cue = OBJECTS, .phrases = "|but|however|"},
 };
 
 static int is_address_byte(int c)
@@ -42,7 +53,8 @@ static struct span take_mention(struct span *text, const char *host)
     const char *start = text->data;
     while (scan_past(text, "@")) {
         int before = text->data - 1 > start ? (unsigned char)text->data[-2] : ' ';
-        if (isalnum(before) || before == '/') /* in an address or a URL */
+        /* In an address or a URL, as opposed to "@ann/@bo". */
+        if (isalnum(before) || (before == '/' && text->data - 2 > start))
             continue;
         /* Only GitHub's names never have a dot. */
         struct span name = strcmp(host, DEFAULT_HOST) == 0
@@ -143,8 +155,8 @@ static void sort_mentions(struct arena *arena, const struct address *address, st
 {
     bool is_third_person = (address->own & (CREDITS | ASKS | HAS_NEWS)) == CREDITS;
     unsigned all = address->own | (is_third_person ? 0 : address->following);
-    bool is_aside =
-        is_third_person || address->own & COPIES || (address->own & THANKS && !(all & HAS_NEWS));
+    bool is_aside = is_third_person || address->own & COPIES ||
+                    (address->own & THANKS && !(all & HAS_NEWS) && !(address->own & OBJECTS));
     struct remarks *remarks = &notice->remarks;
     names_add_all(arena, &notice->mentions, &address->names);
     names_add_all(arena, is_aside && !(all & ASKS) ? &remarks->named : &remarks->addressed,
@@ -180,14 +192,33 @@ void prose_read(struct arena *arena, const struct markdown *text, struct notice 
     sort_mentions(arena, &address, notice);
 }
 
+static int is_in_clause(int c)
+{
+    return !strchr(",.;:!\n", c);
+}
+
+/* Whether a clause says something else, as in "Thanks, tests fail". */
+static bool says_more_than_thanks(struct span prose)
+{
+    for (; prose.len; prose = span_from(prose, 1)) {
+        struct span clause = span_take_while(&prose, is_in_clause), words = clause;
+        while (span_take_while(&words, is_between_words), span_take(&words, "@"))
+            span_take_while(&words, scan_is_word_byte);
+        bool ends_list = span_starts(words, "for ") || span_starts(words, "and ");
+        if (words.len && !ends_list && !(cues_in(clause) & (THANKS | COPIES | PRAISES)))
+            return true;
+    }
+    return false;
+}
+
 bool prose_is_thanks(struct span prose)
 {
     prose = span_trim(prose);
-    if (prose.len > MAX_THANKS + USUAL_LOGIN * span_count(prose, '@') || span_find(prose, "`") ||
-        span_find(prose, " but "))
+    if (prose.len > MAX_THANKS + USUAL_LOGIN * span_count(prose, '@') || span_find(prose, "`"))
         return false;
     unsigned found = cues_in(prose);
-    return found & (THANKS | COPIES) && !(found & (ASKS | HAS_NEWS));
+    return found & (THANKS | COPIES) && !(found & (ASKS | HAS_NEWS | OBJECTS)) &&
+           !says_more_than_thanks(prose);
 }
 
 uint32_t prose_start(struct span prose)

@@ -22,6 +22,9 @@ uint32_t prose_start(struct span prose);
 /* signoff.c: a sign-off, an objection or neither. */
 struct stated_vote signoff_find(struct arena *arena, const struct markdown *text);
 
+/* Whether the writer takes an earlier one back. */
+bool signoff_is_withdrawn(const struct markdown *text);
+
 /* robots.c: whether a known robot's comment passes the change, fails it or does neither. */
 struct stated_vote robots_find_result(struct arena *arena, const struct notice *notice);
 

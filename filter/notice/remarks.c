@@ -54,6 +54,8 @@ static void read_post(struct arena *scratch, struct arena *arena, size_t *allowa
     struct stated_vote stated =
         is_about_whole_change(notice) ? signoff_find(arena, &text) : (struct stated_vote){0};
     remarks->stated = stated.vote ? stated : remarks->stated;
+    if (is_about_whole_change(notice) && signoff_is_withdrawn(&text))
+        names_add(arena, &notice->retracted, notice->actor);
     remarks->is_thanks = !notice->extras.count && !text.rest.len && !stated.vote &&
                          (notice->event == EVENT_COMMENT || notice->event == EVENT_REVIEW) &&
                          prose_is_thanks(text.prose);

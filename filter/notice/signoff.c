@@ -10,21 +10,30 @@
 enum { MAX_WORDS = 200 };
 
 static const char *const harmless[] = {
-    "this",   "the",    "it",      "pr",     "patch",   "change",   "changes",   "code",
-    "fix",    "latest", "overall", "all",    "i",       "am",       "i'm",       "so",
-    "and",    "but",    "also",    "still",  "now",     "ok",       "yes",       "thanks",
-    "review", "cr",     "re",      "tested", "lightly", "untested", "otherwise", "post",
-    "merge",  "big",    "strong",  "late",   NULL};
+    "this",   "the",    "it",      "pr",     "patch",    "change",   "changes",   "code",
+    "fix",    "latest", "overall", "all",    "i",        "am",       "i'm",       "so",
+    "and",    "but",    "also",    "still",  "now",      "ok",       "yes",       "thanks",
+    "review", "cr",     "re",      "tested", "lightly",  "untested", "otherwise", "post",
+    "merge",  "big",    "strong",  "late",   "actually", NULL};
 static const char *const before_objection[] = {"concept", "approach", "weak", NULL};
 static const char *const approvals[] = {"lgtm", "tack", "utack", "reack", NULL};
 
 /* After any other word, "+1" is a number, or agrees with one remark. */
-static const char *const after_number[] = {"from",   "pending", "binding", "non",      "lgtm",
-                                           "thanks", "thank",   "once",    "after",    "again",
-                                           "until",  "because", "looks",   "assuming", NULL};
-static const char *const whole_change[] = {
-    "for the patch",   "for this patch", "for the pr", "for this pr", "for the change",
-    "for this change", "for merg",       "to merg",    "on this pr",  NULL};
+static const char *const after_number[] = {"pending", "binding", "non",      "lgtm",  "thanks",
+                                           "thank",   "once",    "after",    "again", "until",
+                                           "because", "looks",   "assuming", NULL};
+static const char *const whole_change[] = {"for the patch", "for this patch", "for the pr",
+                                           "for this pr",   "for the change", "for this change",
+                                           "for merg",      "to merg",        "on this pr",
+                                           "from me",       "from my",        NULL};
+
+/* Before one of these, "LGTM" or "ACK" is what the clause is about. */
+static const char *const after_subject[] = {"is",     "isn't",   "was", "means", "handling",
+                                            "packet", "packets", "com", NULL};
+
+/* A comment with one of these approves nothing, whatever else it says. */
+static const char *const not_approving[] = {
+    "do not merge", "don't merge", "same here", "same issue", "same problem", "hit this", NULL};
 
 static int is_in_clause(int c)
 {
@@ -73,8 +82,13 @@ static bool says_looks_good(struct span word, struct span after)
 /* `may_echo` says that a bare number could be about what someone else has said. */
 static enum vote vote_in(struct span clause, bool is_first, bool may_echo)
 {
+    static const char change[] = "changing my vote to";
+    if (span_starts_nocase(clause, change))
+        clause = span_from(clause, strlen(change));
     for (bool may_approve = true; clause.len;) {
-        struct span word = take_word(&clause);
+        struct span word = take_word(&clause), after = clause;
+        if (scan_is_any(take_word(&after), after_subject))
+            return VOTE_NONE;
         bool is_number_vote =
             word.len == 2 && !may_echo && may_approve && is_vote_by_number(clause);
         if (span_is(word, "+1") && is_number_vote)
@@ -101,16 +115,40 @@ static bool is_no_statement(struct span sentence)
            scan_starts_any(sentence, starts);
 }
 
+static bool has_any(struct arena *arena, struct span prose, const char *const *phrases)
+{
+    const char *lower = text_lower(arena, prose);
+    while (*phrases && !strstr(lower, *phrases))
+        phrases++;
+    return *phrases;
+}
+
+bool signoff_is_withdrawn(const struct markdown *text)
+{
+    static const char *const starts[] = {"i withdraw my ", "i retract my ", "withdrawing my ",
+                                         "retracting my ", NULL};
+    static const char *const votes[] = {"+1",   "-1",       "lgtm", "ack",
+                                        "nack", "approval", "veto", NULL};
+    for (struct span rest = text->prose, sentence; (sentence = prose_take_sentence(&rest)).len;) {
+        struct span clause = span_take_while(&sentence, is_in_clause);
+        if (scan_starts_any(clause, starts) && scan_past(&clause, " my ") &&
+            scan_is_any(take_word(&clause), votes))
+            return true;
+    }
+    return false;
+}
+
 struct stated_vote signoff_find(struct arena *arena, const struct markdown *text)
 {
     struct stated_vote stated = {0};
     struct span rest = text->prose, sentence;
-    while ((sentence = prose_take_sentence(&rest)).len) {
+    for (bool is_announced = false; (sentence = prose_take_sentence(&rest)).len;) {
         for (struct span left = is_no_statement(sentence) ? span_of("") : sentence; left.len;) {
             bool is_first = left.data == sentence.data;
             struct span clause = span_take_while(&left, is_in_clause);
             bool is_emoji = span_starts(left, ":") && span_is(clause, "+1") && !is_first;
-            enum vote vote = is_emoji ? VOTE_NONE : vote_in(clause, is_first, text->quote.len);
+            enum vote vote =
+                is_emoji ? VOTE_NONE : vote_in(clause, is_first, text->quote.len || is_announced);
             left = span_from(left, 1);
             if (vote && stated.vote && vote != stated.vote)
                 return (struct stated_vote){0};
@@ -118,6 +156,8 @@ struct stated_vote signoff_find(struct arena *arena, const struct markdown *text
                 stated = (struct stated_vote){
                     .vote = vote, .words = text_line(arena, span_head(sentence, MAX_WORDS))};
         }
+        is_announced = span_end(sentence)[-1] == ':'; /* as a result is */
     }
-    return stated;
+    bool is_in_doubt = stated.vote == VOTE_APPROVAL && has_any(arena, text->prose, not_approving);
+    return is_in_doubt ? (struct stated_vote){0} : stated;
 }

@@ -80,6 +80,13 @@ def test_it_is_learned_in_any_order(new_home):
             assert state(home) == ([], ["carol"], None, False)
 
 
+def test_a_sign_off_can_be_taken_back_in_words(home):
+    home.deliver(m.opened(at=NOW), say("bob", "LGTM", 1), say("bob", "I withdraw my +1.", 2))
+    assert state(home) == ([], [], None, False)
+    home.deliver(say("bob", "+1", 3))
+    assert state(home) == (["bob"], [], None, True)
+
+
 def test_one_failing_kind_fails_the_checks_and_show_has_each(home):
     def job(name, vote, at):
         return say("Apache-HBase", f"{vote}\n\nhttps://ci.example/artifact/{name}/log{at}", at)

@@ -43,6 +43,13 @@ static void a_sign_off_is_in_the_writers_own_words(void **state)
           "It returns 0, -1, or 1.", "-1 is returned", "+1.5", "+10", "Not a NACK",
           ":+1:", "LGTM.\n\nNACK", "Looks good except for the lock",
           ":broken_heart: **-1 overall**", "| +1 | compile | passed |", "**+1 overall**");
+    VOTES("bob", VOTE_OBJECTION, "Actually -1, it leaks.", "Changing my vote to -1", "-1 from me");
+    VOTES("bob", VOTE_NONE, "LGTM is premature", "ACK is sent twice", "LGTM.com has 2 alerts",
+          "NACK handling is broken", "-1 from Yetus is unrelated", "It returns:\n-1",
+          "+1, I hit this too", "LGTM so far. Do not merge yet.");
+    assert_true(names_has(&post_by("bob", "Hm. I withdraw my +1, it leaks.")->retracted, "bob"));
+    assert_int_equal(post_by("bob", "I withdraw my question.")->retracted.count, 0);
+    assert_int_equal(post_by("bob", "> I withdraw my +1\n\nWhy?")->retracted.count, 0);
     assert_string_equal(post_by("bob", "Nice. LGTM, thanks.")->remarks.stated.words,
                         "LGTM, thanks.");
     assert_int_equal(notice_from(REVIEW(BLOCK("a.c", "+1")))->remarks.stated.vote, VOTE_NONE);
@@ -102,6 +109,14 @@ static void reports_are_of_one_kind_unless_they_plainly_differ(void **state)
         {"Apache-HBase", YETUS("+1", "general-check"), YETUS("+1", "jdk11-check"), false},
         {"SparkQA", JOB("Unit", "Test build #1 has started"), JOB("Unit", "It is done"), true},
         {"SparkQA", JOB("Unit", "passes"), JOB("Unit-K8s", "passes"), false},
+        {"asf-ci", JOB("Kite/job/linux", "FAILURE"), JOB("Kite/job/mac", "SUCCESS"), false},
+        {"asf-ci", JOB("Kite/jdk=11", "FAILURE"), JOB("Kite/jdk=17", "SUCCESS"), false},
+        {"asf-ci", "[Log](u/job/Kite/job/mac/7/console)", JOB("Kite/job/mac", "SUCCESS"), true},
+        {"github-actions[bot]", "## JDK 11\nResults for commit 1",
+         "## JDK 17\nResults for commit 1", false},
+        {"github-actions[bot]", RESULTS("1 \u274c"), RESULTS("0 \u274c"), true},
+        {"github-actions[bot]", "\u6784\u5efa CI", "\u6587\u6863 CI", false},
+        {"github-actions[bot]", "\u2705 CI \U0001f389", "\u274c CI", true},
         {"blueorangutan", SMOKE("kvm", "1", "0"), SMOKE("kvm", "0", "1"), true},
         {"blueorangutan", SMOKE("kvm", "1", "0"), SMOKE("xen", "1", "0"), false},
         {"blueorangutan", SMOKE("kvm", "1", "0"), "Packaging result: ok", false},

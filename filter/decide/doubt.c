@@ -31,7 +31,9 @@ static enum agreement agreement_of(const struct config *config, const struct not
     }
     const struct route_sign *sign = &route->signs[cause - DOUBT_AUTHENTICATION];
     const struct names senders = names_of(source_traits[notice->source].domains);
-    if (!sign->speaks)
+    /* The check that could not be made may be the one that real mail passes. */
+    if (!sign->speaks || names_any(&sign->unchecked, &senders) ||
+        names_any(&sign->unchecked, &config->forwarders))
         return SIGN_IS_SILENT;
     if (names_any(&sign->domains, &senders) || names_any(&sign->domains, &config->forwarders))
         return SIGN_AGREES;

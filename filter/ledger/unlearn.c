@@ -31,17 +31,59 @@ static void relearn(struct ledger *ledger, int64_t thread, bool has_lost_opening
     ledger->memo.is_stale = true;
 }
 
-/* A real edit is stale beside a false one that claims to be later. */
-static void promote_stale(struct ledger *ledger, int64_t thread, const struct copy *withdrawn)
+/* The other copies of a notice's post by its sender. */
+#define SIBLINGS "thread = :thread AND post = :post AND source = :source AND id != :id"
+#define SIBLING_PARAMETERS(thread, notice)                 \
+    INT(":thread", thread), TEXT(":post", (notice)->post), \
+        TEXT(":source", source_names[(notice)->source]), INT(":id", (notice)->id)
+
+/* A repeat has moved its text's date up. */
+static void take_date_back(struct ledger *ledger, int64_t thread, const struct notice *notice,
+                           const struct copy *withdrawn)
 {
     EXECUTE(ledger,
-            "UPDATE copies SET verdict = 'revised', ground = 'changed', is_edit = 1,"
-            " revision = :revision WHERE seq = (SELECT seq FROM copies WHERE thread = :thread"
-            " AND post = :post AND cover = :id AND verdict = 'stale' AND text_digest AND date >"
-            " (SELECT coalesce(max(confirmed), 0) FROM copies WHERE thread = :thread"
-            " AND post = :post AND revision AND id != :id) ORDER BY date DESC)",
-            INT(":thread", thread), TEXT(":post", withdrawn->post), INT(":id", withdrawn->id),
-            INT(":revision", withdrawn->revision));
+            "UPDATE copies AS own SET (confirmed, claimed) = (SELECT max(date),"
+            " CASE WHEN own.claimed THEN max(date) ELSE 0 END FROM copies WHERE " SIBLINGS
+            " AND text_digest = :text AND date <= :date)"
+            " WHERE " SIBLINGS " AND revision AND text_digest = :text AND confirmed = :date",
+            SIBLING_PARAMETERS(thread, notice), INT(":text", withdrawn->text_digest),
+            INT(":date", withdrawn->date));
+}
+
+/* A real edit is stale beside a false wording, or repeat, that claims to be later. */
+static void promote_stale(struct ledger *ledger, int64_t thread, const struct notice *notice)
+{
+    uint64_t id = (uint64_t)EXECUTE(
+        ledger,
+        "SELECT id FROM copies WHERE " SIBLINGS " AND verdict = 'stale' AND text_digest AND date >"
+        " (SELECT coalesce(max(confirmed), 0) FROM copies WHERE " SIBLINGS " AND revision)"
+        " ORDER BY date DESC LIMIT 1",
+        SIBLING_PARAMETERS(thread, notice));
+    if (!id)
+        return;
+    EXECUTE(ledger,
+            "UPDATE copies SET verdict = 'revised', ground = 'changed', is_edit = 1, standing = '',"
+            " cover = 0, revision = 1 + (SELECT max(revision) FROM copies WHERE " SIBLINGS ")"
+            " WHERE id = :stale",
+            SIBLING_PARAMETERS(thread, notice), INT(":stale", id));
+    due_add(ledger, id, REACH_LABELS, TAKER_DELIVERY);
+}
+
+/* An earlier ledger, or another computer, may have folded them for a notice that this never had. */
+static void release_found_folded(struct ledger *ledger, struct arena *arena, int64_t thread,
+                                 const struct notice *notice)
+{
+    ARRAY_OF(uint64_t) ids = {0};
+    struct rows rows = QUERY(ledger,
+                             "SELECT id FROM copies WHERE " SIBLINGS " AND revision"
+                             " AND folded = 'found' AND standing = '' AND placed_by != 'reader'",
+                             SIBLING_PARAMETERS(thread, notice));
+    while (sql_next(&rows))
+        *ARRAY_PUSH(arena, &ids) = (uint64_t)sql_integer(&rows, "id");
+    ARRAY_EACH (id, &ids) {
+        EXECUTE(ledger, "UPDATE copies SET folded = 'superseded' WHERE id = :id", INT(":id", *id));
+        due_add(ledger, *id, REACH_LABELS, TAKER_DELIVERY);
+    }
 }
 
 static void uncover(struct ledger *ledger, struct arena *arena, const struct copy *withdrawn)
@@ -86,10 +128,12 @@ bool ledger_withdraw(struct ledger *ledger, const struct notice *notice)
         copy || EXECUTE(ledger, "SELECT 1 FROM learned WHERE thread = :thread AND copy = :id",
                         INT(":thread", thread), INT(":id", notice->id));
     if (copy) {
-        if (!copy->standing && copy->revision)
-            promote_stale(ledger, thread, copy);
+        take_date_back(ledger, thread, notice, copy);
+        promote_stale(ledger, thread, notice);
         uncover(ledger, &arena, copy);
         forget_copy(ledger, thread, copy);
+    } else {
+        release_found_folded(ledger, &arena, thread, notice);
     }
     if (is_known) {
         EXECUTE(ledger, "DELETE FROM facts WHERE thread = :thread AND copy = :id",

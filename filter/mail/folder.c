@@ -122,6 +122,14 @@ bool folder_is_within(const char *name, const char *top)
     return is_within(without_inbox(name), without_inbox(top)) || (gmails && is_within(gmails, top));
 }
 
+/* The setting `trash` takes junk folders too. */
+static enum role role_of_named(const char *name)
+{
+    bool is_junk = strcasestr(name, "junk") || strcasestr(name, "spam") ||
+                   strcasestr(name, "ind\u00e9sirable");
+    return is_junk ? ROLE_JUNK : ROLE_TRASH;
+}
+
 enum role folder_role(const struct names *trash, const char *name)
 {
     static const struct {
@@ -136,7 +144,7 @@ enum role folder_role(const struct names *trash, const char *name)
     };
     ARRAY_EACH (named, trash)
         if (folder_is_within(name, *named))
-            return ROLE_TRASH;
+            return role_of_named(*named);
     /* Only at the top, so that a repository called "spam" does not hide its folder. */
     const char *gmails = among_gmails(name), *top = gmails ? gmails : without_inbox(name);
     for (size_t i = 0; i < COUNT_OF(usual); i++)

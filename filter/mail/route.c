@@ -41,11 +41,11 @@ static const char *domain_of(struct arena *arena, struct span word)
     return is_valid ? text_lower(arena, word) : "";
 }
 
-static void add_domain(struct arena *arena, struct route_sign *sign, struct span word)
+static void add_domain(struct arena *arena, struct names *domains, struct span word)
 {
     const char *domain = domain_of(arena, word);
     if (*domain)
-        names_add(arena, &sign->domains, domain);
+        names_add(arena, domains, domain);
 }
 
 /* A host's name without its first label, unless only one would be left. */
@@ -124,15 +124,15 @@ struct route_block route_block(struct arena *arena, const struct mail *mail)
     return find_block(arena, &hop);
 }
 
-static void add_identities(struct arena *arena, struct route_sign *sign,
-                           const struct method *method, struct span properties)
+static void add_identities(struct arena *arena, struct names *domains, const struct method *method,
+                           struct span properties)
 {
     while (properties.len) {
         struct span word = scan_word(&properties);
         if (!scan_starts_any(word, method->identities))
             continue;
         span_take_until(&word, '=');
-        add_domain(arena, sign, word);
+        add_domain(arena, domains, word);
     }
 }
 
@@ -145,12 +145,16 @@ static struct route_sign read_authentication(struct arena *arena, const struct h
         struct span result;
         for (const struct method *method; (method = take_result(field, &result));) {
             struct span outcome = scan_word(&result);
-            /* The check that could not be made may be the one that real mail passes. */
-            if (scan_is_any(outcome, temporary))
-                return (struct route_sign){0};
+            size_t known = sign.unchecked.count;
+            if (scan_is_any(outcome, temporary)) {
+                add_identities(arena, &sign.unchecked, method, result);
+                if (sign.unchecked.count == known)
+                    return (struct route_sign){0}; /* it may have been for any domain */
+                continue;
+            }
             sign.speaks = true;
             if (span_is_nocase(outcome, "pass"))
-                add_identities(arena, &sign, method, result);
+                add_identities(arena, &sign.domains, method, result);
         }
     }
     return sign;
@@ -165,9 +169,9 @@ struct route route_read(struct arena *arena, const struct mail *mail)
                               [SIGN_RELAY] = {.speaks = hop.tells_client},
                               [SIGN_ENVELOPE] = {.speaks = envelope.len > 0},
                           }};
-    add_domain(arena, &route.signs[SIGN_RELAY], hop.client);
+    add_domain(arena, &route.signs[SIGN_RELAY].domains, hop.client);
     struct span sender = scan_word(&envelope);
     if (span_find(sender, "@"))
-        add_domain(arena, &route.signs[SIGN_ENVELOPE], sender);
+        add_domain(arena, &route.signs[SIGN_ENVELOPE].domains, sender);
     return route;
 }

@@ -222,3 +222,42 @@ def test_mail_after_a_withdrawal_is_not_taken_for_done(home):
     home.sweep()
     home.deliver(came(comment("@me and this?", 40, id=102, actor="bob")))
     assert turns(home) == ["apache/kite#7"]
+
+
+@pytest.mark.parametrize("order", ["one false two", "false one two", "one false sweep two"])
+def test_the_date_of_a_withdrawn_repeat_makes_no_edit_stale(home, order):
+    mails = {"one": comment("one"), "false": comment("one", 100), "two": comment("two", 50)}
+
+    def withdraw():
+        home.find(mails["false"]).move(home, ".Junk")
+        home.sweep()
+
+    for name in order.split():
+        withdraw() if name == "sweep" else home.deliver(mails[name])
+    withdraw()
+    assert (home.find(mails["two"]).dir, home.find(mails["two"]).flags) == (".GitBox.kite", "")
+    assert home.json("show", "kite#7")["posts"][0]["comments"][0]["text"] == "two"
+
+
+@pytest.mark.parametrize("junk, settings, sweep", [
+    (".Junk", "", ["--rebuild"]), (".Junk", 'trash = ["Junk"];', []),
+    (".Spamverdacht", 'trash = ["Papierkorb", "Spamverdacht"];', [])])
+def test_the_junk_withdraws_whatever_the_ledger_has_lost_or_the_folder_is_called(
+        home, junk, settings, sweep):
+    real, false = comment("one"), comment("false", 1)
+    home.configure(settings)
+    home.deliver(real, false)
+    home.find(false).move(home, junk)
+    home.sweep(*sweep)
+    assert (home.find(real).dir, home.find(real).flags) == (".GitBox.kite", "")
+
+
+@pytest.mark.parametrize("domain, is_believed", [("stranger.example", False), ("apache.org", True)])
+def test_a_temporary_error_is_silence_only_for_the_senders_domain(home, domain, is_believed):
+    def saying(results, mail):
+        return f"Authentication-Results: mx.example.org; {results}\n".encode() + mail
+
+    home.deliver(saying("spf=pass smtp.mailfrom=apache.org", comment("one")))
+    edit = saying(f"spf=fail smtp.mailfrom=apache.org; dkim=timeout header.d={domain}",
+                  comment("two", 1))
+    assert bool(home.json("explain", input=edit)["notice"]) == is_believed

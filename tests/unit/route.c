@@ -18,6 +18,8 @@ static const char *said(const char *header, enum sign which)
 {
     struct mail mail = mail_split(span_of(header));
     struct route_sign sign = route_read(scratch, &mail).signs[which];
+    ARRAY_EACH (domain, &sign.unchecked)
+        names_add(scratch, &sign.domains, arena_printf(scratch, "%s?", *domain));
     return sign.speaks ? names_join(scratch, &sign.domains, " ") : "-";
 }
 
@@ -52,8 +54,10 @@ static void results_are_read_with_their_quotes_and_comments(void **state)
         {"mx; spf=none; arc=pass dkim=pass header.d=apache.org", ""},
         {"mx; spf=passed smtp.mailfrom=apache.org", ""},
         {"mx; spf=pass (smtp.mailfrom=apache.org", ""},
-        {"mx; dkim=none; spf=temperror smtp.mailfrom=apache.org", "-"},
-        {"mx; spf=softfail smtp.mailfrom=github.com; dkim=temperror header.d=github.com", "-"},
+        {"mx; dkim=none; spf=temperror smtp.mailfrom=apache.org", "apache.org?"},
+        {"mx; dkim=none; spf=temperror", "-"},
+        {"mx; spf=softfail smtp.mailfrom=github.com; dkim=temperror header.d=github.com",
+         "github.com?"},
         {"mx; dmarc=pass header.from=apache.org; bimi=pass header.d=apache.org", "-"},
         {"mx; none", "-"},
         {"", "-"},

@@ -13,6 +13,7 @@ enum sign { SIGN_AUTHENTICATION, SIGN_RELAY, SIGN_ENVELOPE, SIGN_COUNT };
 struct route_sign {
     bool speaks;
     struct names domains; /* in lower case: that passed, or the client's name, or the envelope's */
+    struct names unchecked; /* those whose check met a temporary error */
 };
 
 struct route {

@@ -49,6 +49,11 @@ bool copy_stands_in(const struct copy *copy)
     return verdict_is_repeat(copy->verdict) && !copy->standing;
 }
 
+bool copy_lies_under_cover(const struct copy *copy)
+{
+    return copy->filing.folded && copy->filing.folded == copy->standing;
+}
+
 bool copy_stays_folded(const struct copy *copy)
 {
     enum cause folded = copy->filing.folded;

@@ -163,8 +163,10 @@ bool plan_needs_cover(const struct plan *plan, const struct cover *cover)
     enum cause folded = copy->filing.folded;
     if (!cover->copy || folded == CAUSE_FOUND_FOLDED)
         return false;
+    if (plan->reach == REACH_CHECK)
+        return true;
     if (copy_stays_folded(copy) && !plan->wanted.has_lost_cover)
-        return plan->reach == REACH_CHECK;
+        return false;
     /* Then only to ask whether `keep` applies to that, if it does not to this. */
     if (folded == CAUSE_OUTDATED && copy->standing == CAUSE_OUTDATED)
         return plan->wanted.by_rules && !plan->outcome.keep_latest;
@@ -270,9 +272,11 @@ void plan_rules(struct arena *arena, struct plan *plan, const enum match *answer
     const struct outcome *outcome = &plan->outcome;
     struct judgement *judgement = &plan->judgement;
     plan->wanted.shares_name = copy_shares_name(&plan->copy, &plan->recall.siblings);
-    /* A cover that we have never seen may have been bounced. */
-    if (plan->reach == REACH_CHECK && cover->copy && !cover->found)
-        plan->wanted.has_lost_cover = cover->copy->filing.placed_by == PLACED_BY_HOST;
+    /* A cover that `filter` could not see may have been bounced, or thrown away. */
+    if (plan->reach == REACH_CHECK && cover->copy)
+        plan->wanted.has_lost_cover = cover->found
+                                          ? found_is_discarded(cover->found)
+                                          : cover->copy->filing.placed_by == PLACED_BY_HOST;
     keep_check_cover(arena, plan, cover);
     if (!needs_rules(plan, answers, cover))
         return;

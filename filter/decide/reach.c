@@ -20,7 +20,7 @@ bool reach_has_work_for(enum reach reach, const struct config *config, const str
     if (reach == REACH_RESTORE)
         return true;
     if (reach == REACH_CHECK)
-        return filing->folded == CAUSE_REPEAT;
+        return copy_lies_under_cover(copy);
     if (reach == REACH_COVER)
         return !filing->folded && (!copy->standing || keep_follows_cover(config, copy));
     bool follows_thread = reach == REACH_FOLDERS && !config->folded;

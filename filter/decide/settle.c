@@ -84,8 +84,8 @@ static bool stays_folded(const struct settling *s)
     if (!wanted->by_rules || !cause_is_wish(was))
         return was && !wanted->has_lost_cover;
     enum cause of_cover = s->cover->copy ? s->cover->copy->filing.folded : CAUSE_NONE;
-    return was == CAUSE_OUTDATED && wanted->keeps_latest && of_cover != CAUSE_RULE &&
-           of_cover != CAUSE_MUTED;
+    return was == CAUSE_OUTDATED && wanted->keeps_latest && !wanted->has_lost_cover &&
+           of_cover != CAUSE_RULE && of_cover != CAUSE_MUTED;
 }
 
 static enum cause cause_to_hide(const struct settling *s)

@@ -88,7 +88,7 @@ static void hand_to_host(struct driver *driver, struct arena *arena, struct mess
     plan->copy.filing.placed_by = PLACED_BY_HOST;
     plan->copy.filing.place.key = "";
     record(job, arena, message, plan);
-    if (plan->is_recordable && plan->copy.filing.folded == CAUSE_REPEAT && cover->is_assumed)
+    if (plan->is_recordable && copy_lies_under_cover(&plan->copy) && cover->is_assumed)
         due_add(job->session->ledger, plan->copy.id, REACH_CHECK, job->taker);
     if (job->policy.config->log)
         message->log_line = headers_log_line(driver->arena, plan, plan_folder(arena, plan).name);

@@ -45,7 +45,7 @@ bool policy_is_inbox(struct arena *arena, const struct policy *policy, const cha
 /* How much may be done to mail that is stored already. The ledger stores these names. */
 enum reach {
     REACH_COVER,   /* only folding it behind its cover */
-    REACH_CHECK,   /* only bringing it back, if it was folded for a cover that has never come */
+    REACH_CHECK,   /* only bringing it back, if it was folded for a cover that was not there */
     REACH_LABELS,  /* all that the rules say, but shown mail stays in its folder */
     REACH_FOLDERS, /* that too */
     REACH_RESTORE, /* taking back all that we have done to it */

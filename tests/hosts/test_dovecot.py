@@ -164,6 +164,29 @@ def test_retire_brings_back_a_repeat_whose_first_copy_bounced(home, storage):
         ("GitBox.kite", set()), ("GitBox.Folded", SEEN)]
 
 
+@pytest.mark.parametrize("storage", ["maildir", "mdbox"])
+def test_no_report_stays_folded_for_one_that_bounced(home, storage):
+    keep = 'rules = ({ when = { bot = true; }; keep = "latest"; });'
+    dovecot = Dovecot(home, "filter.sieve", storage=storage, settings=BY_REPO + keep)
+    older, newer = (comment(f"Build {n}", n, id=n, actor="ci[bot]") for n in (1, 2))
+    run_as_user(home, "gitbox-filter", "filter", input=newer)
+    dovecot.deliver(older)
+    run_as_user(home, "gitbox-filter", "retire")
+    assert dovecot.places(older) == [("GitBox.kite", set())]
+
+
+@pytest.mark.parametrize("storage", ["maildir", "mdbox"])
+def test_no_repeat_stays_folded_for_a_copy_that_was_in_the_trash(home, storage):
+    dovecot = Dovecot(home, "filter.sieve", storage=storage, settings=BY_REPO)
+    first, repeat = comment("one"), comment("one", 1)
+    dovecot.deliver(first)
+    for command in "mailbox create Trash", "move Trash mailbox GitBox.kite all":
+        run_as_user(home, "doveadm", "-c", str(dovecot.conf), *command.split())
+    dovecot.deliver(repeat)
+    run_as_user(home, "gitbox-filter", "retire")
+    assert dovecot.places(first, repeat) == [("Trash", set()), ("GitBox.kite", set())]
+
+
 def test_a_better_sender_inherits_the_read_state(home):
     dovecot = Dovecot(home, "filter.sieve", settings=BY_REPO + 'sources = ["gitbox", "github"];')
     mails = comment("one"), github_comment("one")

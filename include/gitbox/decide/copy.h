@@ -118,6 +118,9 @@ bool copy_is_displaced(const struct copy *copy);
 /* Whether it is a repeat that is shown because its cover was not found. */
 bool copy_stands_in(const struct copy *copy);
 
+/* Whether its cover is why it is folded, be that under `keep`. */
+bool copy_lies_under_cover(const struct copy *copy);
+
 /* Whether it is folded behind another copy, which no rule and no wish can change. */
 bool copy_stays_folded(const struct copy *copy);
 

@@ -74,6 +74,15 @@ static void refile(struct invocation *call)
     close(lock);
 }
 
+/* Only the mail tells which thread such a number means. */
+static bool has_bare_number(const struct names *arguments)
+{
+    ARRAY_EACH (argument, arguments)
+        if (!(*argument)[strspn(*argument, "#0123456789")])
+            return true;
+    return false;
+}
+
 int run_mark(struct invocation *call)
 {
     struct span verb = span_of(call->command->name);
@@ -86,7 +95,10 @@ int run_mark(struct invocation *call)
     if (!cli_start(call))
         return EX_CONFIG;
     struct targets targets = {0};
-    int status = call->config->refile ? cli_use_mailbox(call) : EX_OK;
+    bool learns = has_bare_number(&call->arguments);
+    int status = call->config->refile || learns ? cli_use_mailbox(call) : EX_OK;
+    if (status == EX_OK && learns)
+        cli_catch_up_if_own(call);
     if (status == EX_OK && removes && mark == MARK_MUTE)
         status = look_in_mute_folder(call);
     if (status == EX_OK)

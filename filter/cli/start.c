@@ -245,7 +245,8 @@ int cli_start_on_maildir(struct invocation *call)
 int cli_start_on_mailbox(struct invocation *call)
 {
     int status = cli_configure(call) ? cli_use_mailbox(call) : EX_CONFIG;
-    if (status == EX_OK)
+    /* A new computer fills its own from the server. */
+    if (status == EX_OK && (call->option[OPT_LEDGER] || !session_is_on_server(call->session)))
         cli_warn_of_missing_ledger(call);
     return status;
 }

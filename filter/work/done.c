@@ -133,7 +133,7 @@ enum done_result done_mark(struct session *session, const struct thread_key *key
         mark_by_folder(session, key, is_done);
     bool is_left = is_done && (!by_folder || is_waiting(session, key));
     if (is_left && waited && config->done_folder && config->imap)
-        complain("no mail of %s could be moved to %s, so only this computer knows",
+        complain("the latest mail of %s could not be moved to %s, so only this computer knows",
                  thread_name(session->arena, key), config->done_folder);
     session_lock(session);
     if (!is_done)

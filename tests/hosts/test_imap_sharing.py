@@ -199,3 +199,12 @@ def test_mail_that_two_computers_have_moved_is_restored_by_either(home, server, 
         sweep(computer)
     computers[first].sweep("--restore")
     assert where(server, OPENING) == [("INBOX",)]
+
+
+def test_a_new_computer_needs_no_ledger_to_know_a_number(home, server):
+    server.fill([OPENING, TALK])
+    laptop = second(home)
+    assert "ledger =" in laptop.config.read_text()
+    assert laptop.run("show", "7").err == ""
+    server.append(opened(number=8))
+    assert "apache/kite#8 is now followed" in laptop.text("follow", "8")

@@ -110,6 +110,18 @@ struct doubt doubt_judge(struct arena *arena, const struct config *config,
     return doubt;
 }
 
+struct route_history doubt_withdraw(struct route_history history)
+{
+    int longest = 0;
+    for (enum doubt_cause cause = DOUBT_AUTHENTICATION; cause < DOUBT_FROM; cause++)
+        longest = history.agreeing[cause] > longest ? history.agreeing[cause] : longest;
+    if (history.notices == ESTABLISHING || history.notices == longest)
+        return history;
+    history.notices--;
+    history.agreeing[DOUBT_FROM] -= history.agreeing[DOUBT_FROM] > history.notices;
+    return history;
+}
+
 const char *doubt_explain(struct arena *arena, const struct doubt *doubt)
 {
     static const char *const sentences[] = {

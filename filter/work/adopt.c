@@ -7,7 +7,10 @@
 static void withdraw(struct job *job, struct message *message)
 {
     struct ledger *ledger = job->session->ledger;
-    if (ledger_withdraw(ledger, message->notice) && job->policy.config->refile)
+    bool was_known = ledger_withdraw(ledger, message->notice);
+    if (was_known && doubt_applies_to(message->notice))
+        record_withdrawal(job, message->notice);
+    if (was_known && job->policy.config->refile)
         due_add_thread(ledger, &message->notice->key, job->taker);
     message->doubt = (struct doubt){.cause = DOUBT_JUNK};
     record_doubt(job, message);

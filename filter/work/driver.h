@@ -61,6 +61,9 @@ bool planner_plan_arrival(struct driver *driver, struct arena *arena, struct mes
 /* How the repository's mail has come, as far as this job knows. */
 struct route_history record_route_of(struct job *job, const struct notice *notice);
 
+/* Takes a notice that was believed out of that. */
+void record_withdrawal(struct job *job, const struct notice *notice);
+
 /* What follows from believing a message that the ledger did not have, or from doubting it. */
 void record_doubt(struct job *job, const struct message *message);
 

@@ -39,6 +39,13 @@ static void record_route(struct job *job, const struct message *message)
         doubts_set_history(job->session->ledger, repo, &doubt->history);
 }
 
+void record_withdrawal(struct job *job, const struct notice *notice)
+{
+    struct ledger *ledger = job->session->ledger;
+    struct route_history history = doubt_withdraw(doubts_history(ledger, repo_of(job, notice)));
+    doubts_set_history(ledger, repo_of(job, notice), &history);
+}
+
 /* A forger chooses the Date, but not the time of arrival. */
 static time_t arrival_of(const struct job *job, const struct message *message)
 {

@@ -180,8 +180,10 @@ def test_no_repeat_stays_folded_for_a_copy_that_was_in_the_trash(home, storage):
     dovecot = Dovecot(home, "filter.sieve", storage=storage, settings=BY_REPO)
     first, repeat = comment("one"), comment("one", 1)
     dovecot.deliver(first)
-    for command in "mailbox create Trash", "move Trash mailbox GitBox.kite all":
-        run_as_user(home, "doveadm", "-c", str(dovecot.conf), *command.split())
+    with dovecot.imap() as imap:
+        imap.create("Trash")
+        imap.select("GitBox.kite")
+        assert imap.uid("MOVE", "1:*", "Trash")[0] == "OK"
     dovecot.deliver(repeat)
     run_as_user(home, "gitbox-filter", "retire")
     assert dovecot.places(first, repeat) == [("Trash", set()), ("GitBox.kite", set())]

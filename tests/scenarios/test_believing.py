@@ -261,3 +261,15 @@ def test_a_temporary_error_is_silence_only_for_the_senders_domain(home, domain, 
     edit = saying(f"spf=fail smtp.mailfrom=apache.org; dkim=timeout header.d={domain}",
                   comment("two", 1))
     assert bool(home.json("explain", input=edit)["notice"]) == is_believed
+
+
+@pytest.mark.parametrize("real_before", [0, 3])
+def test_a_withdrawn_first_notice_keeps_no_route_from_being_established(home, real_before):
+    false = came(comment("x", -50, id=30), STRANGER)
+    real = [came(comment("real", n, id=n + 1)) for n in range(4)]
+    home.deliver(false, *real[:real_before])
+    home.find(false).move(home, ".Junk")
+    home.sweep()
+    home.deliver(*real[real_before:])
+    edit = came(comment("false", 600, id=1), STRANGER)
+    assert home.json("explain", input=edit)["doubt"] == "authentication"

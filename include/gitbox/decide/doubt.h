@@ -42,6 +42,10 @@ struct doubt doubt_judge(struct arena *arena, const struct config *config,
                          const struct notice *notice, const struct route *route,
                          const struct route_history *history, enum doubt_cause before);
 
+/* A history without a withdrawn notice. One among a repository's first few may be all that has kept
+ * a sign from being established. */
+struct route_history doubt_withdraw(struct route_history history);
+
 /* A sentence for people. */
 const char *doubt_explain(struct arena *arena, const struct doubt *doubt);
 

@@ -70,6 +70,22 @@ static struct lines visible_lines(struct arena *arena, struct span raw)
     return lines;
 }
 
+bool comment_may_hide(struct span text)
+{
+    return span_find(text, "<!--") || span_find(text, "]: ");
+}
+
+struct span comment_shown(struct arena *arena, struct span text)
+{
+    struct lines lines = visible_lines(arena, text);
+    struct buf shown = {.arena = arena};
+    ARRAY_EACH (line, &lines) {
+        buf_add_string(&shown, line > lines.items ? "\n" : "");
+        buf_add(&shown, line->text);
+    }
+    return buf_span(&shown);
+}
+
 static int is_margin(int c)
 {
     return c == ' ' || c == '>';

@@ -38,20 +38,36 @@ static struct span line_at(struct span text, size_t offset)
     return span_trim(span_take_until(&text, '\n'));
 }
 
-static void search_passage(struct searching *searching, const struct thread_key *key,
-                           const struct thread *thread, const struct passage *passage)
+/* Parsing is slow, so it is kept for a text that matches, and may have a hidden part. */
+static enum match search_shown(struct arena *arena, const struct pattern *pattern, struct span text,
+                               struct span *line)
+{
+    size_t offset = 0;
+    enum match match = pattern_search(pattern, text, &offset);
+    if (match == MATCH_YES && comment_may_hide(text)) {
+        text = comment_shown(arena, text);
+        match = pattern_search(pattern, text, &offset);
+    }
+    if (match == MATCH_YES)
+        *line = line_at(text, offset);
+    return match;
+}
+
+static void search_passage(struct searching *searching, struct arena *scratch,
+                           const struct thread_key *key, const struct thread *thread,
+                           const struct passage *passage)
 {
     struct arena *arena = searching->session->arena;
     ARRAY_EACH (remark, &passage->remarks) {
-        size_t offset = 0;
-        enum match match = pattern_search(searching->search->pattern, remark->text, &offset);
+        struct span line = {0};
+        enum match match = search_shown(scratch, searching->search->pattern, remark->text, &line);
         searching->undecided += match == MATCH_GAVE_UP;
         if (match != MATCH_YES)
             continue;
         struct hit hit = {.thread = thread_name(arena, key),
                           .actor = printable_name(arena, passage->first->actor),
                           .url = printable_url(arena, key, thread, passage->first->post),
-                          .line = text_line(arena, line_at(remark->text, offset)),
+                          .line = text_line(arena, line),
                           .date = passage->date,
                           .position = searching->hits.count};
         *ARRAY_PUSH(arena, &searching->hits) = hit;
@@ -72,7 +88,7 @@ static void search_thread(struct searching *searching, const struct thread_key *
     struct transcript transcript = transcript_of(&arena, &copies);
     ARRAY_EACH (passage, &transcript)
         if (!passage->is_removed && passage->date >= searching->search->since)
-            search_passage(searching, key, &thread, passage);
+            search_passage(searching, &arena, key, &thread, passage);
     arena_free(&arena);
 }
 

@@ -95,6 +95,14 @@ def test_search_finds_each_comment_once_in_its_latest_words(home):
     home.run("search", status=64)
 
 
+def test_search_leaves_out_what_the_forge_hides(home):
+    home.deliver(opened("<!--\nName the socket.\n-->\n[//]: # (socket)\n\nDone."),
+                 comment("<!-- socket -->\n\nA socket <!-- hidden -->leaks.", 1, 1),
+                 comment("```\n<!-- socket -->\n```", 2, 2))
+    assert [hit["text"] for hit in home.json("search", "socket")] == ["<!-- socket -->",
+                                                                      "A socket leaks."]
+
+
 def test_search_says_what_it_could_not_search(home):
     home.deliver(comment("A socket."), comment("a" * 5000 + "!b", id=1))
     assert "too slow for 1 comment" in home.run("search", "^(a|aa)+b").err

@@ -128,7 +128,7 @@ void others_share_restoring(struct arena *arena, struct plan *plan, const enum m
 {
     const struct policy *policy = plan->policy;
     struct filing *filing = &plan->copy.filing;
-    if (!policy->is_shared || filing->is_undone)
+    if (!policy->had_other_ledger || filing->is_undone)
         return;
     if (*original->folder && !policy_is_inbox(arena, policy, original->folder) &&
         plan_can_file_into(arena, plan, original->folder))

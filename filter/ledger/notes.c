@@ -46,6 +46,11 @@ void notes_set_cursor(struct ledger *ledger, const char *mailbox, const char *fo
                 TEXT(":cursor", cursor));
 }
 
+bool notes_have_places(struct ledger *ledger)
+{
+    return EXECUTE(ledger, "SELECT EXISTS (SELECT 1 FROM swept)", NO_PARAMETERS);
+}
+
 enum stage notes_stage(struct ledger *ledger, uint64_t token)
 {
     return (enum stage)EXECUTE(ledger, "SELECT stage FROM swept WHERE token = :token",

@@ -3,6 +3,7 @@
 #include "driver.h"
 
 #include "gitbox/decide/others.h"
+#include "gitbox/ledger/notes.h"
 
 static void withdraw(struct job *job, struct message *message)
 {
@@ -14,6 +15,14 @@ static void withdraw(struct job *job, struct message *message)
         due_add_thread(ledger, &message->notice->key, job->taker);
     message->doubt = (struct doubt){.cause = DOUBT_JUNK};
     record_doubt(job, message);
+}
+
+/* What is folded before the ledger's first look, it did not see the reader fold. */
+static void note_other_ledger(const struct job *job, const struct filing *of_unknown_copy)
+{
+    struct ledger *ledger = job->session->ledger;
+    if (job->policy.rebuilds || (of_unknown_copy->folded && !notes_have_places(ledger)))
+        notes_set_unless_there(ledger, NOTE_OTHER_LEDGER, "yes");
 }
 
 static void take_as_copy(struct driver *driver, struct arena *arena, struct message *message,
@@ -30,7 +39,9 @@ static void take_as_copy(struct driver *driver, struct arena *arena, struct mess
     *filing = finding_filing(arena, &job->policy, &was, &message->found, &message->headers);
     filing->is_undone &= !job->policy.redoes;
     record_message(job, message, &plan);
-    if (seen && !filing_equal(filing, &seen->filing))
+    if (!seen)
+        note_other_ledger(job, filing);
+    else if (!filing_equal(filing, &seen->filing))
         ledger_file(job->session->ledger, seen->id, filing);
 
     message->is_recorded = !seen;

@@ -20,8 +20,6 @@ enum { RENEW_SECONDS = 55, LAPSE_SECONDS = 4 * 60, RELEASE_SECONDS = 5 };
 #define NOTE_LEFT "claim left"
 #define OURS "ours"
 
-#define NOTE_SHARED "claim shared"
-
 /* Another's beat, and when a sweep first saw it. */
 #define NOTE_SEEN "claim seen"
 
@@ -71,7 +69,6 @@ bool claim_read(struct session *session)
     own->others_have_filed = own->seen.state == CLAIM_HELD ||
                              (own->seen.state == CLAIM_OURS && !*left) ||
                              (own->seen.state == CLAIM_FREE && strcmp(left, beat_of(session)) != 0);
-    own->is_shared = own->others_have_filed || *note_of(session, NOTE_SHARED);
     return ok;
 }
 
@@ -132,7 +129,8 @@ bool claim_take(struct session *session)
     if (!claim_read(session))
         return false;
     set_note(session, NOTE_LEFT, own->others_have_filed ? "" : OURS);
-    set_note(session, NOTE_SHARED, own->is_shared ? "yes" : "");
+    if (own->others_have_filed)
+        set_note(session, NOTE_OTHER_LEDGER, "yes");
     if (own->seen.state == CLAIM_HELD && !has_lapsed(session))
         return false;
     bool is_current = own->has_joined && own->seen.state == CLAIM_OURS && !*own->seen.copying &&

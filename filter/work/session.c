@@ -213,7 +213,6 @@ struct policy session_policy(struct session *session, const char *fallback)
                             .fallback = fallback,
                             .now = time(NULL),
                             .others_have_filed = session->claimant.others_have_filed,
-                            .is_shared = session->claimant.is_shared,
                             .swept = arena_copy(arena, session->claimant.seen.swept),
                             .mute_folder = session_folder(arena, session, config->mute_folder),
                             .done_folder = session_folder(arena, session, config->done_folder),

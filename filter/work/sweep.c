@@ -36,6 +36,15 @@ static bool reconcile_listed(struct listing *listing, enum reach reach)
     return ok;
 }
 
+/* Nothing counts as swept by this. */
+static bool restore_listed(struct listing *listing)
+{
+    struct job *job = listing->job;
+    job->policy.had_other_ledger = job->policy.others_have_filed ||
+                                   *notes_get(job->session->ledger, &job->arena, NOTE_OTHER_LEDGER);
+    return reconcile_listed(listing, REACH_RESTORE);
+}
+
 /* What is new may displace, or change the thread of, mail that has not been listed. */
 static bool reconcile_rest(struct job *job, const struct sweep_options *options)
 {
@@ -80,9 +89,8 @@ static bool tidy(struct job *job, const struct sweep_options *options)
         return false;
     marking_read(session);
     marking_note_changes(session);
-    /* Nothing counts as swept by this. */
     if (options->restore)
-        return reconcile_listed(&listing, REACH_RESTORE);
+        return restore_listed(&listing);
     if (!reconcile_listed(&listing, reach) || !reconcile_rest(job, options))
         return false;
     if (options->is_dry_run)

@@ -32,10 +32,10 @@ struct policy {
     struct names folders;                  /* all that there are, if they have been listed */
     bool refiles;                          /* the command acts on `changes_thread` */
     bool others_have_filed;                /* since the mailbox was last swept from this computer */
-    bool is_shared;                        /* others have filed at any time */
     const char *swept;                     /* by them, as their claim has it */
-    bool has_swept_before;                 /* this computer has */
-    bool redoes;                           /* what has been undone, as a full sweep does */
+    bool had_other_ledger; /* here or there, at any time; known only when restoring */
+    bool has_swept_before; /* this computer has */
+    bool redoes;           /* what has been undone, as a full sweep does */
     bool rebuilds; /* the ledger has been emptied, so it cannot say which labels have been given */
 };
 

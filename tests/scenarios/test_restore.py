@@ -97,12 +97,41 @@ def test_a_folder_for_delivered_mail(home):
         home.run("sweep", "--restore", *more, status=64)
 
 
-def test_without_the_ledger_nothing_stays_folded(home):
-    used(home)
+def lose_ledger(home):
     for file in home.ledger.parent.iterdir():
         file.unlink()
+
+
+@pytest.mark.parametrize("settings", SETTINGS)
+@pytest.mark.parametrize("between", [None, "status", "sweep", "sweep --rebuild"])
+def test_without_the_ledger_nothing_stays_folded_or_filed(home, settings, between):
+    used(home, settings)
+    if between != "sweep --rebuild":
+        lose_ledger(home)
+    if between:
+        home.run(*between.split())
     home.sweep("--restore")
-    assert FOLDED not in {stored.dir for stored in home.stored()}
+    assert {stored.dir for stored in home.stored()} == {"", ".Lists"}
+    assert [stored.path for stored in home.stored() if stored.flags != stored.flags.upper()] == []
+
+
+def test_a_rebuilt_ledger_restores_though_nothing_was_folded(home):
+    home.rules('folder = "Filed";')
+    home.place(FIRST)
+    home.sweep("--refile")
+    home.sweep("--rebuild")
+    assert where(home, FIRST) == [(".Filed", "")]
+    home.sweep("--restore")
+    assert where(home, FIRST) == [("", "")]
+
+
+def test_mail_found_in_a_rules_folder_stays_though_the_reader_has_folded_some(home):
+    home.rules('folder = "Filed";')
+    home.place(FIRST, dir=".Filed")
+    home.sweep()
+    home.place(OTHER, dir=FOLDED)
+    home.sweep("--restore")
+    assert where(home, FIRST) == [(".Filed", "")]
 
 
 @pytest.mark.parametrize("name", ["learned-1", "used-2", "half-2"])

@@ -9,7 +9,6 @@
 struct claimant {
     struct claim seen;
     bool others_have_filed; /* and no sweep of ours has seen all of that yet */
-    bool is_shared;         /* they have at any time */
     bool only_learns;       /* the claim was not to be had at the last try */
     bool is_refused;        /* by the server, for now, and not for another computer's sake */
     bool is_lasting;        /* `watch` sets it */

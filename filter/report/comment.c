@@ -39,16 +39,15 @@ static struct span without_hidden(struct arena *arena, struct span text, struct 
         *hidden_to = end ? end : *hidden_to;
         if (c < *hidden_to)
             continue;
-        is_code ^= *c == '`' && c[1] != '`';
+        is_code ^= *c == '`' && (c + 1 == span_end(line) || c[1] != '`');
         buf_add_byte(&shown, *c);
     }
     return span_trim_end(buf_span(&shown));
 }
 
 /* What the forge shows, with no blank line at the ends or beside another. */
-static struct lines visible_lines(struct arena *arena, struct span raw)
+static struct lines visible_lines(struct arena *arena, struct span text)
 {
-    struct span text = span_of(printable_block(arena, raw));
     struct markdown parsed = markdown_read(arena, text, &(size_t){MARKDOWN_ALLOWANCE});
     const char *hidden_to = text.data;
     text.len -= parsed.rest.len;
@@ -108,7 +107,7 @@ static void print_line(struct arena *arena, const struct markdown_line *line, in
 
 void comment_print(struct arena *arena, struct span text, int indent)
 {
-    struct lines lines = visible_lines(arena, text);
+    struct lines lines = visible_lines(arena, span_of(printable_block(arena, text)));
     ARRAY_EACH (line, &lines)
         print_line(arena, line, indent);
 }
@@ -131,7 +130,7 @@ static bool is_failing(struct arena *arena, struct span line, bool follows_faili
 void comment_print_report(struct arena *arena, struct span text, struct stated_vote stated,
                           int indent)
 {
-    struct lines lines = visible_lines(arena, text);
+    struct lines lines = visible_lines(arena, span_of(printable_block(arena, text)));
     size_t head = stated.vote && lines.count > SHORT_REPORT ? 1 : SHORT_REPORT;
     int64_t left_out = 0;
     bool fails = false;

@@ -38,13 +38,14 @@ static struct span line_at(struct span text, size_t offset)
     return span_trim(span_take_until(&text, '\n'));
 }
 
-/* Parsing is slow, so it is kept for a text that matches, and may have a hidden part. */
+/* Parsing is slow, so it is kept for a match that something before it, or in its line, may hide. */
 static enum match search_shown(struct arena *arena, const struct pattern *pattern, struct span text,
                                struct span *line)
 {
     size_t offset = 0;
     enum match match = pattern_search(pattern, text, &offset);
-    if (match == MATCH_YES && comment_may_hide(text)) {
+    if (match == MATCH_YES &&
+        comment_may_hide(span_between(text.data, span_end(line_at(text, offset))))) {
         text = comment_shown(arena, text);
         match = pattern_search(pattern, text, &offset);
     }

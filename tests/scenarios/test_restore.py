@@ -115,6 +115,16 @@ def test_without_the_ledger_nothing_stays_folded_or_filed(home, settings, betwee
     assert [stored.path for stored in home.stored() if stored.flags != stored.flags.upper()] == []
 
 
+@pytest.mark.parametrize("folded_in, shown_in", [("", ".Filed"), (".Filed", "")])
+def test_without_the_ledger_a_twin_that_is_folded_in_place_comes_back(home, folded_in, shown_in):
+    home.rules('folder = "Filed";', settings=SETTINGS[1])
+    home.place(FIRST, OTHER, dir=folded_in, flags="Sa")
+    (home.folder(folded_in) / "dovecot-keywords").write_text("0 folded\n")
+    home.place(FIRST, dir=shown_in)
+    home.sweep("--restore")
+    assert [(stored.dir, stored.flags) for stored in home.stored()] == [("", "")] * 3
+
+
 def test_a_rebuilt_ledger_restores_though_nothing_was_folded(home):
     home.rules('folder = "Filed";')
     home.place(FIRST)

@@ -24,12 +24,6 @@ static bool is_unseen(const struct filing *filing, const struct found *recorded)
            (filing->folded ? filing->folded == CAUSE_FOUND_FOLDED : recorded->role == ROLE_ALL);
 }
 
-bool finding_looks_folded(const struct folding *folding, const struct found *found)
-{
-    return folding->folder ? folding_has_folder(folding, found->place.folder)
-                           : names_has(&found->labels.keywords, FOLDED_KEYWORD);
-}
-
 bool finding_is_put_away(const struct policy *policy, const struct found *found)
 {
     return found_is_discarded(found) || folding_has_folder(&policy->folding, found->place.folder);
@@ -49,7 +43,8 @@ enum relation finding_relation(struct arena *arena, const struct policy *policy,
         return is_junk ? RELATION_WITHDRAWN : RELATION_COPY;
     if (finding_is_put_away(policy, found))
         return RELATION_OTHER;
-    if (is_unseen(&copy->filing, recorded) && !finding_looks_folded(&policy->folding, found) &&
+    if (is_unseen(&copy->filing, recorded) &&
+        !looks_folded(&policy->folding, found->place.folder, &found->labels) &&
         strcmp(recorded->place.folder, folder) != 0)
         return RELATION_SUCCESSOR;
     return is_twin(arena, policy, found, recorded) ? RELATION_TWIN : RELATION_OTHER;
@@ -120,7 +115,7 @@ struct filing finding_filing(struct arena *arena, const struct policy *policy,
         note_staying(&filing, found, headers);
     filing.place = found->place;
 
-    if (finding_looks_folded(&policy->folding, found) && !filing.folded) {
+    if (looks_folded(&policy->folding, found->place.folder, &found->labels) && !filing.folded) {
         filing.folded = CAUSE_FOUND_FOLDED;
         filing.given.flags |= FLAG_SEEN;
     }

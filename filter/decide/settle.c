@@ -12,6 +12,12 @@ bool folding_has_folder(const struct folding *folding, const char *folder)
     return same(folder, folding->folder);
 }
 
+bool looks_folded(const struct folding *folding, const char *folder, const struct labels *labels)
+{
+    return folding->folder ? folding_has_folder(folding, folder)
+                           : names_has(&labels->keywords, FOLDED_KEYWORD);
+}
+
 static bool lies_folded(const struct folding *folding, const struct copy *copy,
                         const struct found *found)
 {

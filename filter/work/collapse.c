@@ -20,8 +20,7 @@ static bool is_left_out(const struct folding *folding, const struct dryrun_mail 
         return true;
     if (!span_starts(span_of(mail->headers), "X-GitBox-Verdict"))
         return false;
-    return folding->folder ? strcmp(mail->folder, folding->folder) == 0
-                           : names_has(&mail->labels.keywords, FOLDED_KEYWORD);
+    return looks_folded(folding, mail->folder, &mail->labels);
 }
 
 /* The reader's marks that are in no header yet: those from a Maildir, and those inherited from a

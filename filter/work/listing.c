@@ -90,7 +90,8 @@ bool listing_make(struct listing *listing, const struct names *only, const struc
  * withdrawn. */
 static int rank_of(struct arena *arena, const struct policy *policy, const struct found *found)
 {
-    if (finding_is_put_away(policy, found) || finding_looks_folded(&policy->folding, found))
+    if (finding_is_put_away(policy, found) ||
+        looks_folded(&policy->folding, found->place.folder, &found->labels))
         return found->role == ROLE_JUNK ? 2 : 3;
     return policy_is_inbox(arena, policy, found->place.folder) ? 0 : 1;
 }

@@ -5,9 +5,6 @@
 
 #include "gitbox/decide/headers.h"
 
-/* Whether it has what folding gives, whoever gave it: the folder, or in place the keyword. */
-bool finding_looks_folded(const struct folding *folding, const struct found *found);
-
 /* Whether it is deleted, or lies in the trash, the junk or the folded folder. */
 bool finding_is_put_away(const struct policy *policy, const struct found *found);
 

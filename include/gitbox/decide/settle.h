@@ -48,6 +48,10 @@ struct wanted {
 
 bool folding_has_folder(const struct folding *folding, const char *folder);
 
+/* Whether a message lies in the folded folder or, where mail is folded in place, has the keyword.
+ * It may be the reader's doing. */
+bool looks_folded(const struct folding *folding, const char *folder, const struct labels *labels);
+
 /* Whether a message is where the copy was put, so that it is ours to change. */
 bool is_where_it_was_put(const struct filing *filing, const struct found *found);
 

@@ -38,20 +38,23 @@ static struct span line_at(struct span text, size_t offset)
     return span_trim(span_take_until(&text, '\n'));
 }
 
-/* Parsing is slow, so it is kept for a match that something before it, or in its line, may hide. */
-static enum match search_shown(struct arena *arena, const struct pattern *pattern, struct span text,
-                               struct span *line)
+static enum match find_line(const struct pattern *pattern, struct span text, struct span *line)
 {
     size_t offset = 0;
     enum match match = pattern_search(pattern, text, &offset);
-    if (match == MATCH_YES &&
-        comment_may_hide(span_between(text.data, span_end(line_at(text, offset))))) {
-        text = comment_shown(arena, text);
-        match = pattern_search(pattern, text, &offset);
-    }
     if (match == MATCH_YES)
         *line = line_at(text, offset);
     return match;
+}
+
+/* Parsing is slow, so it is done only if the line that matches may be hidden. */
+static enum match find_shown_line(struct arena *arena, const struct pattern *pattern,
+                                  struct span text, struct span *line)
+{
+    enum match match = find_line(pattern, text, line);
+    if (match != MATCH_YES || !comment_may_hide(span_between(text.data, span_end(*line))))
+        return match;
+    return find_line(pattern, comment_shown(arena, text), line);
 }
 
 static void search_passage(struct searching *searching, struct arena *scratch,
@@ -61,7 +64,8 @@ static void search_passage(struct searching *searching, struct arena *scratch,
     struct arena *arena = searching->session->arena;
     ARRAY_EACH (remark, &passage->remarks) {
         struct span line = {0};
-        enum match match = search_shown(scratch, searching->search->pattern, remark->text, &line);
+        enum match match =
+            find_shown_line(scratch, searching->search->pattern, remark->text, &line);
         searching->undecided += match == MATCH_GAVE_UP;
         if (match != MATCH_YES)
             continue;

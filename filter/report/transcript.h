@@ -65,11 +65,13 @@ void replies_link(struct session *session, struct transcript *transcript);
  * store cannot tell. */
 const int *unread_count(struct session *session, struct arena *arena, const struct copies *copies);
 
-/* comment.c. What the forge shows of a text; and a quick test of whether that may be less. */
-bool comment_may_hide(struct span text);
+/* comment.c. A text without what the forge hides, such as HTML comments. */
 struct span comment_shown(struct arena *arena, struct span text);
 
-/* Print that; and of a robot's text, its verdict and failures. */
+/* Without parsing. False means that nothing in it is hidden. */
+bool comment_may_hide(struct span text);
+
+/* Print what the forge shows of a text; and of a robot's, its verdict and failures. */
 void comment_print(struct arena *arena, struct span text, int indent);
 void comment_print_report(struct arena *arena, struct span text, struct stated_vote stated,
                           int indent);

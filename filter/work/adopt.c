@@ -17,11 +17,12 @@ static void withdraw(struct job *job, struct message *message)
     record_doubt(job, message);
 }
 
-/* What is folded before the ledger's first look, it did not see the reader fold. */
-static void note_other_ledger(const struct job *job, const struct filing *of_unknown_copy)
+/* Mail that is folded already when this ledger first lists the mailbox was folded under another.
+ * Later, the reader may have folded it by hand. */
+static void note_other_ledger(const struct job *job, const struct filing *filing)
 {
     struct ledger *ledger = job->session->ledger;
-    if (job->policy.rebuilds || (of_unknown_copy->folded && !notes_have_places(ledger)))
+    if (job->policy.rebuilds || (filing->folded && !notes_have_places(ledger)))
         notes_set_unless_there(ledger, NOTE_OTHER_LEDGER, "yes");
 }
 

@@ -33,8 +33,8 @@ struct policy {
     bool refiles;                          /* the command acts on `changes_thread` */
     bool others_have_filed;                /* since the mailbox was last swept from this computer */
     const char *swept;                     /* by them, as their claim has it */
-    bool had_other_ledger; /* here or there, at any time; known only when restoring */
-    bool has_swept_before; /* this computer has */
+    bool had_other_ledger; /* an earlier one, or another computer's; set only for restoring */
+    bool has_swept_before; /* from this computer */
     bool redoes;           /* what has been undone, as a full sweep does */
     bool rebuilds; /* the ledger has been emptied, so it cannot say which labels have been given */
 };

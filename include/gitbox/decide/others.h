@@ -11,8 +11,8 @@
 struct filing others_filing_before(struct arena *arena, const struct plan *plan,
                                    const struct found *found);
 
-/* For restore_step(): what lies in one of our folders, or was found in one, another ledger has
- * put there, if there was one, and it has given the tags. A flag might as well be the reader's. */
+/* For restore_step(). If the mailbox has had another ledger, mail that lies in one of our folders,
+ * or was found in one, counts as filed and tagged by us. A flag might as well be the reader's. */
 void others_share_restoring(struct arena *arena, struct plan *plan, const enum match *answers,
                             const struct found *found, struct original *original);
 

@@ -8,12 +8,14 @@
 /* "" if there is none. */
 const char *notes_get(struct ledger *ledger, struct arena *arena, const char *name);
 void notes_set(struct ledger *ledger, const char *name, const char *value);
+void notes_set_unless_there(struct ledger *ledger, const char *name, const char *value);
 
 /* The mailbox that the ledger was last used with. */
 #define NOTE_MAILBOX "mailbox"
-/* Not "" once another ledger is known to have filed its mail, here or on another computer. */
+
+/* Set once that mailbox is known to have been filed under another ledger: an earlier one, or
+ * another computer's. */
 #define NOTE_OTHER_LEDGER "other ledger"
-void notes_set_unless_there(struct ledger *ledger, const char *name, const char *value);
 
 /* What has been done with the message at some place. The ledger stores these. */
 enum stage { STAGE_UNSEEN, STAGE_LEARNED, STAGE_SWEPT };
@@ -25,9 +27,11 @@ void notes_set_cursor(struct ledger *ledger, const char *mailbox, const char *fo
                       enum stage stage, const char *cursor);
 
 /* A place is known by its store's token. Its stage is only ever raised. */
-bool notes_have_places(struct ledger *ledger);
 enum stage notes_stage(struct ledger *ledger, uint64_t token);
 void notes_set_stage(struct ledger *ledger, const char *folder, uint64_t token, enum stage stage);
+
+/* Whether any place has a stage, which none has until a listing has been finished. */
+bool notes_have_places(struct ledger *ledger);
 
 struct tokens {
     uint64_t *items;
